@@ -1,0 +1,1 @@
+//! sno-lower
