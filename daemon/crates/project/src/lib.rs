@@ -1,0 +1,1 @@
+//! A live index of the source files of a project.
