@@ -1,1 +1,64 @@
-//! sno-syntax
+//! Turns Synoema text into a syntax tree, and defines the errors that every later stage reports.
+//!
+//! Broken source is ordinary input: parsing always gives a tree, together with its errors. This
+//! crate does no I/O, and knows nothing of scopes, types or the library.
+
+pub mod ast;
+mod code;
+mod diagnostic;
+mod report;
+mod source;
+mod span;
+
+pub use code::{Code, Fixability, Severity, Stage};
+pub use diagnostic::{Diagnostic, Fix};
+pub use report::{Location, Report, ReportFix};
+pub use source::{Encoding, Origin, SourceFile};
+pub use span::{FileId, Span};
+
+/// The deepest tree that [`parse`] returns, by any chain: operators, conditionals, arguments or `<-`.
+pub const MAX_DEPTH: usize = 25_000;
+
+/// How deeply brackets and blocks may nest.
+pub const MAX_NESTING: usize = 1_000;
+
+/// The longest source text, in bytes.
+pub const MAX_SOURCE_BYTES: usize = 8 << 20;
+
+/// How many errors one check reports.
+pub const MAX_ERRORS: usize = 20;
+
+/// The stack of a thread that parses, walks or drops a tree. With it, plain recursion to
+/// [`MAX_DEPTH`] is safe. Pages that are never touched cost nothing.
+pub const STACK_BYTES: usize = 512 << 20;
+
+/// A tree and what was wrong with its text.
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    pub module: ast::Module,
+    /// Errors in source order, at most [`MAX_ERRORS`]. Empty when the text is well formed.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Parses a source file.
+pub fn parse(file: FileId, text: &str) -> Parsed {
+    let span = Span::new(file, 0, text.len() as u32);
+    let error = Diagnostic::error(
+        Code::CompileError,
+        span,
+        "The parser is missing",
+        "Pull main.",
+    );
+    Parsed {
+        module: ast::Module {
+            file,
+            decls: Vec::new(),
+        },
+        diagnostics: vec![error],
+    }
+}
+
+/// Parses the text given to `eval`: an expression that may follow definitions. It becomes `main`.
+pub fn parse_snippet(file: FileId, text: &str) -> Parsed {
+    parse(file, text)
+}

@@ -1,0 +1,203 @@
+//! Expressions and blocks.
+
+use super::{Field, Function, Ident, Literal, Name, Pattern, Signature};
+use crate::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprKind {
+    Literal(Literal),
+    /// A string with at least one `${...}`.
+    Interpolation(Vec<StringPart>),
+    Var(Ident),
+    Constructor(Ident),
+    /// `Module.name`
+    Qualified {
+        module: Box<Ident>,
+        name: Ident,
+    },
+    /// `(+)`
+    Operator(BinaryOp),
+    /// `f a b`, with at least one argument.
+    Apply {
+        function: Box<Expr>,
+        args: Vec<Expr>,
+    },
+    Binary {
+        op: BinaryOp,
+        op_span: Span,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    Negate(Box<Expr>),
+    /// `? test -> yes : no`
+    If {
+        test: Box<Expr>,
+        yes: Box<Expr>,
+        no: Box<Expr>,
+    },
+    Case {
+        subject: Box<Expr>,
+        arms: Vec<Arm>,
+    },
+    Lambda {
+        params: Vec<Pattern>,
+        body: Box<Expr>,
+    },
+    /// Statements in the order in which they run, then the value. Bindings indented under a
+    /// one-line body become such a block too.
+    Block {
+        stmts: Vec<Stmt>,
+        value: Box<Expr>,
+    },
+    List(Vec<Expr>),
+    /// `[from..to]`
+    Range {
+        from: Box<Expr>,
+        to: Box<Expr>,
+    },
+    /// `[element | qualifiers]`
+    Comprehension {
+        element: Box<Expr>,
+        qualifiers: Vec<Qualifier>,
+    },
+    /// `(a, b)`, the record `{fst = a, snd = b}`.
+    Tuple(Box<Expr>, Box<Expr>),
+    Record(Vec<Field<Expr>>),
+    /// `{...base, x = 5}`
+    Update {
+        base: Box<Expr>,
+        fields: Vec<Field<Expr>>,
+    },
+    /// `record.label`
+    Field {
+        record: Box<Expr>,
+        label: Ident,
+    },
+    /// `scope { block }`
+    Scope(Box<Expr>),
+    Spawn(Box<Expr>),
+    Await(Box<Expr>),
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StringPart {
+    Text(Name),
+    Expr(Expr),
+}
+
+/// `pattern -> body` in a `case`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arm {
+    pub pattern: Pattern,
+    pub body: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stmt {
+    /// `pattern = value`. It does not recurse. Only a plain name can have a signature.
+    Let {
+        pattern: Pattern,
+        signature: Option<Box<Signature>>,
+        value: Expr,
+    },
+    /// `pattern <- value`
+    Bind { pattern: Pattern, value: Expr },
+    /// Consecutive equations with parameters. They may recurse.
+    Function(Box<Function>),
+    /// Run for its effect.
+    Expr(Expr),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Qualifier {
+    /// `pattern <- list`
+    Generator {
+        pattern: Pattern,
+        list: Expr,
+    },
+    Guard(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    /// `;`
+    Seq,
+    /// `|>`
+    Pipe,
+    Or,
+    And,
+    Eq,
+    NotEq,
+    Less,
+    Greater,
+    LessEq,
+    GreaterEq,
+    /// `++`
+    Concat,
+    /// `:`
+    Cons,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Pow,
+    /// `>>`, which applies its left side first.
+    Compose,
+}
+
+impl BinaryOp {
+    pub const fn symbol(self) -> &'static str {
+        match self {
+            BinaryOp::Seq => ";",
+            BinaryOp::Pipe => "|>",
+            BinaryOp::Or => "||",
+            BinaryOp::And => "&&",
+            BinaryOp::Eq => "==",
+            BinaryOp::NotEq => "!=",
+            BinaryOp::Less => "<",
+            BinaryOp::Greater => ">",
+            BinaryOp::LessEq => "<=",
+            BinaryOp::GreaterEq => ">=",
+            BinaryOp::Concat => "++",
+            BinaryOp::Cons => ":",
+            BinaryOp::Add => "+",
+            BinaryOp::Sub => "-",
+            BinaryOp::Mul => "*",
+            BinaryOp::Div => "/",
+            BinaryOp::Rem => "%",
+            BinaryOp::Pow => "**",
+            BinaryOp::Compose => ">>",
+        }
+    }
+
+    /// From 1, the loosest, to 12.
+    pub const fn precedence(self) -> u8 {
+        match self {
+            BinaryOp::Seq => 1,
+            BinaryOp::Pipe => 2,
+            BinaryOp::Or => 3,
+            BinaryOp::And => 4,
+            BinaryOp::Eq | BinaryOp::NotEq => 5,
+            BinaryOp::Less | BinaryOp::Greater | BinaryOp::LessEq | BinaryOp::GreaterEq => 6,
+            BinaryOp::Concat => 7,
+            BinaryOp::Cons => 8,
+            BinaryOp::Add | BinaryOp::Sub => 9,
+            BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => 10,
+            BinaryOp::Pow => 11,
+            BinaryOp::Compose => 12,
+        }
+    }
+
+    pub const fn groups_right(self) -> bool {
+        use BinaryOp::{Compose, Concat, Cons, Pow, Seq};
+        matches!(self, Seq | Concat | Cons | Pow | Compose)
+    }
+}

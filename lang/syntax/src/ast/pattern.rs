@@ -1,0 +1,32 @@
+//! Patterns.
+
+use super::{Field, Ident, Literal};
+use crate::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern {
+    pub kind: PatternKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PatternKind {
+    Wildcard,
+    Var(Ident),
+    Literal(Literal),
+    Constructor {
+        name: Ident,
+        args: Vec<Pattern>,
+    },
+    /// `[]` or `[p q]`
+    List(Vec<Pattern>),
+    /// `(head:tail)`
+    Cons {
+        head: Box<Pattern>,
+        tail: Box<Pattern>,
+    },
+    Tuple(Box<Pattern>, Box<Pattern>),
+    Record(Vec<Field<Pattern>>),
+    /// Matches anything. It binds the names that the unreadable text seemed to hold, at any type.
+    Error(Vec<Ident>),
+}

@@ -1,0 +1,242 @@
+//! Source files: decoding their bytes, and finding lines and columns.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FileId, Location, Span};
+
+/// Where a file came from. It reads `user`, `import:<path>` or `prelude`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum Origin {
+    #[default]
+    User,
+    Import(String),
+    Prelude,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Origin::User => f.write_str("user"),
+            Origin::Import(path) => write!(f, "import:{path}"),
+            Origin::Prelude => f.write_str("prelude"),
+        }
+    }
+}
+
+impl From<Origin> for String {
+    fn from(origin: Origin) -> String {
+        origin.to_string()
+    }
+}
+
+impl TryFrom<String> for Origin {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Origin, String> {
+        match (text.as_str(), text.strip_prefix("import:")) {
+            ("user", _) => Ok(Origin::User),
+            ("prelude", _) => Ok(Origin::Prelude),
+            (_, Some(path)) => Ok(Origin::Import(path.to_owned())),
+            _ => Err(format!("`{text}` is not user, prelude or import:<path>")),
+        }
+    }
+}
+
+/// How a file's text was stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    #[default]
+    Utf8,
+    Utf8Bom,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Encoding {
+    /// Stores `text` in this encoding, byte order mark included.
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
+        match self {
+            Encoding::Utf8 => text.as_bytes().to_vec(),
+            Encoding::Utf8Bom => [b"\xEF\xBB\xBF", text.as_bytes()].concat(),
+            Encoding::Utf16Le => units().flat_map(u16::to_le_bytes).collect(),
+            Encoding::Utf16Be => units().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+/// The decoded text of one file. Line ends stay as they were written.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub id: FileId,
+    pub origin: Origin,
+    text: String,
+    encoding: Encoding,
+    invalid: Option<Invalid>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// The first byte or UTF-16 unit that could not be decoded.
+#[derive(Clone, Copy, Debug)]
+struct Invalid {
+    offset: usize,
+    value: u16,
+}
+
+impl SourceFile {
+    /// Wraps text that is already decoded, dropping a byte order mark.
+    pub fn new(id: FileId, origin: Origin, text: impl Into<String>) -> SourceFile {
+        let mut text = text.into();
+        let mut encoding = Encoding::Utf8;
+        if text.starts_with('\u{FEFF}') {
+            text.remove(0);
+            encoding = Encoding::Utf8Bom;
+        }
+        SourceFile {
+            id,
+            origin,
+            text,
+            encoding,
+            invalid: None,
+            line_starts: OnceLock::new(),
+        }
+    }
+
+    /// Decodes UTF-8, or UTF-16 with a byte order mark. Invalid bytes become U+FFFD, and
+    /// [`SourceFile::decoding_error`] names the first.
+    pub fn decode(id: FileId, origin: Origin, bytes: &[u8]) -> SourceFile {
+        let (encoding, (text, invalid)) = match bytes {
+            [0xEF, 0xBB, 0xBF, rest @ ..] => (Encoding::Utf8Bom, decode_utf8(rest)),
+            [0xFF, 0xFE, rest @ ..] => (Encoding::Utf16Le, decode_utf16(rest, u16::from_le_bytes)),
+            [0xFE, 0xFF, rest @ ..] => (Encoding::Utf16Be, decode_utf16(rest, u16::from_be_bytes)),
+            _ => (Encoding::Utf8, decode_utf8(bytes)),
+        };
+        SourceFile {
+            id,
+            origin,
+            text,
+            encoding,
+            invalid,
+            line_starts: OnceLock::new(),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// The text under `span`, or nothing if the span is not in this text.
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    /// The error for a file whose bytes were not valid text.
+    pub fn decoding_error(&self) -> Option<crate::Diagnostic> {
+        let Invalid { offset, value } = self.invalid?;
+        let end = offset + char::REPLACEMENT_CHARACTER.len_utf8();
+        let message = match self.encoding {
+            Encoding::Utf8 | Encoding::Utf8Bom => format!("Invalid UTF-8: byte 0x{value:02X}"),
+            _ => format!("Invalid UTF-16: unit 0x{value:04X}"),
+        };
+        Some(crate::Diagnostic::error(
+            crate::Code::UnexpectedChar,
+            Span::new(self.id, offset as u32, end as u32),
+            message,
+            "Save the file as UTF-8. It is damaged or in another encoding, such as Windows-1252.",
+        ))
+    }
+
+    /// Parses the file. If its bytes were not valid text, that is the only error.
+    pub fn parse(&self) -> crate::Parsed {
+        let mut parsed = crate::parse(self.id, &self.text);
+        if let Some(error) = self.decoding_error() {
+            parsed.diagnostics = vec![error];
+        }
+        parsed
+    }
+
+    /// The line and column of a byte offset, both from 1, with columns in characters.
+    pub fn line_col(&self, offset: u32) -> (u32, u32) {
+        let offset = self.text.floor_char_boundary(offset as usize);
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        let column = self.text[starts[line - 1] as usize..offset].chars().count() + 1;
+        (line as u32, column as u32)
+    }
+
+    /// The byte offset of a line and column. Positions beyond a line or the text give its end.
+    pub fn offset(&self, line: u32, col: u32) -> u32 {
+        let Some(&start) = self.line_starts().get(line.saturating_sub(1) as usize) else {
+            return self.text.len() as u32;
+        };
+        let text = self.line(line.max(1));
+        let within = text.char_indices().nth(col.saturating_sub(1) as usize);
+        start + within.map_or(text.len(), |(at, _)| at) as u32
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let (line, col) = self.line_col(span.start);
+        let (end_line, end_col) = self.line_col(span.end);
+        Location {
+            line,
+            col,
+            end_line,
+            end_col,
+        }
+    }
+
+    /// The text of a line, counted from 1, without its line end. Empty if there is no such line.
+    pub fn line(&self, line: u32) -> &str {
+        let start = line
+            .checked_sub(1)
+            .and_then(|index| self.line_starts().get(index as usize));
+        let rest = start.map_or("", |&start| &self.text[start as usize..]);
+        rest.split(['\n', '\r']).next().unwrap_or_default()
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line = |&at: &usize| {
+                bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+            };
+            let later = (0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1);
+            std::iter::once(0).chain(later).collect()
+        })
+    }
+}
+
+fn decode_utf8(bytes: &[u8]) -> (String, Option<Invalid>) {
+    let invalid = str::from_utf8(bytes).err().map(|error| Invalid {
+        offset: error.valid_up_to(),
+        value: bytes[error.valid_up_to()].into(),
+    });
+    (String::from_utf8_lossy(bytes).into_owned(), invalid)
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Option<Invalid>) {
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    let decoded = char::decode_utf16(pairs.iter().map(|&pair| unit(pair)))
+        .map(|result| result.map_err(|error| error.unpaired_surrogate()))
+        .chain(odd_byte.iter().map(|&byte| Err(u16::from(byte))));
+    let mut text = String::with_capacity(pairs.len());
+    let mut invalid = None;
+    for result in decoded {
+        if let Err(value) = result {
+            invalid.get_or_insert(Invalid {
+                offset: text.len(),
+                value,
+            });
+        }
+        text.push(result.unwrap_or(char::REPLACEMENT_CHARACTER));
+    }
+    (text, invalid)
+}
