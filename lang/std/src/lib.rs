@@ -1,1 +1,20 @@
-//! sno-std
+//! The standard library's source, and the contract between a program and its host.
+//!
+//! This crate holds text and tables only. It does not know how either is compiled or run.
+
+pub mod host;
+
+/// One file of the library. All files share one namespace.
+pub struct Source {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! sources {
+    ($($name:literal)*) => {
+        &[$(Source { name: $name, text: include_str!(concat!("../sno/", $name, ".sno")) },)*]
+    };
+}
+
+/// The library. A declaration is visible to programs when it has a `---` doc comment.
+pub const SOURCES: &[Source] = sources!("intrinsics" "host" "memory");

@@ -1,0 +1,234 @@
+//! The checked program, as the lowering reads it.
+//!
+//! Names are resolved, sugar is gone, and every expression has its type. There are no type
+//! arguments: a reader finds them by matching a definition's type against the type of its use.
+//! The library's ids are the same in every program, and lower than all of the program's own.
+
+use sno_syntax::Span;
+use std::sync::Arc;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+    )*};
+}
+
+ids! {
+    /// A node of the type graph. Nodes are shared, so a walk must remember what it has seen.
+    TypeId;
+    /// A top-level definition, a member of a module, or a method of an `impl`.
+    DefId;
+    /// A data type.
+    DataId;
+    /// A trait.
+    TraitId;
+    /// A record field's name.
+    Label;
+    /// A parameter, binding or local function. Dense and unique within one [`Def`].
+    LocalId;
+}
+
+/// One level of a type, with solved variables followed.
+#[derive(Clone, Debug)]
+pub enum TypeView<'a> {
+    Int,
+    Float,
+    Bool,
+    Char,
+    String,
+    Unit,
+    List(TypeId),
+    Function(TypeId, TypeId),
+    Data(DataId, &'a [TypeId]),
+    /// All known fields in any order, and the variable that stands for the others.
+    Record { fields: Vec<(Label, TypeId)>, rest: Option<TypeId> },
+    /// `id` is the same for every mention of the variable.
+    Variable { id: TypeId, fallback: Fallback },
+}
+
+/// What a variable means when no use settles it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fallback {
+    Int,
+    ListOfInt,
+    PairOfInts,
+}
+
+#[derive(Debug)]
+pub struct Data {
+    pub name: Arc<str>,
+    /// The variables that the constructors' fields mention.
+    pub params: Vec<TypeId>,
+    pub constructors: Vec<Constructor>,
+}
+
+#[derive(Debug)]
+pub struct Constructor {
+    pub name: Arc<str>,
+    pub fields: Vec<TypeId>,
+}
+
+#[derive(Debug)]
+pub struct Trait {
+    pub name: Arc<str>,
+    /// The variable that the methods' types mention.
+    pub param: TypeId,
+    pub methods: Vec<Method>,
+}
+
+#[derive(Debug)]
+pub struct Method {
+    pub name: Arc<str>,
+    pub ty: TypeId,
+}
+
+#[derive(Debug)]
+pub struct Impl {
+    pub of: TraitId,
+    /// The implementing type. It may hold variables, and overlaps no other impl of the same origin.
+    pub ty: TypeId,
+    /// One for each of the trait's methods, in the trait's order.
+    pub methods: Vec<DefId>,
+}
+
+#[derive(Debug)]
+pub struct Def {
+    pub name: Arc<str>,
+    /// Where the name is defined.
+    pub span: Span,
+    pub ty: TypeId,
+    /// False for the library's undocumented helpers, which programs cannot name.
+    pub public: bool,
+    /// How many [`LocalId`]s the body uses.
+    pub locals: u32,
+    /// `None` for a library signature without equations: an intrinsic or a host call.
+    pub function: Option<Function>,
+}
+
+/// Parameters and a body. Equations and patterns have become a [`ExprKind::Match`] on the parameters.
+#[derive(Debug)]
+pub struct Function {
+    /// Empty for a value.
+    pub params: Vec<LocalId>,
+    pub contract: Option<Box<Contract>>,
+    pub body: Expr,
+}
+
+#[derive(Debug)]
+pub struct Contract {
+    pub function_name: Arc<str>,
+    /// What the equations call each parameter, for the failure's message.
+    pub param_names: Vec<Option<Arc<str>>>,
+    pub requires: Vec<Clause>,
+    pub result: LocalId,
+    pub ensures: Vec<Clause>,
+}
+
+#[derive(Debug)]
+pub struct Clause {
+    pub text: Arc<str>,
+    pub test: Expr,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    /// For a name, the type at this use.
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Literal(Literal),
+    /// Each part is shown, and the results are joined.
+    Interpolate(Vec<Expr>),
+    Local(LocalId),
+    Def(DefId),
+    /// A trait's method, by its position in the trait.
+    Method(TraitId, u32),
+    /// A constructor, by its position in the data type.
+    Constructor(DataId, u32),
+    Apply(Box<Expr>, Vec<Expr>),
+    Lambda(Box<Function>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Negate(Box<Expr>),
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// Each arm has one pattern for each subject. Falling through is `no_match` at this span.
+    Match { subjects: Vec<Expr>, arms: Vec<Arm>, function_name: Option<Arc<str>> },
+    Block(Vec<Statement>, Box<Expr>),
+    List(Vec<Expr>),
+    Range(Box<Expr>, Box<Expr>),
+    Comprehension(Box<Expr>, Vec<Qualifier>),
+    /// Fields in the order written. Tuples are records.
+    Record(Vec<(Label, Expr)>),
+    Field(Box<Expr>, Label),
+    Update(Box<Expr>, Vec<(Label, Expr)>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    Char(char),
+    String(Arc<str>),
+    Unit,
+}
+
+/// `;`, `|>` and `>>` are not here: they become blocks, applications and lambdas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    Greater,
+    LessOrEqual,
+    GreaterOrEqual,
+    Append,
+    Cons,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    pub patterns: Vec<Pattern>,
+    pub body: Expr,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    /// A binding with one type. Evaluating for effect binds a wildcard.
+    Bind(Pattern, Expr),
+    /// A local function, which may call itself and may be polymorphic. With no parameters it is
+    /// a polymorphic value, which has no effects and is evaluated at each use.
+    Function { name: LocalId, ty: TypeId, function: Function },
+}
+
+#[derive(Debug)]
+pub enum Qualifier {
+    /// Elements that do not match the pattern are skipped.
+    Generator(Pattern, Expr),
+    Guard(Expr),
+}
+
+#[derive(Debug)]
+pub enum Pattern {
+    Wildcard,
+    Bind(LocalId),
+    Literal(Literal),
+    /// A constructor by position, with a pattern for each field.
+    Constructor(u32, Vec<Pattern>),
+    /// The first elements, then the rest of the list, which must be empty when there is no `rest`.
+    List { items: Vec<Pattern>, rest: Option<Box<Pattern>> },
+    Record(Vec<(Label, Pattern)>),
+}
