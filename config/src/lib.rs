@@ -1,1 +1,25 @@
-//! sno-config
+//! Typed settings, their defaults, and where they come from.
+//!
+//! Each setting is declared once, in `settings.rs` or `client.rs`. Loading, the warning about an
+//! unknown key and the reference page all come from that declaration. This crate knows nothing of
+//! the language or the protocol, and reads no file but `config.toml`.
+
+mod client;
+mod declare;
+mod home;
+mod load;
+mod reference;
+mod root;
+mod settings;
+mod value;
+
+pub use client::{ClientSettings, ToolGroup};
+pub use home::Home;
+pub use load::{Environment, SettingError};
+pub use reference::reference_page;
+pub use root::{ROOT_VARIABLES, Root, RootSource};
+pub use settings::{
+    AutoInject, Capability, Endpoint, Limits, LogFormat, Logging, Packages, Rag, RagScope, Sandbox,
+    Server, Settings, Telemetry, TelemetryMode, TrafficLevel,
+};
+pub use value::{FileMode, GivenPath, ReadyFile, Secret};

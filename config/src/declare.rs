@@ -1,0 +1,93 @@
+//! The macros that declare settings and the words they may take.
+
+use crate::value::Value;
+
+/// One setting of a section, borrowed so that it can be read or set.
+pub(crate) struct Field<'a> {
+    /// The dotted key in `config.toml`, or empty when only the environment can set it.
+    pub key: &'static str,
+    /// Environment variables, the preferred one first.
+    pub variables: &'static [&'static str],
+    pub doc: &'static str,
+    pub value: &'a mut dyn Value,
+}
+
+/// Declares a struct of settings: `name: Type = default, "toml.key", ["VARIABLE"];`.
+macro_rules! section {
+    (
+        $(#[$meta:meta])*
+        pub struct $section:ident {
+            $(
+                $(#[doc = $doc:literal])+
+                $name:ident: $type:ty = $default:expr, $key:literal, [$($variable:literal),*];
+            )+
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $section {
+            $( $(#[doc = $doc])+ pub $name: $type, )+
+        }
+
+        impl Default for $section {
+            fn default() -> Self {
+                Self { $( $name: $default, )+ }
+            }
+        }
+
+        impl $section {
+            pub(crate) fn fields(&mut self) -> Vec<$crate::declare::Field<'_>> {
+                vec![$(
+                    $crate::declare::Field {
+                        key: $key,
+                        variables: &[$($variable),*],
+                        doc: concat!($($doc),+),
+                        value: &mut self.$name,
+                    },
+                )+]
+            }
+        }
+    };
+}
+
+/// Declares an enum that is written as one of a few words, in any letter case.
+macro_rules! words {
+    (
+        $(#[$meta:meta])*
+        pub enum $type:ident { $( $(#[$variant_meta:meta])* $variant:ident = $word:literal, )+ }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $type { $( $(#[$variant_meta])* $variant, )+ }
+
+        impl $type {
+            pub const ALL: &[Self] = &[$( Self::$variant ),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self { $( Self::$variant => $word, )+ }
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl $crate::value::Parse for $type {
+            fn expected() -> String {
+                $crate::value::one_of(&[$( $word ),+])
+            }
+
+            fn parse(text: &str, _: &$crate::value::Folders) -> Option<Self> {
+                Self::ALL.iter().copied().find(|word| word.as_str().eq_ignore_ascii_case(text))
+            }
+
+            fn show(&self) -> String {
+                self.to_string()
+            }
+        }
+    };
+}
+
+pub(crate) use {section, words};
