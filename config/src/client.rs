@@ -59,7 +59,10 @@ impl ClientSettings {
     /// The variables of `environment` that a shim passes on to the daemon.
     pub fn variables_in(environment: &Environment) -> BTreeMap<String, String> {
         let mut settings = Self::default();
-        let names = settings.fields().into_iter().flat_map(|field| field.variables);
+        let names = settings
+            .fields()
+            .into_iter()
+            .flat_map(|field| field.variables);
         names
             .filter_map(|&name| Some((name.to_owned(), environment.get(name)?.to_owned())))
             .collect()
@@ -89,5 +92,6 @@ impl ClientSettings {
 }
 
 fn is_program(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

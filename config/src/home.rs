@@ -94,9 +94,16 @@ impl Home {
 }
 
 fn create_private_dir(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(|error| {
-        io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display()))
-    })
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path)
+        .map_err(|error| {
+            io::Error::new(
+                error.kind(),
+                format!("cannot create {}: {error}", path.display()),
+            )
+        })
 }
 
 /// Programs of different versions must derive the same path, which rules out `DefaultHasher`.

@@ -15,7 +15,11 @@ const PER_TOOL: &str = "rag.auto_inject.per_tool.";
 #[derive(Debug, thiserror::Error)]
 pub enum SettingError {
     #[error("{name} is {found:?}, but it must be {expected}")]
-    Invalid { name: String, found: String, expected: String },
+    Invalid {
+        name: String,
+        found: String,
+        expected: String,
+    },
     #[error("cannot read {}: {detail}", path.display())]
     Unreadable { path: PathBuf, detail: String },
     #[error("neither SNO_HOME nor HOME is set; set SNO_HOME to a folder for snod's state")]
@@ -31,7 +35,10 @@ pub struct Environment {
 
 impl Environment {
     pub fn new(variables: BTreeMap<String, String>, working_directory: PathBuf) -> Self {
-        Self { variables, working_directory }
+        Self {
+            variables,
+            working_directory,
+        }
     }
 
     pub fn of_process() -> Self {
@@ -43,7 +50,10 @@ impl Environment {
         {
             variables.insert("HOME".into(), home.display().to_string());
         }
-        Self::new(variables, std::env::current_dir().unwrap_or_else(|_| "/".into()))
+        Self::new(
+            variables,
+            std::env::current_dir().unwrap_or_else(|_| "/".into()),
+        )
     }
 
     /// Sets a variable, which is how a flag takes its place.
@@ -53,7 +63,10 @@ impl Environment {
 
     /// The variable's value, unless it is unset or blank.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.variables.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+        self.variables
+            .get(name)
+            .map(|value| value.trim())
+            .filter(|value| !value.is_empty())
     }
 
     pub fn working_directory(&self) -> &Path {
@@ -74,7 +87,10 @@ impl Environment {
     }
 
     fn folders(&self) -> Folders<'_> {
-        Folders { user_home: self.user_home(), base: &self.working_directory }
+        Folders {
+            user_home: self.user_home(),
+            base: &self.working_directory,
+        }
     }
 }
 
@@ -89,7 +105,10 @@ impl Settings {
         let mut settings = Self::defaults(home.clone());
         let file = ConfigFile {
             path: home.config_file(),
-            folders: Folders { user_home: environment.user_home(), base: home.path() },
+            folders: Folders {
+                user_home: environment.user_home(),
+                base: home.path(),
+            },
         };
         file.apply(&mut settings)?;
         apply_environment(settings.all_fields(), environment)?;
@@ -97,7 +116,10 @@ impl Settings {
     }
 
     fn all_fields(&mut self) -> Vec<Field<'_>> {
-        self.sections().into_iter().flat_map(|(_, fields)| fields).collect()
+        self.sections()
+            .into_iter()
+            .flat_map(|(_, fields)| fields)
+            .collect()
     }
 }
 
@@ -140,12 +162,17 @@ impl ConfigFile<'_> {
         // The general keys go first, since a tool's own are laid over them.
         entries.sort_by_key(|(key, _)| key.starts_with(PER_TOOL));
         for (key, text) in entries {
-            let per_tool = key.strip_prefix(PER_TOOL).and_then(|rest| rest.split_once('.'));
+            let per_tool = key
+                .strip_prefix(PER_TOOL)
+                .and_then(|rest| rest.split_once('.'));
             let warning = match per_tool {
                 None => self.set_key(settings.all_fields(), &key, &key, &text)?,
                 Some((tool, name)) => {
                     let rag = &mut settings.rag;
-                    let own = rag.per_tool.entry(tool.into()).or_insert(rag.auto_inject.clone());
+                    let own = rag
+                        .per_tool
+                        .entry(tool.into())
+                        .or_insert(rag.auto_inject.clone());
                     self.set_key(own.fields(), &format!("{AUTO_INJECT}{name}"), &key, &text)?
                 }
             };
@@ -168,25 +195,36 @@ impl ConfigFile<'_> {
             Some(field) => set(field, &name, text, &self.folders).map(|()| None),
             None => {
                 let nearest = nearest_key(&fields, key);
-                Ok(Some(format!("unknown key {name}; the nearest is `{nearest}`")))
+                Ok(Some(format!(
+                    "unknown key {name}; the nearest is `{nearest}`"
+                )))
             }
         }
     }
 
     fn read(&self) -> Result<toml::Table, SettingError> {
-        let unreadable = |detail| SettingError::Unreadable { path: self.path.clone(), detail };
+        let unreadable = |detail| SettingError::Unreadable {
+            path: self.path.clone(),
+            detail,
+        };
         let text = match std::fs::read_to_string(&self.path) {
             Ok(text) => text,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(toml::Table::new()),
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                return Err(unreadable("it is not UTF-8; save it in that encoding".into()));
+                return Err(unreadable(
+                    "it is not UTF-8; save it in that encoding".into(),
+                ));
             }
             Err(error) => return Err(unreadable(error.to_string())),
         };
         // The parser's own rendering quotes the line, which may hold the token.
         text.parse().map_err(|error: toml::de::Error| {
             let offset = error.span().map_or(0, |span| span.start);
-            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            let line = 1 + text
+                .bytes()
+                .take(offset)
+                .filter(|&byte| byte == b'\n')
+                .count();
             unreadable(format!("line {line} is not TOML: {}", error.message()))
         })
     }
@@ -196,10 +234,12 @@ impl ConfigFile<'_> {
 fn nearest_key(fields: &[Field], key: &str) -> &'static str {
     let last_part = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let likeness = |known: &str| {
-        strsim::jaro_winkler(known, key) + 2.0 * strsim::jaro_winkler(&last_part(known), &last_part(key))
+        strsim::jaro_winkler(known, key)
+            + 2.0 * strsim::jaro_winkler(&last_part(known), &last_part(key))
     };
     let keys = fields.iter().map(|field| field.key);
-    keys.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+    keys.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .unwrap_or_default()
 }
 
 /// Lists each value under its dotted key, as the text that a variable would hold.

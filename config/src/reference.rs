@@ -15,11 +15,21 @@ pub fn reference_page() -> String {
 }
 
 fn row(field: &Field) -> String {
-    let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
+    let code = |text: &str| {
+        if text.is_empty() {
+            String::new()
+        } else {
+            format!("`{text}`")
+        }
+    };
     let variables: Vec<String> = field.variables.iter().map(|name| code(name)).collect();
     let expected = field.value.expected();
     let has_choices = expected.contains(" or `") && !expected.contains("`true`");
-    let choices = if has_choices { format!(" Takes {expected}.") } else { String::new() };
+    let choices = if has_choices {
+        format!(" Takes {expected}.")
+    } else {
+        String::new()
+    };
     format!(
         "| {} | {} | {} | {}{choices} |\n",
         code(field.key),

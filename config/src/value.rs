@@ -168,7 +168,10 @@ impl<T: Parse> Parse for Vec<T> {
     }
 
     fn parse(text: &str, folders: &Folders) -> Option<Self> {
-        let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
+        let items = text
+            .split(',')
+            .map(str::trim)
+            .filter(|item| !item.is_empty());
         items.map(|item| T::parse(item, folders)).collect()
     }
 
@@ -191,7 +194,10 @@ impl Parse for GivenPath {
 
     fn parse(text: &str, folders: &Folders) -> Option<Self> {
         let absolute = PathBuf::parse(text, folders)?;
-        Some(Self { given: text.to_owned(), absolute })
+        Some(Self {
+            given: text.to_owned(),
+            absolute,
+        })
     }
 
     fn show(&self) -> String {

@@ -1,1 +1,30 @@
-//! sno-tests
+//! Support for the end-to-end tests, which drive the real programs over real pipes and sockets.
+//!
+//! It shares no code with the product. Everything here panics on the unexpected, and stops what it
+//! started when it is dropped.
+
+mod client;
+mod fixture;
+mod server;
+
+pub use client::{Client, ToolResult};
+pub use fixture::{Fixture, program};
+pub use server::Server;
+
+use std::time::{Duration, Instant};
+
+/// How long a test waits for anything. It is long because the machine may be very busy.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Waits until `check` gives something, and fails the test if it never does.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,47 @@
+//! The warm state that all clients share.
+
+use serde::Serialize;
+use sno_config::Settings;
+
+use crate::tools::{dev, language, packages, schemas};
+
+/// One field for each group that keeps something between calls. Building it must be quick, since
+/// `initialize` waits for it: slow work belongs in [`Shared::warm_up`] or in the first call.
+pub struct Shared {
+    pub settings: Settings,
+    pub language: language::State,
+    pub dev: dev::State,
+    pub packages: packages::State,
+    pub schemas: schemas::State,
+}
+
+impl Shared {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            language: language::State::new(&settings),
+            dev: dev::State::new(&settings),
+            packages: packages::State::new(&settings),
+            schemas: schemas::State::new(&settings),
+            settings,
+        }
+    }
+
+    /// Runs once, in the background, while clients are already served.
+    pub fn warm_up(&self) {
+        self.language.warm_up();
+    }
+
+    pub fn cache_stats(&self) -> Vec<CacheStats> {
+        self.language.cache_stats()
+    }
+}
+
+/// One cache, as the status page and the metrics show it.
+#[derive(Clone, Debug, Serialize)]
+pub struct CacheStats {
+    pub name: &'static str,
+    pub hits: u64,
+    pub misses: u64,
+    pub entries: u64,
+    pub bytes: u64,
+}

@@ -1,0 +1,75 @@
+//! What a handler knows about the call that it is serving.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use sno_config::{ClientSettings, Settings};
+use sno_transports::service::{Cancel, Progress};
+
+use super::ToolError;
+use crate::Shared;
+
+/// Who is calling.
+#[derive(Clone, Debug)]
+pub struct Client {
+    /// The project root, with symlinks resolved.
+    pub root: Option<PathBuf>,
+    /// This connection's own settings.
+    pub settings: ClientSettings,
+    /// True on stdio, or on a Unix socket as the daemon's user.
+    pub local: bool,
+}
+
+/// How often the shared caches had what a session asked for.
+#[derive(Debug, Default)]
+pub struct CacheUse {
+    pub hits: AtomicU64,
+    pub misses: AtomicU64,
+}
+
+pub struct Call<'a> {
+    pub shared: &'a Shared,
+    pub client: &'a Client,
+    /// Long work looks at this often, and stops. Whatever it returns then is not sent.
+    pub cancel: &'a Cancel,
+    pub(crate) cache_use: &'a CacheUse,
+    pub(crate) progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl Call<'_> {
+    /// The daemon's settings. The connection's own are in `client.settings`.
+    pub fn settings(&self) -> &Settings {
+        &self.shared.settings
+    }
+
+    /// The project root, or the error that says how to set one.
+    pub fn root(&self) -> Result<&Path, ToolError> {
+        self.client.root.as_deref().ok_or_else(|| {
+            let hint = if self.client.local {
+                "Start synoema-mcp with `--root DIR` or set SNO_PROJECT_ROOT. Tools that take code work without a root."
+            } else {
+                "Start the daemon with `snod serve --root DIR`. Tools that take code work without a root."
+            };
+            ToolError::new("no_project_root", "This connection has no project root", hint)
+        })
+    }
+
+    /// Tells the client how far the work has come, if it asked to be told. `done` must grow.
+    pub fn progress(&self, done: u64, total: Option<u64>, message: &str) {
+        (self.progress)(Progress {
+            done,
+            total,
+            message,
+        });
+    }
+
+    /// Counts one look-up in a shared cache, for `session_info`.
+    pub fn note_cache(&self, hit: bool) {
+        let count = if hit {
+            &self.cache_use.hits
+        } else {
+            &self.cache_use.misses
+        };
+        count.fetch_add(1, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,106 @@
+//! A failed call.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use sno_syntax::Report;
+use sno_transports::service::{Outcome, ToolReply};
+
+use super::Answer;
+
+/// A failure in the shape of every other error: the first [`Report`], with `error` (its message
+/// again), `more` (the further reports) and whatever [`ToolError::with`] added.
+#[derive(Clone, Debug)]
+pub struct ToolError {
+    first: Box<Report>,
+    extra: Vec<(&'static str, Value)>,
+    outcome: Outcome,
+}
+
+impl ToolError {
+    /// A tool's own error, such as `not_found`. `hint` says what to do about it.
+    pub fn new(code: impl Display, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Report::error(code, message, hint).into()
+    }
+
+    pub fn bad_argument(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new("bad_argument", message, hint)
+    }
+
+    /// Arguments that do not fit the tool's schema.
+    pub(crate) fn off_schema(message: String, hint: String) -> Self {
+        Self {
+            outcome: Outcome::BadArguments,
+            ..Self::bad_argument(message, hint)
+        }
+    }
+
+    /// A fault in snod itself.
+    pub fn internal(cause: impl Display) -> Self {
+        Self::new(
+            "internal_error",
+            format!("snod failed on this call: {cause}"),
+            "This is a fault in snod, not in the request. Other calls still work.",
+        )
+    }
+
+    /// A program's errors, the most important first.
+    pub fn from_reports(reports: impl IntoIterator<Item = Report>) -> Self {
+        let mut reports = reports.into_iter();
+        let Some(first) = reports.next() else {
+            return Self::internal("the failure had no error");
+        };
+        let more: Vec<Report> = reports.collect();
+        let error = Self::from(first);
+        if more.is_empty() {
+            error
+        } else {
+            error.with("more", more)
+        }
+    }
+
+    /// Adds a field beside the first error's own, such as `stdout`.
+    pub fn with(mut self, key: &'static str, value: impl Serialize) -> Self {
+        self.extra.push((key, json!(value)));
+        self
+    }
+
+    pub fn report(&self) -> &Report {
+        &self.first
+    }
+
+    pub(crate) fn into_answer(self) -> Answer {
+        let mut body = match json!(self.first) {
+            Value::Object(fields) => fields,
+            _ => Map::new(),
+        };
+        body.insert("error".into(), self.first.message.clone().into());
+        body.extend(
+            self.extra
+                .into_iter()
+                .map(|(key, value)| (key.to_owned(), value)),
+        );
+        let structured = Value::Object(body);
+        let reply = ToolReply {
+            outcome: self.outcome,
+            text: structured.to_string(),
+            structured,
+            links: Vec::new(),
+        };
+        Answer {
+            reply,
+            first_error: Some(*self.first),
+        }
+    }
+}
+
+impl From<Report> for ToolError {
+    fn from(report: Report) -> Self {
+        Self {
+            first: Box::new(report),
+            extra: Vec::new(),
+            outcome: Outcome::Failure,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The tools that describe the client's project.
+
+use sno_config::{Settings, ToolGroup};
+
+use crate::tool::Group;
+
+pub fn group() -> Group {
+    Group::new(ToolGroup::Dev, Vec::new())
+}
+
+/// What this group keeps warm for all clients.
+pub struct State {}
+
+impl State {
+    pub fn new(_settings: &Settings) -> Self {
+        Self {}
+    }
+}

@@ -1,0 +1,22 @@
+//! The tools, one module for each group.
+
+pub mod dev;
+pub mod files;
+pub mod language;
+pub mod packages;
+pub mod schemas;
+pub mod sounio;
+
+use crate::tool::Group;
+
+/// Every group, in the order of `tools/list`.
+pub fn groups() -> Vec<Group> {
+    vec![
+        language::group(),
+        files::group(),
+        sounio::group(),
+        dev::group(),
+        packages::group(),
+        schemas::group(),
+    ]
+}
