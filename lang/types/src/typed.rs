@@ -30,6 +30,11 @@ ids! {
     LocalId;
 }
 
+impl Label {
+    pub const FST: Label = Label(0);
+    pub const SND: Label = Label(1);
+}
+
 /// One level of a type, with solved variables followed.
 #[derive(Clone, Debug)]
 pub enum TypeView<'a> {
@@ -43,9 +48,15 @@ pub enum TypeView<'a> {
     Function(TypeId, TypeId),
     Data(DataId, &'a [TypeId]),
     /// All known fields in any order, and the variable that stands for the others.
-    Record { fields: Vec<(Label, TypeId)>, rest: Option<TypeId> },
+    Record {
+        fields: Vec<(Label, TypeId)>,
+        rest: Option<TypeId>,
+    },
     /// `id` is the same for every mention of the variable.
-    Variable { id: TypeId, fallback: Fallback },
+    Variable {
+        id: TypeId,
+        fallback: Fallback,
+    },
 }
 
 /// What a variable means when no use settles it.
@@ -53,6 +64,7 @@ pub enum TypeView<'a> {
 pub enum Fallback {
     Int,
     ListOfInt,
+    /// A tuple of the variable's [`crate::Program::parts`], with Int for a part that it lacks.
     PairOfInts,
 }
 
@@ -89,7 +101,8 @@ pub struct Impl {
     pub of: TraitId,
     /// The implementing type. It may hold variables, and overlaps no other impl of the same origin.
     pub ty: TypeId,
-    /// One for each of the trait's methods, in the trait's order.
+    /// One for each of the trait's methods, in the trait's order. A method that the impl leaves
+    /// out is the trait's default, whose type mentions the trait's own variable.
     pub methods: Vec<DefId>,
 }
 
@@ -157,7 +170,11 @@ pub enum ExprKind {
     Negate(Box<Expr>),
     If(Box<Expr>, Box<Expr>, Box<Expr>),
     /// Each arm has one pattern for each subject. Falling through is `no_match` at this span.
-    Match { subjects: Vec<Expr>, arms: Vec<Arm>, function_name: Option<Arc<str>> },
+    Match {
+        subjects: Vec<Expr>,
+        arms: Vec<Arm>,
+        function_name: Option<Arc<str>>,
+    },
     Block(Vec<Statement>, Box<Expr>),
     List(Vec<Expr>),
     Range(Box<Expr>, Box<Expr>),
@@ -211,7 +228,11 @@ pub enum Statement {
     Bind(Pattern, Expr),
     /// A local function, which may call itself and may be polymorphic. With no parameters it is
     /// a polymorphic value, which has no effects and is evaluated at each use.
-    Function { name: LocalId, ty: TypeId, function: Function },
+    Function {
+        name: LocalId,
+        ty: TypeId,
+        function: Function,
+    },
 }
 
 #[derive(Debug)]
@@ -227,8 +248,11 @@ pub enum Pattern {
     Bind(LocalId),
     Literal(Literal),
     /// A constructor by position, with a pattern for each field.
-    Constructor(u32, Vec<Pattern>),
+    Constructor(DataId, u32, Vec<Pattern>),
     /// The first elements, then the rest of the list, which must be empty when there is no `rest`.
-    List { items: Vec<Pattern>, rest: Option<Box<Pattern>> },
+    List {
+        items: Vec<Pattern>,
+        rest: Option<Box<Pattern>>,
+    },
     Record(Vec<(Label, Pattern)>),
 }

@@ -1,0 +1,127 @@
+//! Everything that one check finds out.
+
+use std::sync::Arc;
+
+use sno_syntax::{Code, Diagnostic, FileId, Report, SourceFile, Span};
+
+use crate::{Program, Test};
+
+#[derive(Debug)]
+pub struct Checked {
+    pub sources: Sources,
+    /// Errors in source order, then warnings. There are at most [`sno_syntax::MAX_ERRORS`] of each.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The entry file's top-level names in source order. A module's read `Module.name`.
+    pub names: Vec<TypedName>,
+    /// The names that nothing defines, each once.
+    pub unbound: Vec<String>,
+    /// The first mention of each library function that needs a capability, in each file.
+    pub capabilities: Vec<CapabilityUse>,
+    /// The entry file's tests in source order, when [`crate::Options::tests`] asks for them.
+    pub tests: Vec<Test>,
+    /// Present when there is no error.
+    pub program: Option<Arc<Program>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypedName {
+    pub name: String,
+    /// As in `List a -> a ? Num a`. A part that an error left unknown reads `_`.
+    pub ty: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CapabilityUse {
+    /// The library function, such as `tcp_connect`.
+    pub function: &'static str,
+    pub capability: Capability,
+    pub span: Span,
+}
+
+/// What a package must declare before it may use it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Capability {
+    Filesystem,
+    Network,
+    /// Starting other programs.
+    Spawn,
+}
+
+impl Checked {
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|found| found.is_error())
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|found| !found.is_error())
+    }
+
+    /// Every diagnostic, with lines and columns.
+    pub fn reports(&self) -> Vec<Report> {
+        self.diagnostics
+            .iter()
+            .map(|found| self.sources.report(found))
+            .collect()
+    }
+
+    /// The printed type of one of the entry file's names.
+    pub fn type_of(&self, name: &str) -> Option<&str> {
+        let found = self.names.iter().find(|typed| typed.name == name);
+        found.map(|typed| typed.ty.as_str())
+    }
+
+    /// The error for running this program when it has no `main`.
+    pub fn missing_main(&self) -> Diagnostic {
+        let start = Span::new(self.sources.entry().id, 0, 0);
+        let hint = match self.names.last() {
+            Some(last) if last.ty.contains("->") => {
+                format!(
+                    "Add a line such as `main = {} ...` with the arguments to run it on.",
+                    last.name
+                )
+            }
+            Some(last) => format!("Add a line such as `main = {}`.", last.name),
+            None => "Add a line such as `main = print \"hello\"`.".to_owned(),
+        };
+        Diagnostic::error(Code::MissingMain, start, "The program has no `main`", hint)
+    }
+}
+
+/// The files that spans point into: the library's, the entry, and the imports.
+#[derive(Debug)]
+pub struct Sources {
+    pub(crate) library: &'static [SourceFile],
+    pub(crate) own: Vec<SourceFile>,
+    pub(crate) identities: Vec<String>,
+}
+
+impl Sources {
+    pub fn entry(&self) -> &SourceFile {
+        &self.own[0]
+    }
+
+    /// The entry and then its imports, each with its [`crate::Source::identity`].
+    pub fn files(&self) -> impl Iterator<Item = (&str, &SourceFile)> {
+        self.identities.iter().map(String::as_str).zip(&self.own)
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        match (id.0 as usize).checked_sub(self.library.len()) {
+            Some(own) => &self.own[own],
+            None => &self.library[id.0 as usize],
+        }
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.file(span.file).slice(span)
+    }
+
+    /// Resolves a diagnostic of any stage against the file that it points into.
+    pub fn report(&self, diagnostic: &Diagnostic) -> Report {
+        let file = diagnostic
+            .span
+            .map_or(self.entry(), |span| self.file(span.file));
+        Report::new(diagnostic, file)
+    }
+}
