@@ -1,1 +1,80 @@
-//! sno
+//! The `sno` command line.
+//!
+//! Each command reads its arguments, calls the functions that the daemon's tools call, and prints
+//! the answer. No rule of the language lives here, and no command needs a running daemon to check
+//! or run a program.
+
+pub mod language;
+pub mod output;
+pub mod packages;
+pub mod reports;
+pub mod service;
+pub mod source;
+pub mod validate;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Checks, runs and tests Synoema programs.
+#[derive(Parser)]
+#[command(name = "sno", version, after_help = EXIT_STATUS_HELP)]
+struct Cli {
+    /// How errors are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    errors: output::ErrorFormat,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS_HELP: &str =
+    "Exit status: 0 on success, 1 for an error in a program, 2 for a wrong call.";
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Language(language::Command),
+    #[command(flatten)]
+    Source(source::Command),
+    #[command(flatten)]
+    Packages(packages::Command),
+    #[command(flatten)]
+    Validate(validate::Command),
+    #[command(flatten)]
+    Service(service::Command),
+    #[command(flatten)]
+    Reports(reports::Command),
+}
+
+/// The description of every command and flag, from which shell completions are made.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// Runs `sno` with the process's arguments.
+pub fn main() -> ExitCode {
+    output::end_quietly_on_closed_pipe();
+    let thread = std::thread::Builder::new()
+        .name("sno".to_owned())
+        .stack_size(sno_syntax::STACK_BYTES);
+    match thread.spawn(|| dispatch(Cli::parse())) {
+        Ok(running) => running.join().unwrap_or(ExitCode::FAILURE),
+        Err(error) => output::fail(
+            "memory_limit",
+            format!("Cannot reserve the compiler's stack: {error}"),
+            "Raise the limit on address space, for example with `ulimit -v unlimited`.",
+        ),
+    }
+}
+
+fn dispatch(cli: Cli) -> ExitCode {
+    output::set_error_format(cli.errors);
+    match cli.command {
+        Command::Language(command) => language::run(command),
+        Command::Source(command) => source::run(command),
+        Command::Packages(command) => packages::run(command),
+        Command::Validate(command) => validate::run(command),
+        Command::Service(command) => service::run(command),
+        Command::Reports(command) => reports::run(command),
+    }
+}

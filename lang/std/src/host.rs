@@ -56,12 +56,16 @@ host_calls! {
     FdOpen "fd_open",
     FdOpenWrite "fd_open_write",
     FdReadline "fd_readline",
+    FdRead "fd_read",
     FdWrite "fd_write",
     FdClose "fd_close",
     TcpListen "tcp_listen",
     TcpAccept "tcp_accept",
     TcpConnect "tcp_connect",
     FdPopen "fd_popen",
+    Draw "draw",
+    DrawInt "draw_int",
+    Note "note",
 }
 
 /// Why a program stopped itself. The order is that of `Failure` in `intrinsics.sno`.

@@ -1,0 +1,116 @@
+//! What every command shares: reading a source file, printing errors, and exit statuses.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::OnceLock;
+
+use sno_syntax::{Code, FileId, MAX_SOURCE_BYTES, Origin, Report, SourceFile};
+
+/// The exit status of a call that was itself wrong, such as one that names a missing file.
+pub const WRONG_CALL: u8 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ErrorFormat {
+    /// The source line, with the place marked
+    Human,
+    /// One JSON object a line
+    Json,
+}
+
+static ERROR_FORMAT: OnceLock<ErrorFormat> = OnceLock::new();
+
+pub(crate) fn set_error_format(format: ErrorFormat) {
+    ERROR_FORMAT.get_or_init(|| format);
+}
+
+pub fn error_format() -> ErrorFormat {
+    ERROR_FORMAT.get().copied().unwrap_or(ErrorFormat::Human)
+}
+
+/// Whether text written to `stream` should be in colour.
+pub fn wants_colour(stream: &impl IsTerminal) -> bool {
+    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    stream.is_terminal() && set("NO_COLOR").is_none() && set("TERM").is_none_or(|t| t != "dumb")
+}
+
+/// Writes one error or warning to standard error. `source` is the file that its span lies in.
+pub fn print_report(report: &Report, file_name: &str, source: Option<&SourceFile>) {
+    match error_format() {
+        ErrorFormat::Human => {
+            let text = report.render(file_name, source, wants_colour(&io::stderr()));
+            eprintln!("{}", text.trim_end());
+        }
+        ErrorFormat::Json => {
+            let mut object = serde_json::json!(report);
+            if !file_name.is_empty() {
+                object["file"] = file_name.into();
+            }
+            eprintln!("{object}");
+        }
+    }
+}
+
+/// Prints an error that has no place in a program, and gives exit status 1.
+pub fn fail(code: impl Display, message: impl Into<String>, hint: impl Into<String>) -> ExitCode {
+    print_report(&Report::error(code, message, hint), "", None);
+    ExitCode::FAILURE
+}
+
+/// Prints what was wrong with the call itself, and gives exit status 2.
+pub fn wrong_call(
+    code: impl Display,
+    message: impl Into<String>,
+    hint: impl Into<String>,
+) -> ExitCode {
+    fail(code, message, hint);
+    ExitCode::from(WRONG_CALL)
+}
+
+/// Reads a source file, or standard input for `-`. On failure the error has been printed.
+pub fn read_source(path: &Path) -> Result<SourceFile, ExitCode> {
+    // UTF-16 takes two bytes for each byte of ASCII text.
+    let limit = 2 * MAX_SOURCE_BYTES + 2;
+    let mut bytes = Vec::new();
+    let mut read = |from: &mut dyn Read| from.take(limit as u64 + 1).read_to_end(&mut bytes);
+    let outcome = if path == Path::new("-") {
+        read(&mut io::stdin())
+    } else {
+        File::open(path).and_then(|mut file| read(&mut file))
+    };
+    let name = path.display();
+    match outcome {
+        Ok(length) if length > limit => Err(fail(
+            Code::TooComplex,
+            format!("{name} is larger than {} MiB", MAX_SOURCE_BYTES >> 20),
+            "Split the program into files that import one another.",
+        )),
+        Ok(_) => Ok(SourceFile::decode(FileId(0), Origin::User, &bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(wrong_call(
+            "not_found",
+            format!("There is no file {name}"),
+            "Give the path of a .sno file.",
+        )),
+        Err(error) => Err(wrong_call(
+            Code::IoError,
+            format!("Cannot read {name}: {error}"),
+            "Give the path of a .sno file that you may read.",
+        )),
+    }
+}
+
+/// Lets commands use `println!` when the reader may leave early, as `head` does.
+///
+/// Restoring `SIGPIPE` would do the same, but would also end a program whose socket has closed.
+pub(crate) fn end_quietly_on_closed_pipe() {
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let message = panic.payload_as_str().unwrap_or_default();
+        if message.contains("Broken pipe") {
+            std::process::exit(i32::from(message.contains("stderr")));
+        }
+        report_panic(panic);
+    }));
+}

@@ -1,0 +1,273 @@
+//! The host calls, written once for both engines.
+
+mod draws;
+mod memory;
+mod world;
+
+use std::io;
+
+use sno_std::host::HostCall;
+
+use crate::console::read_line;
+use crate::{Access, Console, Ending, Input, Job, Note, Stop};
+use draws::Drawer;
+use memory::Memory;
+use world::{Refusal, World};
+
+/// The longest message of a failure or a note. Programs choose their own, of any length.
+const MAX_MESSAGE_BYTES: usize = 2000;
+const MAX_NOTES: usize = 64;
+/// What one call costs towards [`Host::work`], beside the bytes that it moves.
+const CALL_WORK: usize = 64;
+
+/// Gives `$bind!` the WebAssembly signature of a host call, as `(parameters) result`.
+macro_rules! with_signature {
+    ($call:expr, $bind:ident) => {{
+        use sno_std::host::HostCall::*;
+        match $call {
+            Print | Finish | ReplyCopy => $bind!((a: i32) ()),
+            Fail => $bind!((a: i64, b: i64, c: i32) ()),
+            ReplySize | Readline | ArgCount | DrawInt => $bind!(() i64),
+            Arg | Sleep => $bind!((a: i64) ()),
+            Env | FileRead | FdOpen | FdOpenWrite | FdPopen => $bind!((a: i32) i64),
+            FileWrite => $bind!((a: i32, b: i32) i64),
+            FdReadline | FdClose | TcpListen | TcpAccept => $bind!((a: i64) i64),
+            FdRead | Draw => $bind!((a: i64, b: i64) i64),
+            FdWrite => $bind!((a: i64, b: i32) i64),
+            TcpConnect => $bind!((a: i32, b: i64) i64),
+            Note => $bind!((a: i32, b: i32) ()),
+        }
+    }};
+}
+pub(crate) use with_signature;
+
+/// The result of a host call as WebAssembly sees it.
+pub(crate) trait Returned {
+    fn from_number(number: i64) -> Self;
+}
+
+impl Returned for () {
+    fn from_number(_: i64) {}
+}
+
+impl Returned for i64 {
+    fn from_number(number: i64) -> i64 {
+        number
+    }
+}
+
+/// Whether a run that makes this call can be thrown away and started again unnoticed.
+pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
+    use HostCall::*;
+    match call {
+        Print | Finish | Fail | ReplySize | ReplyCopy | ArgCount | Arg | Env => true,
+        Draw | DrawInt | Note => true,
+        Readline => matches!(job.input, Input::Text(_)),
+        Sleep | FileRead | FileWrite | FdOpen | FdOpenWrite | FdReadline | FdRead | FdWrite => {
+            false
+        }
+        FdClose | TcpListen | TcpAccept | TcpConnect | FdPopen => false,
+    }
+}
+
+/// The state of one run, outside the program's memory.
+pub(crate) struct Host<C> {
+    job: Job,
+    console: C,
+    world: World,
+    drawer: Drawer,
+    reply: String,
+    input_read: usize,
+    output_left: usize,
+    notes_left: usize,
+    /// Roughly the bytes that calls have moved, which an interpreter's fuel does not count.
+    pub work: usize,
+    /// Set by the first call that ends the run.
+    result: Option<Result<String, Stop>>,
+}
+
+impl<C: Console> Host<C> {
+    pub fn new(job: &Job, console: C) -> Host<C> {
+        Host {
+            job: job.clone(),
+            console,
+            world: World::default(),
+            drawer: Drawer::new(job.draws.clone()),
+            reply: String::new(),
+            input_read: 0,
+            output_left: job.limits.output_bytes,
+            notes_left: MAX_NOTES,
+            work: 0,
+            result: None,
+        }
+    }
+
+    /// Makes one call. `None` asks the engine to unwind, and [`Host::end`] then tells why.
+    pub fn call(&mut self, call: HostCall, args: &[i64], memory: &mut [u8]) -> Option<i64> {
+        self.work += CALL_WORK;
+        let answer = self.answer(call, args, Memory(memory));
+        answer.map_err(|stop| self.result = Some(Err(stop))).ok()
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        matches!(self.result, Some(Err(_)))
+    }
+
+    /// `engine` is the engine's own account: the leaked bytes, or the trap that it met.
+    pub fn end(self, engine: Result<Option<u64>, Stop>) -> (Ending, C) {
+        let (result, leaked_bytes) = match (self.result, engine) {
+            (Some(Err(stop)), _) | (_, Err(stop)) => (Err(stop), None),
+            (Some(Ok(value)), Ok(leaked_bytes)) => (Ok(value), leaked_bytes),
+            (None, Ok(_)) => (Err(Stop::Internal("the program gave no value".into())), None),
+        };
+        let choices = self.drawer.into_choices();
+        let ending = Ending {
+            result,
+            leaked_bytes,
+            choices,
+        };
+        (ending, self.console)
+    }
+
+    fn answer(&mut self, call: HostCall, args: &[i64], mut memory: Memory) -> Result<i64, Stop> {
+        match call {
+            HostCall::Print => self.print(memory.bytes(args[0])?)?,
+            HostCall::Finish => self.finish(memory.text(args[0])?)?,
+            HostCall::Fail => {
+                return Err(Stop::Failed {
+                    failure: args[0],
+                    site: args[1] as u32,
+                    message: shortened(memory.text(args[2])?),
+                });
+            }
+            HostCall::ReplySize => return Ok(self.reply.len() as i64),
+            HostCall::ReplyCopy => {
+                self.work += self.reply.len();
+                memory.fill(args[0], &self.reply)?;
+            }
+            HostCall::ArgCount => return Ok(self.job.args.len() as i64),
+            HostCall::Arg => {
+                let arg = self.job.args.get(args[0] as usize);
+                self.reply = arg.cloned().unwrap_or_default();
+            }
+            HostCall::Env => return Ok(self.env(memory.text(args[0])?)),
+            HostCall::Sleep => world::sleep(args[0]),
+            HostCall::Draw => return Ok(self.drawer.choice(args[0], args[1])),
+            HostCall::DrawInt => return Ok(self.drawer.int()),
+            HostCall::Note => self.note(memory.text(args[0])?, memory.text(args[1])?),
+            _ => return self.fallible(call, args, &memory),
+        }
+        Ok(0)
+    }
+
+    /// The calls that give -1 or -2 on failure, with the message as the reply.
+    fn fallible(&mut self, call: HostCall, args: &[i64], memory: &Memory) -> Result<i64, Stop> {
+        let text = |index: usize| memory.text(args[index]);
+        let silent = |number| (number, String::new());
+        let (job, world) = (&self.job, &mut self.world);
+        let max_bytes = job.limits.read_bytes;
+        let answer = match call {
+            HostCall::Readline => self.read_line().map(line_reply),
+            HostCall::FileRead => world::read_file(job, text(0)?).map(|text| (0, text)),
+            HostCall::FileWrite => world.write_file(job, text(0)?, text(1)?).map(silent),
+            HostCall::FdOpen => world.open(job, text(0)?).map(silent),
+            HostCall::FdOpenWrite => world.create(job, text(0)?).map(silent),
+            HostCall::FdReadline => world.read_line(args[0], max_bytes).map(line_reply),
+            HostCall::FdRead => world
+                .read(args[0], args[1], max_bytes)
+                .map(|bytes| (bytes.len() as i64, lossy(bytes))),
+            HostCall::FdWrite => world.write(job, args[0], text(1)?).map(silent),
+            HostCall::FdClose => world.close(args[0]).map(|()| silent(0)),
+            HostCall::TcpListen => world.listen(job, args[0]).map(silent),
+            HostCall::TcpAccept => world.accept(job, args[0]).map(silent),
+            HostCall::TcpConnect => world.connect(job, text(0)?, args[1]).map(silent),
+            HostCall::FdPopen => world.start_process(job, text(0)?).map(silent),
+            _ => return Err(Stop::Internal(format!("{call:?} cannot fail"))),
+        };
+        let (number, reply) = answer.unwrap_or_else(|refusal| match refusal {
+            Refusal::Failed(message) => (-1, message),
+            Refusal::Denied(message) => (-2, message),
+        });
+        self.reply = reply;
+        Ok(number)
+    }
+
+    fn print(&mut self, text: &[u8]) -> Result<(), Stop> {
+        let closed = |_: io::Error| Stop::OutputClosed;
+        self.work += text.len();
+        if text.len() >= self.output_left {
+            let fitting = text[..self.output_left].utf8_chunks().next();
+            let fitting = fitting.map_or("", |chunk| chunk.valid());
+            self.console.write(fitting.as_bytes()).map_err(closed)?;
+            return Err(Stop::OutputLimit);
+        }
+        self.output_left -= text.len() + 1;
+        self.console.write(text).map_err(closed)?;
+        self.console.write(b"\n").map_err(closed)
+    }
+
+    fn finish(&mut self, value: &str) -> Result<(), Stop> {
+        if value.len() > self.output_left {
+            // Printing it shows how the value starts, and reports the limit.
+            return self.print(value.as_bytes());
+        }
+        self.result = Some(Ok(value.to_owned()));
+        Ok(())
+    }
+
+    fn env(&mut self, name: &str) -> i64 {
+        self.work += name.len();
+        let given = self.job.env.iter().rfind(|(key, _)| key == name);
+        let inherited = || match self.job.access {
+            Access::Full => std::env::var_os(name).map(|value| value.to_string_lossy().into()),
+            Access::Sandboxed(_) => None,
+        };
+        let value = given.map(|(_, value)| value.clone()).or_else(inherited);
+        let is_set = value.is_some();
+        self.reply = value.unwrap_or_default();
+        is_set.into()
+    }
+
+    fn read_line(&mut self) -> Result<Vec<u8>, Refusal> {
+        let max_bytes = self.job.limits.read_bytes;
+        let line = match &self.job.input {
+            Input::Text(text) => read_line(&mut &text.as_bytes()[self.input_read..], max_bytes),
+            Input::Inherited => self.console.read_line(max_bytes),
+        };
+        let line = line.map_err(|error| Refusal::io("read standard input", &error))?;
+        self.input_read += line.len();
+        Ok(line)
+    }
+
+    fn note(&mut self, label: &str, text: &str) {
+        self.drawer.start_next_input();
+        if let Some(left) = self.notes_left.checked_sub(1) {
+            self.notes_left = left;
+            self.console.note(Note {
+                label: shortened(label),
+                text: shortened(text),
+            });
+        }
+    }
+}
+
+fn line_reply(mut line: Vec<u8>) -> (i64, String) {
+    let found = !line.is_empty();
+    if line.pop_if(|byte| *byte == b'\n').is_some() {
+        line.pop_if(|byte| *byte == b'\r');
+    }
+    (found.into(), lossy(line))
+}
+
+fn lossy(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+fn shortened(text: &str) -> String {
+    let kept = text.floor_char_boundary(MAX_MESSAGE_BYTES);
+    match text.len() - kept {
+        0 => text.to_owned(),
+        cut => format!("{} ... ({cut} more bytes)", &text[..kept]),
+    }
+}

@@ -1,0 +1,192 @@
+//! The second tier: Wasmtime, which compiles to machine code.
+//!
+//! The code has no fuel, epoch or bounds checks. Guard pages catch bad addresses.
+
+use std::sync::{Mutex, PoisonError};
+
+use sno_std::host::{HostCall, LEAKED_BYTES_EXPORT, MAIN_EXPORT, MEMORY_EXPORT};
+use wasmtime::{
+    Caller, Config, Engine, Error, Extern, Func, Instance, Memory, Module, OptLevel, Store,
+    StoreLimits, StoreLimitsBuilder, Trap,
+};
+
+use crate::host::{Host, Returned, with_signature};
+use crate::{Console, Ending, Job, Limits, Stop};
+
+/// The stack that host calls may use below the program's deepest frame.
+const HOST_STACK_BYTES: usize = 2 << 20;
+const WASM_PAGE_BYTES: u64 = 1 << 16;
+
+/// A module compiled for this machine.
+#[derive(Clone)]
+pub struct MachineCode {
+    module: Module,
+    stack_bytes: usize,
+}
+
+struct State<C> {
+    host: Host<C>,
+    memory: Option<Memory>,
+    limits: StoreLimits,
+}
+
+impl MachineCode {
+    /// The stack limit is fixed here. The others are those of each run's job.
+    pub fn compile(wasm: &[u8], limits: &Limits) -> Result<MachineCode, Stop> {
+        let module = Module::from_binary(&engine(limits.stack_bytes)?, wasm).map_err(rejection)?;
+        Ok(MachineCode {
+            module,
+            stack_bytes: limits.stack_bytes,
+        })
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Stop> {
+        self.module.serialize().map_err(internal)
+    }
+
+    /// Loads machine code. Code for another processor or engine version is an error.
+    ///
+    /// # Safety
+    /// The bytes are run as they are, so they must be exactly what [`MachineCode::to_bytes`] gave.
+    #[allow(unsafe_code)]
+    pub unsafe fn from_bytes(bytes: &[u8], limits: &Limits) -> Result<MachineCode, Stop> {
+        let engine = engine(limits.stack_bytes)?;
+        // SAFETY: the caller vouches that `Module::serialize` wrote these bytes.
+        let module = unsafe { Module::deserialize(&engine, bytes) }.map_err(internal)?;
+        Ok(MachineCode {
+            module,
+            stack_bytes: limits.stack_bytes,
+        })
+    }
+
+    /// Runs the program to its end, however long that takes.
+    ///
+    /// Each run has a thread of its own, so the stack is large enough and is given back afterwards.
+    pub fn run<C: Console + Send + 'static>(&self, job: &Job, console: C) -> Ending {
+        let thread = std::thread::Builder::new()
+            .name("program".to_owned())
+            .stack_size(self.stack_bytes + HOST_STACK_BYTES);
+        std::thread::scope(|scope| {
+            match thread.spawn_scoped(scope, || self.run_on_this_thread(job, console)) {
+                Ok(running) => running
+                    .join()
+                    .unwrap_or_else(|_| Stop::Internal("the engine panicked".into()).into()),
+                Err(_) => Stop::MemoryLimit.into(),
+            }
+        })
+    }
+
+    fn run_on_this_thread<C: Console + Send + 'static>(&self, job: &Job, console: C) -> Ending {
+        let limits = StoreLimitsBuilder::new().memory_size(job.limits.memory_bytes);
+        let state = State {
+            host: Host::new(job, console),
+            memory: None,
+            limits: limits.build(),
+        };
+        let mut store = Store::new(self.module.engine(), state);
+        store.limiter(|state| &mut state.limits);
+        let outcome = if self.initial_memory_bytes() > job.limits.memory_bytes as u64 {
+            Err(Stop::MemoryLimit)
+        } else {
+            self.execute(&mut store).map_err(stop)
+        };
+        store.into_data().host.end(outcome).0
+    }
+
+    fn initial_memory_bytes(&self) -> u64 {
+        let export = self.module.get_export(MEMORY_EXPORT);
+        let pages = export.and_then(|export| export.memory().map(|memory| memory.minimum()));
+        pages.unwrap_or(0) * WASM_PAGE_BYTES
+    }
+
+    fn execute<C: Console + Send + 'static>(
+        &self,
+        store: &mut Store<State<C>>,
+    ) -> Result<Option<u64>, Error> {
+        let mut imports = Vec::new();
+        for import in self.module.imports() {
+            let call = HostCall::from_import_name(import.name())
+                .ok_or_else(|| Error::msg(format!("no host call {}", import.name())))?;
+            imports.push(Extern::Func(bind(store, call)));
+        }
+        let instance = Instance::new(&mut *store, &self.module, &imports)?;
+        store.data_mut().memory = instance.get_memory(&mut *store, MEMORY_EXPORT);
+        let main = instance.get_typed_func::<(), ()>(&mut *store, MAIN_EXPORT)?;
+        main.call(&mut *store, ())?;
+        let Some(leaked_bytes) = instance.get_func(&mut *store, LEAKED_BYTES_EXPORT) else {
+            return Ok(None);
+        };
+        let leaked = leaked_bytes.typed::<(), i64>(&*store)?.call(store, ())?;
+        Ok(Some(leaked as u64))
+    }
+}
+
+/// The engine for a stack limit. A process nearly always uses one limit, so the last is kept.
+fn engine(stack_bytes: usize) -> Result<Engine, Stop> {
+    static LAST: Mutex<Option<(usize, Engine)>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, engine)) = last.as_ref().filter(|(bytes, _)| *bytes == stack_bytes) {
+        return Ok(engine.clone());
+    }
+    let mut config = Config::new();
+    config
+        .cranelift_opt_level(OptLevel::Speed)
+        .max_wasm_stack(stack_bytes)
+        .async_stack_size(stack_bytes + HOST_STACK_BYTES)
+        .memory_may_move(false)
+        .memory_init_cow(false)
+        // Failures carry their own site, and a backtrace of a deep stack takes seconds.
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .native_unwind_info(false)
+        .table_lazy_init(false);
+    let engine = Engine::new(&config).map_err(internal)?;
+    *last = Some((stack_bytes, engine.clone()));
+    Ok(engine)
+}
+
+fn bind<C: Console + Send + 'static>(store: &mut Store<State<C>>, call: HostCall) -> Func {
+    macro_rules! wrap {
+        (($($arg:ident: $ty:ty),*) $result:ty) => {
+            Func::wrap(store, move |caller: Caller<State<C>>, $($arg: $ty),*| {
+                call_host(caller, call, &[$(i64::from($arg)),*]).map(<$result>::from_number)
+            })
+        };
+    }
+    with_signature!(call, wrap)
+}
+
+fn call_host<C: Console + 'static>(
+    mut caller: Caller<State<C>>,
+    call: HostCall,
+    args: &[i64],
+) -> Result<i64, Error> {
+    let (memory, state) = match caller.data().memory {
+        Some(memory) => memory.data_and_store_mut(&mut caller),
+        None => (&mut [][..], caller.data_mut()),
+    };
+    let answer = state.host.call(call, args, memory);
+    answer.ok_or_else(|| Error::msg("the program stopped"))
+}
+
+fn stop(error: Error) -> Stop {
+    match error.downcast_ref::<Trap>() {
+        Some(Trap::StackOverflow) => Stop::StackOverflow,
+        _ => internal(error),
+    }
+}
+
+/// Wasmtime tells a module that is too large from one that is wrong only in words.
+fn rejection(error: Error) -> Stop {
+    let text = format!("{error:#}");
+    let signs = ["too many", "too large", "limit", "size is out of bounds"];
+    if signs.iter().any(|sign| text.to_lowercase().contains(sign)) {
+        Stop::TooComplex(text)
+    } else {
+        Stop::Internal(text)
+    }
+}
+
+fn internal(error: Error) -> Stop {
+    Stop::Internal(format!("{error:#}"))
+}

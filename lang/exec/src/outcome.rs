@@ -1,0 +1,45 @@
+//! How a run ends.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ending {
+    /// The shown value of `main`.
+    pub result: Result<String, Stop>,
+    /// The bytes still allocated at the end, when the module was built to count them.
+    pub leaked_bytes: Option<u64>,
+    /// The choices that a property test drew.
+    pub choices: Vec<u64>,
+}
+
+impl From<Stop> for Ending {
+    fn from(stop: Stop) -> Ending {
+        Ending {
+            result: Err(stop),
+            leaked_bytes: None,
+            choices: Vec::new(),
+        }
+    }
+}
+
+/// Why a run gave no value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stop {
+    /// The program stopped itself. `failure` is the number of a [`crate::Failure`].
+    Failed {
+        failure: i64,
+        site: u32,
+        message: String,
+    },
+    Timeout,
+    Cancelled,
+    MemoryLimit,
+    StackOverflow,
+    OutputLimit,
+    /// Nobody reads the output any more.
+    OutputClosed,
+    /// The module is beyond what the engine accepts.
+    TooComplex(String),
+    /// A fault of the compiler or the engine, which no checked program should meet.
+    Internal(String),
+}
