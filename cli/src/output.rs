@@ -40,7 +40,8 @@ pub fn wants_colour(stream: &impl IsTerminal) -> bool {
 pub fn print_report(report: &Report, file_name: &str, source: Option<&SourceFile>) {
     match error_format() {
         ErrorFormat::Human => {
-            let text = report.render(file_name, source, wants_colour(&io::stderr()));
+            let line = source.and(report.span).map_or(0, |span| span.line);
+            let text = format!("{file_name}:{line}: {}", report.message);
             eprintln!("{}", text.trim_end());
         }
         ErrorFormat::Json => {

@@ -31,7 +31,9 @@ pub enum PathProblem {
     NotFound,
     /// A folder, a FIFO, a device or a socket.
     NotAFile,
-    TooLarge { max_bytes: u64 },
+    TooLarge {
+        max_bytes: u64,
+    },
     Io(io::Error),
 }
 

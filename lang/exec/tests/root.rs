@@ -30,7 +30,12 @@ fn refusal(root: &Root, path: &str) -> &'static str {
 fn every_spelling_of_a_file_inside_is_read() {
     let (_folder, root) = project();
     let real = root.path().join("src/a.sno");
-    let spellings = ["./src//a.sno", "src/../src/a.sno", "inward", "../project/inward"];
+    let spellings = [
+        "./src//a.sno",
+        "src/../src/a.sno",
+        "inward",
+        "../project/inward",
+    ];
     for path in spellings.into_iter().chain(real.to_str()) {
         let expected = (real.clone(), b"main = 1".to_vec());
         assert_eq!(root.read(path, 8).unwrap(), expected, "{path}");

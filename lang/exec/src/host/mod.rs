@@ -118,7 +118,10 @@ impl<C: Console> Host<C> {
         let (result, leaked_bytes) = match (self.result, engine) {
             (Some(Err(stop)), _) | (_, Err(stop)) => (Err(stop), None),
             (Some(Ok(value)), Ok(leaked_bytes)) => (Ok(value), leaked_bytes),
-            (None, Ok(_)) => (Err(Stop::Internal("the program gave no value".into())), None),
+            (None, Ok(_)) => (
+                Err(Stop::Internal("the program gave no value".into())),
+                None,
+            ),
         };
         let choices = self.drawer.into_choices();
         let ending = Ending {
