@@ -1,0 +1,186 @@
+//! The installed packages, each in `packages/<name>@<version>/` under the home folder.
+
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use semver::Version;
+use tempfile::TempDir;
+
+use crate::contents::Contents;
+use crate::{
+    ENTRY_FILE, Error, MANIFEST_FILE, Manifest, Name, Package, Project, Request, Result, bundled,
+};
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Installed {
+    pub name: Name,
+    pub version: Version,
+    pub folder: PathBuf,
+}
+
+impl Installed {
+    /// `name@version`
+    pub fn id(&self) -> String {
+        format!("{}@{}", self.name, self.version)
+    }
+
+    /// The file that `import` loads.
+    pub fn entry(&self) -> PathBuf {
+        self.folder.join(ENTRY_FILE)
+    }
+
+    pub fn manifest(&self) -> Result<Manifest> {
+        Manifest::read(&self.folder.join(MANIFEST_FILE))
+    }
+
+    fn at(folder: PathBuf) -> Option<Self> {
+        let (name, version) = folder.file_name()?.to_str()?.split_once('@')?;
+        let (name, version) = (name.parse().ok()?, version.parse().ok()?);
+        Some(Self {
+            name,
+            version,
+            folder,
+        })
+    }
+}
+
+impl Store {
+    pub fn new(home: &Path) -> Self {
+        let folder = home.join("packages");
+        Self { folder }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Every installed version, by name and then from lowest to highest.
+    pub fn list(&self) -> Result<Vec<Installed>> {
+        let entries = match fs::read_dir(&self.folder) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(|cause| Error::io("read", &self.folder, cause))?,
+        };
+        let folders = entries.flatten().map(|entry| entry.path());
+        let mut installed: Vec<_> = folders.filter_map(Installed::at).collect();
+        installed.sort();
+        Ok(installed)
+    }
+
+    /// The highest installed version that will do.
+    pub fn find(&self, request: &Request) -> Result<Option<Installed>> {
+        let mut installed = self.list()?.into_iter();
+        Ok(installed.rfind(|one| request.accepts(&one.name, &one.version)))
+    }
+
+    /// What `import "name"` means in a project: the version that it asks for, else the highest.
+    /// An installed package is the project of its own files.
+    pub fn resolve(&self, name: &str, project: Option<&Project>) -> Result<Installed> {
+        let name: Name = name.parse()?;
+        self.require(&match project {
+            Some(project) => project.dependencies()?.request(&name),
+            None => name.into(),
+        })
+    }
+
+    pub(crate) fn require(&self, request: &Request) -> Result<Installed> {
+        self.find(request)?
+            .ok_or_else(|| self.not_installed(request))
+    }
+
+    fn not_installed(&self, request: &Request) -> Error {
+        let installed = self.list().unwrap_or_default();
+        let others = installed.iter().filter(|one| one.name == request.name);
+        let others: Vec<_> = others.map(|one| one.version.to_string()).collect();
+        let mut message = format!("The package {request} is not installed");
+        let mut hint = format!("Run `{}`.", request.install_command());
+        if !others.is_empty() {
+            message += &format!(" (installed: {})", others.join(", "));
+        } else if !bundled::has(&request.name) {
+            hint += &format!(
+                " For a file of the project, write \"{}.sno\".",
+                request.name
+            );
+        }
+        Error::new("import_not_found", message, hint)
+    }
+
+    /// Makes a package appear whole or not at all. Gives false when it was there already.
+    pub(crate) fn put(&self, package: &Package, files: &Contents, replace: bool) -> Result<bool> {
+        let target = self.folder.join(package.id());
+        let staging = self.staging()?;
+        let staged = staging.path().join("package");
+        files.write(&staged)?;
+        let failed = |cause| Error::io("write", &target, cause);
+        match fs::rename(&staged, &target) {
+            Ok(()) => Ok(true),
+            Err(cause) if !target.is_dir() => Err(failed(cause)),
+            Err(_) if Contents::read(&target).is_ok_and(|present| present == *files) => Ok(false),
+            Err(_) if replace => renameat_with(CWD, &staged, CWD, &target, RenameFlags::EXCHANGE)
+                .map(|()| true)
+                .map_err(|cause| failed(cause.into())),
+            Err(_) => Err(Error::new(
+                "already_exists",
+                format!("{} is already installed, with other contents", package.id()),
+                "Raise `version` in its sno.toml, or pass --force to replace it.",
+            )),
+        }
+    }
+
+    /// Removes every version that the request covers, unless an installed package needs one.
+    pub fn remove(&self, request: &Request, force: bool) -> Result<Vec<Installed>> {
+        let (removed, kept): (Vec<_>, Vec<_>) =
+            (self.list()?.into_iter()).partition(|one| request.accepts(&one.name, &one.version));
+        if removed.is_empty() {
+            return Err(Error {
+                code: "not_found",
+                hint: "`sno pkg list` shows what is installed.".to_owned(),
+                ..self.not_installed(request)
+            });
+        }
+        if let Some(dependent) = first_dependent(&removed, &kept).filter(|_| !force) {
+            return Err(Error::new(
+                "still_needed",
+                format!("{} depends on {}", dependent.id(), request.name),
+                format!("Remove {} first, or pass --force.", dependent.name),
+            ));
+        }
+        let staging = self.staging()?;
+        for one in &removed {
+            fs::rename(&one.folder, staging.path().join(one.id()))
+                .map_err(|cause| Error::io("remove", &one.folder, cause))?;
+        }
+        Ok(removed)
+    }
+
+    /// A folder on the same disk that no listing shows, and that is deleted when dropped.
+    fn staging(&self) -> Result<TempDir> {
+        let created = DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&self.folder);
+        created
+            .and_then(|()| TempDir::with_prefix_in(".staging-", &self.folder))
+            .map_err(|cause| Error::io("write", &self.folder, cause))
+    }
+}
+
+/// A kept package with a dependency that only the removed ones meet.
+fn first_dependent<'a>(removed: &[Installed], kept: &'a [Installed]) -> Option<&'a Installed> {
+    let meets = |all: &[Installed], request: &Request| {
+        all.iter()
+            .any(|one| request.accepts(&one.name, &one.version))
+    };
+    let is_lost = |request: Request| meets(removed, &request) && !meets(kept, &request);
+    kept.iter().find(|one| {
+        one.manifest()
+            .is_ok_and(|manifest| manifest.dependencies.requests().any(is_lost))
+    })
+}

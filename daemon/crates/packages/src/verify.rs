@@ -1,0 +1,191 @@
+//! The checks that a package passes before it is packed or installed.
+
+use std::collections::BTreeMap;
+
+use sno_syntax::{Code, Diagnostic, Origin};
+use sno_types::{CapabilityUse, Checked, Import, LoadError, Loader, Mode, Source};
+
+use crate::contents::Contents;
+use crate::manifest::Dependencies;
+use crate::{Capabilities, ENTRY_FILE, Error, Manifest, Package, Result, Store};
+
+/// Checks types and capabilities, and gives warnings. It needs the checker's stack.
+pub(crate) fn verify(
+    contents: &Contents,
+    manifest: &Manifest,
+    store: &Store,
+) -> Result<Vec<String>> {
+    let package = &manifest.package;
+    let own = (contents.clone(), manifest.dependencies.clone());
+    let mut loader = PackageLoader {
+        store,
+        packages: BTreeMap::from([(package.id(), own)]),
+    };
+    let entry = loader.source(&package.id(), ENTRY_FILE)?;
+    let checked = sno_types::check(entry, Mode::Program, &mut loader);
+    check_types(&checked, package)?;
+    check_capabilities(&checked, package)?;
+    let is_defined = |name: &str| {
+        let mut defined = checked.names.iter().map(|typed| typed.name.as_str());
+        defined.any(|full| full == name || full.rsplit('.').next() == Some(name))
+    };
+    let missing = package
+        .exports
+        .functions
+        .iter()
+        .filter(|name| !is_defined(name));
+    let warn = |name| {
+        format!(
+            "{} exports {name:?}, which {ENTRY_FILE} does not define",
+            package.id()
+        )
+    };
+    Ok(missing.map(warn).collect())
+}
+
+fn check_types(checked: &Checked, package: &Package) -> Result<()> {
+    let causes: Vec<_> = checked
+        .errors()
+        .map(|found| located(checked, package, found))
+        .collect();
+    if causes.is_empty() {
+        return Ok(());
+    }
+    let message = format!("{} is refused, because it does not check", package.id());
+    let hint = "Mend those errors. `sno check lib.sno` in the package's folder shows them too.";
+    Err(Error {
+        causes,
+        ..Error::new("bad_package", message, hint)
+    })
+}
+
+/// What a package imports counts as its own use, or a dependency could act for it unseen.
+fn check_capabilities(checked: &Checked, package: &Package) -> Result<()> {
+    let uses = checked.capabilities.iter();
+    let undeclared: Vec<_> = uses
+        .filter(|one| !package.capabilities.allow(one.capability))
+        .collect();
+    if undeclared.is_empty() {
+        return Ok(());
+    }
+    let mut keys: Vec<_> = undeclared
+        .iter()
+        .map(|one| Capabilities::key(one.capability))
+        .collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let lines: Vec<_> = keys.iter().map(|key| format!("`{key} = true`")).collect();
+    let hint = format!(
+        "Add {} under [package.capabilities] in its sno.toml.",
+        lines.join(" and ")
+    );
+    let cause = |one: &&CapabilityUse| {
+        let key = Capabilities::key(one.capability);
+        let message = format!("`{}` needs the {key} capability", one.function);
+        let found = Diagnostic::error(Code::PermissionDenied, one.span, message, hint.clone());
+        located(checked, package, &found)
+    };
+    let causes = undeclared.iter().map(cause).collect();
+    let message = format!(
+        "{} is refused, because it uses a capability that it does not declare: {}",
+        package.id(),
+        keys.join(", ")
+    );
+    Err(Error {
+        causes,
+        ..Error::new("undeclared_capability", message, hint)
+    })
+}
+
+fn located(
+    checked: &Checked,
+    package: &Package,
+    found: &Diagnostic,
+) -> (String, sno_syntax::Report) {
+    let report = checked.sources.report(found);
+    let file = match &report.source_origin {
+        Origin::Import(name) => name.to_string(),
+        _ => format!("{}/{ENTRY_FILE}", package.id()),
+    };
+    (file, report)
+}
+
+/// Serves each package's imports from its own files. A file's identity is `name@version/path`.
+struct PackageLoader<'a> {
+    store: &'a Store,
+    packages: BTreeMap<String, (Contents, Dependencies)>,
+}
+
+impl PackageLoader<'_> {
+    fn source(&self, id: &str, path: &str) -> Result<Source> {
+        let bytes = self.packages[id]
+            .0
+            .get(path)
+            .ok_or_else(|| not_inside(id, path))?;
+        let identity = format!("{id}/{path}");
+        Ok(Source {
+            name: identity.clone(),
+            identity,
+            bytes: bytes.to_vec(),
+        })
+    }
+
+    fn find(&mut self, importer: &str, import: Import<'_>) -> Result<Source> {
+        let (id, importing_path) = importer.split_once('/').unwrap_or((importer, ""));
+        match import {
+            Import::File(path) => {
+                let inside = beside(importing_path, path).ok_or_else(|| not_inside(id, path))?;
+                self.source(id, &inside)
+            }
+            Import::Package(name) => {
+                let request = self.packages[id].1.request(&name.parse()?);
+                let installed = self.store.require(&request)?;
+                let loaded = (
+                    Contents::read(&installed.folder)?,
+                    installed.manifest()?.dependencies,
+                );
+                self.packages.entry(installed.id()).or_insert(loaded);
+                self.source(&installed.id(), ENTRY_FILE)
+            }
+        }
+    }
+}
+
+impl Loader for PackageLoader<'_> {
+    fn load(
+        &mut self,
+        importer: &str,
+        import: Import<'_>,
+    ) -> std::result::Result<Source, LoadError> {
+        self.find(importer, import).map_err(|error| LoadError {
+            code: Code::ImportNotFound,
+            message: error.message,
+            hint: error.hint,
+        })
+    }
+}
+
+/// Where `path` leads from the folder of `importer`, unless it leaves the package.
+fn beside(importer: &str, path: &str) -> Option<String> {
+    if path.starts_with('/') {
+        return None;
+    }
+    let mut parts: Vec<_> = importer.split('/').collect();
+    parts.pop();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+fn not_inside(id: &str, path: &str) -> Error {
+    Error::new(
+        "import_not_found",
+        format!("{id} has no file {path:?}"),
+        "A package imports only its own files, and other packages by name.",
+    )
+}
