@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Measures snod, and prints the results as Markdown tables."""
+
+import argparse
+import os
+import platform
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import compute
+import latency
+import load
+import startup
+from harness import Bench, BenchError
+
+SECTIONS: dict[str, Callable[[Bench], None]] = {
+    "latency": latency.report,
+    "start": startup.report_start_times,
+    "memory": startup.report_memory,
+    "load": load.report,
+    "compute": compute.report,
+}
+PROGRAMS = ("sno", "snod", "synoema-mcp")
+
+
+def parse_arguments() -> argparse.Namespace:
+    release = Path(__file__).resolve().parents[2] / "target" / "release"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--bin", type=Path, default=release, help="the folder of release programs")
+    parser.add_argument("--only", action="append", default=[], help="a compute program to run alone; may be repeated")
+    parser.add_argument("--runs", type=int, default=2, help="runs of each compute program, of which the best counts")
+    parser.add_argument("--full", action="store_true", help="give CPython the full size too; takes minutes")
+    arguments = parser.parse_args()
+    for kind, given, known in (("section", arguments.sections, SECTIONS), ("program", arguments.only, compute.SIZES)):
+        for name in set(given) - set(known):
+            parser.error(f"no {kind} is called {name}; choose from {', '.join(known)}")
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    for name in PROGRAMS:
+        if not (arguments.bin / name).is_file():
+            parser.error(f"{arguments.bin / name} is missing; run `cargo build --release`, or pass --bin")
+    return arguments
+
+
+def processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.machine())
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    bench = Bench(arguments.bin.resolve(), arguments.only, arguments.runs, arguments.full)
+    print(f"{processor()}, {os.cpu_count()} cores, {platform.system()}, load average {os.getloadavg()[0]:.1f}")
+    try:
+        for name in arguments.sections or SECTIONS:
+            SECTIONS[name](bench)
+    except BenchError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
