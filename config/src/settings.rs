@@ -107,6 +107,14 @@ section! {
         max_timeout_sec: u64 = 300, "limits.max_timeout_sec", ["SNOD_MAX_TIMEOUT_SEC"];
         /// Memory of one program, in MiB.
         memory_mib: usize = 512, "limits.memory_mib", ["SNOD_MEMORY_MIB"];
+        /// Stack of one program, in MiB.
+        stack_mib: usize = 512, "limits.stack_mib", ["SNOD_STACK_MIB"];
+        /// Files, sockets and processes that one program may have open at once.
+        descriptors: usize = 64, "limits.descriptors", ["SNOD_DESCRIPTORS"];
+        /// The largest file or line that a program may read at once, in MiB.
+        read_mib: usize = 64, "limits.read_mib", ["SNOD_READ_MIB"];
+        /// What one program may write to files in all, in MiB.
+        written_mib: usize = 256, "limits.written_mib", ["SNOD_WRITTEN_MIB"];
         /// What one program may print, in KiB.
         output_kib: usize = 1024, "limits.output_kib", ["SNOD_OUTPUT_KIB"];
         /// How much of that a reply holds, in KiB.

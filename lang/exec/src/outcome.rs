@@ -10,6 +10,8 @@ pub struct Ending {
     pub leaked_bytes: Option<u64>,
     /// The choices that a property test drew.
     pub choices: Vec<u64>,
+    /// Whether the program started processes, which may still be running.
+    pub started_processes: bool,
 }
 
 impl From<Stop> for Ending {
@@ -18,6 +20,7 @@ impl From<Stop> for Ending {
             result: Err(stop),
             leaked_bytes: None,
             choices: Vec::new(),
+started_processes: false,
         }
     }
 }

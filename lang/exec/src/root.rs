@@ -13,6 +13,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// As many symbolic links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 const MAX_PATH_BYTES: usize = 4096;
+/// Opens a folder only to pass through it, which on Linux needs no right to list it.
+#[cfg(target_os = "linux")]
+const PASS_THROUGH: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
+#[cfg(not(target_os = "linux"))]
+const PASS_THROUGH: OFlags = OFlags::DIRECTORY;
 
 /// A folder that paths cannot leave, by `..`, by being absolute, or through a symbolic link.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +49,11 @@ impl Root {
             return Err(io::ErrorKind::NotADirectory.into());
         }
         Ok(Root(path.into()))
+    }
+
+    /// The root that confines nothing. Reading through it still refuses all but regular files.
+    pub fn whole_machine() -> Root {
+        Root(Path::new("/").into())
     }
 
     /// The folder, with no symbolic link in its path.
@@ -100,7 +110,7 @@ impl Root {
         let mut names = self.relative(path).iter();
         let name = names.next_back().ok_or(PathProblem::NotAFile)?;
         let guarded = OFlags::CLOEXEC | OFlags::NOFOLLOW;
-        let as_folder = guarded | OFlags::DIRECTORY;
+        let as_folder = guarded | PASS_THROUGH;
         let as_file = guarded | access | OFlags::NONBLOCK | OFlags::NOCTTY;
         let open = || -> rustix::io::Result<OwnedFd> {
             let mut folder = rustix::fs::open(self.path(), as_folder, Mode::empty())?;

@@ -1,9 +1,132 @@
 //! Checks, runs and tests programs: the one implementation behind the daemon's tools and `sno`.
+//!
+//! It joins the compiler to the engines, and owns what they must not: files, caches and worker
+//! processes. Every call blocks, and needs a thread with a stack of [`sno_syntax::STACK_BYTES`].
+//! This crate knows nothing of MCP, connections or async runtimes.
 
-pub use sno_exec::{PathError, PathProblem, Root};
+mod cache;
+mod check;
+mod code_store;
+mod explain;
+mod loader;
+mod output;
+mod run;
+pub mod testing;
+mod worker;
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use sno_config::{Capability, Settings};
+use sno_lower::Lowering;
 use sno_syntax::Report;
+
+pub use cache::CacheStats;
+pub use check::{Program, Subject};
+pub use loader::{MAX_FILE_BYTES, Reach};
+pub use output::{Output, shorten};
+pub use run::{Outcome, Run, Tier, Watch};
+pub use sno_exec::{Access, Input, Job, Limits, PathError, PathProblem, Root};
+pub use sno_types::{Mode, Options};
+pub use worker::serve_worker;
+
+use cache::Cache;
+use code_store::CodeStore;
+use sno_exec::{Grant, Sandbox};
+use worker::Pool;
+
+const MIB: usize = 1 << 20;
+
+/// Everything that is kept warm. One serves all the clients of a process.
+pub struct Toolchain {
+    settings: Settings,
+    programs: Cache<blake3::Hash, check::Entry>,
+    artifacts: Cache<run::ArtifactKey, run::Artifact>,
+    machine_code: CodeStore,
+    lowering: OnceLock<Lowering>,
+    /// Without workers, machine code runs in this process.
+    workers: Option<Pool>,
+}
+
+impl Toolchain {
+    /// Runs machine code in workers: this executable, started with the argument `worker`, which
+    /// must then call [`serve_worker`]. Nothing is started or opened until it is needed.
+    pub fn new(settings: &Settings) -> Toolchain {
+        Toolchain {
+            workers: Some(Pool::new(settings.limits.workers)),
+            ..Toolchain::in_process(settings)
+        }
+    }
+
+    /// Runs machine code in this process, where no deadline or cancellation can stop it.
+    pub fn in_process(settings: &Settings) -> Toolchain {
+        let quarter = settings.limits.cache_bytes() / 4;
+        Toolchain {
+            settings: settings.clone(),
+            programs: Cache::new("checked programs", 2 * quarter),
+            artifacts: Cache::new("compiled modules", quarter),
+            machine_code: CodeStore::new(settings.home.clone(), quarter),
+            lowering: OnceLock::new(),
+            workers: None,
+        }
+    }
+
+    /// Does the work that would otherwise slow the first calls.
+    pub fn warm_up(&self) {
+        sno_types::library_names();
+        self.lowering.get_or_init(Lowering::warm);
+    }
+
+    pub fn cache_stats(&self) -> [CacheStats; 3] {
+        [
+            self.programs.stats(),
+            self.artifacts.stats(),
+            self.machine_code.stats(),
+        ]
+    }
+
+    /// A job under the configured limits and sandbox. `timeout` replaces the default deadline.
+    pub fn sandboxed_job(&self, root: Option<Root>, timeout: Option<Duration>) -> Job {
+        let limits = &self.settings.limits;
+        let allowed = self.settings.sandbox.allow.iter();
+        let grants = allowed.filter_map(|capability| match capability {
+            Capability::Write => Some(Grant::Write),
+            Capability::Network => Some(Grant::Network),
+            Capability::Process => Some(Grant::Process),
+            Capability::Gpio => None,
+        });
+        Job {
+            limits: Limits {
+                time: Some(timeout.unwrap_or(limits.timeout(None))),
+                memory_bytes: limits.memory_bytes(),
+                stack_bytes: limits.stack_mib.saturating_mul(MIB).clamp(MIB, 64 << 30),
+                output_bytes: limits.output_bytes(),
+                descriptors: limits.descriptors,
+                read_bytes: limits.read_mib.saturating_mul(MIB).min(1 << 30),
+                written_bytes: limits.written_mib.saturating_mul(MIB),
+            },
+            access: Access::Sandboxed(Sandbox {
+                root,
+                grants: grants.collect(),
+                private: Some(self.settings.home.path().to_owned()),
+            }),
+            ..Job::default()
+        }
+    }
+}
 
 /// A refused path, as a tool's error.
 pub fn path_report(error: &PathError) -> Report {
     Report::error(error.code(), error.to_string(), error.hint())
+}
+
+/// Locks state that is sound even if a thread panicked while holding it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -62,6 +62,7 @@ pub(super) struct World {
     open: HashMap<i64, Descriptor>,
     last_number: i64,
     written_bytes: usize,
+    pub started_processes: bool,
 }
 
 impl World {
@@ -174,6 +175,7 @@ impl World {
         }
         let started = command.envs(job.env.iter().cloned()).spawn();
         let mut child = started.map_err(|error| Refusal::io("start the command", &error))?;
+        self.started_processes = true;
         let output = child.stdout.take().ok_or_else(closed)?;
         Ok(self.add(Descriptor::Process(child, BufReader::new(output))))
     }

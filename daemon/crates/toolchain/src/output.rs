@@ -1,0 +1,168 @@
+//! Where a run's output goes, and how it is cut to size.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+use sno_exec::{Console, Note, Transcript};
+
+use crate::lock;
+
+const BUFFER_BYTES: usize = 32 << 10;
+/// How long printed text may wait in a buffer.
+const FLUSH_DELAY: Duration = Duration::from_millis(2);
+/// Room for the line that says what was cut.
+const CUT_NOTICE_BYTES: usize = 80;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Output {
+    /// Kept for [`crate::Outcome::printed`].
+    #[default]
+    Kept,
+    /// Written to this process's standard output as the program runs.
+    Streamed,
+}
+
+/// The start and end of a long text, with a line between them that says how much was left out.
+pub fn shorten(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes {
+        return text.into();
+    }
+    let room = max_bytes.saturating_sub(CUT_NOTICE_BYTES);
+    let head = &text[..text.floor_char_boundary(room - room / 4)];
+    let tail = &text[text.ceil_char_boundary(text.len() - room / 4)..];
+    let (cut, all) = (text.len() - head.len() - tail.len(), text.len());
+    format!("{head}\n[output cut: {cut} of {all} bytes left out]\n{tail}").into()
+}
+
+/// A buffer that another thread empties soon after each write. So a printing loop makes few system
+/// calls, and yet nothing stays behind when the program then spins or blocks.
+#[derive(Clone)]
+pub(crate) struct Outflow {
+    pending: Arc<Mutex<Pending>>,
+    flusher: Option<Thread>,
+}
+
+type Drain = Box<dyn FnMut(&[u8]) -> io::Result<()> + Send>;
+
+struct Pending {
+    bytes: Vec<u8>,
+    drain: Drain,
+    failure: Option<io::ErrorKind>,
+}
+
+impl Pending {
+    fn flush(&mut self) -> io::Result<()> {
+        if self.failure.is_none() && !self.bytes.is_empty() {
+            self.failure = (self.drain)(&self.bytes).err().map(|error| error.kind());
+        }
+        self.bytes.clear();
+        self.failure.map_or(Ok(()), |kind| Err(kind.into()))
+    }
+}
+
+impl Outflow {
+    /// Its thread lives as long as the process.
+    pub fn new(drain: impl FnMut(&[u8]) -> io::Result<()> + Send + 'static) -> Outflow {
+        let pending = Arc::new(Mutex::new(Pending {
+            bytes: Vec::new(),
+            drain: Box::new(drain),
+            failure: None,
+        }));
+        let shared = pending.clone();
+        let flusher = thread::Builder::new().name("output".into()).spawn(move || {
+            loop {
+                thread::park();
+                thread::sleep(FLUSH_DELAY);
+                // The writer learns of a failure at its next write.
+                lock(&shared).flush().ok();
+            }
+        });
+        let flusher = flusher.ok().map(|handle| handle.thread().clone());
+        Outflow { pending, flusher }
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut pending = lock(&self.pending);
+        let was_empty = pending.bytes.is_empty();
+        pending.bytes.extend_from_slice(bytes);
+        match &self.flusher {
+            Some(flusher) if pending.bytes.len() < BUFFER_BYTES && pending.failure.is_none() => {
+                if was_empty {
+                    flusher.unpark();
+                }
+                Ok(())
+            }
+            _ => pending.flush(),
+        }
+    }
+
+    pub fn flush(&self) -> io::Result<()> {
+        lock(&self.pending).flush()
+    }
+}
+
+static STANDARD_OUTPUT: LazyLock<Outflow> = LazyLock::new(|| {
+    Outflow::new(|bytes| {
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(bytes).and_then(|()| stdout.flush())
+    })
+});
+
+/// The console of one run. Clones write to the same place.
+#[derive(Clone)]
+pub(crate) enum Sink {
+    Kept(Arc<Mutex<Transcript>>),
+    Streamed,
+}
+
+impl Sink {
+    pub fn new(output: Output) -> Sink {
+        match output {
+            Output::Kept => Sink::Kept(Arc::default()),
+            Output::Streamed => Sink::Streamed,
+        }
+    }
+
+    /// Gives what was kept, or sends on the last of what is streamed.
+    pub fn finish(self) -> io::Result<Transcript> {
+        match self {
+            Sink::Kept(kept) => Ok(std::mem::take(&mut lock(&kept))),
+            Sink::Streamed => STANDARD_OUTPUT.flush().map(|()| Transcript::default()),
+        }
+    }
+}
+
+impl Console for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Sink::Kept(kept) => lock(kept).write(bytes),
+            Sink::Streamed => STANDARD_OUTPUT.write(bytes),
+        }
+    }
+
+    fn note(&mut self, note: Note) {
+        if let Sink::Kept(kept) = self {
+            lock(kept).note(note);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_text_fits_keeps_both_ends_and_says_how_much_is_gone() {
+        let text = format!("first {} last", "é".repeat(5000));
+        for max_bytes in 200..210 {
+            let short = shorten(&text, max_bytes);
+            assert!(short.len() <= max_bytes);
+            assert!(short.starts_with("first é") && short.ends_with("é last"));
+            assert!(short.contains("of 10011 bytes left out"), "{short}");
+        }
+        assert_eq!(shorten(&text, text.len()), text);
+    }
+}

@@ -1,0 +1,277 @@
+//! Running a checked program: briefly in the interpreter, and then as machine code.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use sno_exec::{Ending, Job, MachineCode, Note, Patience, Stop, Transcript};
+use sno_lower::Lowering;
+use sno_syntax::{Diagnostic, Report, Span};
+use sno_types::DefId;
+
+use crate::explain::{self, Scene};
+use crate::output::Sink;
+use crate::worker::Request;
+use crate::{Output, Program, Toolchain};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tier {
+    /// The interpreter for a moment, and machine code if that is not enough.
+    #[default]
+    Automatic,
+    Interpreter,
+    MachineCode,
+}
+
+/// How to run a program.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub job: Job,
+    pub tier: Tier,
+    pub output: Output,
+    /// Counts the bytes still allocated at the end, for the compiler's own tests.
+    pub check_leaks: bool,
+}
+
+impl From<Job> for Run {
+    fn from(job: Job) -> Run {
+        Run {
+            job,
+            ..Run::default()
+        }
+    }
+}
+
+/// The caller's view of a long run. `()` never cancels.
+pub trait Watch: Sync {
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
+    /// Called about once a second.
+    fn still_running(&self, _elapsed: Duration) {}
+}
+
+impl Watch for () {}
+
+impl Watch for std::sync::atomic::AtomicBool {
+    fn is_cancelled(&self) -> bool {
+        self.load(std::sync::atomic::Ordering::Relaxed)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The shown value, or at least one error.
+    pub result: Result<String, Vec<Report>>,
+    /// What was printed before the end, however that came.
+    pub printed: String,
+    /// False when the program did not compile.
+    pub started: bool,
+    /// The run ended because nobody reads its streamed output.
+    pub output_closed: bool,
+    pub leaked_bytes: Option<u64>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) choices: Vec<u64>,
+}
+
+impl Outcome {
+    fn not_started(errors: Vec<Report>) -> Outcome {
+        Outcome {
+            result: Err(errors),
+            printed: String::new(),
+            started: false,
+            output_closed: false,
+            leaked_bytes: None,
+            notes: Vec::new(),
+            choices: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ArtifactKey {
+    program: u64,
+    entry: DefId,
+    optimise: bool,
+    check_leaks: bool,
+}
+
+/// A WebAssembly module, and the places that its failures name.
+pub(crate) struct Artifact {
+    wasm: Vec<u8>,
+    sites: Vec<Span>,
+}
+
+/// One run in progress.
+struct Runner<'a> {
+    toolchain: &'a Toolchain,
+    program: &'a Program,
+    typed: &'a sno_types::Program,
+    entry: DefId,
+    run: &'a Run,
+    watch: &'a dyn Watch,
+}
+
+impl Toolchain {
+    /// Runs `main`. A program with errors gives those.
+    pub fn run(&self, program: &Program, run: &Run, watch: &dyn Watch) -> Outcome {
+        match program.program.as_ref().map(|typed| typed.main()) {
+            Some(Some(main)) => self.run_entry(program, main, run, watch),
+            Some(None) => {
+                Outcome::not_started(vec![program.sources.report(&program.missing_main())])
+            }
+            None => Outcome::not_started(program.error_reports()),
+        }
+    }
+
+    pub(crate) fn run_entry(
+        &self,
+        program: &Program,
+        entry: DefId,
+        run: &Run,
+        watch: &dyn Watch,
+    ) -> Outcome {
+        let Some(typed) = &program.program else {
+            return Outcome::not_started(program.error_reports());
+        };
+        let runner = Runner {
+            toolchain: self,
+            program,
+            typed,
+            entry,
+            run,
+            watch,
+        };
+        catch_unwind(AssertUnwindSafe(|| runner.run()))
+            .unwrap_or_else(|panic| Err(explain::panic(&*panic).into()))
+            .unwrap_or_else(|error| Outcome::not_started(vec![program.sources.report(&error)]))
+    }
+}
+
+impl Runner<'_> {
+    fn run(&self) -> Result<Outcome, Box<Diagnostic>> {
+        let mut sink = Sink::new(self.run.output);
+        let mut first_attempt = Transcript::default();
+        if let Some(patience) = self.patience() {
+            let artifact = self.artifact(false)?;
+            let (ending, transcript) = sno_exec::interpret(&artifact.wasm, &self.run.job, patience);
+            if let Some(ending) = ending {
+                let shown = transcript.replay(&mut sink).and_then(|()| sink.finish());
+                return Ok(self.outcome(ending, &artifact, shown.ok()));
+            }
+            first_attempt = transcript;
+        }
+        let artifact = self.artifact(true)?;
+        let ending = self.run_machine_code(&artifact.wasm, sink.clone());
+        // The deadline can come before the restart has caught up with the interpreter.
+        let furthest = |second: Transcript| match self.run.output {
+            Output::Kept if first_attempt.printed.len() > second.printed.len() => first_attempt,
+            _ => second,
+        };
+        Ok(self.outcome(ending, &artifact, sink.finish().ok().map(furthest)))
+    }
+
+    /// `None` skips the interpreter, as for a program that has outrun it before.
+    fn patience(&self) -> Option<Patience> {
+        match self.run.tier {
+            Tier::Automatic if self.toolchain.artifacts.contains(&self.key(true)) => None,
+            Tier::Automatic => Some(Patience::Brief),
+            Tier::Interpreter => Some(Patience::ToTheEnd),
+            Tier::MachineCode => None,
+        }
+    }
+
+    fn key(&self, optimise: bool) -> ArtifactKey {
+        ArtifactKey {
+            program: self.program.entry.serial,
+            entry: self.entry,
+            optimise,
+            check_leaks: self.run.check_leaks,
+        }
+    }
+
+    fn artifact(&self, optimise: bool) -> Result<Arc<Artifact>, Box<Diagnostic>> {
+        let (key, cache) = (self.key(optimise), &self.toolchain.artifacts);
+        if let Some(artifact) = cache.get(&key) {
+            return Ok(artifact);
+        }
+        let options = sno_lower::Options {
+            optimise,
+            check_leaks: self.run.check_leaks,
+        };
+        let lowered = match self.toolchain.lowering.get() {
+            Some(warm) => warm.lower(self.typed, self.entry, options),
+            None => Lowering::new().lower(self.typed, self.entry, options),
+        }?;
+        let artifact = Artifact {
+            wasm: sno_wasm::emit(&lowered.module),
+            sites: lowered.sites,
+        };
+        let bytes = artifact.wasm.capacity() + size_of_val(&artifact.sites[..]);
+        Ok(cache.insert(key, artifact, bytes))
+    }
+
+    fn run_machine_code(&self, wasm: &[u8], mut sink: Sink) -> Ending {
+        let (store, hash) = (&self.toolchain.machine_code, blake3::hash(wasm));
+        let request = Request {
+            wasm: wasm.to_vec(),
+            stored_code: store.get(hash).map(|code| code.to_vec()),
+            job: self.run.job.clone(),
+        };
+        let mut keep = |code| store.put(hash, code);
+        match &self.toolchain.workers {
+            Some(pool) => pool.run(request, &mut sink, &mut keep, self.watch),
+            None => request.execute(sink, &mut keep),
+        }
+    }
+
+    /// `transcript` is absent when the output could not be delivered.
+    fn outcome(&self, ending: Ending, from: &Artifact, transcript: Option<Transcript>) -> Outcome {
+        let scene = Scene {
+            checked: self.program,
+            job: &self.run.job,
+            entry: self.typed.def(self.entry).span,
+            sites: &from.sites,
+        };
+        let result = match transcript {
+            Some(_) => ending.result,
+            None => ending.result.and(Err(Stop::OutputClosed)),
+        };
+        let transcript = transcript.unwrap_or_default();
+        Outcome {
+            output_closed: result == Err(Stop::OutputClosed),
+            result: result.map_err(|stop| vec![self.program.sources.report(&scene.explain(stop))]),
+            printed: transcript.text(),
+            started: true,
+            leaked_bytes: ending.leaked_bytes,
+            notes: transcript.notes,
+            choices: ending.choices,
+        }
+    }
+}
+
+impl Request {
+    /// Loads or compiles the machine code, and runs it in this process. `keep` is given new code.
+    pub(crate) fn execute(
+        &self,
+        console: impl sno_exec::Console + Send + 'static,
+        keep: &mut dyn FnMut(Vec<u8>),
+    ) -> Ending {
+        let limits = &self.job.limits;
+        #[allow(unsafe_code)]
+        // SAFETY: stored code comes from the code store, which gives back only what `keep` was
+        // given below, by this same executable, and checks it against a checksum.
+        let load = |code: &Vec<u8>| unsafe { MachineCode::from_bytes(code, limits) }.ok();
+        let compile = || {
+            let code = MachineCode::compile(&self.wasm, limits)?;
+            keep(code.to_bytes()?);
+            Ok::<_, Stop>(code)
+        };
+        let stored = self.stored_code.as_ref().and_then(load);
+        match stored.map_or_else(compile, Ok) {
+            Ok(code) => code.run(&self.job, console),
+            Err(stop) => stop.into(),
+        }
+    }
+}

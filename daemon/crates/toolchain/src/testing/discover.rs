@@ -1,0 +1,101 @@
+//! Which files and tests a run takes.
+
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobMatcher};
+use ignore::WalkBuilder;
+use sno_syntax::{Code, Report};
+
+use super::TestFile;
+use crate::{Root, Subject, path_report};
+
+const MAX_FILES: usize = 10_000;
+const MAX_TOTAL_BYTES: usize = 256 << 20;
+
+/// A substring or a glob, tried on a test's name and on its file's path.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    text: String,
+    glob: Option<GlobMatcher>,
+}
+
+impl Filter {
+    /// Text that is not a valid glob is still a substring. The empty filter admits everything.
+    pub fn new(text: &str) -> Filter {
+        let glob = Glob::new(text).ok().filter(|_| text.len() <= 256);
+        Filter {
+            text: text.to_owned(),
+            glob: glob.map(|glob| glob.compile_matcher()),
+        }
+    }
+
+    pub fn admits(&self, name: &str) -> bool {
+        name.contains(&self.text) || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
+    }
+
+    pub fn admits_file(&self, path: &str) -> bool {
+        let as_path = Path::new(path);
+        let short_names = [as_path.file_name(), as_path.file_stem()];
+        let mut short_names = short_names.into_iter().flatten();
+        self.admits(path) || short_names.any(|name| self.admits(&name.to_string_lossy()))
+    }
+}
+
+/// Reads the file at `start`, or those with this extension in the folder at `start`, in order of
+/// path. Hidden and git-ignored files are left out. Files are named from `base`.
+pub fn find_files(
+    root: &Root,
+    start: &Path,
+    extension: &str,
+    base: &Path,
+) -> Result<Vec<TestFile>, Box<Report>> {
+    let refuse = |error| Box::new(path_report(&error));
+    let name = |path: &Path| path.strip_prefix(base).unwrap_or(path).display().to_string();
+    let resolved = root.resolve(start).map_err(refuse)?;
+    if !resolved.is_dir() {
+        return Ok(vec![TestFile {
+            name: name(&resolved),
+            subject: Ok(Subject::read(root, start).map_err(refuse)?),
+        }]);
+    }
+    let mut files = Vec::new();
+    let mut total_bytes = 0;
+    for path in walk(&resolved, extension) {
+        let subject = Subject::read(root, root.relative(&path));
+        total_bytes += subject.as_ref().map_or(0, |subject| subject.bytes.len());
+        if files.len() == MAX_FILES || total_bytes > MAX_TOTAL_BYTES {
+            let message = format!(
+                "The folder holds more than {MAX_FILES} .{extension} files or {} MiB of them",
+                MAX_TOTAL_BYTES >> 20
+            );
+            let hint = "Test one of the folders inside it at a time.";
+            return Err(Report::error(Code::TooComplex, message, hint).into());
+        }
+        files.push(TestFile {
+            name: name(&path),
+            subject: subject.map_err(|error| path_report(&error)),
+        });
+    }
+    Ok(files)
+}
+
+/// Regular files only: no link is followed.
+fn walk(folder: &Path, extension: &str) -> impl Iterator<Item = PathBuf> {
+    // Reading a `.gitignore` that is a FIFO would never end.
+    let is_safe = |folder: &Path| {
+        let rules = folder.join(".gitignore").symlink_metadata();
+        rules.ok().is_none_or(|rules| rules.is_file())
+    };
+    WalkBuilder::new(folder)
+        .standard_filters(false)
+        .hidden(true)
+        .git_ignore(is_safe(folder))
+        .require_git(false)
+        .filter_entry(move |entry| is_safe(entry.path()))
+        .sort_by_file_name(Ord::cmp)
+        .build()
+        .flatten()
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        .map(ignore::DirEntry::into_path)
+        .filter(move |path| path.extension().is_some_and(|found| found == extension))
+}

@@ -1,0 +1,107 @@
+//! Files that are tests as a whole, marked near the top with `--@ key` or `//@ key: value`.
+
+use sno_syntax::{FileId, Origin, SourceFile};
+
+use super::{Failure, Language, Verdict};
+use crate::Subject;
+
+const MARKED_LINES: usize = 20;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Markers {
+    ignore: bool,
+    compile_fail: bool,
+    check_only: bool,
+    run_pass: bool,
+    error_patterns: Vec<String>,
+    expected_output: Vec<String>,
+}
+
+impl Markers {
+    /// `None` for a file with no marker. Keys that are not ours are left to other tools.
+    pub fn read(bytes: &[u8]) -> Option<Markers> {
+        let file = SourceFile::decode(FileId(0), Origin::User, bytes);
+        let mut markers = Markers::default();
+        for line in file.text().lines().take(MARKED_LINES).map(str::trim) {
+            let Some(marker) = line.strip_prefix("--@").or(line.strip_prefix("//@")) else {
+                continue;
+            };
+            let (key, value) = marker.split_once(':').unwrap_or((marker, ""));
+            let value = value.trim().to_owned();
+            match key.split_whitespace().next().unwrap_or_default() {
+                "ignore" => markers.ignore = true,
+                "compile-fail" => markers.compile_fail = true,
+                "check-only" => markers.check_only = true,
+                "run-pass" => markers.run_pass = true,
+                "error-pattern" => markers.error_patterns.push(value),
+                "expect-stdout" | "expect-stdout-contains" => markers.expected_output.push(value),
+                _ => {}
+            }
+        }
+        (markers != Markers::default()).then_some(markers)
+    }
+
+    pub fn expects_valid_program(&self) -> bool {
+        !self.ignore && !self.compile_fail && self.error_patterns.is_empty()
+    }
+
+    pub fn judge(&self, language: &dyn Language, file: &Subject) -> Verdict {
+        if self.ignore {
+            Verdict::Skipped
+        } else if !self.expects_valid_program() {
+            self.judge_errors(language.errors(file))
+        } else if self.check_only {
+            language.errors(file).map_or(Verdict::Passed, |errors| {
+                Verdict::from(Failure {
+                    reason: "The file does not check".to_owned(),
+                    stderr: errors,
+                    ..Failure::default()
+                })
+            })
+        } else {
+            self.judge_run(language, file)
+        }
+    }
+
+    fn judge_errors(&self, errors: Option<String>) -> Verdict {
+        let Some(errors) = errors else {
+            return Verdict::from(Failure {
+                reason: "The file checks, but is marked as one that must not".to_owned(),
+                expected: Some("a compile error".to_owned()),
+                got: Some("no error".to_owned()),
+                ..Failure::default()
+            });
+        };
+        first_missing(&self.error_patterns, &errors).map_or(Verdict::Passed, |pattern| {
+            Verdict::from(Failure {
+                reason: "The errors do not hold the expected text".to_owned(),
+                expected: Some(pattern),
+                got: Some(errors.trim_end().to_owned()),
+                stderr: errors,
+                ..Failure::default()
+            })
+        })
+    }
+
+    fn judge_run(&self, language: &dyn Language, file: &Subject) -> Verdict {
+        let run = language.run(file);
+        let expected = first_missing(&self.expected_output, &run.stdout);
+        let reason = match (run.succeeded, &expected) {
+            (true, None) => return Verdict::Passed,
+            (true, Some(_)) => "The output does not hold the expected text",
+            (false, _) => "The program failed",
+        };
+        Verdict::from(Failure {
+            reason: reason.to_owned(),
+            got: expected.as_ref().map(|_| run.stdout.trim_end().to_owned()),
+            expected,
+            stdout: run.stdout,
+            stderr: run.stderr,
+            ..Failure::default()
+        })
+    }
+}
+
+fn first_missing(wanted: &[String], text: &str) -> Option<String> {
+    wanted.iter().find(|part| !text.contains(*part)).cloned()
+}

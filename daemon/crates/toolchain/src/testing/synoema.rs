@@ -1,0 +1,165 @@
+//! The tests of a `.sno` file.
+
+use std::time::Duration;
+
+use sno_exec::Draws;
+use sno_types::{DefId, Mode, Options, Test, TestKind};
+
+use super::property::{self, Trial};
+use super::{Case, Execution, Failure, Filter, Language, Verdict, error_lines};
+use crate::{Job, Outcome, Program, Reach, Run, Subject, Toolchain, Watch};
+
+/// Properties draw the same inputs on every run, unless a seed is given.
+pub const DEFAULT_SEED: u64 = 1;
+
+/// The labels of the notes that `testing.sno` makes. Every other label names an input.
+const GOT: &str = "(got)";
+const EXPECTED: &str = "(expected)";
+const DISCARDED: &str = "(discarded)";
+
+pub struct Synoema<'a> {
+    pub toolchain: &'a Toolchain,
+    pub reach: Reach,
+    /// What each test is given. Its limits hold for each test on its own.
+    pub job: Job,
+    pub seed: u64,
+    pub watch: &'a dyn Watch,
+}
+
+/// Passes on cancellation, but not the seconds of each single test.
+impl Watch for Synoema<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.watch.is_cancelled()
+    }
+}
+
+impl Language for Synoema<'_> {
+    fn errors(&self, file: &Subject) -> Option<String> {
+        let program = self.toolchain.check(file, Mode::Program, &self.reach);
+        let errors = program.error_reports();
+        (!errors.is_empty()).then(|| error_lines(&errors))
+    }
+
+    fn run(&self, file: &Subject) -> Execution {
+        let program = self.toolchain.check(file, Mode::Program, &self.reach);
+        let outcome = self.toolchain.run(&program, &self.job.clone().into(), self);
+        let last_line = outcome.result.as_ref().map(|value| format!("{value}\n"));
+        Execution {
+            succeeded: outcome.result.is_ok(),
+            stdout: outcome.printed + &last_line.unwrap_or_default(),
+            stderr: error_lines(&outcome.result.err().unwrap_or_default()),
+        }
+    }
+
+    fn declared_tests<'a>(&'a self, name: &str, file: &Subject, filter: &Filter) -> Vec<Case<'a>> {
+        let options = Options {
+            mode: Mode::Program,
+            tests: true,
+        };
+        let program = self.toolchain.check(file, options, &self.reach);
+        let takes_all = filter.admits_file(name);
+        if program.program.is_none() {
+            let mut written = test_lines(program.sources.entry().text());
+            let is_wanted = written.any(|line| {
+                let name = line.split('"').nth(1).unwrap_or(line);
+                takes_all || filter.admits(name)
+            });
+            let failure = Failure::of_errors("The file does not check", program.error_reports());
+            let case = Case {
+                name: name.to_owned(),
+                line: None,
+                run: Box::new(move || failure.clone().into()),
+            };
+            return is_wanted.then_some(case).into_iter().collect();
+        }
+        let tests = program.tests.iter();
+        let wanted = tests.filter(|test| takes_all || filter.admits(&test.name));
+        wanted.map(|test| self.case(&program, test)).collect()
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.watch.is_cancelled()
+    }
+}
+
+/// The lines that start a test. They are found in the text, since a syntax error can hide a test
+/// from the parser, and a broken file with tests must fail.
+fn test_lines(text: &str) -> impl Iterator<Item = &str> {
+    let starts = ["test \"", "--- example:", "--- >"];
+    let lines = text.lines().map(str::trim_start);
+    lines.filter(move |line| starts.iter().any(|start| line.starts_with(start)))
+}
+
+impl Synoema<'_> {
+    fn case(&self, program: &Program, test: &Test) -> Case<'_> {
+        let (line, _) = program.sources.entry().line_col(test.span.start);
+        let (program, test) = (program.clone(), test.clone());
+        Case {
+            name: match test.kind {
+                TestKind::Doctest => format!("{} (doctest, line {line})", test.name),
+                _ => test.name.clone(),
+            },
+            line: Some(line),
+            run: Box::new(move || self.judge(&program, &test)),
+        }
+    }
+
+    fn judge(&self, program: &Program, test: &Test) -> Verdict {
+        let entry = match &test.entry {
+            Ok(entry) => *entry,
+            Err(errors) => {
+                let errors = errors.iter().map(|error| program.sources.report(error));
+                return Failure::of_errors("The test does not check", errors.collect()).into();
+            }
+        };
+        let attempt = |draws| trial(self.run_entry(program, entry, draws), test);
+        if test.kind == TestKind::Property {
+            let time = self.job.limits.time.unwrap_or(Duration::MAX);
+            return property::test(self.seed, time, &attempt);
+        }
+        match attempt(Draws::default()) {
+            Trial::Failed { failure, .. } => Verdict::Failed(failure),
+            Trial::Passed | Trial::Discarded => Verdict::Passed,
+        }
+    }
+
+    fn run_entry(&self, program: &Program, entry: DefId, draws: Draws) -> Outcome {
+        let run = Run::from(Job {
+            draws,
+            ..self.job.clone()
+        });
+        self.toolchain.run_entry(program, entry, &run, self)
+    }
+}
+
+fn trial(outcome: Outcome, test: &Test) -> Trial {
+    let noted = |label: &str| {
+        let note = outcome.notes.iter().rfind(|note| note.label == label);
+        note.map(|note| note.text.clone())
+    };
+    let expected = test.expected.as_deref().unwrap_or("true");
+    let mut failure = match outcome.result {
+        Ok(_) if noted(DISCARDED).is_some() => return Trial::Discarded,
+        Ok(value) if value.trim() == expected.trim() => return Trial::Passed,
+        Ok(value) => Failure {
+            reason: match (&test.expected, noted(GOT)) {
+                (Some(_), _) => "The example shows something else",
+                (None, Some(_)) => "The two sides differ",
+                (None, None) => "The test gave false",
+            }
+            .to_owned(),
+            expected: noted(EXPECTED).or_else(|| Some(expected.to_owned())),
+            got: noted(GOT).or(Some(value)),
+            ..Failure::default()
+        },
+        Err(errors) => Failure::of_errors("The test stopped with an error", errors),
+    };
+    let notes = outcome.notes.into_iter();
+    let inputs = notes.filter(|note| ![GOT, EXPECTED].contains(&note.label.as_str()));
+    failure.inputs = inputs.map(|note| (note.label, note.text)).collect();
+    failure.stdout = outcome.printed;
+    Trial::Failed {
+        failure: Box::new(failure),
+        choices: outcome.choices,
+    }
+}

@@ -1,0 +1,126 @@
+//! The inside of a worker.
+
+use std::io::{self, IsTerminal};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Mutex};
+
+use rustix::process::{self, Signal};
+use sno_exec::{Console, Note};
+
+use super::{FromWorker, Inbox, ToWorker, send};
+use crate::lock;
+use crate::output::Outflow;
+
+/// Added to the parent's niceness, so that quick calls go ahead of busy programs.
+const NICENESS: i32 = 5;
+
+/// The worker's side of the socket.
+#[derive(Clone)]
+struct Parent {
+    socket: Arc<Mutex<UnixStream>>,
+    printed: Outflow,
+    messages: Arc<Mutex<Receiver<ToWorker>>>,
+}
+
+/// Runs programs for the process that started this one, until that process goes.
+pub fn serve_worker() -> ExitCode {
+    step_back();
+    match Parent::connect() {
+        Ok(parent) => {
+            parent.serve();
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("A worker is started by snod or sno, not by hand: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Gives way to the parent, for the processor and when memory runs out. Neither is essential.
+fn step_back() {
+    process::nice(NICENESS).ok();
+    if cfg!(target_os = "linux") {
+        std::fs::write("/proc/self/oom_score_adj", "1000").ok();
+    }
+}
+
+impl Parent {
+    fn connect() -> io::Result<Parent> {
+        let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+        if io::stdin().is_terminal() || socket.local_addr().is_err() {
+            return Err(io::Error::other("its standard input must be a socket"));
+        }
+        let (sender, messages) = mpsc::sync_channel(1);
+        let reading = socket.try_clone()?;
+        std::thread::Builder::new().spawn(move || {
+            forward_messages(&reading, &sender).ok();
+            end_with_descendants()
+        })?;
+        let socket = Arc::new(Mutex::new(socket));
+        let writing = socket.clone();
+        let drain = move |bytes: &[u8]| send(&*lock(&writing), &FromWorker::Printed(bytes.into()));
+        Ok(Parent {
+            socket,
+            printed: Outflow::new(drain),
+            messages: Arc::new(Mutex::new(messages)),
+        })
+    }
+
+    fn serve(&self) {
+        while let Some(ToWorker::Run(request)) = self.receive() {
+            let mut keep = |code| self.tell(&FromWorker::Compiled(code));
+            let ending = request.execute(self.clone(), &mut keep);
+            self.tell(&FromWorker::Ended(ending));
+        }
+    }
+
+    fn receive(&self) -> Option<ToWorker> {
+        lock(&self.messages).recv().ok()
+    }
+
+    fn tell(&self, message: &FromWorker) {
+        let flushed = self.printed.flush();
+        if flushed.is_err() || send(&*lock(&self.socket), message).is_err() {
+            end_with_descendants();
+        }
+    }
+}
+
+impl Console for Parent {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.printed.write(bytes)
+    }
+
+    fn note(&mut self, note: Note) {
+        self.tell(&FromWorker::Noted(note));
+    }
+
+    fn read_line(&mut self, max_bytes: usize) -> io::Result<Vec<u8>> {
+        self.tell(&FromWorker::WantsLine { max_bytes });
+        match self.receive() {
+            Some(ToWorker::Line(line)) => line.map_err(io::Error::other),
+            _ => Err(io::ErrorKind::UnexpectedEof.into()),
+        }
+    }
+}
+
+/// Reads all the time, also during a run, and so notices at once when the parent has gone.
+fn forward_messages(socket: &UnixStream, to: &SyncSender<ToWorker>) -> io::Result<()> {
+    let mut inbox = Inbox::default();
+    loop {
+        match inbox.take()? {
+            Some(message) => to.send(message).map_err(io::Error::other)?,
+            None => inbox.fill(socket)?,
+        }
+    }
+}
+
+fn end_with_descendants() -> ! {
+    // This names the worker's own group, or nothing if the worker does not lead one.
+    process::kill_process_group(process::getpid(), Signal::KILL).ok();
+    std::process::exit(0)
+}
