@@ -7,6 +7,7 @@
 pub mod language;
 pub mod output;
 pub mod packages;
+pub mod rag;
 pub mod reports;
 pub mod service;
 pub mod source;
@@ -44,6 +45,8 @@ enum Command {
     Service(service::Command),
     #[command(flatten)]
     Reports(reports::Command),
+    #[command(flatten)]
+    Rag(rag::Command),
 }
 
 /// The description of every command and flag, from which shell completions are made.
@@ -76,5 +79,6 @@ fn dispatch(cli: Cli) -> ExitCode {
         Command::Validate(command) => validate::run(command),
         Command::Service(command) => service::run(command),
         Command::Reports(command) => reports::run(command),
+        Command::Rag(command) => rag::run(command),
     }
 }

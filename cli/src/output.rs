@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
+use sno_config::{Home, SettingError, Settings};
 use sno_syntax::{Code, FileId, MAX_SOURCE_BYTES, Origin, Report, SourceFile};
 
 /// The exit status of a call that was itself wrong, such as one that names a missing file.
@@ -72,8 +73,12 @@ pub fn wrong_call(
 
 /// Reads a source file, or standard input for `-`. On failure the error has been printed.
 pub fn read_source(path: &Path) -> Result<SourceFile, ExitCode> {
-    // UTF-16 takes two bytes for each byte of ASCII text.
-    let limit = 2 * MAX_SOURCE_BYTES + 2;
+    read_bytes(path).map(|bytes| SourceFile::decode(FileId(0), Origin::User, &bytes))
+}
+
+/// As [`read_source`], without decoding.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ExitCode> {
+    let limit = sno_toolchain::MAX_FILE_BYTES as usize;
     let mut bytes = Vec::new();
     let mut read = |from: &mut dyn Read| from.take(limit as u64 + 1).read_to_end(&mut bytes);
     let outcome = if path == Path::new("-") {
@@ -88,7 +93,7 @@ pub fn read_source(path: &Path) -> Result<SourceFile, ExitCode> {
             format!("{name} is larger than {} MiB", MAX_SOURCE_BYTES >> 20),
             "Split the program into files that import one another.",
         )),
-        Ok(_) => Ok(SourceFile::decode(FileId(0), Origin::User, &bytes)),
+        Ok(_) => Ok(bytes),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(wrong_call(
             "not_found",
             format!("There is no file {name}"),
@@ -102,6 +107,25 @@ pub fn read_source(path: &Path) -> Result<SourceFile, ExitCode> {
     }
 }
 
+/// The user's settings. On failure the error has been printed.
+pub fn settings() -> Result<Settings, ExitCode> {
+    match Settings::load() {
+        Ok(settings) => {
+            if error_format() == ErrorFormat::Human {
+                settings.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            }
+            Ok(settings)
+        }
+        // Programs run without a home too. Nothing can be stored under this one.
+        Err(SettingError::NoHome) => Ok(Settings::defaults(Home::at("/dev/null"))),
+        Err(error) => Err(bad_setting(&error)),
+    }
+}
+
+pub fn bad_setting(error: &SettingError) -> ExitCode {
+    wrong_call("bad_setting", error.to_string(), "Mend the setting, or remove it.")
+}
+
 /// Lets commands use `println!` when the reader may leave early, as `head` does.
 ///
 /// Restoring `SIGPIPE` would do the same, but would also end a program whose socket has closed.
@@ -111,6 +135,10 @@ pub(crate) fn end_quietly_on_closed_pipe() {
         let message = panic.payload_as_str().unwrap_or_default();
         if message.contains("Broken pipe") {
             std::process::exit(i32::from(message.contains("stderr")));
+        }
+        if message.starts_with("failed printing to stdout") {
+            eprintln!("error: {message}");
+            std::process::exit(1);
         }
         report_panic(panic);
     }));

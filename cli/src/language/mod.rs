@@ -1,10 +1,85 @@
 //! Commands that check, run and test programs.
 
+mod check;
+mod execute;
+mod repl;
+mod test;
+mod trust;
+mod watch;
+
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use sno_syntax::{Origin, Report};
+use sno_toolchain::{Program, Subject, Tier};
+
+use crate::output;
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run a program, and print the value of its `main`
+    Run(execute::RunArgs),
+    /// Run a program as machine code from the start
+    Jit(execute::RunArgs),
+    /// Evaluate an expression, which may follow definitions
+    Eval(execute::EvalArgs),
+    /// Check programs without running them
+    Check {
+        /// Source files, or `-` for standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Run the tests of a file or folder
+    Test(test::Args),
+    /// Evaluate expressions and definitions as they are typed
+    Repl(repl::Args),
+    /// Repeat a command whenever a file or one of its imports changes
+    Watch(watch::Args),
+    #[command(hide = true)]
+    Worker,
+}
+
+/// `Err` is the exit status of a failure that has been printed.
+type Status = Result<(), ExitCode>;
 
 pub fn run(command: Command) -> ExitCode {
-    match command {}
+    let status = match command {
+        Command::Run(args) => execute::run(args, Tier::Automatic),
+        Command::Jit(args) => execute::run(args, Tier::MachineCode),
+        Command::Eval(args) => execute::eval(args),
+        Command::Check { files } => check::run(&files),
+        Command::Test(args) => test::run(args),
+        Command::Repl(args) => repl::run(args),
+        Command::Watch(args) => watch::run(&args),
+        Command::Worker => return sno_toolchain::serve_worker(),
+    };
+    status.err().unwrap_or(ExitCode::SUCCESS)
+}
+
+fn read_subject(path: &Path) -> Result<Subject, ExitCode> {
+    let bytes = output::read_bytes(path)?;
+    let real = path.canonicalize().ok();
+    Ok(Subject {
+        path: real.filter(|real| path != "-" && real.is_file()),
+        bytes,
+    })
+}
+
+fn display_name(path: &Path) -> String {
+    match path == "-" {
+        true => "<stdin>".to_owned(),
+        false => path.display().to_string(),
+    }
+}
+
+/// Prints each report with the line of its own file. `name` is what to call the entry file.
+fn print_reports(program: &Program, name: &str, reports: &[Report]) {
+    for report in reports {
+        let name = match &report.source_origin {
+            Origin::User => name,
+            Origin::Import(path) => path,
+            Origin::Prelude => "<library>",
+        };
+        output::print_report(report, name, program.file_of(report).map(|(_, file)| file));
+    }
 }

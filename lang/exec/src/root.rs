@@ -51,6 +51,11 @@ impl Root {
         Ok(Root(path.into()))
     }
 
+    /// For a folder whose symbolic links are already resolved. Nothing is read.
+    pub fn from_resolved(folder: &Path) -> Root {
+        Root(folder.into())
+    }
+
     /// The root that confines nothing. Reading through it still refuses all but regular files.
     pub fn whole_machine() -> Root {
         Root(Path::new("/").into())

@@ -21,5 +21,5 @@ pub const SOURCES: &[Source] = sources!(
     "intrinsics" "host" "memory"
     "basics" "numbers" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
     "parse_number" "results" "maps" "json" "json_parser" "console" "files" "tasks"
-    "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler"
+    "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing"
 );

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sno_syntax::Report;
+use sno_syntax::{Report, SourceFile};
 use sno_types::{Checked, NoImports, Options, Source};
 
 use crate::loader::{Dependency, FileLoader, hash_parts};
@@ -69,6 +69,20 @@ impl Program {
     pub fn error_reports(&self) -> Vec<Report> {
         let errors = self.errors();
         errors.map(|error| self.sources.report(error)).collect()
+    }
+
+    /// The type of `main`, as `typecheck` and `sno check` state it.
+    pub fn verdict(&self) -> String {
+        match self.type_of("main") {
+            Some(ty) => format!("main : {ty}"),
+            None => "OK (no main binding)".to_owned(),
+        }
+    }
+
+    /// The file that a report's span lies in, with its real path. Text in no file has an empty one.
+    pub fn file_of(&self, report: &Report) -> Option<(&str, &SourceFile)> {
+        let mut files = self.sources.files();
+        files.find(|(_, file)| file.origin == report.source_origin)
     }
 
     pub fn warning_reports(&self) -> Vec<Report> {

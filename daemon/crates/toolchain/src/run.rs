@@ -1,5 +1,6 @@
 //! Running a checked program: briefly in the interpreter, and then as machine code.
 
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
@@ -157,8 +158,8 @@ impl Runner<'_> {
             let artifact = self.artifact(false)?;
             let (ending, transcript) = sno_exec::interpret(&artifact.wasm, &self.run.job, patience);
             if let Some(ending) = ending {
-                let shown = transcript.replay(&mut sink).and_then(|()| sink.finish());
-                return Ok(self.outcome(ending, &artifact, shown.ok()));
+                let shown = transcript.replay(&mut sink).and(sink.finish());
+                return Ok(self.outcome(ending, &artifact, shown));
             }
             first_attempt = transcript;
         }
@@ -169,7 +170,7 @@ impl Runner<'_> {
             Output::Kept if first_attempt.printed.len() > second.printed.len() => first_attempt,
             _ => second,
         };
-        Ok(self.outcome(ending, &artifact, sink.finish().ok().map(furthest)))
+        Ok(self.outcome(ending, &artifact, sink.finish().map(furthest)))
     }
 
     /// `None` skips the interpreter, as for a program that has outrun it before.
@@ -226,8 +227,8 @@ impl Runner<'_> {
         }
     }
 
-    /// `transcript` is absent when the output could not be delivered.
-    fn outcome(&self, ending: Ending, from: &Artifact, transcript: Option<Transcript>) -> Outcome {
+    /// `transcript` is an error when the output could not be delivered.
+    fn outcome(&self, ending: Ending, from: &Artifact, transcript: io::Result<Transcript>) -> Outcome {
         let scene = Scene {
             checked: self.program,
             job: &self.run.job,
@@ -235,12 +236,14 @@ impl Runner<'_> {
             sites: &from.sites,
         };
         let result = match transcript {
-            Some(_) => ending.result,
-            None => ending.result.and(Err(Stop::OutputClosed)),
+            Ok(_) => ending.result,
+            Err(_) => ending.result.and(Err(Stop::OutputClosed)),
         };
+        let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+        let output_closed = result == Err(Stop::OutputClosed) && transcript.as_ref().is_err_and(is_closed);
         let transcript = transcript.unwrap_or_default();
         Outcome {
-            output_closed: result == Err(Stop::OutputClosed),
+            output_closed,
             result: result.map_err(|stop| vec![self.program.sources.report(&scene.explain(stop))]),
             printed: transcript.text(),
             started: true,

@@ -1,31 +1,114 @@
 //! The tools that take code.
 
+mod execute;
+mod typecheck;
+
+use std::time::Duration;
+
 use sno_config::{Settings, ToolGroup};
+use sno_toolchain::{Job, Mode, Program, Root, Subject, Toolchain, Watch};
 
 use crate::CacheStats;
-use crate::tool::Group;
+use crate::tool::{Call, Group, ToolError};
 
 pub fn group() -> Group {
-    Group::new(ToolGroup::Language, Vec::new())
+    let tools = vec![execute::eval_tool(), typecheck::tool(), execute::run_tool()];
+    Group::new(ToolGroup::Language, tools)
 }
 
 /// What this group keeps warm for all clients.
-pub struct State {}
+pub struct State {
+    toolchain: Toolchain,
+}
 
 impl State {
-    pub fn new(_settings: &Settings) -> Self {
-        Self {}
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            toolchain: Toolchain::new(settings),
+        }
+    }
+
+    pub fn toolchain(&self) -> &Toolchain {
+        &self.toolchain
     }
 
     /// Runs once at start, in the background, on a thread with a stack fit for the compiler.
-    pub fn warm_up(&self) {}
+    pub fn warm_up(&self) {
+        self.toolchain.warm_up();
+    }
 
     pub fn cache_stats(&self) -> Vec<CacheStats> {
-        Vec::new()
+        let convert = |stats: sno_toolchain::CacheStats| CacheStats {
+            name: stats.name,
+            hits: stats.hits,
+            misses: stats.misses,
+            entries: stats.entries,
+            bytes: stats.bytes,
+        };
+        self.toolchain.cache_stats().map(convert).into()
     }
 }
 
 /// The body of the hidden `snod worker`.
 pub fn worker_main() -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
+    sno_toolchain::serve_worker()
+}
+
+/// The toolchain, as one caller may use it.
+impl Call<'_> {
+    pub(crate) fn toolchain(&self) -> &Toolchain {
+        self.shared.language.toolchain()
+    }
+
+    /// The project root as a fence for paths, or the error that says how to set one.
+    pub(crate) fn fence(&self) -> Result<Root, ToolError> {
+        self.root().map(Root::from_resolved)
+    }
+
+    fn optional_fence(&self) -> Option<Root> {
+        self.client.root.as_deref().map(Root::from_resolved)
+    }
+
+    /// Checks a text, with its imports confined to the project.
+    pub(crate) fn check(&self, subject: &Subject, mode: Mode) -> Program {
+        let reach = self.optional_fence().into();
+        let program = self.toolchain().check(subject, mode, &reach);
+        self.note_cache(program.was_cached);
+        program
+    }
+
+    /// A sandboxed job with the deadline that the call asked for.
+    pub(crate) fn job(&self, timeout_sec: Option<u64>) -> Result<Job, ToolError> {
+        let timeout = self.timeout(timeout_sec)?;
+        let root = self.optional_fence();
+        Ok(self.toolchain().sandboxed_job(root, Some(timeout)))
+    }
+
+    pub(crate) fn timeout(&self, timeout_sec: Option<u64>) -> Result<Duration, ToolError> {
+        let limits = &self.settings().limits;
+        match timeout_sec {
+            Some(asked) if !(1..=limits.max_timeout_sec).contains(&asked) => {
+                Err(ToolError::bad_argument(
+                    format!("`timeout_sec` cannot be {asked}"),
+                    format!("Give a number from 1 to {}.", limits.max_timeout_sec),
+                ))
+            }
+            _ => Ok(limits.timeout(timeout_sec)),
+        }
+    }
+
+    /// Cuts a program's output to what a reply may hold.
+    pub(crate) fn returned(&self, output: &str) -> String {
+        sno_toolchain::shorten(output, self.settings().limits.returned_output_bytes()).into()
+    }
+}
+
+impl Watch for Call<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.cancel.is_cancelled()
+    }
+
+    fn still_running(&self, elapsed: Duration) {
+        self.progress(elapsed.as_secs(), None, "running");
+    }
 }

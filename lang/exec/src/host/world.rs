@@ -52,8 +52,22 @@ enum Descriptor {
     Reader(BufReader<File>),
     Writer(File),
     Listener(TcpListener),
-    Stream(BufReader<TcpStream>),
+    Connected(BufReader<TcpStream>),
+    Accepted(BufReader<Visitor>),
     Process(Child, BufReader<ChildStdout>),
+}
+
+/// A client of the program's server. When its connection breaks, its input ends and what is
+/// written to it is dropped, so that no client can stop the server with an error.
+struct Visitor(TcpStream);
+
+impl Read for Visitor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer) {
+            Err(error) if error.kind() != io::ErrorKind::Interrupted => Ok(0),
+            outcome => outcome,
+        }
+    }
 }
 
 /// What one run has open. Numbers are never reused, so a closed descriptor stays closed.
@@ -110,7 +124,8 @@ impl World {
         }
         let written = match self.get(number)? {
             Descriptor::Writer(file) => file.write_all(text.as_bytes()),
-            Descriptor::Stream(stream) => stream.get_mut().write_all(text.as_bytes()),
+            Descriptor::Connected(stream) => stream.get_mut().write_all(text.as_bytes()),
+            Descriptor::Accepted(visitor) => visitor.get_mut().0.write_all(text.as_bytes()).or(Ok(())),
             _ => return Err(failed("This descriptor is not open for writing")),
         };
         written.map_err(|error| Refusal::io("write", &error))?;
@@ -148,7 +163,7 @@ impl World {
         };
         let accepted = listener.accept();
         let (stream, _) = accepted.map_err(|error| Refusal::io("accept a connection", &error))?;
-        Ok(self.add_stream(stream))
+        Ok(self.add(Descriptor::Accepted(BufReader::new(Visitor(prompt(stream))))))
     }
 
     pub fn connect(&mut self, job: &Job, host: &str, port: i64) -> Answer {
@@ -156,7 +171,7 @@ impl World {
         self.need_room(job)?;
         let stream = TcpStream::connect((host, port_number(port)?))
             .map_err(|error| Refusal::io(&format!("connect to {host}:{port}"), &error))?;
-        Ok(self.add_stream(stream))
+        Ok(self.add(Descriptor::Connected(BufReader::new(prompt(stream)))))
     }
 
     /// Starts a shell command whose output the program reads.
@@ -180,12 +195,6 @@ impl World {
         Ok(self.add(Descriptor::Process(child, BufReader::new(output))))
     }
 
-    fn add_stream(&mut self, stream: TcpStream) -> i64 {
-        // Writes are not buffered, so waiting to merge them would only add delay.
-        stream.set_nodelay(true).ok();
-        self.add(Descriptor::Stream(BufReader::new(stream)))
-    }
-
     fn add(&mut self, descriptor: Descriptor) -> i64 {
         self.last_number += 1;
         self.open.insert(self.last_number, descriptor);
@@ -199,7 +208,8 @@ impl World {
     fn reader(&mut self, number: i64) -> Answer<&mut dyn BufRead> {
         match self.get(number)? {
             Descriptor::Reader(file) => Ok(file),
-            Descriptor::Stream(stream) => Ok(stream),
+            Descriptor::Connected(stream) => Ok(stream),
+Descriptor::Accepted(visitor) => Ok(visitor),
             Descriptor::Process(_, output) => Ok(output),
             _ => Err(failed("This descriptor is not open for reading")),
         }
@@ -283,6 +293,12 @@ fn require(job: &Job, grant: Grant, action: &str) -> Answer<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Writes are not buffered, so waiting to merge them would only add delay.
+fn prompt(stream: TcpStream) -> TcpStream {
+    stream.set_nodelay(true).ok();
+    stream
 }
 
 fn port_number(port: i64) -> Answer<u16> {

@@ -7,6 +7,7 @@ mod markers;
 mod property;
 mod synoema;
 
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -213,6 +214,26 @@ fn in_parallel<'a, T: Sync, R: Send>(
     });
     results.sort_by_key(|(at, _)| *at);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The message and the hint for a run that found nothing to run.
+pub fn no_tests(path: &Path, filter: Option<&str>, extension: &str) -> (String, &'static str) {
+    let path = path.display();
+    match filter {
+        Some(filter) => (
+            format!("No tests found in {path} that match `{filter}`"),
+            "The filter is a substring or a glob, tried on each test's name and on its file's path.",
+        ),
+        None if extension == "sno" => (
+            format!("No tests found in {path}"),
+            "Write one as `test \"adds\" = 1 + 1 == 2`, or as `--- example: double 2 == 4` above \
+             a definition.",
+        ),
+        None => (
+            format!("No tests found in {path}"),
+            "Mark a file as a test in its first 20 lines, as with `//@ run-pass`.",
+        ),
+    }
 }
 
 /// Errors as plain text, one a line, as in `3:8: error[type_mismatch]: Type mismatch: ...`.

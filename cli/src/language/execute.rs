@@ -1,0 +1,92 @@
+//! `sno run`, `sno jit` and `sno eval`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use sno_toolchain::{Input, Job, Limits, Mode, Output, Run, Subject, Tier, Toolchain};
+
+use super::trust::Trust;
+use super::{Status, display_name, print_reports, read_subject};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// A source file, or `-` for standard input
+    file: PathBuf,
+    /// What the program sees as `args`. Put `--` before any that starts with a dash
+    args: Vec<String>,
+    #[command(flatten)]
+    trust: Trust,
+}
+
+#[derive(clap::Args)]
+pub struct EvalArgs {
+    /// The text to evaluate
+    #[arg(allow_hyphen_values = true, value_name = "EXPR")]
+    code: String,
+    #[command(flatten)]
+    trust: Trust,
+}
+
+struct Execution {
+    subject: Subject,
+    name: String,
+    mode: Mode,
+    tier: Tier,
+    args: Vec<String>,
+}
+
+pub fn run(given: RunArgs, tier: Tier) -> Status {
+    let execution = Execution {
+        subject: read_subject(&given.file)?,
+        name: display_name(&given.file),
+        mode: Mode::Program,
+        tier,
+        args: given.args,
+    };
+    execution.start(&given.trust)
+}
+
+pub fn eval(given: EvalArgs) -> Status {
+    let execution = Execution {
+        subject: Subject::text(given.code),
+        name: "<eval>".to_owned(),
+        mode: Mode::Snippet,
+        tier: Tier::Automatic,
+        args: Vec::new(),
+    };
+    execution.start(&given.trust)
+}
+
+impl Execution {
+    fn start(self, trust: &Trust) -> Status {
+        let settings = output::settings()?;
+        let toolchain = match trust.untrusted || trust.timeout.is_some() {
+            true => Toolchain::new(&settings),
+            false => Toolchain::in_process(&settings),
+        };
+        let (reach, job) = trust.terms(&toolchain, Some(Limits::WIDEST))?;
+        let run = Run {
+            job: Job {
+                args: self.args,
+                input: Input::Inherited,
+                ..job
+            },
+            tier: self.tier,
+            output: Output::Streamed,
+            check_leaks: false,
+        };
+        let program = toolchain.check(&self.subject, self.mode, &reach);
+        let outcome = toolchain.run(&program, &run, &());
+        match (outcome.result, program.type_of("main")) {
+            _ if outcome.output_closed => {}
+            (Ok(value), Some(ty)) if self.mode == Mode::Snippet => println!("{value} : {ty}"),
+            (Ok(value), _) => println!("{value}"),
+            (Err(errors), _) => {
+                print_reports(&program, &self.name, &errors);
+                return Err(ExitCode::FAILURE);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,162 @@
+//! Reads whole inputs, of one line or several, with editing and history on a terminal.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+use sno_config::Home;
+use sno_syntax::ast::Decl;
+use sno_syntax::{Code, FileId, parse, parse_snippet};
+
+const HISTORY_FILE: &str = "repl-history";
+const HISTORY_LENGTH: usize = 1000;
+
+pub(super) struct Reader {
+    /// Absent when the input is not a terminal.
+    editor: Option<DefaultEditor>,
+    history: Option<PathBuf>,
+    /// A line that turned out to start the next input.
+    held: Option<String>,
+}
+
+enum Line {
+    Text(String),
+    Interrupted,
+    End,
+}
+
+impl Reader {
+    pub fn new(home: &Home) -> rustyline::Result<Reader> {
+        let mut reader = Reader {
+            editor: None,
+            history: None,
+            held: None,
+        };
+        if io::stdin().is_terminal() {
+            let config = rustyline::Config::builder().max_history_size(HISTORY_LENGTH)?;
+            let mut editor = DefaultEditor::with_config(config.build())?;
+            reader.history = home.create_dir("").ok().map(|_| home.join(HISTORY_FILE));
+            if let Some(path) = &reader.history {
+                // There is no file before the first session.
+                editor.load_history(path).ok();
+            }
+            reader.editor = Some(editor);
+        }
+        Ok(reader)
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    pub fn next_input(&mut self) -> Option<String> {
+        loop {
+            let input = match self.line("sno> ") {
+                Line::End => return None,
+                Line::Interrupted => None,
+                Line::Text(first) if first.trim() == ":{" => self.enclosed(),
+                Line::Text(first) if first.starts_with(':') || !is_unfinished(&first) => Some(first),
+                Line::Text(first) => self.continued(first),
+            };
+            if let Some(input) = input.filter(|input| !input.trim().is_empty()) {
+                self.remember(&input);
+                return Some(input);
+            }
+        }
+    }
+
+    fn enclosed(&mut self) -> Option<String> {
+        let mut lines = Vec::new();
+        loop {
+            match self.line("...> ") {
+                Line::Text(line) if line.trim() != ":}" => lines.push(line),
+                Line::Interrupted => return None,
+                _ => return Some(lines.join("\n")),
+            }
+        }
+    }
+
+    /// Takes lines while the input is unfinished or they are indented, up to an empty one.
+    fn continued(&mut self, mut input: String) -> Option<String> {
+        loop {
+            let line = match self.line("...> ") {
+                Line::Text(line) if !line.trim().is_empty() => line,
+                Line::Interrupted => return None,
+                _ => return Some(input),
+            };
+            let is_indented = line.starts_with([' ', '\t']);
+            let is_command = line.starts_with(':') && !line.starts_with(": ");
+            if is_command || !(is_indented || takes_unindented(&input, &line)) {
+                self.held = Some(line);
+                return Some(input);
+            }
+            input = format!("{input}\n{line}");
+            if !is_indented && !is_unfinished(&input) {
+                return Some(input);
+            }
+        }
+    }
+
+    fn line(&mut self, prompt: &str) -> Line {
+        if let Some(line) = self.held.take() {
+            return Line::Text(line);
+        }
+        let Some(editor) = &mut self.editor else {
+            let mut bytes = Vec::new();
+            return match io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut bytes) {
+                Ok(1..) => Line::Text(String::from_utf8_lossy(&bytes).trim_end().to_owned()),
+                _ => Line::End,
+            };
+        };
+        match editor.readline(prompt) {
+            Ok(line) => Line::Text(line),
+            Err(ReadlineError::Interrupted) => Line::Interrupted,
+            Err(_) => Line::End,
+        }
+    }
+
+    /// History is a convenience, so a failure to save it does not end the session.
+    fn remember(&mut self, input: &str) {
+        if let Some(editor) = &mut self.editor {
+            editor.add_history_entry(input).ok();
+            if let Some(path) = &self.history {
+                editor.append_history(path).ok();
+            }
+        }
+    }
+}
+
+/// Whether a line at the margin can belong to `input`: an equation after its signature, a further
+/// branch or variant, or the rest of something in brackets.
+fn takes_unindented(input: &str, line: &str) -> bool {
+    awaits_equations(input) || line.starts_with([':', '|']) || has_open_bracket(input)
+}
+
+fn is_unfinished(input: &str) -> bool {
+    let opens_block = |word| input.starts_with(word) && !input.contains('\n');
+    if ["mod ", "trait ", "impl "].into_iter().any(opens_block) || awaits_equations(input) {
+        return true;
+    }
+    if parse(FileId(0), input).diagnostics.is_empty() {
+        return false;
+    }
+    let errors = parse_snippet(FileId(0), input).diagnostics;
+    let last_word = input.split_whitespace().next_back().unwrap_or_default();
+    let dangles = last_word == "of" || last_word.ends_with(|last| "=>:+-*/%|&<;,".contains(last));
+    let lacks_else = input.matches("? ").count() > input.matches(": ").count();
+    let is_in_string = errors.iter().any(|error| error.code == Code::UnterminatedString);
+    !errors.is_empty() && !is_in_string && (dangles || lacks_else || has_open_bracket(input))
+}
+
+fn awaits_equations(input: &str) -> bool {
+    let parsed = parse(FileId(0), input);
+    let last = parsed.module.decls.last();
+    let is_lone_signature = matches!(last, Some(Decl::Function(last)) if last.equations.is_empty());
+    is_lone_signature && parsed.diagnostics.is_empty()
+}
+
+/// A bracket in a string can mislead this, and then the user ends the input with an empty line.
+fn has_open_bracket(input: &str) -> bool {
+    input.matches(['(', '[', '{']).count() > input.matches([')', ']', '}']).count()
+}

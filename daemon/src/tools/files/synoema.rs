@@ -1,0 +1,82 @@
+//! Our own toolchain, behind the file tools.
+
+use serde_json::{Value, json};
+use sno_syntax::{Code, Report};
+use sno_toolchain::testing::{self, DEFAULT_SEED, Language, error_lines};
+use sno_toolchain::{Input, Job, Mode, Reach, Subject};
+
+use super::envelope::envelope;
+use super::{Compiler, Findings, Invocation, Object, Ran, Status};
+use crate::tool::{Call, ToolError};
+
+/// What `timeout` exits with.
+const TIMEOUT_EXIT_CODE: i32 = 124;
+
+pub(super) struct Synoema;
+
+impl Compiler for Synoema {
+    const EXTENSION: &str = "sno";
+
+    fn check(call: &Call, file: &Subject) -> Result<Findings, ToolError> {
+        let program = call.check(file, Mode::Program);
+        let reports = program.reports();
+        Ok(Findings {
+            diagnostics: reports.iter().map(diagnostic).collect(),
+            diagnostic_envelope: envelope(&program, &reports),
+            first_error: reports.into_iter().find(Report::is_error),
+        })
+    }
+
+    fn run(call: &Call, file: &Subject, given: Invocation) -> Result<Ran, ToolError> {
+        let toolchain = call.toolchain();
+        let job = Job {
+            args: given.args,
+            env: given.env,
+            input: Input::Text(given.stdin),
+            ..toolchain.sandboxed_job(Some(call.fence()?), Some(given.timeout))
+        };
+        let program = call.check(file, Mode::Program);
+        let outcome = toolchain.run(&program, &job.into(), call);
+        let (stdout, errors) = match outcome.result {
+            Ok(value) => (format!("{}{value}\n", outcome.printed), Vec::new()),
+            Err(errors) => (outcome.printed, errors),
+        };
+        let (status, exit_code) = match errors.first() {
+            None => (Status::Ok, 0),
+            Some(_) if !outcome.started => (Status::CompileError, 1),
+            Some(error) if error.code == Code::Timeout.as_str() => {
+                (Status::Timeout, TIMEOUT_EXIT_CODE)
+            }
+            Some(_) => (Status::RuntimeError, 1),
+        };
+        let warnings = program.warning_reports();
+        Ok(Ran {
+            status,
+            stdout,
+            stderr: error_lines(&errors),
+            exit_code,
+            diagnostics: errors.iter().chain(&warnings).map(diagnostic).collect(),
+            first_error: errors.into_iter().next(),
+        })
+    }
+
+    fn for_tests<'a>(call: &'a Call) -> Result<Box<dyn Language + 'a>, ToolError> {
+        Ok(Box::new(testing::Synoema {
+            toolchain: call.toolchain(),
+            reach: Reach::Inside(call.fence()?),
+            job: call.job(None)?,
+            seed: DEFAULT_SEED,
+            watch: call,
+        }))
+    }
+}
+
+fn diagnostic(report: &Report) -> Object {
+    let Value::Object(mut fields) = json!(report) else {
+        return Object::new();
+    };
+    let (line, column) = report.span.map_or((1, 1), |at| (at.line, at.col));
+    fields.insert("line".to_owned(), line.into());
+    fields.insert("column".to_owned(), column.into());
+    fields
+}

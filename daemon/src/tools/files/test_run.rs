@@ -1,0 +1,136 @@
+//! The tool that runs tests, and the report that it gives.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sno_syntax::Report;
+use sno_toolchain::shorten;
+use sno_toolchain::testing::{self, Failure, Filter, Summary, TestResult, Verdict};
+
+use super::{Compiler, Object};
+use crate::tool::{Call, Reply, ToolError};
+
+/// The most of any one text in a failure.
+const FIELD_BYTES: usize = 2048;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Arguments {
+    /// A file or folder. Default: the whole project
+    test_pattern: Option<String>,
+    /// A substring or glob of test names or paths
+    test_filter: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct TestReport {
+    pub total: usize,
+    pub passed: usize,
+    pub failed: usize,
+    skipped: usize,
+    duration_sec: f64,
+    failures: Vec<FailedTest>,
+    /// Says that no test was found, or that failures were cut from the list
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    #[serde(skip)]
+    first_error: Option<Report>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FailedTest {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    reason: String,
+    /// A property's smallest failing inputs
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inputs: Option<Object>,
+    expected: Option<String>,
+    got: Option<String>,
+    stdout: String,
+    stderr: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    llm_hint: Option<String>,
+}
+
+impl Reply for TestReport {
+    fn is_error(&self) -> bool {
+        self.total == 0
+    }
+
+    fn first_error(&self) -> Option<Report> {
+        self.first_error.clone()
+    }
+}
+
+pub(crate) fn test<C: Compiler>(call: &Call, given: Arguments) -> Result<TestReport, ToolError> {
+    let root = call.fence()?;
+    let start = Path::new(given.test_pattern.as_deref().unwrap_or("."));
+    let files = testing::find_files(&root, start, C::EXTENSION, root.path())
+        .map_err(|error| ToolError::from(*error))?;
+    let filter = Filter::new(given.test_filter.as_deref().unwrap_or_default());
+    let progress = |done: usize, total: usize, test: &TestResult| {
+        call.progress(done as u64, Some(total as u64), &test.name);
+    };
+    let summary = testing::run_tests(&*C::for_tests(call)?, &files, &filter, &progress);
+    let mut report = TestReport::new(&summary, call.settings().limits.returned_output_bytes());
+    if report.total == 0 {
+        let (message, hint) = testing::no_tests(start, given.test_filter.as_deref(), C::EXTENSION);
+        report.message = Some(format!("{}. {hint}", shorten(&message, FIELD_BYTES)));
+    }
+    Ok(report)
+}
+
+impl TestReport {
+    /// Lists failures until they fill `budget` bytes.
+    pub(crate) fn new(summary: &Summary, budget: usize) -> TestReport {
+        let failed = summary.failures().count();
+        let mut used = 0;
+        let failures: Vec<FailedTest> = summary
+            .failures()
+            .map(|(test, failure)| FailedTest::new(test, failure))
+            .take_while(|failure| {
+                let had_room = used < budget;
+                used += serde_json::to_string(failure).map_or(0, |json| json.len());
+                had_room
+            })
+            .collect();
+        let cut = failed - failures.len();
+        let mut errors = summary.failures().flat_map(|(_, failure)| &failure.errors);
+        TestReport {
+            total: summary.results.len(),
+            passed: summary.count(&Verdict::Passed),
+            failed,
+            skipped: summary.count(&Verdict::Skipped),
+            duration_sec: summary.duration.as_millis() as f64 / 1000.0,
+            failures,
+            message: (cut > 0).then(|| {
+                format!("The list is cut: {cut} more tests failed. Use `test_filter` to see them.")
+            }),
+            first_error: errors.next().cloned(),
+        }
+    }
+}
+
+impl FailedTest {
+    fn new(test: &TestResult, failure: &Failure) -> FailedTest {
+        let short = |text: &String| shorten(text, FIELD_BYTES).into_owned();
+        let inputs = failure.inputs.iter();
+        let inputs: Object = inputs.map(|(name, value)| (name.clone(), short(value).into())).collect();
+        FailedTest {
+            name: short(&test.name),
+            file: Some(test.file.clone()).filter(|file| !file.is_empty()),
+            line: test.line,
+            reason: failure.reason.clone(),
+            inputs: Some(inputs).filter(|inputs| !inputs.is_empty()),
+            expected: failure.expected.as_ref().map(short),
+            got: failure.got.as_ref().map(short),
+            stdout: short(&failure.stdout),
+            stderr: short(&failure.stderr),
+            llm_hint: failure.errors.first().map(|error| error.llm_hint.clone()),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! `eval` and `run`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sno_toolchain::{Input, Job, Mode, Subject, shorten};
+
+use crate::tool::{Call, Reply, Tool, ToolError};
+
+pub fn eval_tool() -> Tool {
+    let description = "Evaluate a Synoema expression. Gives its value and type, as in `5 : Int`.";
+    Tool::new("eval", "Evaluate an expression", description, eval)
+}
+
+pub fn run_tool() -> Tool {
+    let description = "Check and run a Synoema program in a sandbox. Gives what it printed, then \
+                       the value of `main`. An error is JSON with a hint, and often the fix.";
+    Tool::new("run", "Run a program", description, run)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct EvalArguments {
+    /// An expression, which may follow definitions
+    code: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RunArguments {
+    /// A program that defines `main`
+    code: String,
+    /// What `readline` reads
+    stdin: Option<String>,
+    /// The program's `args`
+    args: Option<Vec<String>>,
+    /// Default 10, at most 300
+    timeout_sec: Option<u64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Evaluated {
+    /// What was printed
+    stdout: String,
+    /// The final value, as shown
+    value: String,
+    #[serde(rename = "type")]
+    ty: String,
+    #[serde(skip)]
+    mode: Mode,
+}
+
+impl Reply for Evaluated {
+    fn text(&self) -> String {
+        match self.mode {
+            Mode::Snippet => format!("{}{} : {}", self.stdout, self.value, self.ty),
+            Mode::Program => format!("{}{}", self.stdout, self.value),
+        }
+    }
+}
+
+fn eval(call: &Call, given: EvalArguments) -> Result<Evaluated, ToolError> {
+    evaluate(call, given.code, Mode::Snippet, call.job(None)?)
+}
+
+fn run(call: &Call, given: RunArguments) -> Result<Evaluated, ToolError> {
+    let job = Job {
+        args: given.args.unwrap_or_default(),
+        input: Input::Text(given.stdin.unwrap_or_default()),
+        ..call.job(given.timeout_sec)?
+    };
+    evaluate(call, given.code, Mode::Program, job)
+}
+
+fn evaluate(call: &Call, code: String, mode: Mode, job: Job) -> Result<Evaluated, ToolError> {
+    let program = call.check(&Subject::text(code), mode);
+    let outcome = call.toolchain().run(&program, &job.into(), call);
+    let value = match outcome.result {
+        Ok(value) => value,
+        Err(errors) if outcome.printed.is_empty() => return Err(ToolError::from_reports(errors)),
+        Err(errors) => {
+            let printed = call.returned(&outcome.printed);
+            return Err(ToolError::from_reports(errors).with("stdout", printed));
+        }
+    };
+    // The two share one budget, and each may count on half of it.
+    let budget = call.settings().limits.returned_output_bytes();
+    let value = shorten(&value, budget - outcome.printed.len().min(budget / 2));
+    Ok(Evaluated {
+        stdout: shorten(&outcome.printed, budget.saturating_sub(value.len())).into(),
+        value: value.into(),
+        ty: program.type_of("main").unwrap_or_default().to_owned(),
+        mode,
+    })
+}
