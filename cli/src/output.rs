@@ -112,7 +112,10 @@ pub fn settings() -> Result<Settings, ExitCode> {
     match Settings::load() {
         Ok(settings) => {
             if error_format() == ErrorFormat::Human {
-                settings.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+                settings
+                    .warnings
+                    .iter()
+                    .for_each(|warning| eprintln!("warning: {warning}"));
             }
             Ok(settings)
         }
@@ -123,7 +126,11 @@ pub fn settings() -> Result<Settings, ExitCode> {
 }
 
 pub fn bad_setting(error: &SettingError) -> ExitCode {
-    wrong_call("bad_setting", error.to_string(), "Mend the setting, or remove it.")
+    wrong_call(
+        "bad_setting",
+        error.to_string(),
+        "Mend the setting, or remove it.",
+    )
 }
 
 /// Lets commands use `println!` when the reader may leave early, as `head` does.

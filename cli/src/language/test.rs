@@ -82,7 +82,8 @@ pub(super) fn find_files(path: &Path) -> Result<Vec<TestFile>, ExitCode> {
 /// The bar shows only when standard error is a terminal.
 fn run_with_progress(language: &Synoema, files: &[TestFile], filter: &Filter) -> Summary {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
-    let bar = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar =
+        ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let summary = testing::run_tests(language, files, filter, &|done, total, test| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
@@ -114,7 +115,10 @@ fn print_failure(test: &TestResult, failure: &Failure) {
     for (name, value) in &failure.inputs {
         show("input:", &format!("{name} = {value}"));
     }
-    failure.expected.iter().for_each(|text| show("expected:", text));
+    failure
+        .expected
+        .iter()
+        .for_each(|text| show("expected:", text));
     failure.got.iter().for_each(|text| show("got:", text));
     if !failure.stdout.is_empty() && failure.got.as_deref() != Some(failure.stdout.trim_end()) {
         show("printed:", &failure.stdout);

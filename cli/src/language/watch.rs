@@ -64,7 +64,8 @@ fn watch(args: &Args, toolchain: &Toolchain) -> io::Result<()> {
     loop {
         let now = snapshot(toolchain, &args.file);
         if seen.as_ref() != Some(&now) {
-            let is_new = |file: &&PathBuf| seen.iter().all(|old: &Snapshot| !old.contains_key(*file));
+            let is_new =
+                |file: &&PathBuf| seen.iter().all(|old: &Snapshot| !old.contains_key(*file));
             let folders = now.keys().filter(is_new).filter_map(|file| file.parent());
             if let Some(watcher) = &mut watcher {
                 // A save often replaces the file, which would end a watch on the file itself.

@@ -20,7 +20,7 @@ impl From<Stop> for Ending {
             result: Err(stop),
             leaked_bytes: None,
             choices: Vec::new(),
-started_processes: false,
+            started_processes: false,
         }
     }
 }

@@ -56,7 +56,9 @@ impl Definitions {
 
     pub fn import(&mut self, path: &Path) {
         let escape = |text: String, special| text.replace(special, &format!("\\{special}"));
-        let quoted = ['\\', '"', '$'].into_iter().fold(path.display().to_string(), escape);
+        let quoted = ['\\', '"', '$']
+            .into_iter()
+            .fold(path.display().to_string(), escape);
         if let Some(extended) = self.with(&format!("import \"{quoted}\"")) {
             *self = extended;
         }
@@ -110,7 +112,8 @@ fn key(decl: &Decl, input: &str) -> Option<String> {
 }
 
 fn is_open(function: &Function) -> bool {
-    let always_fits = |kind: &PatternKind| matches!(kind, PatternKind::Wildcard | PatternKind::Name(_));
+    let always_fits =
+        |kind: &PatternKind| matches!(kind, PatternKind::Wildcard | PatternKind::Var(_));
     let last = function.equations.last();
     last.is_some_and(|last| !last.params.iter().all(|param| always_fits(&param.kind)))
 }

@@ -62,7 +62,9 @@ pub fn run(args: Args) -> Status {
     args.files.iter().for_each(|file| session.load(file));
     while let Some(input) = reader.next_input() {
         let trimmed = input.trim();
-        let (word, rest) = trimmed.split_once(char::is_whitespace).unwrap_or((trimmed, ""));
+        let (word, rest) = trimmed
+            .split_once(char::is_whitespace)
+            .unwrap_or((trimmed, ""));
         match (word, rest.trim()) {
             (":quit" | ":q" | ":exit", _) => break,
             (":help" | ":h" | ":?", _) => println!("{HELP}"),
@@ -114,12 +116,18 @@ impl Session {
         let named = self.check(&self.definitions.text(), "", Mode::Program);
         let mut library = sno_types::library_names().iter();
         let in_library = library.find(|known| known.name == code && self.loaded.is_none());
-        if let Some(ty) = named.type_of(code).or(in_library.map(|known| &known.ty[..])) {
+        if let Some(ty) = named
+            .type_of(code)
+            .or(in_library.map(|known| &known.ty[..]))
+        {
             return println!("{code} : {ty}");
         }
         let before = self.definitions.text_without_main();
         let program = self.check(&before, code, Mode::Snippet);
-        match program.type_of("main").filter(|_| program.program.is_some()) {
+        match program
+            .type_of("main")
+            .filter(|_| program.program.is_some())
+        {
             Some(ty) => println!("{code} : {ty}"),
             None => show_reports(&program, &before, program.error_reports()),
         }
@@ -139,7 +147,11 @@ impl Session {
     fn check_file(&self, path: &Path) -> Option<Program> {
         let subject = read_subject(path).ok()?;
         let program = (self.toolchain).check(&subject, Mode::Program, &Reach::Anywhere);
-        print_reports(&program, &path.display().to_string(), &program.error_reports());
+        print_reports(
+            &program,
+            &path.display().to_string(),
+            &program.error_reports(),
+        );
         program.program.is_some().then_some(program)
     }
 
@@ -149,7 +161,9 @@ impl Session {
             Some(file) if own.type_of("main").is_none() => self.check_file(file),
             _ => Some(own),
         };
-        program.iter().for_each(|program| self.evaluate(program, ""));
+        program
+            .iter()
+            .for_each(|program| self.evaluate(program, ""));
     }
 
     fn check(&self, before: &str, input: &str, mode: Mode) -> Program {

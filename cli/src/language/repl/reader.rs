@@ -56,7 +56,9 @@ impl Reader {
                 Line::End => return None,
                 Line::Interrupted => None,
                 Line::Text(first) if first.trim() == ":{" => self.enclosed(),
-                Line::Text(first) if first.starts_with(':') || !is_unfinished(&first) => Some(first),
+                Line::Text(first) if first.starts_with(':') || !is_unfinished(&first) => {
+                    Some(first)
+                }
                 Line::Text(first) => self.continued(first),
             };
             if let Some(input) = input.filter(|input| !input.trim().is_empty()) {
@@ -145,7 +147,9 @@ fn is_unfinished(input: &str) -> bool {
     let last_word = input.split_whitespace().next_back().unwrap_or_default();
     let dangles = last_word == "of" || last_word.ends_with(|last| "=>:+-*/%|&<;,".contains(last));
     let lacks_else = input.matches("? ").count() > input.matches(": ").count();
-    let is_in_string = errors.iter().any(|error| error.code == Code::UnterminatedString);
+    let is_in_string = errors
+        .iter()
+        .any(|error| error.code == Code::UnterminatedString);
     !errors.is_empty() && !is_in_string && (dangles || lacks_else || has_open_bracket(input))
 }
 

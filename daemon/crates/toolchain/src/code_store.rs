@@ -264,7 +264,11 @@ mod tests {
     #[test]
     fn a_damaged_file_is_replaced() {
         let bench = Bench::holding_one_module();
-        std::fs::write(bench.file(), "not a database, but long enough to be read as one").unwrap();
+        std::fs::write(
+            bench.file(),
+            "not a database, but long enough to be read as one",
+        )
+        .unwrap();
         let store = bench.restart();
         assert_eq!(store.get(module(0)), None);
         store.put(module(1), vec![1]);

@@ -78,7 +78,10 @@ impl Scene<'_> {
             ),
             Stop::OutputLimit => (
                 Code::OutputLimit,
-                format!("The program printed more than {}", size(limits.output_bytes)),
+                format!(
+                    "The program printed more than {}",
+                    size(limits.output_bytes)
+                ),
                 "Look for a loop that prints without end. Show a summary of a large value, such as \
                  `length xs` or `take 20 xs`.",
             ),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use sno_config::Home;
+use sno_packages::{ENTRY_FILE, Project, Store};
 use sno_syntax::{Code, MAX_SOURCE_BYTES};
 use sno_types::{Import, LoadError, Loader, Source};
 
@@ -109,7 +110,7 @@ impl<'a> FileLoader<'a> {
         match (import, place.or_else(|| self.entry_place())) {
             (Import::Package(name), place) => {
                 let package = self.package(name, place.as_ref())?;
-                self.read(package, "lib.sno")
+                self.read(package, ENTRY_FILE)
             }
             (Import::File(path), Some(place)) => self.read(place, path),
             (Import::File(path), None) => Err(LoadError {
@@ -123,7 +124,24 @@ impl<'a> FileLoader<'a> {
     }
 
     fn package(&self, name: &str, importer: Option<&Place>) -> Result<Place, LoadError> {
-        PACKAGE
+        let project =
+            importer.and_then(|from| Project::find(&from.folder, Some(from.fence.path())));
+        let found = Store::new(self.home.path()).resolve(name, project.as_ref());
+        let installed = found.map_err(|error| LoadError {
+            code: error.code.parse().unwrap_or(Code::ImportNotFound),
+            message: error.message,
+            hint: error.hint,
+        })?;
+        let fence = Root::new(&installed.folder).map_err(|error| LoadError {
+            code: Code::ImportNotFound,
+            message: format!("Cannot open the package {}: {error}", installed.id()),
+            hint: format!("Remove it with `sno pkg remove {name}`, and add it again."),
+        })?;
+        Ok(Place {
+            folder: fence.path().to_owned(),
+            fence,
+            package: Some(installed.id()),
+        })
     }
 
     fn read(&mut self, from: Place, path: &str) -> Result<Source, LoadError> {

@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::backend::Lowering;
 use sno_exec::{Ending, Job, MachineCode, Note, Patience, Stop, Transcript};
-use sno_lower::Lowering;
 use sno_syntax::{Diagnostic, Report, Span};
 use sno_types::DefId;
 
@@ -197,7 +197,7 @@ impl Runner<'_> {
         if let Some(artifact) = cache.get(&key) {
             return Ok(artifact);
         }
-        let options = sno_lower::Options {
+        let options = crate::backend::Options {
             optimise,
             check_leaks: self.run.check_leaks,
         };
@@ -206,7 +206,7 @@ impl Runner<'_> {
             None => Lowering::new().lower(self.typed, self.entry, options),
         }?;
         let artifact = Artifact {
-            wasm: sno_wasm::emit(&lowered.module),
+            wasm: crate::backend::emit(&lowered.module),
             sites: lowered.sites,
         };
         let bytes = artifact.wasm.capacity() + size_of_val(&artifact.sites[..]);
@@ -228,7 +228,12 @@ impl Runner<'_> {
     }
 
     /// `transcript` is an error when the output could not be delivered.
-    fn outcome(&self, ending: Ending, from: &Artifact, transcript: io::Result<Transcript>) -> Outcome {
+    fn outcome(
+        &self,
+        ending: Ending,
+        from: &Artifact,
+        transcript: io::Result<Transcript>,
+    ) -> Outcome {
         let scene = Scene {
             checked: self.program,
             job: &self.run.job,
@@ -240,7 +245,8 @@ impl Runner<'_> {
             Err(_) => ending.result.and(Err(Stop::OutputClosed)),
         };
         let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
-        let output_closed = result == Err(Stop::OutputClosed) && transcript.as_ref().is_err_and(is_closed);
+        let output_closed =
+            result == Err(Stop::OutputClosed) && transcript.as_ref().is_err_and(is_closed);
         let transcript = transcript.unwrap_or_default();
         Outcome {
             output_closed,

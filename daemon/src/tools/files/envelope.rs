@@ -51,7 +51,9 @@ fn entry(program: &Program, report: &Report) -> Value {
 fn import_range(file: &SourceFile, imported: &str) -> Value {
     let file_name = imported.rsplit('/').next().unwrap_or(imported);
     let names_it = |line: &str| {
-        let path = line.strip_prefix("import").and_then(|rest| rest.split('"').nth(1));
+        let path = line
+            .strip_prefix("import")
+            .and_then(|rest| rest.split('"').nth(1));
         path.is_some_and(|path| path.rsplit('/').next() == Some(file_name))
     };
     match file.text().lines().position(names_it) {

@@ -5,11 +5,29 @@ use std::collections::BTreeMap;
 use crate::tool::ToolError;
 
 const SENSITIVE_WORDS: [&str; 13] = [
-    "TOKEN", "KEY", "APIKEY", "SECRET", "PASSWORD", "PASSWD", "AUTH", "CREDENTIAL", "CREDENTIALS",
-    "COOKIE", "SESSION", "SSH", "PROXY",
+    "TOKEN",
+    "KEY",
+    "APIKEY",
+    "SECRET",
+    "PASSWORD",
+    "PASSWD",
+    "AUTH",
+    "CREDENTIAL",
+    "CREDENTIALS",
+    "COOKIE",
+    "SESSION",
+    "SSH",
+    "PROXY",
 ];
 const SENSITIVE_PREFIXES: [&str; 8] = [
-    "AWS_", "AZURE_", "GOOGLE_", "GITHUB_", "OPENAI_", "ANTHROPIC_", "LD_", "DYLD_",
+    "AWS_",
+    "AZURE_",
+    "GOOGLE_",
+    "GITHUB_",
+    "OPENAI_",
+    "ANTHROPIC_",
+    "LD_",
+    "DYLD_",
 ];
 const SENSITIVE_NAMES: [&str; 3] = ["PATH", "ENV", "BASH_ENV"];
 
@@ -17,7 +35,9 @@ const SENSITIVE_NAMES: [&str; 3] = ["PATH", "ENV", "BASH_ENV"];
 pub(crate) fn is_sensitive(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     name.split('_').any(|word| SENSITIVE_WORDS.contains(&word))
-        || SENSITIVE_PREFIXES.iter().any(|start| name.starts_with(start))
+        || SENSITIVE_PREFIXES
+            .iter()
+            .any(|start| name.starts_with(start))
         || SENSITIVE_NAMES.contains(&name.as_str())
 }
 

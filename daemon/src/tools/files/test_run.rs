@@ -119,7 +119,9 @@ impl FailedTest {
     fn new(test: &TestResult, failure: &Failure) -> FailedTest {
         let short = |text: &String| shorten(text, FIELD_BYTES).into_owned();
         let inputs = failure.inputs.iter();
-        let inputs: Object = inputs.map(|(name, value)| (name.clone(), short(value).into())).collect();
+        let inputs: Object = inputs
+            .map(|(name, value)| (name.clone(), short(value).into()))
+            .collect();
         FailedTest {
             name: short(&test.name),
             file: Some(test.file.clone()).filter(|file| !file.is_empty()),

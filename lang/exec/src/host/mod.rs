@@ -128,7 +128,7 @@ impl<C: Console> Host<C> {
             result,
             leaked_bytes,
             choices,
-started_processes: self.world.started_processes,
+            started_processes: self.world.started_processes,
         };
         (ending, self.console)
     }

@@ -125,7 +125,9 @@ impl World {
         let written = match self.get(number)? {
             Descriptor::Writer(file) => file.write_all(text.as_bytes()),
             Descriptor::Connected(stream) => stream.get_mut().write_all(text.as_bytes()),
-            Descriptor::Accepted(visitor) => visitor.get_mut().0.write_all(text.as_bytes()).or(Ok(())),
+            Descriptor::Accepted(visitor) => {
+                visitor.get_mut().0.write_all(text.as_bytes()).or(Ok(()))
+            }
             _ => return Err(failed("This descriptor is not open for writing")),
         };
         written.map_err(|error| Refusal::io("write", &error))?;
@@ -163,7 +165,9 @@ impl World {
         };
         let accepted = listener.accept();
         let (stream, _) = accepted.map_err(|error| Refusal::io("accept a connection", &error))?;
-        Ok(self.add(Descriptor::Accepted(BufReader::new(Visitor(prompt(stream))))))
+        Ok(self.add(Descriptor::Accepted(BufReader::new(Visitor(prompt(
+            stream,
+        ))))))
     }
 
     pub fn connect(&mut self, job: &Job, host: &str, port: i64) -> Answer {
@@ -209,7 +213,7 @@ impl World {
         match self.get(number)? {
             Descriptor::Reader(file) => Ok(file),
             Descriptor::Connected(stream) => Ok(stream),
-Descriptor::Accepted(visitor) => Ok(visitor),
+            Descriptor::Accepted(visitor) => Ok(visitor),
             Descriptor::Process(_, output) => Ok(output),
             _ => Err(failed("This descriptor is not open for reading")),
         }

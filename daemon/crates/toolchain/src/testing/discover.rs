@@ -50,7 +50,12 @@ pub fn find_files(
     base: &Path,
 ) -> Result<Vec<TestFile>, Box<Report>> {
     let refuse = |error| Box::new(path_report(&error));
-    let name = |path: &Path| path.strip_prefix(base).unwrap_or(path).display().to_string();
+    let name = |path: &Path| {
+        path.strip_prefix(base)
+            .unwrap_or(path)
+            .display()
+            .to_string()
+    };
     let resolved = root.resolve(start).map_err(refuse)?;
     if !resolved.is_dir() {
         return Ok(vec![TestFile {

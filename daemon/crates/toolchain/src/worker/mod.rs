@@ -43,7 +43,8 @@ enum FromWorker {
 }
 
 fn send(mut socket: impl Write, message: &impl Serialize) -> io::Result<()> {
-    let mut frame = postcard::to_extend(message, vec![0; LENGTH_BYTES]).map_err(io::Error::other)?;
+    let mut frame =
+        postcard::to_extend(message, vec![0; LENGTH_BYTES]).map_err(io::Error::other)?;
     let length = u32::try_from(frame.len() - LENGTH_BYTES).map_err(io::Error::other)?;
     frame[..LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
     socket.write_all(&frame)

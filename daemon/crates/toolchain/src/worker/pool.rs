@@ -48,7 +48,9 @@ impl Drop for Slot<'_> {
 impl Pool {
     pub fn new(max_busy: Option<usize>) -> Pool {
         Pool {
-            max_busy: max_busy.unwrap_or_else(|| MIN_WORKERS.max(2 * cores())).max(1),
+            max_busy: max_busy
+                .unwrap_or_else(|| MIN_WORKERS.max(2 * cores()))
+                .max(1),
             workers: Mutex::default(),
             freed: Condvar::new(),
         }
