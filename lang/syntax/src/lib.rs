@@ -6,12 +6,18 @@
 pub mod ast;
 mod code;
 mod diagnostic;
+mod errors;
+mod lexer;
+mod parser;
+mod render;
 mod report;
 mod source;
 mod span;
+pub mod token;
 
 pub use code::{Code, Fixability, Severity, Stage};
 pub use diagnostic::{Diagnostic, Fix};
+pub use lexer::Lexed;
 pub use report::{Location, Report, ReportFix};
 pub use source::{Encoding, Origin, SourceFile};
 pub use span::{FileId, Span};
@@ -42,23 +48,15 @@ pub struct Parsed {
 
 /// Parses a source file.
 pub fn parse(file: FileId, text: &str) -> Parsed {
-    let span = Span::new(file, 0, text.len() as u32);
-    let error = Diagnostic::error(
-        Code::CompileError,
-        span,
-        "The parser is missing",
-        "Pull main.",
-    );
-    Parsed {
-        module: ast::Module {
-            file,
-            decls: Vec::new(),
-        },
-        diagnostics: vec![error],
-    }
+    parser::parse(file, text, parser::Goal::File)
 }
 
 /// Parses the text given to `eval`: an expression that may follow definitions. It becomes `main`.
 pub fn parse_snippet(file: FileId, text: &str) -> Parsed {
-    parse(file, text)
+    parser::parse(file, text, parser::Goal::Snippet)
+}
+
+/// The tokens and comments of a text that [`parse`] accepts.
+pub fn lex(text: &str) -> Lexed {
+    lexer::lex(FileId::default(), text, 0..text.len())
 }

@@ -1,0 +1,168 @@
+//! Tokens, with the positions that layout depends on.
+
+use crate::ast::BinaryOp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Lower,
+    Upper,
+    Underscore,
+    Int,
+    Float,
+    Char,
+    /// A string without interpolation.
+    Str,
+    /// `"text${`
+    StrOpen,
+    /// `}text${`
+    StrMiddle,
+    /// `}text"`
+    StrClose,
+
+    Mod,
+    Use,
+    Import,
+    Trait,
+    Impl,
+    Type,
+    True,
+    False,
+    Test,
+    Prop,
+    When,
+    Scope,
+    Spawn,
+    Derive,
+    /// `case` and `of` are keywords only as a pair.
+    Case,
+    Of,
+
+    Op(BinaryOp),
+    Equals,
+    Arrow,
+    LeftArrow,
+    Question,
+    Backslash,
+    Bar,
+    Comma,
+    Dot,
+    DotDot,
+    Ellipsis,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+
+    /// A symbol that only other languages have, such as `::` or `$`.
+    Foreign,
+    /// Text whose error the lexer has reported.
+    Error,
+    End,
+}
+
+impl Kind {
+    pub const COLON: Kind = Kind::Op(BinaryOp::Cons);
+    pub const MINUS: Kind = Kind::Op(BinaryOp::Sub);
+    pub const SEMICOLON: Kind = Kind::Op(BinaryOp::Seq);
+
+    pub fn opens(self) -> bool {
+        use Kind::*;
+        matches!(self, OpenParen | OpenBracket | OpenBrace | StrOpen)
+    }
+
+    pub fn closes(self) -> bool {
+        use Kind::*;
+        matches!(self, CloseParen | CloseBracket | CloseBrace | StrClose)
+    }
+
+    pub fn is_literal(self) -> bool {
+        use Kind::*;
+        matches!(self, Int | Float | Char | Str | True | False)
+    }
+
+    pub fn is_name(self) -> bool {
+        matches!(self, Kind::Lower | Kind::Upper | Kind::Underscore)
+    }
+
+    /// A reserved word that is not a literal.
+    pub fn is_reserved(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            Mod | Use | Import | Trait | Impl | Type | Test | Prop | When | Scope | Spawn | Derive
+        )
+    }
+
+    pub fn starts_atom(self) -> bool {
+        self.is_name() || self.is_literal() || self.opens() || self == Kind::Error
+    }
+
+    pub fn ends_atom(self) -> bool {
+        self.is_name() || self.is_literal() || self.closes()
+    }
+
+    pub(crate) fn starts_expr(self) -> bool {
+        use Kind::*;
+        self.starts_atom()
+            || matches!(
+                self,
+                Question | Backslash | Case | Scope | Spawn | Kind::MINUS
+            )
+    }
+
+    pub(crate) fn of_name(name: &str) -> Kind {
+        match name {
+            "_" => Kind::Underscore,
+            "mod" => Kind::Mod,
+            "use" => Kind::Use,
+            "import" => Kind::Import,
+            "trait" => Kind::Trait,
+            "impl" => Kind::Impl,
+            "type" => Kind::Type,
+            "true" => Kind::True,
+            "false" => Kind::False,
+            "test" => Kind::Test,
+            "prop" => Kind::Prop,
+            "when" => Kind::When,
+            "scope" => Kind::Scope,
+            "spawn" => Kind::Spawn,
+            "derive" => Kind::Derive,
+            _ if name.starts_with(char::is_uppercase) => Kind::Upper,
+            _ => Kind::Lower,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: u32,
+    pub end: u32,
+    /// The column from 0, with tabs expanded.
+    pub col: u32,
+    /// The column of the first token on this token's line.
+    pub indent: u32,
+    pub starts_line: bool,
+    /// Whitespace or a comment comes just before it.
+    pub spaced: bool,
+    /// For a bracket, the index of its other half.
+    pub partner: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommentKind {
+    /// `-- text`, or a `#!` first line.
+    Line,
+    /// `--- text`, alone on its line.
+    Doc,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Comment {
+    pub kind: CommentKind,
+    pub start: u32,
+    pub end: u32,
+}
