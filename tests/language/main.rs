@@ -1,0 +1,114 @@
+//! The language suite. Every case, whole program and documented example runs unoptimised in the
+//! interpreter and optimised as machine code, and must free all that it allocates.
+//!
+//! `README.md` beside this file says how to write a case.
+
+mod case;
+mod markdown;
+mod verify;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+use case::Case;
+use verify::Verifier;
+
+const DOCUMENTS: [&str; 2] = ["docs/language.md", "docs/quick-reference.md"];
+const QUICK_REFERENCE_TOKENS: usize = 1500;
+/// The suites that depend on where text stands, so on how a file was saved.
+const POSITIONAL_SUITES: [&str; 3] = ["text", "layout", "errors"];
+
+fn main() -> std::process::ExitCode {
+    let verifier = Arc::new(Verifier::new());
+    let mut trials = vec![Trial::test("quick-reference::budget", budget_holds)];
+    let mut add = |name: String, case: Case, verify: fn(&Verifier, &Case) -> Result<(), Failed>| {
+        let verifier = verifier.clone();
+        trials.push(Trial::test(name, move || {
+            on_a_large_stack(|| verify(&verifier, &case))
+        }));
+    };
+    let mut suites = files("tests/language/cases", "md");
+    suites.extend(DOCUMENTS.map(in_repository));
+    for path in suites {
+        let suite = stem(&path);
+        for (title, case) in markdown::cases(&path, &read(&path)) {
+            let name = format!("{suite}::{title}");
+            if POSITIONAL_SUITES.contains(&suite) {
+                add(
+                    format!("saved::{name}"),
+                    case.clone(),
+                    Verifier::however_saved,
+                );
+            }
+            add(name, case, Verifier::on_both_tiers);
+        }
+    }
+    for path in files("tests/language/programs", "sno") {
+        let case = Case::printing(read(&path), read(&path.with_extension("out")));
+        add(
+            format!("programs::{}", stem(&path)),
+            case,
+            Verifier::on_both_tiers,
+        );
+    }
+    for path in files("docs/examples", "sno") {
+        let case = example(read(&path));
+        add(
+            format!("examples::{}", stem(&path)),
+            case,
+            Verifier::on_both_tiers,
+        );
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// An example ends with a comment that holds its output.
+fn example(source: String) -> Case {
+    let (_, comment) = source.split_once("\n-- Output:\n").unwrap_or_default();
+    let output = comment.split_inclusive('\n');
+    let output = output.map(|line| line.trim_start_matches("-- ")).collect();
+    Case::printing(source, output)
+}
+
+fn budget_holds() -> Result<(), Failed> {
+    let text = read(&in_repository("docs/quick-reference.md"));
+    let tokens = tiktoken_rs::cl100k_base()?.encode_ordinary(&text).len();
+    println!("the quick reference has {tokens} tokens");
+    match tokens {
+        ..=QUICK_REFERENCE_TOKENS => Ok(()),
+        _ => Err(format!("{tokens} tokens is over {QUICK_REFERENCE_TOKENS}").into()),
+    }
+}
+
+fn on_a_large_stack(work: impl FnOnce() -> Result<(), Failed> + Send) -> Result<(), Failed> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(sno_syntax::STACK_BYTES);
+        let ending = thread.spawn_scoped(scope, work)?.join();
+        ending.unwrap_or_else(|_| Err("it panicked".into()))
+    })
+}
+
+fn in_repository(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
+}
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(in_repository(folder)).expect(folder);
+    let mut paths: Vec<_> = entries.map(|entry| entry.expect(folder).path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    assert!(!paths.is_empty(), "{folder} holds no .{extension} file");
+    paths.sort();
+    paths
+}
+
+fn stem(path: &Path) -> &str {
+    let stem = path.file_stem().and_then(|stem| stem.to_str());
+    stem.expect("a file name in UTF-8")
+}
+
+fn read(path: &Path) -> String {
+    fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
