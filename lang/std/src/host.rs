@@ -85,7 +85,16 @@ impl Failure {
     /// The failure that [`HostCall::Fail`] was given.
     pub fn from_number(number: i64) -> Option<Failure> {
         use Failure::*;
-        let all = [DivisionByZero, NoMatch, RuntimeError, ContractViolation, IoError, PermissionDenied, Deadlock, MemoryLimit];
+        let all = [
+            DivisionByZero,
+            NoMatch,
+            RuntimeError,
+            ContractViolation,
+            IoError,
+            PermissionDenied,
+            Deadlock,
+            MemoryLimit,
+        ];
         all.into_iter().find(|failure| *failure as i64 == number)
     }
 }
