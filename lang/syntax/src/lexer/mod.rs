@@ -12,7 +12,6 @@ use crate::errors::Errors;
 use crate::token::{Comment, Kind, Token};
 use crate::{Code, Diagnostic, FileId, Span};
 
-pub(crate) use pairs::binding_sign;
 pub(crate) use strings::unescape;
 
 /// The tokens of a text, ending in [`Kind::End`], and its comments.

@@ -1,6 +1,6 @@
 //! Pairs each bracket with its other half, and each `case` with its `of`.
 
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, binding_sign};
 
 /// How many unclosed brackets a closing one may pass over to find its own kind.
 const MAX_UNCLOSED: usize = 8;
@@ -76,26 +76,4 @@ fn close(tokens: &mut [Token], open: &mut Vec<usize>, closer: usize) {
             return;
         }
     }
-}
-
-/// If the line from `start` on has the form `patterns = ...` or `pattern <- ...`, the index of
-/// that sign.
-pub(crate) fn binding_sign(tokens: &[Token], start: usize) -> Option<usize> {
-    let mut depth = 0_u32;
-    for (index, token) in tokens.iter().enumerate().skip(start) {
-        match token.kind {
-            _ if token.starts_line && index > start => return None,
-            Kind::Equals | Kind::LeftArrow if depth == 0 => {
-                return (index > start).then_some(index);
-            }
-            Kind::StrOpen | Kind::Backslash | Kind::Question | Kind::Case => return None,
-            kind if kind.opens() => depth += 1,
-            kind if kind.closes() => depth = depth.checked_sub(1)?,
-            kind if kind.is_name() || kind.is_literal() || depth > 0 => {}
-            kind if kind.is_reserved() && !matches!(kind, Kind::Scope | Kind::Spawn) => {}
-            Kind::Scope | Kind::Spawn if tokens[index + 1].kind == Kind::Equals => {}
-            _ => return None,
-        }
-    }
-    None
 }

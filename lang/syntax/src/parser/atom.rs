@@ -4,8 +4,7 @@ use super::layout::Layout;
 use super::{Failed, Parse, Parser};
 use crate::ast::{Expr, ExprKind, Field, Ident, Literal, Qualifier};
 use crate::errors::excerpt;
-use crate::lexer::binding_sign;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, binding_sign};
 use crate::{Code, Diagnostic};
 
 impl Parser<'_> {

@@ -4,8 +4,7 @@ use super::layout::Layout;
 use super::{Failed, Parse, Parser};
 use crate::ast::{Expr, ExprKind, Function, Pattern, PatternKind, Stmt};
 use crate::errors::excerpt;
-use crate::lexer::binding_sign;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, binding_sign};
 use crate::{Code, Diagnostic, Fix, Span};
 
 /// Who owns the bindings indented under a one-line branch.

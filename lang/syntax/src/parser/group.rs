@@ -6,8 +6,7 @@ use super::function::named;
 use super::layout::Layout;
 use super::{Failed, Goal, Parse, Parser};
 use crate::ast::*;
-use crate::lexer::binding_sign;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, binding_sign};
 use crate::{Code, Diagnostic};
 
 /// The declarations of one scope, with each function's parts gathered under its name.

@@ -2,8 +2,7 @@
 
 use super::Parser;
 use crate::ast::BinaryOp;
-use crate::lexer::binding_sign;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, binding_sign};
 
 /// A column that no line has.
 const NOWHERE: u32 = u32::MAX;
