@@ -1,0 +1,3 @@
+//! The repair loop, the fixes that it applies, and the catalogue of errors.
+
+mod rounds;
