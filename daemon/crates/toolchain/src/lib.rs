@@ -4,7 +4,6 @@
 //! processes. Every call blocks, and needs a thread with a stack of [`sno_syntax::STACK_BYTES`].
 //! This crate knows nothing of MCP, connections or async runtimes.
 
-mod backend;
 mod cache;
 mod check;
 mod code_store;
@@ -18,8 +17,8 @@ mod worker;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use crate::backend::Lowering;
 use sno_config::{Capability, Settings};
+use sno_lower::Lowering;
 use sno_syntax::Report;
 
 pub use cache::CacheStats;

@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::backend::Lowering;
 use sno_exec::{Ending, Job, MachineCode, Note, Patience, Stop, Transcript};
+use sno_lower::Lowering;
 use sno_syntax::{Diagnostic, Report, Span};
 use sno_types::DefId;
 
@@ -197,7 +197,7 @@ impl Runner<'_> {
         if let Some(artifact) = cache.get(&key) {
             return Ok(artifact);
         }
-        let options = crate::backend::Options {
+        let options = sno_lower::Options {
             optimise,
             check_leaks: self.run.check_leaks,
         };
@@ -206,7 +206,7 @@ impl Runner<'_> {
             None => Lowering::new().lower(self.typed, self.entry, options),
         }?;
         let artifact = Artifact {
-            wasm: crate::backend::emit(&lowered.module),
+            wasm: sno_wasm::emit(&lowered.module),
             sites: lowered.sites,
         };
         let bytes = artifact.wasm.capacity() + size_of_val(&artifact.sites[..]);

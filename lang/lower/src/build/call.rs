@@ -1,0 +1,304 @@
+//! Calls: direct where the function is known, and through a closure where it is not.
+
+use super::local::{self, Binding, Captures};
+use super::{Builder, Value};
+use crate::context::Key;
+use crate::layout::{Kind, SITE_ADDRESS};
+use crate::mir::{Atom, FuncId, Op, Repr, Ty};
+use sno_ir::Access;
+use sno_syntax::Span;
+use sno_types::{DefId, Expr, ExprKind, Function, TraitId, TypeId, TypeView};
+
+/// Something that can be called with `arity` arguments, at the type `ty`.
+struct Callee {
+    target: Target,
+    arity: usize,
+    ty: Ty,
+    span: Span,
+}
+
+#[derive(Clone)]
+enum Target {
+    /// Already evaluated, and so of arity zero.
+    Value(Atom),
+    Function {
+        id: FuncId,
+        captured: Vec<Atom>,
+    },
+    /// A library function that can fail, called from the program.
+    Fallible(FuncId),
+    Constructor(u32),
+    Intrinsic(DefId),
+    /// A method of `Show`, `Eq` or `Ord`, and whether a written impl may stand in.
+    Structural(TraitId, bool),
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn call(&mut self, mut head: &'a Expr, args: &'a [Expr]) -> Atom {
+        let mut groups = vec![args];
+        while let ExprKind::Apply(inner, earlier) = &head.kind {
+            groups.push(earlier);
+            head = inner;
+        }
+        let mut args = groups.into_iter().rev().flatten();
+        let callee = self.callee(head);
+        let direct = args
+            .by_ref()
+            .take(callee.arity)
+            .map(|arg| self.atom(arg))
+            .collect();
+        let value = self.supply(callee, direct);
+        let rest = args.map(|arg| self.atom(arg)).collect();
+        self.apply(value, rest)
+    }
+
+    /// Calls a library function that the lowering knows by name.
+    pub(super) fn call_library(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
+        self.call_definition(self.cx.library_def(name), args, result)
+    }
+
+    pub(super) fn call_definition(&mut self, def: DefId, args: &[Value], result: Ty) -> Atom {
+        let params: Vec<Ty> = args.iter().map(|arg| arg.ty).collect();
+        let ty = self.cx.function_type(&params, result);
+        let mut callee = self.definition(def, ty, self.cx.blamed);
+        if let Target::Fallible(id) = callee.target {
+            callee.target = Target::Function {
+                id,
+                captured: Vec::new(),
+            };
+        }
+        let mut direct: Vec<Atom> = args.iter().map(|arg| arg.atom).collect();
+        let rest = direct.split_off(callee.arity.min(args.len()));
+        let value = self.supply(callee, direct);
+        self.apply(value, rest)
+    }
+
+    /// The value of an entry. Nothing else is likely to want it, so it is not kept.
+    pub(super) fn evaluate_entry(&mut self, def: DefId, ty: Ty, span: Span) -> Atom {
+        let mut callee = self.definition(def, ty, span);
+        if callee.arity == 0 {
+            callee.target = Target::Function {
+                id: self.cx.function(Key::Instance(def, ty)),
+                captured: Vec::new(),
+            };
+        }
+        self.supply(callee, Vec::new()).atom
+    }
+
+    /// Whether an impl in the program applies to operands of this type. The library's own work
+    /// on numbers and text must not change with `impl Ord Int`.
+    pub(super) fn is_overridable(&self, operand: TypeId) -> bool {
+        use TypeView::*;
+        !self.in_library
+            || !matches!(
+                self.cx.program.view(operand),
+                Int | Float | Bool | Char | String | Unit
+            )
+    }
+
+    pub(super) fn record_site(&mut self, span: Span) {
+        if !self.in_library {
+            let site = Atom::I64(self.cx.site(span));
+            self.emit(
+                Repr::Unit,
+                Op::Store(Access::Word),
+                vec![Atom::I32(SITE_ADDRESS as i32), Atom::I64(0), site],
+            );
+        }
+    }
+
+    fn callee(&mut self, head: &'a Expr) -> Callee {
+        let (ty, span) = (self.ty(head.ty), head.span);
+        let (target, arity) = match &head.kind {
+            ExprKind::Def(def) => return self.definition(*def, ty, span),
+            ExprKind::Method(of, _) if self.cx.structural.all().contains(of) => {
+                let overridable = match self.cx.program.view(head.ty) {
+                    TypeView::Function(operand, _) => self.is_overridable(operand),
+                    _ => true,
+                };
+                (
+                    Target::Structural(*of, overridable),
+                    if *of == self.cx.structural.show { 1 } else { 2 },
+                )
+            }
+            ExprKind::Method(of, method) => {
+                let implementing = self.cx.implementing_type(*of, *method, ty);
+                let def = self.cx.find_method(*of, *method, implementing);
+                return self.definition(def.expect("the checker found an impl"), ty, span);
+            }
+            ExprKind::Constructor(data, index) => (
+                Target::Constructor(*index),
+                self.cx.program.data(*data).constructors[*index as usize]
+                    .fields
+                    .len(),
+            ),
+            ExprKind::Local(local) => match self.env[local].clone() {
+                Binding::Value(value) => (Target::Value(value.atom), 0),
+                Binding::Function(function) => {
+                    let (id, captured, arity) = self.instantiate(&function, ty);
+                    (Target::Function { id, captured }, arity)
+                }
+            },
+            ExprKind::Lambda(function) => {
+                let lambda = self.local_function(None, head.ty, function);
+                let (id, captured, arity) = self.instantiate(&lambda, ty);
+                (Target::Function { id, captured }, arity)
+            }
+            _ => (Target::Value(self.atom(head)), 0),
+        };
+        Callee {
+            target,
+            arity,
+            ty,
+            span,
+        }
+    }
+
+    fn definition(&mut self, id: DefId, ty: Ty, span: Span) -> Callee {
+        let program = self.cx.program;
+        let (def, is_library) = (program.def(id), program.is_library_def(id));
+        if self.cx.has_tasks && is_library && &*def.name == "sleep" {
+            return self.definition(self.cx.library_def("task_sleep"), ty, span);
+        }
+        let Some(function) = &def.function else {
+            let results = std::iter::successors(Some(def.ty), |ty| match program.view(*ty) {
+                TypeView::Function(_, result) => Some(result),
+                _ => None,
+            });
+            return Callee {
+                target: Target::Intrinsic(id),
+                arity: results.count() - 1,
+                ty,
+                span,
+            };
+        };
+        let arity = local::arity(function);
+        // `readline` reads at each mention, and so does every public value of the library.
+        let is_kept = arity == 0 && !(is_library && def.public);
+        let target = if let Function {
+            body:
+                Expr {
+                    kind: ExprKind::Literal(literal),
+                    ..
+                },
+            contract: None,
+            ..
+        } = function
+            && arity == 0
+        {
+            Target::Value(self.literal(literal))
+        } else if is_kept {
+            Target::Function {
+                id: self.cx.function(Key::Once(id, ty)),
+                captured: Vec::new(),
+            }
+        } else if is_library && !self.in_library && self.cx.can_fail(id) {
+            Target::Fallible(self.cx.function(Key::Instance(id, ty)))
+        } else {
+            Target::Function {
+                id: self.cx.function(Key::Instance(id, ty)),
+                captured: Vec::new(),
+            }
+        };
+        Callee {
+            target,
+            arity,
+            ty,
+            span,
+        }
+    }
+
+    /// Gives a callee all its arguments, which calls it, or fewer, which makes a closure.
+    fn supply(&mut self, callee: Callee, args: Vec<Atom>) -> Value {
+        let (params, ty) = self.cx.split_function(callee.ty, args.len());
+        let missing = callee.arity - args.len();
+        if missing == 0 {
+            let args = args
+                .into_iter()
+                .zip(params)
+                .map(|(atom, ty)| Value { atom, ty })
+                .collect();
+            return Value {
+                atom: self.invoke(callee, args, ty),
+                ty,
+            };
+        }
+        let (id, mut held) = match callee.target {
+            Target::Function { id, captured } => (id, captured),
+            _ => (self.wrap(callee), Vec::new()),
+        };
+        held.extend(args);
+        Value {
+            atom: self.closure(ty, id, held, missing as u32),
+            ty,
+        }
+    }
+
+    /// A function of its own for a callee that is otherwise expanded in place.
+    fn wrap(&mut self, callee: Callee) -> FuncId {
+        let (params, result) = self.cx.split_function(callee.ty, callee.arity);
+        let mut inner = self.lift(&Captures::default(), Default::default());
+        let args = params.into_iter().map(|ty| inner.param(ty)).collect();
+        let value = inner.invoke(callee, args, result);
+        let func = inner.returning(result, value);
+        let id = self.cx.lifted();
+        self.cx.define(id, func);
+        id
+    }
+
+    fn invoke(&mut self, callee: Callee, args: Vec<Value>, result: Ty) -> Atom {
+        let atoms = args.iter().map(|arg| arg.atom);
+        match callee.target {
+            Target::Value(atom) => atom,
+            Target::Function { id, mut captured } => {
+                captured.extend(atoms);
+                self.emit_as(result, Op::Call(id), captured)
+            }
+            Target::Fallible(id) => {
+                self.record_site(callee.span);
+                self.emit_as(result, Op::Call(id), atoms.collect())
+            }
+            Target::Constructor(index) => self.construct(result, index, atoms.collect()),
+            Target::Intrinsic(def) => {
+                self.intrinsic(&self.cx.program.def(def).name, &args, result, callee.span)
+            }
+            Target::Structural(of, overridable) if of == self.cx.structural.show => {
+                self.show(args[0], overridable)
+            }
+            Target::Structural(of, overridable) if of == self.cx.structural.eq => {
+                self.equal(args[0], args[1], overridable)
+            }
+            Target::Structural(_, overridable) => self.compare(args[0], args[1], overridable),
+        }
+    }
+
+    pub(super) fn closure(
+        &mut self,
+        ty: Ty,
+        target: FuncId,
+        held: Vec<Atom>,
+        missing: u32,
+    ) -> Atom {
+        let fields = held.iter().map(|atom| self.frame.repr(*atom)).collect();
+        let shape = self.cx.shape(
+            Kind::Closure {
+                ty,
+                target,
+                missing,
+            },
+            fields,
+        );
+        self.cell(shape, held)
+    }
+
+    /// Calls a closure. With no arguments, this is the value itself.
+    pub(super) fn apply(&mut self, function: Value, mut args: Vec<Atom>) -> Atom {
+        if args.is_empty() {
+            return function.atom;
+        }
+        let (_, result) = self.cx.split_function(function.ty, args.len());
+        let apply = self.cx.function(Key::Apply(function.ty, args.len() as u32));
+        args.insert(0, function.atom);
+        self.emit_as(result, Op::Call(apply), args)
+    }
+}

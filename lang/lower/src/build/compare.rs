@@ -1,0 +1,178 @@
+//! Equality and order. The last field is compared by a tail call, so a list takes no stack.
+
+use super::{Builder, Dest, Value};
+use crate::context::{Context, Derived, Key};
+use crate::mir::{Atom, Exit, Func, Op, Repr, Ty};
+use crate::mono::Type;
+use sno_ir::Op::*;
+use sno_std::host::Failure;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    Equal,
+    Order,
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn equal(&mut self, a: Value, b: Value, overridable: bool) -> Atom {
+        if let Some(written) = self.written(self.cx.structural.eq, a.ty, overridable) {
+            return self.call_definition(written, &[a, b], Ty::BOOL);
+        }
+        match self.scalar_op([I32Eq, I64Eq, F64Eq], a.ty) {
+            Some(op) => self.numeric(op, &[a.atom, b.atom]),
+            None if a.ty == Ty::UNIT => Atom::TRUE,
+            None if a.ty == Ty::STRING => self.call_library("str_equal", &[a, b], Ty::BOOL),
+            None => self.call_derived(Derived::Equal, Repr::I32, a, b),
+        }
+    }
+
+    /// Gives -1, 0 or 1.
+    pub(super) fn compare(&mut self, a: Value, b: Value, overridable: bool) -> Atom {
+        if let Some(written) = self.written(self.cx.structural.ord, a.ty, overridable) {
+            return self.call_definition(written, &[a, b], Ty::INT);
+        }
+        match self.scalar_op([I32LtS, I64LtS, F64Lt], a.ty) {
+            Some(less) => self.sign(less, a.atom, b.atom),
+            None if a.ty == Ty::UNIT => Atom::I64(0),
+            None if a.ty == Ty::STRING => self.call_library("str_compare", &[a, b], Ty::INT),
+            None => self.call_derived(Derived::Compare, Repr::I64, a, b),
+        }
+    }
+
+    /// One of `<`, `>`, `<=` and `>=`, given as its operation on `i32`, `i64` and `f64`.
+    pub(super) fn ordered(
+        &mut self,
+        ops: [sno_ir::Op; 3],
+        a: Value,
+        b: Value,
+        overridable: bool,
+    ) -> Atom {
+        let is_written = self
+            .written(self.cx.structural.ord, a.ty, overridable)
+            .is_some();
+        if let Some(op) = self.scalar_op(ops, a.ty).filter(|_| !is_written) {
+            return self.numeric(op, &[a.atom, b.atom]);
+        }
+        let order = self.compare(a, b, overridable);
+        self.numeric(ops[1], &[order, Atom::I64(0)])
+    }
+
+    /// The operation for a type that is a plain number inside. A wrapper around one is not,
+    /// since its field may have an impl of its own.
+    fn scalar_op(&mut self, [small, int, float]: [sno_ir::Op; 3], ty: Ty) -> Option<sno_ir::Op> {
+        match self.cx.types.get(ty) {
+            Type::Int => Some(int),
+            Type::Float => Some(float),
+            Type::Bool | Type::Char => Some(small),
+            Type::Data(..) => matches!(
+                self.cx.variant(ty, 0).storage,
+                crate::layout::Storage::Enum(_)
+            )
+            .then_some(small),
+            _ => None,
+        }
+    }
+
+    fn sign(&mut self, less: sno_ir::Op, a: Atom, b: Atom) -> Atom {
+        let (is_less, is_greater) = (self.numeric(less, &[a, b]), self.numeric(less, &[b, a]));
+        self.join(Ty::INT, |this, dest| {
+            let give = |order| move |this: &mut Self| this.deliver(Atom::I64(order), dest);
+            this.branch(is_less, give(-1), |this| {
+                this.branch(is_greater, give(1), give(0))
+            })
+        })
+    }
+
+    fn call_derived(&mut self, derived: Derived, result: Repr, a: Value, b: Value) -> Atom {
+        let function = self.cx.function(Key::Derived(derived, a.ty));
+        self.emit(result, Op::Call(function), vec![a.atom, b.atom])
+    }
+
+    fn variant_number(&mut self, value: Value) -> Atom {
+        self.emit(Repr::I32, Op::Tag, vec![value.atom])
+    }
+
+    /// Compares two values of one variant, field by field, until two differ.
+    fn fields(
+        &mut self,
+        relation: Relation,
+        variant: &crate::layout::Variant,
+        order: &[u32],
+        a: Atom,
+        b: Atom,
+    ) -> Exit {
+        let same = if relation == Relation::Equal {
+            Atom::TRUE
+        } else {
+            Atom::I64(0)
+        };
+        let mut outcome = same;
+        for position in order {
+            if outcome != same {
+                let differs = self.numeric(
+                    if relation == Relation::Equal {
+                        I32Ne
+                    } else {
+                        I64Ne
+                    },
+                    &[outcome, same],
+                );
+                self.leave_if(differs, |_| Exit::Return(outcome));
+            }
+            let (a, b) = (
+                self.project(a, variant, *position),
+                self.project(b, variant, *position),
+            );
+            outcome = if relation == Relation::Equal {
+                self.equal(a, b, true)
+            } else {
+                self.compare(a, b, true)
+            };
+        }
+        self.deliver(outcome, Dest::Return)
+    }
+}
+
+pub fn function(cx: &mut Context<'_>, relation: Relation, ty: Ty) -> Func {
+    let (name, result) = if relation == Relation::Equal {
+        ("eq", Ty::BOOL)
+    } else {
+        ("cmp", Ty::INT)
+    };
+    let mut builder = Builder::new(cx, name);
+    let (a, b) = (builder.param(ty), builder.param(ty));
+    let record_order: Option<Vec<u32>> = match builder.cx.types.get(ty) {
+        Type::Record(fields) => Some(
+            builder
+                .cx
+                .fields_in_order(fields)
+                .into_iter()
+                .map(|(position, _)| position)
+                .collect(),
+        ),
+        Type::Function(..) => {
+            let exit = builder.fail(
+                Failure::RuntimeError,
+                builder.cx.blamed,
+                "Functions cannot be compared",
+            );
+            return builder.into_function(result, exit);
+        }
+        _ => None,
+    };
+    if builder.cx.variant_count(ty) > 1 {
+        let tags = [builder.variant_number(a), builder.variant_number(b)];
+        let differ = builder.numeric(I32Ne, &tags);
+        builder.leave_if(differ, |builder| match relation {
+            Relation::Equal => Exit::Return(Atom::FALSE),
+            Relation::Order => Exit::Return(builder.sign(I32LtS, tags[0], tags[1])),
+        });
+    }
+    let exit = builder.each_variant(a, |builder, _, variant| {
+        let order = record_order
+            .clone()
+            .unwrap_or_else(|| (0..variant.fields.len() as u32).collect());
+        builder.fields(relation, variant, &order, a.atom, b.atom)
+    });
+    builder.into_function(result, exit)
+}

@@ -1,0 +1,224 @@
+//! List comprehensions, as one loop for each generator. A range is counted through, not built.
+
+use super::local::Captures;
+use super::{Builder, Dest, Value, tree};
+use crate::layout::{CONS, NIL};
+use crate::mir::{Arm, Atom, Exit, Op, Repr, Ty};
+use sno_ir::Op::{I64Add, I64Eq, I64GtS};
+use sno_types::{Expr, ExprKind, Pattern, Qualifier};
+
+/// What a comprehension has left to do.
+#[derive(Clone, Copy)]
+struct Remaining<'a> {
+    qualifiers: &'a [Qualifier],
+    element: &'a Expr,
+    list_ty: Ty,
+    /// The elements so far, last first. A single loop needs none: it builds its list in order.
+    collected: Option<Atom>,
+}
+
+/// Writes what follows an element: the call for the next one, given what has been collected.
+type Resume<'r, 'c, 'a> = &'r dyn Fn(&mut Builder<'c, 'a>, Option<Atom>) -> Atom;
+
+impl<'c, 'a> Builder<'c, 'a> {
+    pub(super) fn comprehension(
+        &mut self,
+        element: &'a Expr,
+        qualifiers: &'a [Qualifier],
+        whole: &Expr,
+    ) -> Atom {
+        let list_ty = self.ty(whole.ty);
+        let empty = self.construct(list_ty, NIL, Vec::new());
+        let loops = qualifiers
+            .iter()
+            .filter(|qualifier| matches!(qualifier, Qualifier::Generator(..)))
+            .count();
+        let remaining = Remaining {
+            qualifiers,
+            element,
+            list_ty,
+            collected: (loops > 1).then_some(empty),
+        };
+        let atom = self.join(list_ty, |b, dest| {
+            b.qualify(remaining, &|_, collected| collected.unwrap_or(empty), dest)
+        });
+        if loops > 1 {
+            self.call_library("reverse", &[Value { atom, ty: list_ty }], list_ty)
+        } else {
+            atom
+        }
+    }
+
+    fn qualify(
+        &mut self,
+        remaining: Remaining<'a>,
+        resume: Resume<'_, 'c, 'a>,
+        dest: Dest,
+    ) -> Exit {
+        let Remaining {
+            list_ty, collected, ..
+        } = remaining;
+        let list = match remaining.qualifiers {
+            [Qualifier::Guard(test), qualifiers @ ..] => {
+                let skip = |b: &mut Self| {
+                    let list = resume(b, collected);
+                    b.deliver(list, dest)
+                };
+                return self.conditional(
+                    test,
+                    |b| {
+                        b.qualify(
+                            Remaining {
+                                qualifiers,
+                                ..remaining
+                            },
+                            resume,
+                            dest,
+                        )
+                    },
+                    skip,
+                );
+            }
+            [Qualifier::Generator(pattern, source), qualifiers @ ..] => {
+                let list = self.generate(
+                    pattern,
+                    source,
+                    Remaining {
+                        qualifiers,
+                        ..remaining
+                    },
+                );
+                if collected.is_some() {
+                    resume(self, Some(list))
+                } else {
+                    list
+                }
+            }
+            [] => {
+                let element = self.atom(remaining.element);
+                if let Some(collected) = collected {
+                    let longer = self.construct(list_ty, CONS, vec![element, collected]);
+                    resume(self, Some(longer))
+                } else {
+                    let rest = resume(self, None);
+                    self.construct(list_ty, CONS, vec![element, rest])
+                }
+            }
+        };
+        self.deliver(list, dest)
+    }
+
+    /// Makes and calls the loop over one generator.
+    fn generate(
+        &mut self,
+        pattern: &'a Pattern,
+        source: &'a Expr,
+        remaining: Remaining<'a>,
+    ) -> Atom {
+        let cursor = self.cursor(source);
+        let mut captures = Captures::default();
+        let mut capture = |expr| self.capture(&mut captures, expr);
+        tree::walk_qualifiers(remaining.qualifiers, &mut capture);
+        tree::walk(remaining.element, &mut capture);
+
+        let id = self.cx.lifted();
+        let substitution = self.substitution.extended();
+        let mut inner = self.lift(&captures, substitution);
+        let captured = inner.captured(&captures);
+        let collected = remaining
+            .collected
+            .map(|_| inner.param(remaining.list_ty).atom);
+        let position: Vec<Value> = cursor.iter().map(|part| inner.param(part.ty)).collect();
+        let result =
+            collected.unwrap_or_else(|| inner.construct(remaining.list_ty, NIL, Vec::new()));
+        let exit = inner.advance(&position, Exit::Return(result), |b, item, next| {
+            let resume = |b: &mut Builder<'_, 'a>, collected: Option<Atom>| {
+                b.emit(
+                    Repr::Cell,
+                    Op::Call(id),
+                    [&captured, collected.as_slice(), next].concat(),
+                )
+            };
+            b.destructure(pattern, item, &|b| {
+                let list = resume(b, collected);
+                b.deliver(list, Dest::Return)
+            });
+            b.qualify(
+                Remaining {
+                    collected,
+                    ..remaining
+                },
+                &resume,
+                Dest::Return,
+            )
+        });
+        let func = inner.into_function(remaining.list_ty, exit);
+        self.cx.define(id, func);
+
+        let mut args = self.captured(&captures);
+        args.extend(
+            remaining
+                .collected
+                .into_iter()
+                .chain(cursor.iter().map(|part| part.atom)),
+        );
+        self.emit(Repr::Cell, Op::Call(id), args)
+    }
+
+    /// Where a loop starts: a list, or a number and the number to stop at.
+    fn cursor(&mut self, source: &'a Expr) -> Vec<Value> {
+        let ExprKind::Range(first, last) = &source.kind else {
+            return vec![self.value(source)];
+        };
+        let (first, last) = (self.atom(first), self.atom(last));
+        let stop = self.numeric(I64Add, &[last, Atom::I64(1)]);
+        let is_empty = self.numeric(I64GtS, &[first, last]);
+        let start = self.emit(Repr::I64, Op::Select, vec![is_empty, stop, first]);
+        [start, stop].map(|atom| Value { atom, ty: Ty::INT }).into()
+    }
+
+    /// Takes `done` at the end, and otherwise visits the item with the cursor that follows it.
+    fn advance(
+        &mut self,
+        cursor: &[Value],
+        done: Exit,
+        visit: impl FnOnce(&mut Self, Value, &[Atom]) -> Exit,
+    ) -> Exit {
+        if let [number, stop] = *cursor {
+            let is_done = self.numeric(I64Eq, &[number.atom, stop.atom]);
+            return self.branch(
+                is_done,
+                |_| done,
+                |b| {
+                    let next = b.numeric(I64Add, &[number.atom, Atom::I64(1)]);
+                    visit(b, number, &[next, stop.atom])
+                },
+            );
+        }
+        let list = cursor[0];
+        let (nil, cons) = (
+            self.cx.variant(list.ty, NIL),
+            self.cx.variant(list.ty, CONS),
+        );
+        let body = self.block(|b| {
+            let (item, rest) = (
+                b.project(list.atom, &cons, 0),
+                b.project(list.atom, &cons, 1),
+            );
+            visit(b, item, &[rest.atom])
+        });
+        Exit::Switch(
+            list.atom,
+            vec![
+                Arm {
+                    case: nil.case(),
+                    body: done.into(),
+                },
+                Arm {
+                    case: cons.case(),
+                    body,
+                },
+            ],
+        )
+    }
+}

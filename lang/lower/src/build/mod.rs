@@ -1,0 +1,255 @@
+//! From the typed tree to the middle form, one function at one type at a time.
+//!
+//! Every rule of evaluation is settled here: order, division, matching, contracts and showing.
+
+mod call;
+mod closure;
+mod compare;
+mod comprehension;
+mod contract;
+mod definition;
+mod expr;
+mod intrinsic;
+mod local;
+mod matching;
+mod operator;
+mod pattern;
+mod show;
+mod tree;
+
+pub use definition::{entry, leak_check};
+
+use crate::context::{Context, Derived, Key};
+use crate::layout::{SITE_ADDRESS, Storage, Variant};
+use crate::mir::{
+    self, Atom, Block, Exit, Frame, Func, FuncId, Label, Op, Repr, ShapeId, Step, Ty, Var,
+};
+use crate::mono::Substitution;
+use local::Binding;
+use rustc_hash::FxHashMap;
+use sno_ir::{Access, HostCall};
+use sno_std::host::Failure;
+use sno_syntax::Span;
+use sno_types::{LocalId, TypeId};
+use std::sync::Arc;
+
+/// Makes the function that a key describes, unless its body comes from elsewhere.
+pub fn function(cx: &mut Context<'_>, id: FuncId) -> Option<Func> {
+    Some(match cx.keys.get(id).clone() {
+        Key::Instance(def, ty) => definition::instance(cx, def, ty),
+        Key::Once(def, ty) => definition::once(cx, def, ty),
+        Key::Derived(Derived::Show, ty) => show::value(cx, ty),
+        Key::Derived(Derived::ShowField, ty) => show::field(cx, ty),
+        Key::Derived(Derived::ShowElements, ty) => show::elements(cx, ty),
+        Key::Derived(Derived::Equal, ty) => compare::function(cx, compare::Relation::Equal, ty),
+        Key::Derived(Derived::Compare, ty) => compare::function(cx, compare::Relation::Order, ty),
+        Key::ApplyShape(shape, count) => closure::apply_shape(cx, shape, count),
+        Key::Specialised(general, closures) => closure::specialise(cx, general, &closures)?,
+        Key::Apply(..) | Key::Lifted(_) => return None,
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Value {
+    atom: Atom,
+    ty: Ty,
+}
+
+impl Value {
+    fn string(atom: Atom) -> Value {
+        Value {
+            atom,
+            ty: Ty::STRING,
+        }
+    }
+}
+
+/// Where the value of an expression goes.
+#[derive(Clone, Copy)]
+enum Dest {
+    Return,
+    Jump(Label),
+}
+
+struct Builder<'c, 'a> {
+    cx: &'c mut Context<'a>,
+    name: Arc<str>,
+    params: Vec<Var>,
+    frame: Frame,
+    /// The block being written.
+    steps: Vec<Step>,
+    substitution: Substitution,
+    env: FxHashMap<LocalId, Binding<'a>>,
+    in_library: bool,
+}
+
+impl<'c, 'a> Builder<'c, 'a> {
+    fn new(cx: &'c mut Context<'a>, name: impl Into<Arc<str>>) -> Self {
+        Builder {
+            cx,
+            name: name.into(),
+            params: Vec::new(),
+            frame: Frame::default(),
+            steps: Vec::new(),
+            substitution: Substitution::default(),
+            env: FxHashMap::default(),
+            in_library: true,
+        }
+    }
+
+    fn into_function(self, result: Ty, exit: Exit) -> Func {
+        let result = self.cx.repr(result);
+        self.cx.spend(self.frame.vars.len());
+        Func {
+            name: self.name,
+            params: self.params,
+            result,
+            frame: self.frame,
+            body: Block {
+                steps: self.steps,
+                exit,
+            },
+        }
+    }
+
+    fn returning(mut self, result: Ty, value: Atom) -> Func {
+        let exit = self.deliver(value, Dest::Return);
+        self.into_function(result, exit)
+    }
+
+    fn ty(&mut self, ty: TypeId) -> Ty {
+        self.cx.substitute(&mut self.substitution, ty)
+    }
+
+    fn param(&mut self, ty: Ty) -> Value {
+        let var = self.frame.var(self.cx.repr(ty));
+        self.params.push(var);
+        Value {
+            atom: Atom::Var(var),
+            ty,
+        }
+    }
+
+    fn emit(&mut self, repr: Repr, op: Op, args: Vec<Atom>) -> Atom {
+        let var = self.frame.var(repr);
+        self.steps.push(Step::Let { var, op, args });
+        Atom::Var(var)
+    }
+
+    fn emit_as(&mut self, ty: Ty, op: Op, args: Vec<Atom>) -> Atom {
+        let repr = self.cx.repr(ty);
+        self.emit(repr, op, args)
+    }
+
+    fn numeric(&mut self, op: sno_ir::Op, args: &[Atom]) -> Atom {
+        let repr = match op.result() {
+            sno_ir::Type::I32 => Repr::I32,
+            sno_ir::Type::I64 => Repr::I64,
+            sno_ir::Type::F64 => Repr::F64,
+        };
+        mir::evaluate(op, args).unwrap_or_else(|| self.emit(repr, Op::Numeric(op), args.to_vec()))
+    }
+
+    fn block(&mut self, write: impl FnOnce(&mut Self) -> Exit) -> Block {
+        let outer = std::mem::take(&mut self.steps);
+        let exit = write(self);
+        Block {
+            steps: std::mem::replace(&mut self.steps, outer),
+            exit,
+        }
+    }
+
+    /// Writes a block whose paths give a value, and goes on with that value.
+    fn join(&mut self, ty: Ty, write: impl FnOnce(&mut Self, Dest) -> Exit) -> Atom {
+        let (label, param) = (self.frame.label(), self.frame.var(self.cx.repr(ty)));
+        let body = self.block(|b| write(b, Dest::Jump(label)));
+        self.steps.push(Step::Join {
+            label,
+            params: vec![param],
+            body,
+        });
+        Atom::Var(param)
+    }
+
+    /// Writes a block, and goes on where it takes the exit that it is given.
+    fn attempt(&mut self, write: impl FnOnce(&mut Self, Exit) -> Exit) {
+        let label = self.frame.label();
+        let body = self.block(|b| write(b, Exit::Jump(label, Vec::new())));
+        self.steps.push(Step::Join {
+            label,
+            params: Vec::new(),
+            body,
+        });
+    }
+
+    fn branch(
+        &mut self,
+        condition: Atom,
+        yes: impl FnOnce(&mut Self) -> Exit,
+        no: impl FnOnce(&mut Self) -> Exit,
+    ) -> Exit {
+        Exit::branch(condition, self.block(yes), self.block(no))
+    }
+
+    /// Leaves through `leave` when the condition holds, and otherwise goes on.
+    fn leave_if(&mut self, condition: Atom, leave: impl FnOnce(&mut Self) -> Exit) {
+        if condition != Atom::FALSE {
+            self.attempt(|b, go_on| b.branch(condition, leave, |_| go_on));
+        }
+    }
+
+    fn deliver(&mut self, value: Atom, dest: Dest) -> Exit {
+        match dest {
+            Dest::Return => mir::return_from(&mut self.steps, value),
+            Dest::Jump(label) => Exit::Jump(label, vec![value]),
+        }
+    }
+
+    fn cell(&mut self, shape: ShapeId, fields: Vec<Atom>) -> Atom {
+        self.cx
+            .constant_cell(shape, &fields)
+            .unwrap_or_else(|| self.emit(Repr::Cell, Op::New(shape), fields))
+    }
+
+    fn construct(&mut self, ty: Ty, variant: u32, fields: Vec<Atom>) -> Atom {
+        match self.cx.variant(ty, variant).storage {
+            Storage::Enum(number) => Atom::I32(number.cast_signed()),
+            Storage::Transparent => fields[0],
+            Storage::Nothing => Atom::Unit,
+            Storage::Cell(shape) => self.cell(shape, fields),
+        }
+    }
+
+    /// A field of a value that is known to be of this variant.
+    fn project(&mut self, whole: Atom, variant: &Variant, position: u32) -> Value {
+        let ty = variant.fields[position as usize];
+        let atom = match variant.storage {
+            Storage::Cell(shape) => self.emit_as(ty, Op::Field(shape, position), vec![whole]),
+            _ => whole,
+        };
+        Value { atom, ty }
+    }
+
+    /// Stops the program. In the library the place is that of the program's latest call into it.
+    fn fail_with(&mut self, failure: Atom, span: Span, message: Atom) -> Exit {
+        let site = match self.in_library {
+            true => self.emit(
+                Repr::I64,
+                Op::Load(Access::Word),
+                vec![Atom::I32(SITE_ADDRESS as i32), Atom::I64(0)],
+            ),
+            false => Atom::I64(self.cx.site(span)),
+        };
+        self.emit(
+            Repr::Unit,
+            Op::Host(HostCall::Fail),
+            vec![failure, site, message],
+        );
+        Exit::Unreachable
+    }
+
+    fn fail(&mut self, failure: Failure, span: Span, message: &str) -> Exit {
+        let message = self.cx.text(message);
+        self.fail_with(Atom::I64(failure as i64), span, message)
+    }
+}

@@ -1,0 +1,217 @@
+//! What one lowering knows: its types, shapes, constants and functions, and its budget.
+
+use crate::emit::Code;
+use crate::intern::{Interner, Table};
+use crate::layout::{Shape, Static, Variant};
+use crate::mir::{Func, FuncId, ShapeId, StaticId, Ty};
+use crate::mono::Type;
+use rustc_hash::FxHashMap;
+use sno_syntax::{Code as ErrorCode, Diagnostic, Span};
+use sno_types::{DefId, Program, TraitId};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Functions in one program, counting each type at which one is used.
+const MAX_FUNCTIONS: usize = 60_000;
+/// Units of work in one lowering. A unit is about one node visited by a pass that could run away.
+const MAX_WORK: usize = 30_000_000;
+
+/// Says how a function is made. Equal keys are the same function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// A definition at one type. For a value, this computes it.
+    Instance(DefId, Ty),
+    /// Gives a top-level value, computing it on first use.
+    Once(DefId, Ty),
+    /// A function whose maker stores its body: a lambda, a local function, a loop, a continuation.
+    Lifted(u32),
+    Derived(Derived, Ty),
+    /// Calls any closure of a type with so many arguments. Its body needs the whole program.
+    Apply(Ty, u32),
+    /// What `Apply` does for closures of one shape.
+    ApplyShape(ShapeId, u32),
+    /// A function whose parameters at these positions are closures of known shapes.
+    Specialised(FuncId, Vec<(u32, ShapeId)>),
+}
+
+/// A function generated from the structure of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Derived {
+    Show,
+    /// As a constructor's field, in parentheses where it needs them.
+    ShowField,
+    /// The elements of a list, and the closing bracket.
+    ShowElements,
+    Equal,
+    Compare,
+}
+
+/// Library code, lowered once and shared by every unoptimised program.
+#[derive(Default)]
+pub struct Shared {
+    types: Table<Type, Ty>,
+    shapes: Table<Shape, ShapeId>,
+    statics: Table<Static, StaticId>,
+    keys: Table<Key, FuncId>,
+    bodies: FxHashMap<FuncId, Arc<Func>>,
+    pub can_fail: FxHashMap<DefId, bool>,
+    pub code: FxHashMap<FuncId, Code>,
+}
+
+/// The library's traits that hold for every type.
+#[derive(Clone, Copy)]
+pub struct Structural {
+    pub show: TraitId,
+    pub eq: TraitId,
+    pub ord: TraitId,
+}
+
+impl Structural {
+    pub fn of(program: &Program) -> Structural {
+        let named = |name| {
+            program
+                .library_trait(name)
+                .expect("the library declares Show, Eq and Ord")
+        };
+        Structural {
+            show: named("Show"),
+            eq: named("Eq"),
+            ord: named("Ord"),
+        }
+    }
+
+    pub fn all(self) -> [TraitId; 3] {
+        [self.show, self.eq, self.ord]
+    }
+}
+
+pub struct Context<'a> {
+    pub program: &'a Program,
+    pub shared: &'a Shared,
+    pub structural: Structural,
+    /// Whether the program is lowered to run under the scheduler.
+    pub has_tasks: bool,
+    pub types: Interner<'a, Type, Ty>,
+    pub shapes: Interner<'a, Shape, ShapeId>,
+    pub statics: Interner<'a, Static, StaticId>,
+    pub keys: Interner<'a, Key, FuncId>,
+    pub variants: FxHashMap<(Ty, u32), Rc<Variant>>,
+    pub can_fail: FxHashMap<DefId, bool>,
+    /// Tags of closures, which are numbered once it is known which ones the program makes.
+    pub closure_tags: FxHashMap<ShapeId, u32>,
+    pub sites: Vec<Span>,
+    bodies: FxHashMap<FuncId, Arc<Func>>,
+    /// The program's own definition that was lowered last, which a spent budget is blamed on.
+    pub blamed: Span,
+    work: usize,
+    error: Option<Diagnostic>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(program: &'a Program, shared: &'a Shared, blamed: Span) -> Context<'a> {
+        let mut types = Interner::over(&shared.types);
+        if types.len() == 0 {
+            for ty in Type::BASIC {
+                types.intern(ty);
+            }
+        }
+        Context {
+            program,
+            shared,
+            structural: Structural::of(program),
+            has_tasks: false,
+            types,
+            shapes: Interner::over(&shared.shapes),
+            statics: Interner::over(&shared.statics),
+            keys: Interner::over(&shared.keys),
+            variants: FxHashMap::default(),
+            can_fail: FxHashMap::default(),
+            closure_tags: FxHashMap::default(),
+            sites: Vec::new(),
+            bodies: FxHashMap::default(),
+            blamed,
+            work: 0,
+            error: None,
+        }
+    }
+
+    pub fn into_shared(self, code: FxHashMap<FuncId, Code>) -> Shared {
+        Shared {
+            types: self.types.into_table(),
+            shapes: self.shapes.into_table(),
+            statics: self.statics.into_table(),
+            keys: self.keys.into_table(),
+            bodies: self.bodies,
+            can_fail: self.can_fail,
+            code,
+        }
+    }
+
+    pub fn function(&mut self, key: Key) -> FuncId {
+        if self.keys.len() >= MAX_FUNCTIONS {
+            self.too_complex(
+                format!("The program needs more than {MAX_FUNCTIONS} functions, one for each type at which each is used"),
+                "A function that calls itself at an ever larger type never stops needing new copies. Make the recursive call at the same type.",
+            );
+        }
+        self.keys.intern(key)
+    }
+
+    /// A new function, whose body the caller passes to [`Context::define`].
+    pub fn lifted(&mut self) -> FuncId {
+        self.function(Key::Lifted(self.keys.len() as u32))
+    }
+
+    pub fn define(&mut self, id: FuncId, func: Func) {
+        self.bodies.insert(id, Arc::new(func));
+    }
+
+    /// The function before any optimisation. An `Apply` has none.
+    pub fn body(&mut self, id: FuncId) -> Option<Arc<Func>> {
+        if let Some(func) = self.shared.bodies.get(&id).or_else(|| self.bodies.get(&id)) {
+            return Some(func.clone());
+        }
+        let func = Arc::new(crate::build::function(self, id)?);
+        self.bodies.insert(id, func.clone());
+        Some(func)
+    }
+
+    pub fn library_def(&self, name: &str) -> DefId {
+        self.program
+            .library_def(name)
+            .unwrap_or_else(|| panic!("the library defines `{name}`"))
+    }
+
+    /// The number by which a failure names this place. Zero is no place.
+    pub fn site(&mut self, span: Span) -> i64 {
+        if self.sites.last() != Some(&span) {
+            self.sites.push(span);
+        }
+        self.sites.len() as i64
+    }
+
+    /// Charges the budget, and says whether work may go on.
+    pub fn spend(&mut self, work: usize) -> bool {
+        self.work += work;
+        if self.work > MAX_WORK {
+            self.too_complex(
+                "The program is too large to compile".to_owned(),
+                "Split very long functions, and use polymorphic functions at fewer different types.",
+            );
+        }
+        self.error.is_none()
+    }
+
+    pub fn too_complex(&mut self, message: String, hint: &str) {
+        let span = self.blamed;
+        self.error
+            .get_or_insert_with(|| Diagnostic::error(ErrorCode::TooComplex, span, message, hint));
+    }
+
+    /// Passes cut their work short after an error, so this must be asked before their result is used.
+    pub fn status(&self) -> crate::Result<()> {
+        self.error
+            .clone()
+            .map_or(Ok(()), |error| Err(Box::new(error)))
+    }
+}

@@ -1,0 +1,224 @@
+//! From the middle form to the IR, one function at a time. Addresses and numbers that depend on
+//! the whole program are left as symbols for the linker, so this code can be cached.
+
+mod cells;
+mod control;
+mod locals;
+mod operation;
+
+pub use cells::Runtime;
+
+use crate::context::Context;
+use crate::mir::{Atom, Exit, Frame, Func, FuncId, Label, Node, Repr, ShapeId, StaticId, Var};
+use rustc_hash::FxHashMap;
+use sno_ir::{Import, Instr, Signature, Table, Type};
+use std::sync::Arc;
+
+/// What every WebAssembly engine accepts in one function.
+const MAX_PARAMS: usize = 1000;
+const MAX_LOCALS: usize = 50_000;
+const MAX_INSTRUCTIONS: usize = 1_500_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Item {
+    Instr(Instr),
+    Call(FuncId),
+    TailCall(FuncId),
+    /// Calls one of the code's own `imports`.
+    CallImport(usize),
+    Address(StaticId),
+    /// Both words of a new cell's header, as an `i64`.
+    Header(ShapeId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub name: Arc<str>,
+    pub signature: Signature,
+    pub locals: Vec<Type>,
+    pub items: Vec<Item>,
+    pub tables: Vec<Table>,
+    pub imports: Vec<Import>,
+}
+
+impl Repr {
+    fn value_type(self) -> Option<Type> {
+        (self != Repr::Unit).then(|| self.access().value_type())
+    }
+}
+
+/// The cells that [`Exit::CallInto`] has made so far.
+#[derive(Clone, Copy)]
+struct Chain {
+    first: Var,
+    /// The address of the field that the function's result goes in, or zero.
+    hole: Var,
+}
+
+struct Emitter<'e, 'a> {
+    cx: &'e mut Context<'a>,
+    runtime: &'e Runtime,
+    id: FuncId,
+    params: &'e [Var],
+    frame: Frame,
+    chain: Option<Chain>,
+    /// How many blocks are open.
+    depth: u32,
+    /// The depth inside each join's block, and its parameters.
+    joins: FxHashMap<Label, (u32, Vec<Var>)>,
+    items: Vec<Item>,
+    tables: Vec<Table>,
+    imports: Vec<Import>,
+}
+
+pub fn function(cx: &mut Context<'_>, id: FuncId, func: Func, runtime: &Runtime) -> Code {
+    let Func {
+        name,
+        params,
+        result,
+        mut frame,
+        body,
+    } = func;
+    let fills_cells = body.any(|node| matches!(node, Node::Exit(Exit::CallInto { .. })));
+    let loops = fills_cells
+        || body.any(|node| matches!(node, Node::Exit(Exit::TailCall(callee, _)) if *callee == id));
+    let chain = fills_cells.then(|| Chain {
+        first: frame.var(Repr::I32),
+        hole: frame.var(Repr::I32),
+    });
+    let (joins, items, tables, imports) = Default::default();
+    let mut emitter = Emitter {
+        cx,
+        runtime,
+        id,
+        params: &params,
+        frame,
+        chain,
+        depth: 0,
+        joins,
+        items,
+        tables,
+        imports,
+    };
+    if loops {
+        emitter.open(Instr::Loop);
+        emitter.block(&body);
+        emitter.put([Instr::End, Instr::Unreachable]);
+    } else {
+        emitter.block(&body);
+        emitter
+            .items
+            .pop_if(|last| *last == Item::Instr(Instr::Return));
+    }
+
+    let Emitter {
+        frame,
+        mut items,
+        tables,
+        imports,
+        ..
+    } = emitter;
+    let carried: Vec<Var> = chain
+        .into_iter()
+        .flat_map(|chain| [chain.first, chain.hole])
+        .collect();
+    let (params, locals) = locals::assign(&mut items, &frame, &params, &carried);
+    if params.len() > MAX_PARAMS
+        || params.len() + locals.len() > MAX_LOCALS
+        || items.len() > MAX_INSTRUCTIONS
+    {
+        cx.too_complex(
+            format!("The function {name} is too large to compile"),
+            "Split it into smaller functions, and keep many values in a list or a record, not in a name each.",
+        );
+    }
+    Code {
+        name,
+        signature: Signature {
+            params,
+            result: result.value_type(),
+        },
+        locals,
+        items,
+        tables,
+        imports,
+    }
+}
+
+/// Until [`locals::assign`], a local's number is that of its variable.
+fn get(var: Var) -> Instr {
+    Instr::Get(var.0)
+}
+
+fn set(var: Var) -> Instr {
+    Instr::Set(var.0)
+}
+
+fn tee(var: Var) -> Instr {
+    Instr::Tee(var.0)
+}
+
+impl Emitter<'_, '_> {
+    fn put<const N: usize>(&mut self, instrs: [Instr; N]) {
+        self.items.extend(instrs.map(Item::Instr));
+    }
+
+    fn push(&mut self, atom: Atom) {
+        match atom {
+            Atom::Var(var) if self.frame.repr(atom) != Repr::Unit => self.put([get(var)]),
+            Atom::Var(_) | Atom::Unit => {}
+            Atom::I32(value) => self.put([Instr::I32(value)]),
+            Atom::I64(value) => self.put([Instr::I64(value)]),
+            Atom::F64(bits) => self.put([Instr::F64(f64::from_bits(bits))]),
+            Atom::Static(id) => self.items.push(Item::Address(id)),
+        }
+    }
+
+    fn push_all(&mut self, atoms: &[Atom]) {
+        atoms.iter().for_each(|atom| self.push(*atom));
+    }
+
+    fn pop_into(&mut self, var: Var) {
+        if self.frame.vars[var.index()] != Repr::Unit {
+            self.put([set(var)]);
+        }
+    }
+
+    fn open(&mut self, opener: Instr) {
+        self.put([opener]);
+        self.depth += 1;
+    }
+
+    /// Ends a block or a conditional, but not a loop.
+    fn close(&mut self) {
+        self.depth -= 1;
+        if let [
+            ..,
+            Item::Instr(Instr::If),
+            Item::Instr(Instr::Branch(depth @ 1..)),
+        ] = self.items[..]
+        {
+            self.items.truncate(self.items.len() - 2);
+            self.put([Instr::BranchIf(depth - 1)]);
+        } else {
+            self.items
+                .pop_if(|last| *last == Item::Instr(Instr::Branch(0)));
+            self.put([Instr::End]);
+        }
+    }
+
+    /// Writes code that runs when the value on the stack is not zero.
+    fn when(&mut self, write: impl FnOnce(&mut Self)) {
+        self.open(Instr::If);
+        write(self);
+        self.close();
+    }
+
+    fn either(&mut self, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
+        self.when(|this| {
+            yes(this);
+            this.put([Instr::Else]);
+            no(this);
+        });
+    }
+}

@@ -1,0 +1,105 @@
+//! Which calls are worth inlining, and which are worth a copy of the callee for their closures.
+
+use super::Optimiser;
+use crate::context::{Context, Key};
+use crate::layout::Kind;
+use crate::mir::{Atom, Block, Exit, Func, FuncId, Node, Op, Step};
+use std::sync::Arc;
+
+/// How much inlining may add to one function, in the units of [`cost`].
+pub const GROWTH_ALLOWANCE: usize = 1500;
+const SMALL_FUNCTION: usize = 48;
+/// A lambda or local function has few callers, so a larger one is inlined too.
+const SMALL_LAMBDA: usize = 160;
+/// A body that makes calls of its own gains little from losing one.
+const CALL_COST: usize = 16;
+const MAX_SPECIALISED_SIZE: usize = 600;
+/// A function that wraps its closure anew at each level would otherwise be copied for ever.
+const MAX_SPECIALISED_DEPTH: usize = 3;
+
+#[derive(Clone)]
+pub struct Summary {
+    pub func: Arc<Func>,
+    /// What inlining it costs, if it should be inlined.
+    pub inline_cost: Option<usize>,
+}
+
+impl Summary {
+    pub fn of(cx: &Context<'_>, id: FuncId, func: Arc<Func>) -> Summary {
+        let limit = match cx.keys.get(id) {
+            Key::ApplyShape(..) => GROWTH_ALLOWANCE,
+            Key::Lifted(_) => SMALL_LAMBDA,
+            _ => SMALL_FUNCTION,
+        };
+        // Only the owner of a reference can tell that it is the last, and only a call hands it over.
+        let must_stay = func
+            .body
+            .any(|node| node.callee() == Some(id) || node.op() == Some(Op::IsUnique));
+        let inline_cost = Some(cost(&func.body)).filter(|cost| !must_stay && *cost <= limit);
+        Summary { func, inline_cost }
+    }
+}
+
+fn cost(block: &Block) -> usize {
+    let mut cost = 0;
+    block.walk(&mut |node| {
+        cost += match node {
+            _ if node.callee().is_some() => CALL_COST,
+            Node::Step(Step::Let { op: Op::New(_), .. }) => 4,
+            Node::Step(Step::Join { .. }) | Node::Exit(Exit::Jump(..) | Exit::Unreachable) => 0,
+            _ => 1,
+        }
+    });
+    cost
+}
+
+impl Optimiser {
+    /// Whether a copy of `id` for a known closure in this parameter would lose an unknown call.
+    pub(super) fn is_worth_specialising(
+        &mut self,
+        cx: &mut Context<'_>,
+        id: FuncId,
+        param: usize,
+    ) -> bool {
+        let generals = std::iter::successors(Some(id), |id| match cx.keys.get(*id) {
+            Key::Specialised(general, _) => Some(*general),
+            _ => None,
+        });
+        generals.count() <= MAX_SPECIALISED_DEPTH
+            && cx
+                .body(id)
+                .is_some_and(|func| func.frame.vars.len() <= MAX_SPECIALISED_SIZE)
+            && self.applies(cx, id, param)
+    }
+
+    /// Whether the function calls this parameter, itself or through those it passes it to.
+    fn applies(&mut self, cx: &mut Context<'_>, id: FuncId, param: usize) -> bool {
+        if let Some(known) = self.applied_params.get(&(id, param)) {
+            return *known;
+        }
+        let Some(func) = cx.body(id) else {
+            return param == 0;
+        };
+        self.applied_params.insert((id, param), false);
+        let closure = Atom::Var(func.params[param]);
+        let applies = func.body.any(|node| {
+            let receiver = node.callee().or_else(|| match node.op() {
+                Some(Op::New(shape)) => match cx.shapes.get(shape).kind {
+                    Kind::Closure { target, .. } => Some(target),
+                    Kind::Data { .. } => None,
+                },
+                _ => None,
+            });
+            let mut positions = node
+                .operands()
+                .iter()
+                .enumerate()
+                .filter(|(_, operand)| **operand == closure);
+            receiver.is_some_and(|receiver| {
+                positions.any(|(position, _)| self.applies(cx, receiver, position))
+            })
+        });
+        self.applied_params.insert((id, param), applies);
+        applies
+    }
+}

@@ -1,0 +1,74 @@
+//! The optimiser. It works from callees to callers, so what is inlined is already optimised.
+
+mod calls;
+mod dead;
+mod fold;
+mod joins;
+mod select;
+
+use crate::context::{Context, Key};
+use crate::mir::{Exit, Func, FuncId};
+use calls::Summary;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Each round can uncover work for the next, but little is left after this many.
+const MAX_ROUNDS: usize = 8;
+
+#[derive(Default)]
+pub struct Optimiser {
+    /// `None` while a function is being optimised, and for one without a body.
+    done: FxHashMap<FuncId, Option<Summary>>,
+    applied_params: FxHashMap<(FuncId, usize), bool>,
+}
+
+impl Optimiser {
+    /// The function as it is to be emitted.
+    pub fn finished(&mut self, cx: &mut Context<'_>, id: FuncId) -> Option<Arc<Func>> {
+        let mut func = Func::clone(&self.summary(cx, id)?.func);
+        // Callers gain more from seeing the branches, so only this last copy loses them.
+        while select::merge_cheap_arms(&mut func) && cx.spend(func.frame.vars.len()) {
+            fold::fold(self, cx, &mut func, &mut 0);
+        }
+        Some(Arc::new(func))
+    }
+
+    fn summary(&mut self, cx: &mut Context<'_>, id: FuncId) -> Option<Summary> {
+        if let Some(done) = self.done.get(&id) {
+            return done.clone();
+        }
+        self.done.insert(id, None);
+        let func = self.constant_value(cx, id).or_else(|| {
+            let func = Func::clone(&*cx.body(id)?);
+            Some(Arc::new(self.improve(cx, func)))
+        })?;
+        let summary = Summary::of(cx, id, func);
+        self.done.insert(id, Some(summary.clone()));
+        Some(summary)
+    }
+
+    /// A top-level value that turns out to be a constant needs no slot.
+    fn constant_value(&mut self, cx: &mut Context<'_>, id: FuncId) -> Option<Arc<Func>> {
+        let Key::Once(def, ty) = *cx.keys.get(id) else {
+            return None;
+        };
+        let compute = cx.function(Key::Instance(def, ty));
+        let func = self.summary(cx, compute)?.func;
+        (func.body.steps.is_empty() && matches!(func.body.exit, Exit::Return(_))).then_some(func)
+    }
+
+    fn improve(&mut self, cx: &mut Context<'_>, mut func: Func) -> Func {
+        let mut allowance = calls::GROWTH_ALLOWANCE;
+        for _ in 0..MAX_ROUNDS {
+            let mut changed = fold::fold(self, cx, &mut func, &mut allowance);
+            changed |= dead::remove(&mut func);
+            changed |= joins::thread(cx, &mut func) || joins::unbox(cx, &mut func);
+            if !changed || !cx.spend(func.body.size()) {
+                break;
+            }
+        }
+        let frame = std::mem::take(&mut func.frame);
+        func.compact(&frame);
+        func
+    }
+}

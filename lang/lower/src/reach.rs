@@ -1,0 +1,199 @@
+//! Finds the functions that a program can reach.
+//!
+//! There is no indirect call. Applying a closure is a switch over the closures of its type that
+//! the program really makes, so the call graph is complete and unused lambdas cost nothing.
+
+use crate::Result;
+use crate::context::{Context, Key};
+use crate::layout::{Kind, MAX_TAGS, Static};
+use crate::mir::{
+    self, Arm, Atom, Block, Case, Exit, Frame, Func, FuncId, Node, Op, Repr, ShapeId, StaticId, Ty,
+};
+use crate::optimise::Optimiser;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub type Functions = BTreeMap<FuncId, Arc<Func>>;
+
+/// The closures of one type, and the numbers of arguments that they are applied to.
+#[derive(Default)]
+struct Family {
+    shapes: Vec<ShapeId>,
+    applies: Vec<(FuncId, u32)>,
+}
+
+#[derive(Default)]
+pub struct Reach {
+    optimiser: Option<Optimiser>,
+    pub functions: Functions,
+    /// The top-level values that hold a cell.
+    pub slots: Vec<StaticId>,
+    pub uses_tasks: bool,
+    families: FxHashMap<Ty, Family>,
+    seen_functions: FxHashSet<FuncId>,
+    seen_statics: FxHashSet<StaticId>,
+    pending: Vec<FuncId>,
+}
+
+impl Reach {
+    pub fn new(optimiser: Option<Optimiser>) -> Reach {
+        Reach {
+            optimiser,
+            ..Reach::default()
+        }
+    }
+
+    pub fn add(
+        &mut self,
+        cx: &mut Context<'_>,
+        roots: impl IntoIterator<Item = FuncId>,
+    ) -> Result<()> {
+        roots.into_iter().for_each(|root| self.call(root));
+        while let Some(id) = self.pending.pop().filter(|_| cx.spend(1)) {
+            if let Key::Apply(ty, count) = *cx.keys.get(id) {
+                let family = self.families.entry(ty).or_default();
+                family.applies.push((id, count));
+                for shape in family.shapes.clone() {
+                    self.call(cx.function(Key::ApplyShape(shape, count)));
+                }
+                continue;
+            }
+            let body = match &mut self.optimiser {
+                Some(optimiser) => optimiser.finished(cx, id),
+                None => cx.body(id),
+            };
+            if let Some(func) = body {
+                func.body.walk(&mut |node| self.visit(cx, node));
+                self.functions.insert(id, func);
+            }
+        }
+        cx.status()
+    }
+
+    fn call(&mut self, id: FuncId) {
+        if self.seen_functions.insert(id) {
+            self.pending.push(id);
+        }
+    }
+
+    fn visit(&mut self, cx: &mut Context<'_>, node: Node<'_>) {
+        match node.op() {
+            Some(Op::New(shape)) => self.make(cx, shape),
+            Some(Op::Suspend(apply) | Op::StartTask(apply)) => {
+                self.uses_tasks = true;
+                self.call(apply);
+            }
+            Some(Op::NeedsScheduler) => self.uses_tasks = true,
+            _ => node
+                .callee()
+                .into_iter()
+                .for_each(|callee| self.call(callee)),
+        }
+        for operand in node.operands() {
+            if let Atom::Static(id) = operand {
+                self.mention(cx, *id);
+            }
+        }
+    }
+
+    fn mention(&mut self, cx: &mut Context<'_>, first: StaticId) {
+        let (mut next, mut pending) = (Some(first), Vec::new());
+        while let Some(id) = next.take().or_else(|| pending.pop()) {
+            match cx.statics.get(id) {
+                Static::Slot(_, Repr::Cell) if self.seen_statics.insert(id) => self.slots.push(id),
+                Static::Cell(shape, fields) if self.seen_statics.insert(id) => {
+                    pending.extend(fields.iter().filter_map(|field| match field {
+                        Atom::Static(inner) => Some(*inner),
+                        _ => None,
+                    }));
+                    self.make(cx, *shape);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn make(&mut self, cx: &mut Context<'_>, shape: ShapeId) {
+        let Kind::Closure { ty, .. } = cx.shapes.get(shape).kind else {
+            return;
+        };
+        if cx.closure_tags.contains_key(&shape) {
+            return;
+        }
+        let family = self.families.entry(ty).or_default();
+        number_closure(cx, shape, &mut family.shapes);
+        for (_, count) in family.applies.clone() {
+            self.call(cx.function(Key::ApplyShape(shape, count)));
+        }
+    }
+
+    /// All the functions, now with a body for each `Apply`.
+    pub fn finish(mut self, cx: &mut Context<'_>) -> Functions {
+        for (ty, family) in &self.families {
+            for (id, count) in &family.applies {
+                let (args, result) = cx.split_function(*ty, *count as usize);
+                let params = [*ty]
+                    .iter()
+                    .chain(&args)
+                    .map(|ty| cx.repr(*ty))
+                    .collect::<Vec<_>>();
+                let arms = family
+                    .shapes
+                    .iter()
+                    .map(|shape| (*shape, cx.function(Key::ApplyShape(*shape, *count))));
+                let arms: Vec<_> = arms
+                    .map(|(shape, arm)| (shape, &*self.functions[&arm]))
+                    .collect();
+                let apply = dispatch("apply", &params, cx.repr(result), &arms);
+                self.functions.insert(*id, Arc::new(apply));
+            }
+        }
+        self.functions
+    }
+}
+
+/// Gives a closure the next tag of its family.
+pub fn number_closure(cx: &mut Context<'_>, shape: ShapeId, family: &mut Vec<ShapeId>) {
+    if family.len() >= MAX_TAGS {
+        cx.too_complex(
+            format!("The program has more than {MAX_TAGS} closures of one type"),
+            "Split the program.",
+        );
+    }
+    cx.closure_tags.insert(shape, family.len() as u32);
+    family.push(shape);
+}
+
+/// A function that runs one of `arms`, by the shape of its first parameter. All have its signature.
+pub fn dispatch(name: &str, params: &[Repr], result: Repr, arms: &[(ShapeId, &Func)]) -> Func {
+    let mut frame = Frame::default();
+    let params: Vec<_> = params.iter().map(|repr| frame.var(*repr)).collect();
+    let mut arms: Vec<Arm> = arms
+        .iter()
+        .map(|(shape, arm)| {
+            let (own, mut body) = frame.adopt(arm);
+            let shared = |var| {
+                own.iter()
+                    .position(|own| *own == var)
+                    .map_or(var, |position| params[position])
+            };
+            body.rename(&mut { shared }, &mut |label| label);
+            Arm {
+                case: Case::Shape(*shape),
+                body,
+            }
+        })
+        .collect();
+    let body = match arms.len() {
+        0 | 1 => arms.pop().map(|arm| arm.body).unwrap_or_default(),
+        _ => Block::from(Exit::Switch(mir::Atom::Var(params[0]), arms)),
+    };
+    Func {
+        name: name.into(),
+        params,
+        result,
+        frame,
+        body,
+    }
+}
