@@ -1,10 +1,103 @@
 //! What the protocol needs from whoever does the work.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::control::Control;
+
+pub trait Service: Send + Sync {
+    /// Called once for each connection, HTTP session or request outside a session.
+    fn open(self: Arc<Self>, transport: Transport, local: bool) -> Box<dyn Handler>;
+}
+
+/// The work of one connection. Its methods may be called from several threads at once.
+pub trait Handler: Send + Sync {
+    /// Advice that a host may add to the model's system prompt.
+    fn instructions(&self) -> &'static str;
+    fn tools(&self) -> Vec<&ToolInfo>;
+    /// Gives `None` when there is no such tool.
+    fn call_tool(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        watch: Watch,
+    ) -> Option<ToolReply>;
+    fn resources(&self) -> Vec<Resource>;
+    fn read_resource(&self, uri: &str) -> Option<ResourceText>;
+    fn prompts(&self) -> Vec<Prompt>;
+    /// The `result` of a method of the plain dialect.
+    fn plain(&self, method: &str, params: Option<&RawValue>, watch: Watch) -> Value;
+    fn plain_access(&self, method: &str) -> PlainAccess;
+    /// Only local clients reach this. An error is a sentence for the user.
+    fn control(&self, control: Control) -> Result<Value, String>;
+    /// Whether the client's own roots would be used, and so are worth asking for.
+    fn wants_roots(&self) -> bool;
+    fn set_roots(&self, folders: &[PathBuf]);
+    /// Sees every message that was dealt with.
+    fn observe(&self, exchange: &Exchange);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    Stdio,
+    Socket,
+    Tcp,
+    Http,
+}
+
+impl Transport {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Stdio => "stdio",
+            Self::Socket => "socket",
+            Self::Tcp => "tcp",
+            Self::Http => "http",
+        }
+    }
+}
+
+/// What a client without the token gets from a method of the plain dialect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlainAccess {
+    /// It only reads, and is open to all.
+    ReadOnly,
+    /// It posts to the back end, which a setting can open.
+    Backend,
+    /// There is no such method.
+    Unknown,
+}
+
+/// A running call's line to its client.
+#[derive(Clone, Copy)]
+pub struct Watch<'a> {
+    pub cancel: &'a Cancel,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+/// A message and what came of it.
+pub struct Exchange<'a> {
+    /// Empty when the frame could not be read.
+    pub method: &'a str,
+    pub params: Option<&'a RawValue>,
+    /// Empty for a notification or a cancelled call.
+    pub response: &'a [u8],
+    pub failed: bool,
+    pub elapsed: Duration,
+}
+
+/// A prompt without arguments.
+pub struct Prompt {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub text: String,
+}
 
 /// Set when the client no longer wants a call's result.
 #[derive(Clone, Debug, Default)]
@@ -58,8 +151,6 @@ pub struct ToolReply {
     pub outcome: Outcome,
     pub text: String,
     pub structured: Value,
-    /// Resources worth reading next.
-    pub links: Vec<Resource>,
 }
 
 /// A resource, or a family of them when `uri` is a template such as `x://errors/{code}`.

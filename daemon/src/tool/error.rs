@@ -86,7 +86,6 @@ impl ToolError {
             outcome: self.outcome,
             text: structured.to_string(),
             structured,
-            links: Vec::new(),
         };
         Answer {
             reply,

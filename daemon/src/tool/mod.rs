@@ -111,7 +111,6 @@ fn answer(result: &impl Reply) -> Result<Answer, ToolError> {
         },
         text: result.text(),
         structured: serde_json::to_value(result).map_err(ToolError::internal)?,
-        links: Vec::new(),
     };
     Ok(Answer {
         reply,

@@ -1,0 +1,46 @@
+//! The ready file, which tells a harness or a health check that every listener is bound.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use sno_config::{ReadyFile, Server};
+
+use crate::listen::OwnedFile;
+
+/// The time now, in ISO 8601 and UTC.
+pub fn timestamp() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}
+
+/// Where the settings put the ready file. `fallback` applies without `MCP_ENDPOINT`.
+pub fn path(server: &Server, fallback: Option<PathBuf>) -> Option<PathBuf> {
+    match &server.ready_file {
+        ReadyFile::Off => None,
+        ReadyFile::At(path) => Some(path.clone()),
+        ReadyFile::Default if server.endpoint.is_some() => Some("/tmp/mcp.ready".into()),
+        ReadyFile::Default => fallback,
+    }
+}
+
+/// Writes `<pid> <time>`. The rename makes that atomic, and replaces a symlink instead of
+/// following it.
+pub fn write(path: &Path) -> io::Result<OwnedFile> {
+    let draft = path.with_added_extension(ulid::Ulid::generate().to_string());
+    let write = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        writeln!(
+            File::create_new(&draft)?,
+            "{} {}",
+            std::process::id(),
+            timestamp()
+        )?;
+        fs::rename(&draft, path)?;
+        OwnedFile::adopt(path)
+    };
+    write().map_err(|error| {
+        let _ = fs::remove_file(&draft);
+        let text = format!("cannot write the ready file {}: {error}; set MCP_READY_FILE to another path, or to nothing", path.display());
+        io::Error::new(error.kind(), text)
+    })
+}

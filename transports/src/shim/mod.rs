@@ -1,0 +1,311 @@
+//! `synoema-mcp`: frames, guards and forwards, starts the daemon when none runs, and outlives it.
+//!
+//! One is started for every IDE window, so it uses plain threads and no runtime: one thread
+//! carries requests to the daemon, and one carries replies back.
+
+mod conversation;
+mod launch;
+mod link;
+mod relay;
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use sno_config::{ClientSettings, Endpoint, Environment, Root, RootSource, SettingError, Settings};
+
+use crate::access::Gate;
+use crate::client::{Address, Client};
+use crate::control::{self, Hello, Welcome};
+use crate::listen::{self, ACCEPT_BACKOFF, Accepted, Listener, OwnedFile};
+use crate::{DRAIN_LIMIT, VERSION, ready, stream};
+use conversation::Conversation;
+use relay::Relay;
+
+/// How often a connection is tried while one daemon gives way to another.
+const CONNECT_ATTEMPTS: usize = 4;
+
+/// The shim's flags.
+#[derive(Default)]
+pub struct Options {
+    pub root: Option<PathBuf>,
+    pub tools: Option<String>,
+    /// A daemon to use in place of the per-user one.
+    pub connect: Option<Address>,
+    /// Serves stdio whatever `MCP_ENDPOINT` says.
+    pub force_stdio: bool,
+}
+
+pub struct Shim {
+    settings: Settings,
+    hello: Hello,
+    remote: Option<Address>,
+    links: link::Links,
+    stopping: AtomicBool,
+}
+
+impl Shim {
+    pub fn new(options: Options) -> Result<Self, SettingError> {
+        let mut environment = Environment::of_process();
+        if let Some(tools) = &options.tools {
+            environment.set("SNO_TOOLS", tools);
+        }
+        let mut settings = Settings::load_from(&environment)?;
+        if options.force_stdio {
+            settings
+                .server
+                .endpoint
+                .take_if(|endpoint| *endpoint != Endpoint::Stdio);
+        }
+        for warning in &settings.warnings {
+            log(format_args!(
+                "mcp:warning reason=unknown_setting detail={warning}"
+            ));
+        }
+        if matches!(options.connect, Some(Address::Tcp(_)))
+            && (options.root.is_some() || options.tools.is_some())
+        {
+            log(format_args!(
+                "mcp:warning reason=flag_ignored detail=over TCP, the daemon's own root and tool groups apply"
+            ));
+        }
+        let root = Root::choose(options.root.as_deref(), &environment)?;
+        let mut variables = ClientSettings::variables_in(&environment);
+        variables.extend(
+            environment
+                .get("HOME")
+                .map(|home| ("HOME".into(), home.into())),
+        );
+        // JSON cannot carry a path that is not UTF-8.
+        let is_text = |path: &PathBuf| path.to_str().is_some();
+        let hello = Hello {
+            version: VERSION.into(),
+            may_replace: false,
+            root_was_asked: root
+                .as_ref()
+                .is_some_and(|root| root.source == RootSource::Asked),
+            root: root.map(|root| root.path).filter(is_text),
+            working_directory: Some(environment.working_directory().to_owned())
+                .filter(is_text)
+                .unwrap_or_default(),
+            variables,
+            front: None,
+        };
+        Ok(Self {
+            settings,
+            hello,
+            remote: options.connect,
+            links: link::Links::default(),
+            stopping: AtomicBool::new(false),
+        })
+    }
+
+    /// Makes a real round trip, starting the daemon if need be, and describes the outcome.
+    pub fn health(&self) -> io::Result<Value> {
+        let tools = self
+            .connect(None, &Conversation::default())?
+            .request("tools/list", &json!({}))?;
+        let count = tools["tools"].as_array().map_or(0, Vec::len);
+        Ok(json!({"status": "ok", "version": VERSION, "tools": count}))
+    }
+
+    /// Serves until the input ends or a signal comes.
+    pub fn serve(self) -> ExitCode {
+        let shim = Arc::new(self);
+        shim.run().unwrap_or_else(|error| {
+            log(format_args!("mcp:error reason=bind_failed detail={error}"));
+            ExitCode::FAILURE
+        })
+    }
+
+    fn run(self: &Arc<Self>) -> io::Result<ExitCode> {
+        let (finish, finished) = mpsc::channel();
+        let mut signals = Signals::new([SIGTERM, SIGINT])?;
+        let signalled = finish.clone();
+        spawn("signals", move || {
+            signals.forever().next();
+            let _ = signalled.send(true);
+        })?;
+        let (listener, _socket_file) = self.bind_front()?;
+        log(format_args!(
+            "mcp:ready {} timestamp={}",
+            describe(listener.as_ref()),
+            ready::timestamp()
+        ));
+        let ready_file = ready::path(&self.settings.server, None)
+            .map(|path| ready::write(&path))
+            .transpose()?;
+        let shim = Arc::clone(self);
+        match listener {
+            Some(listener) => spawn("accept", move || shim.accept_from(&listener))?,
+            None => {
+                let input = io::stdin().as_fd().try_clone_to_owned()?.into();
+                let output = io::stdout().as_fd().try_clone_to_owned()?.into();
+                spawn("requests", move || {
+                    let _ = finish.send(Relay::new(&shim, None, output).run(input));
+                })?;
+            }
+        }
+        let succeeded = finished.recv().unwrap_or(false);
+        drop(ready_file);
+        self.drain();
+        log(format_args!(
+            "mcp:shutdown timestamp={}",
+            ready::timestamp()
+        ));
+        Ok(if succeeded {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
+    }
+
+    fn bind_front(&self) -> io::Result<(Option<Listener>, Option<OwnedFile>)> {
+        let server = &self.settings.server;
+        Ok(match server.endpoint {
+            None | Some(Endpoint::Stdio) => (None, None),
+            Some(Endpoint::Tcp) => (
+                Some(Listener::tcp(&listen::host_and_port(
+                    &server.host,
+                    server.port,
+                ))?),
+                None,
+            ),
+            Some(Endpoint::Socket) => {
+                let (listener, file) = Listener::unix(&server.socket_path, server.socket_mode)?;
+                (Some(listener), Some(file))
+            }
+        })
+    }
+
+    fn accept_from(self: &Arc<Self>, listener: &Listener) {
+        listen::allow_many_descriptors();
+        let limit = self.settings.limits.connections;
+        let places = Arc::new(tokio::sync::Semaphore::new(limit));
+        loop {
+            let Ok(Accepted { socket, is_local }) = listener.accept() else {
+                std::thread::sleep(ACCEPT_BACKOFF);
+                continue;
+            };
+            let mut input = File::from(socket);
+            if self.stopping.load(Ordering::Relaxed) {
+                continue;
+            }
+            let (Ok(permit), Ok(output)) =
+                (Arc::clone(&places).try_acquire_owned(), input.try_clone())
+            else {
+                let _ = input.write_all(&stream::too_many_connections(limit));
+                continue;
+            };
+            let gate =
+                (!is_local).then(|| Gate::new(&self.settings.server, listener.is_loopback()));
+            let shim = Arc::clone(self);
+            let started = spawn("requests", move || {
+                Relay::new(&shim, gate, output).run(input);
+                drop(permit);
+            });
+            if let Err(error) = started {
+                log(format_args!(
+                    "mcp:warning reason=connection_failed detail={error}"
+                ));
+            }
+        }
+    }
+
+    fn drain(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+        let deadline = Instant::now() + DRAIN_LIMIT;
+        while self.links.owe_replies() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    /// A connection to the daemon that is ready for the client's next message.
+    fn connect(&self, gate: Option<&Gate>, conversation: &Conversation) -> io::Result<Client> {
+        // Only once: the `snod` that gets started may itself be the older one.
+        let mut may_replace = self.remote.is_none();
+        let mut attempts = 1;
+        loop {
+            let mut daemon = match &self.remote {
+                Some(address) => Client::connect(address)?,
+                None => launch::connect(&self.settings.home)?,
+            };
+            let greeted = self.greet(&mut daemon, gate, &mut may_replace);
+            match greeted.and_then(|()| conversation.replay(&mut daemon)) {
+                Err(error) if attempts < CONNECT_ATTEMPTS && is_hang_up(&error) => attempts += 1,
+                outcome => return outcome.map(|()| daemon),
+            }
+        }
+    }
+
+    fn greet(
+        &self,
+        daemon: &mut Client,
+        gate: Option<&Gate>,
+        may_replace: &mut bool,
+    ) -> io::Result<()> {
+        if !daemon.is_local() {
+            // A front's clients present the token themselves: ours would let them all in.
+            let token = self
+                .settings
+                .server
+                .token
+                .as_ref()
+                .filter(|_| gate.is_none());
+            if gate.is_some_and(|gate| !gate.admits(None)) {
+                return Err(io::Error::other(
+                    "a front that needs a token must run beside its daemon, without --connect",
+                ));
+            }
+            return daemon.ping(token.map(|token| token.expose()));
+        }
+        let hello = Hello {
+            may_replace: *may_replace,
+            front: gate.cloned(),
+            ..self.hello.clone()
+        };
+        let welcome: Welcome = serde_json::from_value(daemon.request(control::HELLO, &hello)?)?;
+        if welcome.making_way {
+            *may_replace = false;
+            daemon.wait_until_closed();
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(())
+    }
+}
+
+fn is_hang_up(error: &io::Error) -> bool {
+    use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+    matches!(error.kind(), BrokenPipe | ConnectionReset | UnexpectedEof)
+}
+
+fn describe(listener: Option<&Listener>) -> String {
+    match listener {
+        None => "mode=stdio".into(),
+        Some(Listener::Unix { path, .. }) => format!("mode=socket path={}", path.display()),
+        Some(Listener::Tcp { address, .. }) => {
+            format!("mode=tcp host={} port={}", address.ip(), address.port())
+        }
+    }
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    std::thread::Builder::new()
+        .name(name.into())
+        .spawn(work)
+        .map(drop)
+}
+
+/// Writes one line to standard error, which may well be closed.
+pub fn log(line: fmt::Arguments) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}

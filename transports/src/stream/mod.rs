@@ -1,0 +1,287 @@
+//! Serves line-framed connections from one pool of threads.
+//!
+//! Waking a thread costs more than most requests do, so the thread that the kernel wakes for a
+//! request also runs it and writes the reply. Before it starts, it arms the socket again and makes
+//! sure that another thread is waiting, so a slow call holds up nothing, not even a `ping` on the
+//! same connection. An idle connection has no thread and no buffer.
+
+mod peer;
+mod poller;
+
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use sno_config::Limits;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::access::{Gate, Standing};
+use crate::connection::{Connection, Job};
+use crate::listen::{Accepted, AsyncListener};
+use crate::lock;
+use crate::message::{self, RpcError};
+use crate::service::{Service, Transport};
+use peer::{Peer, Turn};
+use poller::Poller;
+
+const READ_BUFFER_BYTES: usize = 32 << 10;
+
+/// Threads beyond this many leave once they have waited for [`IDLE_LIMIT`].
+const SPARE_THREADS: usize = 2;
+const IDLE_LIMIT: Duration = Duration::from_secs(10);
+
+/// A call this slow may have touched a lot of stack, so its thread leaves and gives that back.
+const SLOW_CALL: Duration = Duration::from_millis(50);
+
+pub struct Streams {
+    service: Arc<dyn Service>,
+    limits: Limits,
+    stack_bytes: usize,
+    poller: Arc<Poller>,
+    peers: Mutex<HashMap<usize, Arc<Peer>>>,
+    next_key: AtomicUsize,
+    waiting_threads: AtomicUsize,
+    calls: Mutex<Calls>,
+}
+
+/// Each connection has a bounded number of calls, so the queue is bounded too.
+#[derive(Default)]
+struct Calls {
+    running: usize,
+    queued: VecDeque<(Arc<Peer>, Job)>,
+}
+
+impl Streams {
+    /// `stack_bytes` is the stack of the threads that call `service`.
+    pub fn start(
+        service: Arc<dyn Service>,
+        limits: Limits,
+        stack_bytes: usize,
+    ) -> io::Result<Arc<Self>> {
+        let streams = Arc::new(Self {
+            service,
+            limits,
+            stack_bytes,
+            poller: Arc::new(Poller::new()?),
+            peers: Mutex::default(),
+            next_key: AtomicUsize::new(0),
+            waiting_threads: AtomicUsize::new(0),
+            calls: Mutex::default(),
+        });
+        (0..SPARE_THREADS).try_for_each(|_| streams.add_thread())?;
+        Ok(streams)
+    }
+
+    /// Accepts connections until the future is dropped.
+    pub async fn accept_from(self: Arc<Self>, listener: AsyncListener, gate: Gate) {
+        let gate = Arc::new(gate);
+        let places = Arc::new(Semaphore::new(self.limits.connections));
+        loop {
+            let Accepted { socket, is_local } = listener.accept().await;
+            let Ok(permit) = Arc::clone(&places).try_acquire_owned() else {
+                let _ = rustix::io::write(&socket, &too_many_connections(self.limits.connections));
+                continue;
+            };
+            let standing = if is_local {
+                Standing::Local
+            } else {
+                Standing::of_network_client(&gate, None)
+            };
+            if let Err(error) =
+                self.adopt(socket, listener.transport(), standing, &gate, Some(permit))
+            {
+                tracing::warn!(reason = %"connection_failed", detail = %error, "mcp:warning");
+            }
+        }
+    }
+
+    /// Serves standard input and output, which may be files or terminals, through a socket pair.
+    /// `ended` is called once the last reply is written.
+    pub fn serve_stdio(&self, gate: Gate, ended: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        let (served, replies) = UnixStream::pair()?;
+        let requests = replies.try_clone()?;
+        self.adopt(
+            served.into(),
+            Transport::Stdio,
+            Standing::Local,
+            &Arc::new(gate),
+            None,
+        )?;
+        std::thread::Builder::new()
+            .name("stdin".into())
+            .spawn(move || {
+                pump(io::stdin(), &requests);
+                requests.shutdown(Shutdown::Write)
+            })?;
+        std::thread::Builder::new()
+            .name("stdout".into())
+            .spawn(move || {
+                pump(&replies, io::stdout());
+                let _ = replies.shutdown(Shutdown::Both);
+                ended();
+            })?;
+        Ok(())
+    }
+
+    /// Takes no further requests. Each connection closes once its accepted ones are answered.
+    pub fn stop_reading(&self) {
+        self.all_peers().iter().for_each(|peer| peer.stop_reading());
+    }
+
+    /// Closes every connection and cancels its calls.
+    pub fn abort(&self) {
+        self.all_peers().iter().for_each(|peer| peer.abort());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.peers).is_empty()
+    }
+
+    /// To be called about once a second.
+    pub fn tick(&self) {
+        self.all_peers()
+            .iter()
+            .for_each(|peer| peer.probe_if_silent());
+    }
+
+    fn all_peers(&self) -> Vec<Arc<Peer>> {
+        lock(&self.peers).values().cloned().collect()
+    }
+
+    fn adopt(
+        &self,
+        socket: OwnedFd,
+        transport: Transport,
+        standing: Standing,
+        gate: &Arc<Gate>,
+        permit: Option<OwnedSemaphorePermit>,
+    ) -> io::Result<()> {
+        rustix::io::ioctl_fionbio(&socket, true)?;
+        let key = self.next_key.fetch_add(1, Ordering::Relaxed);
+        self.poller.add(&socket, key)?;
+        let peer = Arc::new(Peer {
+            key,
+            socket,
+            is_tcp: transport == Transport::Tcp,
+            max_running: self.limits.calls_per_connection,
+            connection: Connection::open(&self.service, transport, standing, Arc::clone(gate)),
+            poller: Arc::clone(&self.poller),
+            state: Mutex::default(),
+            _permit: permit,
+        });
+        lock(&self.peers).insert(key, Arc::clone(&peer));
+        if !peer.start() {
+            lock(&self.peers).remove(&key);
+        }
+        Ok(())
+    }
+
+    fn add_thread(self: &Arc<Self>) -> io::Result<()> {
+        self.waiting_threads.fetch_add(1, Ordering::SeqCst);
+        let streams = Arc::clone(self);
+        let thread = std::thread::Builder::new()
+            .name("calls".into())
+            .stack_size(self.stack_bytes);
+        thread
+            .spawn(move || streams.serve())
+            .map(drop)
+            .inspect_err(|_| {
+                self.waiting_threads.fetch_sub(1, Ordering::SeqCst);
+            })
+    }
+
+    /// A thread counts as waiting except while it runs calls.
+    fn serve(self: Arc<Self>) {
+        let mut buffer = vec![0; READ_BUFFER_BYTES];
+        loop {
+            let Some(event) = self.poller.wait(IDLE_LIMIT) else {
+                let leave = |waiting| (waiting > SPARE_THREADS).then(|| waiting - 1);
+                match self
+                    .waiting_threads
+                    .fetch_update(Ordering::SeqCst, Ordering::SeqCst, leave)
+                {
+                    Ok(_) => return,
+                    Err(_) => continue,
+                }
+            };
+            let Some(peer) = lock(&self.peers).get(&event.key).cloned() else {
+                continue;
+            };
+            let turn = peer.on_event(&event, &mut buffer);
+            let Some(call) = self.settle(peer, turn).and_then(|call| self.admit(call)) else {
+                continue;
+            };
+            if self.waiting_threads.fetch_sub(1, Ordering::SeqCst) == 1
+                && let Err(error) = self.add_thread()
+            {
+                tracing::warn!(reason = %"no_spare_thread", detail = %error, "mcp:warning");
+            }
+            let started = Instant::now();
+            self.run_calls(call);
+            if started.elapsed() > SLOW_CALL && self.add_thread().is_ok() {
+                return;
+            }
+            self.waiting_threads.fetch_add(1, Ordering::SeqCst);
+        }
+    }
+
+    fn settle(&self, peer: Arc<Peer>, turn: Turn) -> Option<(Arc<Peer>, Job)> {
+        match turn {
+            Turn::Run(job) => return Some((peer, job)),
+            Turn::Closed => drop(lock(&self.peers).remove(&peer.key)),
+            Turn::Wait => {}
+        }
+        None
+    }
+
+    /// Gives the call back if it may run now, and queues it if not.
+    fn admit(&self, call: (Arc<Peer>, Job)) -> Option<(Arc<Peer>, Job)> {
+        let mut calls = lock(&self.calls);
+        if calls.running >= self.limits.running_calls {
+            calls.queued.push_back(call);
+            return None;
+        }
+        calls.running += 1;
+        Some(call)
+    }
+
+    fn run_calls(&self, first: (Arc<Peer>, Job)) {
+        let mut next = Some(first);
+        while let Some((peer, job)) = next {
+            let turn = peer.run(job);
+            let following = self.settle(peer, turn);
+            let mut calls = lock(&self.calls);
+            calls.queued.extend(following);
+            next = calls.queued.pop_front();
+            calls.running -= usize::from(next.is_none());
+        }
+    }
+}
+
+pub(crate) fn too_many_connections(limit: usize) -> Vec<u8> {
+    let text = format!(
+        "too_many_connections: this listener has {limit} open; close some, or raise limits.connections"
+    );
+    message::response(None, Err(&RpcError::new(RpcError::UNAVAILABLE, text)))
+}
+
+/// Copies until either side ends, passing each piece on at once.
+fn pump(mut from: impl Read, mut to: impl Write) {
+    let mut buffer = vec![0; READ_BUFFER_BYTES];
+    loop {
+        match from.read(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(length @ 1..)
+                if to
+                    .write_all(&buffer[..length])
+                    .and_then(|()| to.flush())
+                    .is_ok() => {}
+            _ => return,
+        }
+    }
+}
