@@ -15,6 +15,7 @@ words! {
         Files = "files",
         Sounio = "sounio",
         Dev = "dev",
+        Search = "search",
         Session = "session",
         Packages = "packages",
         Report = "report",

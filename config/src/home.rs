@@ -53,6 +53,11 @@ impl Home {
         self.join("run/snod.lock")
     }
 
+    /// Held by whoever is starting a daemon.
+    pub fn start_lock_file(&self) -> PathBuf {
+        self.join("run/start.lock")
+    }
+
     pub fn ready_file(&self) -> PathBuf {
         self.join("run/snod.ready")
     }

@@ -3,8 +3,19 @@
 //! Framing and the protocol's revisions belong to `sno-transports`, and the compiler to
 //! `sno-toolchain`. This crate joins the two.
 
+mod daemon;
+mod handler;
+pub mod life;
+mod logging;
+mod reference;
+mod registry;
+mod resources;
+mod session;
 mod shared;
+pub mod status;
 pub mod tool;
 pub mod tools;
+mod traffic;
 
+pub use reference::reference_page;
 pub use shared::{CacheStats, Shared};

@@ -3,7 +3,8 @@
 use serde::Serialize;
 use sno_config::Settings;
 
-use crate::tools::{dev, language, packages, schemas};
+use crate::session::NamedSessions;
+use crate::tools::{dev, language, packages, schemas, search};
 
 /// One field for each group that keeps something between calls. Building it must be quick, since
 /// `initialize` waits for it: slow work belongs in [`Shared::warm_up`] or in the first call.
@@ -13,6 +14,8 @@ pub struct Shared {
     pub dev: dev::State,
     pub packages: packages::State,
     pub schemas: schemas::State,
+    pub search: search::State,
+    pub(crate) sessions: NamedSessions,
 }
 
 impl Shared {
@@ -22,6 +25,8 @@ impl Shared {
             dev: dev::State::new(&settings),
             packages: packages::State::new(&settings),
             schemas: schemas::State::new(&settings),
+            search: search::State::new(&settings),
+            sessions: NamedSessions::default(),
             settings,
         }
     }

@@ -119,7 +119,7 @@ impl Fixture {
     pub fn daemon_pid(&self) -> Option<i32> {
         let path = self.home.join("run/snod.lock");
         let is_held = File::open(&path).ok()?.try_lock_shared().is_err();
-        is_held.then(|| fs::read_to_string(path).ok()?.trim().parse().ok())?
+        is_held.then(|| fs::read_to_string(path).ok()?.split(' ').next()?.parse().ok())?
     }
 }
 

@@ -157,12 +157,14 @@ impl Listener {
     }
 
     /// Must be called inside a tokio runtime.
+    #[allow(unsafe_code)]
     pub fn into_async(self) -> io::Result<AsyncListener> {
         match &self {
             Self::Unix { socket, .. } => socket.set_nonblocking(true)?,
             Self::Tcp { socket, .. } => socket.set_nonblocking(true)?,
         }
-        AsyncFd::new(self).map(AsyncListener)
+        // SAFETY: a `Listener` owns its descriptor, and never closes or swaps it while it lives.
+        Ok(AsyncListener(unsafe { AsyncFd::register(self) }?))
     }
 }
 

@@ -1,13 +1,14 @@
 //! What a handler knows about the call that it is serving.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
 use sno_config::{ClientSettings, Settings};
 use sno_transports::service::{Cancel, Progress};
 
 use super::ToolError;
 use crate::Shared;
+use crate::session::Session;
 
 /// Who is calling.
 #[derive(Clone, Debug)]
@@ -20,19 +21,12 @@ pub struct Client {
     pub local: bool,
 }
 
-/// How often the shared caches had what a session asked for.
-#[derive(Debug, Default)]
-pub struct CacheUse {
-    pub hits: AtomicU64,
-    pub misses: AtomicU64,
-}
-
 pub struct Call<'a> {
     pub shared: &'a Shared,
     pub client: &'a Client,
     /// Long work looks at this often, and stops. Whatever it returns then is not sent.
     pub cancel: &'a Cancel,
-    pub(crate) cache_use: &'a CacheUse,
+    pub(crate) session: &'a Arc<Session>,
     pub(crate) progress: &'a (dyn Fn(Progress) + Sync),
 }
 
@@ -65,11 +59,6 @@ impl Call<'_> {
 
     /// Counts one look-up in a shared cache, for `session_info`.
     pub fn note_cache(&self, hit: bool) {
-        let count = if hit {
-            &self.cache_use.hits
-        } else {
-            &self.cache_use.misses
-        };
-        count.fetch_add(1, Ordering::Relaxed);
+        self.session.note_cache(hit);
     }
 }

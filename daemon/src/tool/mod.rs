@@ -6,7 +6,7 @@
 //! compiler, may take as long as it needs without holding up any other request, and if it panics,
 //! one reply is lost.
 
-mod arguments;
+pub(crate) mod arguments;
 mod call;
 mod error;
 mod group;
@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 use sno_syntax::Report;
 use sno_transports::service::{Outcome, ToolInfo, ToolReply};
 
-pub use call::{CacheUse, Call, Client};
+pub use call::{Call, Client};
 pub use error::ToolError;
 pub use group::{Group, Resources};
 pub use sno_transports::service::{Cancel, Resource, ResourceText};

@@ -4,7 +4,10 @@ pub mod dev;
 pub mod files;
 pub mod language;
 pub mod packages;
+pub mod report;
 pub mod schemas;
+pub mod search;
+pub mod session;
 pub mod sounio;
 
 use crate::tool::Group;
@@ -16,7 +19,10 @@ pub fn groups() -> Vec<Group> {
         files::group(),
         sounio::group(),
         dev::group(),
+        search::group(),
+        session::group(),
         packages::group(),
+        report::group(),
         schemas::group(),
     ]
 }

@@ -26,7 +26,7 @@ pub fn connect(home: &Home) -> io::Result<Client> {
     connect().or_else(|_| {
         home.create_run_dirs()?;
         // Shims that start together take turns, so only the first of them starts a process.
-        let turn = File::create(home.join("run/start.lock"))?;
+        let turn = File::create(home.start_lock_file())?;
         turn.lock()?;
         connect().or_else(|_| start(home).and_then(|()| connect()))
     })

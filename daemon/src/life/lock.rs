@@ -1,0 +1,119 @@
+//! The file lock that makes one daemon the per-user daemon.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use sno_config::Home;
+
+/// Longer than a drain, so that a daemon that is stopping is always outwaited.
+const PATIENCE: Duration = Duration::from_secs(20);
+const RECHECK: Duration = Duration::from_millis(10);
+
+/// What the lock's holder says of itself, in the file, after its process id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    AutoStarted,
+    /// Started by hand or by a supervisor.
+    Supervised,
+    Stopping,
+}
+
+impl Role {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::AutoStarted => "auto-started",
+            Self::Supervised => "supervised",
+            Self::Stopping => "stopping",
+        }
+    }
+}
+
+pub enum Claim {
+    Won(Lock),
+    /// Another daemon, with this process id, stays.
+    Lost(i32),
+}
+
+/// Released when it is dropped, or when the process dies.
+pub struct Lock(File);
+
+impl Lock {
+    /// Takes the lock. A supervised daemon stops an auto-started one to get it.
+    pub fn claim(home: &Home, role: Role) -> io::Result<Claim> {
+        let file = File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(home.lock_file())?;
+        let deadline = Instant::now() + PATIENCE;
+        let mut seen = None;
+        while Instant::now() < deadline {
+            match file.try_lock() {
+                Ok(()) => {
+                    let lock = Self(file);
+                    return lock.announce(role).map(|()| Claim::Won(lock));
+                }
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) => {}
+            }
+            // A new holder needs a moment to replace a dead one's words, so they are read twice.
+            let holder = holder(home);
+            match holder.filter(|_| std::mem::replace(&mut seen, holder) == holder) {
+                None | Some((_, Role::Stopping)) => {}
+                Some((pid, _)) if role == Role::AutoStarted => {
+                    if UnixStream::connect(home.socket()).is_ok() {
+                        return Ok(Claim::Lost(pid));
+                    }
+                }
+                Some((pid, Role::Supervised)) => return Ok(Claim::Lost(pid)),
+                // Not through its socket, which a supervisor may already have replaced with ours.
+                Some((pid, Role::AutoStarted)) => terminate(pid),
+            }
+            std::thread::sleep(RECHECK);
+        }
+        let path = home.lock_file();
+        Err(io::Error::other(format!(
+            "another snod holds {} and does not answer; run `snod stop`",
+            path.display()
+        )))
+    }
+
+    pub fn announce(&self, role: Role) -> io::Result<()> {
+        // One write of a fixed width, so that a reader never finds the file empty or half changed.
+        let words = format!("{} {}", std::process::id(), role.as_str());
+        self.0.write_all_at(format!("{words:<31}\n").as_bytes(), 0)
+    }
+}
+
+pub fn terminate(pid: i32) {
+    if let Some(pid) = Pid::from_raw(pid) {
+        let _ = kill_process(pid, Signal::TERM);
+    }
+}
+
+/// The process id and role of the per-user daemon, if one runs.
+pub fn holder(home: &Home) -> Option<(i32, Role)> {
+    File::open(home.lock_file()).ok()?.try_lock_shared().err()?;
+    let words = fs::read_to_string(home.lock_file()).ok()?;
+    let (pid, role) = words.trim().split_once(' ')?;
+    let role = [Role::AutoStarted, Role::Supervised, Role::Stopping]
+        .into_iter()
+        .find(|known| known.as_str() == role)?;
+    Some((pid.parse().ok().filter(|&pid| pid > 0)?, role))
+}
+
+/// Waits until the daemon `pid` has let go of the lock. Returns false if it does not.
+pub fn wait_for_release(home: &Home, pid: i32) -> bool {
+    let deadline = Instant::now() + PATIENCE;
+    while holder(home).is_some_and(|(holder, _)| holder == pid) {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(RECHECK);
+    }
+    true
+}
