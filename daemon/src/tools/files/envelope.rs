@@ -1,4 +1,4 @@
-//! Diagnostics as editors take them. `docs/schemas/sno.diagnostic.v1.json` describes the shape.
+//! Diagnostics as editors take them. `docs/sno.diagnostic.v1.schema.json` describes the shape.
 
 use std::fmt::Write;
 
