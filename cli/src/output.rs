@@ -41,8 +41,7 @@ pub fn wants_colour(stream: &impl IsTerminal) -> bool {
 pub fn print_report(report: &Report, file_name: &str, source: Option<&SourceFile>) {
     match error_format() {
         ErrorFormat::Human => {
-            let line = source.and(report.span).map_or(0, |span| span.line);
-            let text = format!("{file_name}:{line}: {}", report.message);
+            let text = report.render(file_name, source, wants_colour(&io::stderr()));
             eprintln!("{}", text.trim_end());
         }
         ErrorFormat::Json => {

@@ -14,7 +14,7 @@ use super::Answer;
 #[derive(Clone, Debug)]
 pub struct ToolError {
     first: Box<Report>,
-    extra: Vec<(&'static str, Value)>,
+    extra: Map<String, Value>,
     outcome: Outcome,
 }
 
@@ -62,7 +62,15 @@ impl ToolError {
 
     /// Adds a field beside the first error's own, such as `stdout`.
     pub fn with(mut self, key: &'static str, value: impl Serialize) -> Self {
-        self.extra.push((key, json!(value)));
+        self.extra.insert(key.to_owned(), json!(value));
+        self
+    }
+
+    /// Adds every field of a result.
+    pub fn with_fields_of(mut self, result: &impl Serialize) -> Self {
+        if let Value::Object(fields) = json!(result) {
+            self.extra.extend(fields);
+        }
         self
     }
 
@@ -76,11 +84,7 @@ impl ToolError {
             _ => Map::new(),
         };
         body.insert("error".into(), self.first.message.clone().into());
-        body.extend(
-            self.extra
-                .into_iter()
-                .map(|(key, value)| (key.to_owned(), value)),
-        );
+        body.extend(self.extra);
         let structured = Value::Object(body);
         let reply = ToolReply {
             outcome: self.outcome,
@@ -98,7 +102,7 @@ impl From<Report> for ToolError {
     fn from(report: Report) -> Self {
         Self {
             first: Box::new(report),
-            extra: Vec::new(),
+            extra: Map::new(),
             outcome: Outcome::Failure,
         }
     }

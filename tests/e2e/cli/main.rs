@@ -84,7 +84,11 @@ impl Live {
         let mut child = command.stderr(Stdio::null()).spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
+        std::thread::spawn(move || {
+            output
+                .lines()
+                .try_for_each(|line| sender.send(line.unwrap()))
+        });
         Live { child, lines }
     }
 

@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::os::unix::ffi::OsStrExt;
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::process::Child;
+use std::ptr::null_mut;
 use std::sync::{Arc, Mutex};
 
-use rustix::fs::{Mode, OFlags};
 use rustix::process::{Pid, Signal};
-use rustix::pty;
 use sno_tests::{Fixture, eventually};
 
 use crate::{Ended, assert_holds};
@@ -25,12 +24,17 @@ fn assert_last_line(input: &str, expected: &str) {
 
 #[test]
 fn definitions_are_kept_extended_and_replaced() {
-    let input = "double x = x * 2\nprint \"hi\"; double 4\n:type double\n:type [(double 1)]\n:quit\n1";
-    let expected = "double : Int -> Int\nhi\n8 : Int\ndouble : Int -> Int\n[(double 1)] : List Int\n";
+    let input =
+        "double x = x * 2\nprint \"hi\"; double 4\n:type double\n:type [(double 1)]\n:quit\n1";
+    let expected =
+        "double : Int -> Int\nhi\n8 : Int\ndouble : Int -> Int\n[(double 1)] : List Int\n";
     assert_eq!(session(&Fixture::new(), input).ok(), expected);
     assert_last_line("x = 1\ny = x + 1\nx = 5\ny", "6 : Int");
     assert_last_line("fact 0 = 1\nfact n = n * fact (n - 1)\nfact 5", "120 : Int");
-    assert_last_line("size [] = 0\nsize (_:r) = 1 + size r\nsize [] = 5\nsize []", "5 : Int");
+    assert_last_line(
+        "size [] = 0\nsize (_:r) = 1 + size r\nsize [] = 5\nsize []",
+        "5 : Int",
+    );
     assert_last_line("main = 3\n1\nmain", "3 : Int");
     assert_last_line("Light = Red | Green\nRed", "Red : Light");
 }
@@ -57,11 +61,31 @@ fn an_error_changes_nothing_and_counts_lines_from_the_input() {
 #[test]
 fn a_loaded_file_gives_its_names_and_its_main() {
     let fixture = Fixture::new();
-    fixture.write("my lib/a.sno", "import \"b.sno\"\nnext = base + 1\nmain = [next]");
+    fixture.write(
+        "my lib/a.sno",
+        "import \"b.sno\"\nnext = base + 1\nmain = [next]",
+    );
     fixture.write("my lib/b.sno", "base = 1");
     let ended = session(&fixture, ":load my lib/a.sno\nnext\nmain\n:reset\nnext");
-    assert!(ended.stdout.ends_with("2 : Int\n[2] : List Int\n"), "{ended:#?}");
+    assert!(
+        ended.stdout.ends_with("2 : Int\n[2] : List Int\n"),
+        "{ended:#?}"
+    );
     assert_holds(&ended.stderr, &["unbound_variable"]);
+}
+
+#[allow(unsafe_code)]
+fn pseudo_terminal() -> (OwnedFd, OwnedFd) {
+    let (mut ours, mut theirs) = (0, 0);
+    // SAFETY: `openpty` accepts null for its last three arguments, and on success it stores two
+    // new descriptors that nothing else owns.
+    unsafe {
+        assert_eq!(
+            libc::openpty(&mut ours, &mut theirs, null_mut(), null_mut(), null_mut()),
+            0
+        );
+        (OwnedFd::from_raw_fd(ours), OwnedFd::from_raw_fd(theirs))
+    }
 }
 
 /// The REPL on a pseudo-terminal.
@@ -73,16 +97,16 @@ struct Terminal {
 
 impl Terminal {
     fn open(fixture: &Fixture) -> Terminal {
-        let ours = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
-        rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC).unwrap();
-        pty::grantpt(&ours).and_then(|()| pty::unlockpt(&ours)).unwrap();
-        let name = pty::ptsname(&ours, Vec::new()).unwrap();
-        let path = std::ffi::OsStr::from_bytes(name.as_bytes());
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let theirs = || rustix::fs::open(path, flags, Mode::empty()).unwrap();
+        let (ours, theirs) = pseudo_terminal();
+        let theirs = || theirs.try_clone().unwrap();
         let mut command = fixture.command("sno");
         command.arg("repl").env("TERM", "xterm");
-        let child = command.stdin(theirs()).stdout(theirs()).stderr(theirs()).spawn().unwrap();
+        let child = command
+            .stdin(theirs())
+            .stdout(theirs())
+            .stderr(theirs())
+            .spawn()
+            .unwrap();
         let keyboard = File::from(ours);
         let screen = Arc::new(Mutex::new(Vec::new()));
         let (mut output, shown) = (keyboard.try_clone().unwrap(), screen.clone());
@@ -92,7 +116,11 @@ impl Terminal {
                 shown.lock().unwrap().extend(&piece[..count]);
             }
         });
-        Terminal { child, keyboard, screen }
+        Terminal {
+            child,
+            keyboard,
+            screen,
+        }
     }
 
     /// Waits for a text, and forgets the screen up to its end.
@@ -100,7 +128,9 @@ impl Terminal {
     fn expect(&self, text: &str) {
         eventually(&format!("the screen shows {text:?}"), || {
             let mut screen = self.screen.lock().unwrap();
-            let start = screen.windows(text.len()).position(|part| part == text.as_bytes())?;
+            let start = screen
+                .windows(text.len())
+                .position(|part| part == text.as_bytes())?;
             screen.drain(..start + text.len());
             Some(())
         });

@@ -17,7 +17,10 @@ fn a_program_gets_its_arguments_and_input_and_prints_once() {
     for way in WAYS_TO_RUN {
         let quiet = sno(&fixture, &[way, &["quiet.sno", "--", "-x", "a b"]].concat());
         assert_eq!(quiet.ok(), "[-x a b]\n3000000\n");
-        let reads = Ended::of(fixture.command("sno").args(way).arg("reads.sno"), "é\r\nlast");
+        let reads = Ended::of(
+            fixture.command("sno").args(way).arg("reads.sno"),
+            "é\r\nlast",
+        );
         assert_eq!(reads.ok(), "é\n{fst = last, snd = }\n");
     }
 }
@@ -25,7 +28,10 @@ fn a_program_gets_its_arguments_and_input_and_prints_once() {
 #[test]
 fn output_and_input_flow_while_the_program_runs() {
     let fixture = Fixture::new();
-    fixture.write("a.sno", format!("{HEAVY}main = print \"name?\"; print readline; forever 0"));
+    fixture.write(
+        "a.sno",
+        format!("{HEAVY}main = print \"name?\"; print readline; forever 0"),
+    );
     for way in WAYS_TO_RUN {
         let mut program = Live::start(fixture.command("sno").args(way).arg("a.sno"));
         assert_eq!(program.next_line(), "name?");
@@ -40,11 +46,23 @@ fn a_closed_pipe_ends_a_program_quietly() {
     fixture.write("a.sno", "shout n = print n; shout (n + 1)\nmain = shout 0");
     for way in WAYS_TO_RUN {
         let mut command = fixture.command("sno");
-        command.args(way).arg("a.sno").stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(way)
+            .arg("a.sno")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
-        child.stdout.take().unwrap().read_exact(&mut [0; 4]).unwrap();
+        child
+            .stdout
+            .take()
+            .unwrap()
+            .read_exact(&mut [0; 4])
+            .unwrap();
         let ended = child.wait_with_output().unwrap();
-        assert!(ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
+        assert!(
+            ended.status.success() && ended.stderr.is_empty(),
+            "{ended:?}"
+        );
     }
 }
 
@@ -54,7 +72,12 @@ fn output_that_cannot_be_written_is_an_error() {
     let fixture = Fixture::new();
     for code in ["1", "print 1"] {
         let full = std::fs::File::options().write(true).open("/dev/full");
-        let ended = fixture.command("sno").args(["eval", code]).stdout(full.unwrap()).output().unwrap();
+        let ended = fixture
+            .command("sno")
+            .args(["eval", code])
+            .stdout(full.unwrap())
+            .output()
+            .unwrap();
         let complaint = String::from_utf8(ended.stderr).unwrap();
         assert_eq!(ended.status.code(), Some(1));
         assert!(complaint.starts_with("error"), "{complaint}");
@@ -67,7 +90,10 @@ fn only_a_trusted_program_has_full_access() {
     std::fs::write(fixture.folder().join("outside.sno"), "far = 7").unwrap();
     for (code, expected) in [
         ("import \"../outside.sno\"\nmain = far", "7\n"),
-        ("main = file_write \"../made\" \"x\"; file_read \"../made\"", "x\n"),
+        (
+            "main = file_write \"../made\" \"x\"; file_read \"../made\"",
+            "x\n",
+        ),
         ("main = fd_readline (fd_popen \"echo hi\")", "hi\n"),
     ] {
         fixture.write("a.sno", code);
@@ -77,7 +103,10 @@ fn only_a_trusted_program_has_full_access() {
     }
     let code = "env \"SNO_HOME\" == \"\"";
     assert_eq!(sno(&fixture, &["eval", code]).ok(), "false : Bool\n");
-    assert_eq!(sno(&fixture, &["eval", "--untrusted", code]).ok(), "true : Bool\n");
+    assert_eq!(
+        sno(&fixture, &["eval", "--untrusted", code]).ok(),
+        "true : Bool\n"
+    );
 }
 
 #[test]
@@ -85,7 +114,10 @@ fn a_deadline_holds_even_while_waiting_for_input() {
     let fixture = Fixture::new();
     let arguments = ["--errors", "json", "eval", "--timeout", "0.3", "readline"];
     let mut command = fixture.command("sno");
-    command.args(arguments).stdin(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let _open_input = child.stdin.take();
     let ended = child.wait_with_output().unwrap();
@@ -104,17 +136,31 @@ fn eval_takes_a_leading_minus_and_imports_from_the_working_directory() {
     let fixture = Fixture::new();
     fixture.write("lib.sno", "seven = 7");
     assert_eq!(sno(&fixture, &["eval", "-2 * 3"]).ok(), "-6 : Int\n");
-    assert_eq!(sno(&fixture, &["eval", "import \"lib.sno\"\nseven"]).ok(), "7 : Int\n");
+    assert_eq!(
+        sno(&fixture, &["eval", "import \"lib.sno\"\nseven"]).ok(),
+        "7 : Int\n"
+    );
 }
 
 #[test]
 fn errors_show_the_line_of_the_file_that_holds_them() {
     let fixture = Fixture::new();
-    fixture.write("src/a.sno", "import \"b.sno\"\nmain = print \"before\"; half 0");
+    fixture.write(
+        "src/a.sno",
+        "import \"b.sno\"\nmain = print \"before\"; half 0",
+    );
     fixture.write("src/b.sno", "\nhalf n = 1 / n");
     let ended = sno(&fixture, &["run", "src/a.sno"]);
     assert_eq!((ended.status, &ended.stdout[..]), (1, "before\n"));
-    assert_holds(&ended.stderr, &["division_by_zero", "src/b.sno:2:10", "half n = 1 / n", "^^^^^"]);
+    assert_holds(
+        &ended.stderr,
+        &[
+            "division_by_zero",
+            "src/b.sno:2:10",
+            "half n = 1 / n",
+            "^^^^^",
+        ],
+    );
     assert!(!ended.stderr.contains('\x1b'));
 }
 
@@ -124,25 +170,49 @@ fn check_goes_through_every_file_and_runs_none() {
     fixture.write("good.sno", "main = [(1 / 0)]");
     fixture.write("bad.sno", "a = nme\nb = not 1");
     fixture.write("warns.sno", "f 0 = 1");
-    assert_eq!(sno(&fixture, &["check", "good.sno"]).ok(), "main : List Int\n");
+    assert_eq!(
+        sno(&fixture, &["check", "good.sno"]).ok(),
+        "main : List Int\n"
+    );
     let warns = sno_json(&fixture, &["check", "warns.sno"]);
     assert_eq!(warns.errors(0)[0]["severity"], "warning");
 
     let ended = sno_json(&fixture, &["check", "bad.sno", "good.sno"]);
     let errors = ended.errors(1);
-    assert!(errors.len() == 2 && errors[1]["file"] == "bad.sno", "{errors:?}");
+    assert!(
+        errors.len() == 2 && errors[1]["file"] == "bad.sno",
+        "{errors:?}"
+    );
     assert_eq!(ended.stdout, "good.sno: main : List Int\n");
-    assert_eq!(sno_json(&fixture, &["check", "bad.sno", "absent.sno"]).errors(2).len(), 3);
+    assert_eq!(
+        sno_json(&fixture, &["check", "bad.sno", "absent.sno"])
+            .errors(2)
+            .len(),
+        3
+    );
 }
 
 #[test]
 fn a_wrong_call_exits_with_two() {
     let fixture = Fixture::new();
     fixture.write("a.sno", "main = 1");
-    let calls = ["", "frobnicate", "run", "run absent.sno", "run .", "run a.sno --timeout 0", "test absent", "worker", "watch run absent.sno"];
+    let calls = [
+        "",
+        "frobnicate",
+        "run",
+        "run absent.sno",
+        "run .",
+        "run a.sno --timeout 0",
+        "test absent",
+        "worker",
+        "watch run absent.sno",
+    ];
     for call in calls {
         let ended = sno(&fixture, &call.split_whitespace().collect::<Vec<_>>());
-        assert!(ended.status == 2 && !ended.stderr.is_empty(), "{call}: {ended:?}");
+        assert!(
+            ended.status == 2 && !ended.stderr.is_empty(),
+            "{call}: {ended:?}"
+        );
     }
 }
 
@@ -155,8 +225,15 @@ fn machine_code_runs_whatever_the_state_of_its_store() {
     jit();
     let intact = std::fs::read(&store).unwrap();
     jit();
-    let flipped = intact.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at % 997 == 996));
-    for damaged in [flipped.collect(), intact[..intact.len() / 2].to_vec(), vec![b'x'; 9000]] {
+    let flipped = intact
+        .iter()
+        .enumerate()
+        .map(|(at, byte)| byte ^ u8::from(at % 997 == 996));
+    for damaged in [
+        flipped.collect(),
+        intact[..intact.len() / 2].to_vec(),
+        vec![b'x'; 9000],
+    ] {
         std::fs::write(&store, damaged).unwrap();
         jit();
     }

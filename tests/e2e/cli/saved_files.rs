@@ -10,7 +10,11 @@ const PROGRAM: &str = "import \"the library.sno\"\nmain =\n  print (greet \"😀
 const BROKEN: &str = "-- é\nmain =\n print \"😀\"\n \"é😀\" ++ nme\n";
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    "\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(bytes).collect()
+    "\u{FEFF}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(bytes)
+        .collect()
 }
 
 const WAYS_TO_SAVE: [fn(&str) -> Vec<u8>; 8] = [
@@ -40,14 +44,26 @@ fn on_the_command_line_and_through_the_tools() {
         fixture.write(&marked, save("--@ expect-stdout: é\nmain = \"é\"\n"));
 
         assert_eq!(sno(&fixture, &["run", &program]).ok(), output, "{number}");
-        assert_eq!(sno_json(&fixture, &["check", &broken]).errors(1)[0]["span"], place, "{number}");
+        assert_eq!(
+            sno_json(&fixture, &["check", &broken]).errors(1)[0]["span"],
+            place,
+            "{number}"
+        );
         let tested = sno(&fixture, &["test", &folder]).ok();
-        assert!(tested.starts_with("2 passed, 0 failed"), "{number}: {tested}");
+        assert!(
+            tested.starts_with("2 passed, 0 failed"),
+            "{number}: {tested}"
+        );
 
         let ran = client.call("sno_run", json!({"source_path": program})).ok();
         assert_eq!(ran.structured["stdout"], output, "{number}");
-        let checked = client.call("sno_check", json!({"source_path": broken})).ok();
-        assert_eq!(checked.structured["diagnostics"][0]["span"], place, "{number}");
+        let checked = client
+            .call("sno_check", json!({"source_path": broken}))
+            .ok();
+        assert_eq!(
+            checked.structured["diagnostics"][0]["span"], place,
+            "{number}"
+        );
     }
 }
 

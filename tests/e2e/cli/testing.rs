@@ -26,29 +26,53 @@ fn every_form_of_test_passes_when_it_holds() {
          test \"grows\" = prop n -> double n > n when n > 0 && n < 1000\n\
          main = error \"tests do not run main\""
     );
-    assert_holds(&test_file(&text, &[]).ok(), &["5 passed, 0 failed, 0 skipped"]);
+    assert_holds(
+        &test_file(&text, &[]).ok(),
+        &["5 passed, 0 failed, 0 skipped"],
+    );
 }
 
 #[test]
 fn a_failure_shows_its_place_both_sides_and_the_output() {
-    let both_sides = ["FAIL a.sno:2: sums", "expected: [3]", "got:      [2]", "printed:  hi"];
-    assert_fails("\ntest \"sums\" =\n  print \"hi\"\n  [(1 + 1)] == [3]", &both_sides);
-    assert_fails("--- > one\n--- 2\none = 1", &["one (doctest, line 1)", "expected: 2", "got:      1"]);
-    assert_fails("--- example: one == 2\none = 1", &["expected: 2", "got:      1"]);
+    let both_sides = [
+        "FAIL a.sno:2: sums",
+        "expected: [3]",
+        "got:      [2]",
+        "printed:  hi",
+    ];
+    assert_fails(
+        "\ntest \"sums\" =\n  print \"hi\"\n  [(1 + 1)] == [3]",
+        &both_sides,
+    );
+    assert_fails(
+        "--- > one\n--- 2\none = 1",
+        &["one (doctest, line 1)", "expected: 2", "got:      1"],
+    );
+    assert_fails(
+        "--- example: one == 2\none = 1",
+        &["expected: 2", "got:      1"],
+    );
 }
 
 #[test]
 fn a_test_that_breaks_fails_alone() {
     let text = "--- example: nme 1\nf = 1\ntest \"crash\" = 1 / 0 == 0\ntest \"fine\" = true";
-    assert_fails(text, &["unbound_variable", "division_by_zero", "1 passed, 2 failed"]);
+    assert_fails(
+        text,
+        &["unbound_variable", "division_by_zero", "1 passed, 2 failed"],
+    );
     let text = format!("{HEAVY}test \"spins\" = forever 0\ntest \"fine\" = true");
     let ended = test_file(&text, &["--timeout", "0.5"]);
-    assert_holds(&(ended.stdout + &ended.stderr), &["timeout", "1 passed, 1 failed"]);
+    assert_holds(
+        &(ended.stdout + &ended.stderr),
+        &["timeout", "1 passed, 1 failed"],
+    );
 }
 
 #[test]
 fn counterexamples_of_every_type_are_shrunk() {
-    let tree = "Tree = Leaf | Fork Tree Int Tree\nsize Leaf = 0\nsize (Fork l _ r) = size l + 1 + size r";
+    let tree =
+        "Tree = Leaf | Fork Tree Int Tree\nsize Leaf = 0\nsize (Fork l _ r) = size l + 1 + size r";
     for (property, smallest) in [
         ("prop n -> n < 50", "n = 50\n"),
         ("prop n -> n > -7", "n = -7\n"),
@@ -58,11 +82,17 @@ fn counterexamples_of_every_type_are_shrunk() {
         ("prop xs -> length (0 : xs) < 4", "xs = [0 0 0]\n"),
         ("prop s -> str_len s < 2", "s = aa\n"),
         ("prop x -> x < 2.0", "x = 2.0\n"),
-        ("prop a b -> a || not b", "a = false\n  input:    b = true\n"),
+        (
+            "prop a b -> a || not b",
+            "a = false\n  input:    b = true\n",
+        ),
         ("prop p -> p.x < 4", "p = {x = 4}\n"),
         ("prop t -> size t < 1", "t = Fork Leaf 0 Leaf\n"),
         ("prop m -> from_maybe 0 m < 9", "m = Just 9\n"),
-        ("prop m -> map_size (map_insert 0 0 m) < 2", "m = MkMap [MkPair 1 0]\n"),
+        (
+            "prop m -> map_size (map_insert 0 0 m) < 2",
+            "m = MkMap [MkPair 1 0]\n",
+        ),
     ] {
         assert_fails(&format!("{tree}\ntest \"p\" = {property}"), &[smallest]);
     }
@@ -70,13 +100,19 @@ fn counterexamples_of_every_type_are_shrunk() {
 
 #[test]
 fn a_property_that_tests_nothing_fails() {
-    assert_fails("test \"p\" = prop n -> true when n != n + 0", &["Nothing was tested"]);
+    assert_fails(
+        "test \"p\" = prop n -> true when n != n + 0",
+        &["Nothing was tested"],
+    );
 }
 
 #[test]
 fn a_seed_fixes_the_inputs() {
     let fixture = Fixture::new();
-    fixture.write("a.sno", "test \"p\" = prop n -> file_write \"drawn\" (file_read \"drawn\" ++ \" ${n + 0}\") == ()");
+    fixture.write(
+        "a.sno",
+        "test \"p\" = prop n -> file_write \"drawn\" (file_read \"drawn\" ++ \" ${n + 0}\") == ()",
+    );
     let drawn = |seed| {
         let file = fixture.write("drawn", "");
         sno(&fixture, &["test", "--seed", seed, "--timeout", "100"]).ok();
@@ -98,33 +134,63 @@ fn marked_files_are_tests() {
         ("--@ check-only\nmain = nme", false),
         ("--@ compile-fail\nmain = nme", true),
         ("--@ compile-fail\nmain = 1", false),
-        ("--@ compile-fail\n--@ error-pattern: unbound_variable\n--@ error-pattern: nme\nx = nme", true),
-        ("--@ compile-fail\n--@ error-pattern: nme\n--@ error-pattern: mismatch\nx = nme", false),
-        ("--@ expect-stdout: a: b\n--@ expect-stdout-contains: 42\nmain = print \"a: b\"; 42", true),
+        (
+            "--@ compile-fail\n--@ error-pattern: unbound_variable\n--@ error-pattern: nme\nx = nme",
+            true,
+        ),
+        (
+            "--@ compile-fail\n--@ error-pattern: nme\n--@ error-pattern: mismatch\nx = nme",
+            false,
+        ),
+        (
+            "--@ expect-stdout: a: b\n--@ expect-stdout-contains: 42\nmain = print \"a: b\"; 42",
+            true,
+        ),
         ("--@ expect-stdout: 43\nmain = 42", false),
         ("--@ expect-stdout: hi\nmain = print \"hi\"; 1 / 0", false),
     ] {
-        let counts = if passes { "1 passed, 0 failed" } else { "0 passed, 1 failed" };
+        let counts = if passes {
+            "1 passed, 0 failed"
+        } else {
+            "0 passed, 1 failed"
+        };
         let ended = test_file(text, &[]);
         assert!(ended.stdout.contains(counts), "{text}\n{ended:#?}");
         assert_eq!(ended.status == 0, passes);
     }
     let ignored = test_file("--@ ignore\ntest \"no\" = false", &[]);
     assert_holds(&ignored.ok(), &["0 passed, 0 failed, 1 skipped"]);
-    assert_fails(&format!("{}--@ run-pass\nmain = 1", "\n".repeat(20)), &["No tests"]);
+    assert_fails(
+        &format!("{}--@ run-pass\nmain = 1", "\n".repeat(20)),
+        &["No tests"],
+    );
 }
 
 #[test]
 fn a_folder_is_searched_and_a_filter_narrows_it() {
     let fixture = Fixture::new();
     fixture.write("src/lib.sno", "one = 1\ntest \"one is odd\" = odd one");
-    fixture.write("tests/uses.sno", "import \"../src/lib.sno\"\ntest \"imported\" = one == 1");
+    fixture.write(
+        "tests/uses.sno",
+        "import \"../src/lib.sno\"\ntest \"imported\" = one == 1",
+    );
     fixture.write("scratch.sno", "half written (");
     fixture.write(".gitignore", "build\n");
     fixture.write("build/copy.sno", "test \"ignored\" = false");
-    for (flags, passed) in [("", 2), ("src", 1), ("--filter odd", 1), ("--filter tests/*", 1)] {
-        let arguments: Vec<_> = ["test"].into_iter().chain(flags.split_whitespace()).collect();
-        assert_holds(&sno(&fixture, &arguments).ok(), &[&format!("{passed} passed, 0 failed")]);
+    for (flags, passed) in [
+        ("", 2),
+        ("src", 1),
+        ("--filter odd", 1),
+        ("--filter tests/*", 1),
+    ] {
+        let arguments: Vec<_> = ["test"]
+            .into_iter()
+            .chain(flags.split_whitespace())
+            .collect();
+        assert_holds(
+            &sno(&fixture, &arguments).ok(),
+            &[&format!("{passed} passed, 0 failed")],
+        );
     }
     let none = sno_json(&fixture, &["test", "--filter", "absent"]);
     assert_eq!(none.errors(1)[0]["code"], "no_tests");
@@ -132,5 +198,8 @@ fn a_folder_is_searched_and_a_filter_narrows_it() {
 
 #[test]
 fn a_broken_file_with_tests_fails() {
-    assert_fails("f = nme\ntest \"t\" = true", &["does not check", "f = nme", "1 failed"]);
+    assert_fails(
+        "f = nme\ntest \"t\" = true",
+        &["does not check", "f = nme", "1 failed"],
+    );
 }

@@ -16,7 +16,11 @@ fn a_change_to_the_file_or_an_import_restarts_even_an_endless_run() {
     save(&fixture, "lib/word.sno", "word = \"one\"");
     let program = format!("import \"lib/word.sno\"\n{HEAVY}main = print (word : args); forever 0");
     save(&fixture, "a.sno", &program);
-    let watch = Live::start(fixture.command("sno").args(["watch", "run", "a.sno", "arg"]));
+    let watch = Live::start(
+        fixture
+            .command("sno")
+            .args(["watch", "run", "a.sno", "arg"]),
+    );
     assert_eq!(watch.next_line(), "[one arg]");
     save(&fixture, "lib/word.sno", "word = \"two\"");
     assert_eq!(watch.next_line(), "[two arg]");

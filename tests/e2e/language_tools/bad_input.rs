@@ -46,7 +46,11 @@ fn a_list_of_four_billion_elements_runs_out_of_memory() {
 
 #[test]
 fn a_string_that_keeps_doubling_runs_out_of_memory() {
-    survive("grow s = grow (s ++ s)\nmain = grow \"x\"", 100, "memory_limit");
+    survive(
+        "grow s = grow (s ++ s)\nmain = grow \"x\"",
+        100,
+        "memory_limit",
+    );
 }
 
 #[test]
@@ -57,11 +61,19 @@ fn fifty_thousand_parentheses_are_too_complex() {
 
 #[test]
 fn a_type_that_doubles_thirty_times_is_too_complex() {
-    let steps: String = (1..=30).map(|n| format!("v{n} = (v{0}, v{0})\n", n - 1)).collect();
+    let steps: String = (1..=30)
+        .map(|n| format!("v{n} = (v{0}, v{0})\n", n - 1))
+        .collect();
     survive(&format!("v0 = 1\n{steps}main = v30"), 100, "too_complex");
 
-    let steps: String = (1..=30).map(|n| format!("f{n} x = f{0} (f{0} x)\n", n - 1)).collect();
-    survive(&format!("f0 x = (x, x)\n{steps}main = f30 1"), 100, "too_complex");
+    let steps: String = (1..=30)
+        .map(|n| format!("f{n} x = f{0} (f{0} x)\n", n - 1))
+        .collect();
+    survive(
+        &format!("f0 x = (x, x)\n{steps}main = f30 1"),
+        100,
+        "too_complex",
+    );
 }
 
 #[test]
@@ -101,7 +113,9 @@ fn odd_but_harmless_programs_give_their_values() {
 #[test]
 fn long_but_flat_programs_are_ordinary() {
     let elements: String = (1..=20_000).map(|n| format!("{n} ")).collect();
-    let branches: String = (0..2000).map(|n| format!("? n == {n} -> {} : ", n * 2)).collect();
+    let branches: String = (0..2000)
+        .map(|n| format!("? n == {n} -> {} : ", n * 2))
+        .collect();
     let parts = vec!["s"; 5001].join(" ++ ");
     let fixture = Fixture::new();
     let mut client = fixture.mcp();
@@ -144,9 +158,17 @@ fn the_limits_follow_the_settings() {
         ("main = last (reverse [1..500000])", "memory_limit", "2 MiB"),
         (deep, "stack_overflow", "1 MiB"),
         ("main = [1..1000]", "output_limit", "1 KiB"),
-        ("main = map fd_open (replicate 3 \"small\")", "io_error", "limit is 2"),
+        (
+            "main = map fd_open (replicate 3 \"small\")",
+            "io_error",
+            "limit is 2",
+        ),
         ("main = file_read \"large\"", "permission_denied", "1048576"),
-        ("main = fd_readline (fd_open \"large\")", "io_error", "1048576"),
+        (
+            "main = fd_readline (fd_open \"large\")",
+            "io_error",
+            "1048576",
+        ),
     ] {
         assert_holds(&failure(&mut client, code, expected)["message"], limit);
     }

@@ -44,9 +44,8 @@ fn projects_with_the_same_text_get_their_own_files() {
     fixture.write("a/secret.sno", "secret = \"of a\"");
     fixture.write("b/secret.sno", "secret = \"of b\"");
     fixture.write("c/other.sno", "");
-    let connect = |root| {
-        Client::spawn(fixture.command("synoema-mcp").args(["--root", root])).initialized()
-    };
+    let connect =
+        |root| Client::spawn(fixture.command("synoema-mcp").args(["--root", root])).initialized();
     let [mut a, mut b, mut c] = ["a", "b", "c"].map(connect);
     let imports = "import \"secret.sno\"\nmain = secret";
     let reads = "main = file_read \"secret.sno\"";

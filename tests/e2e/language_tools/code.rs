@@ -14,7 +14,10 @@ fn eval_gives_what_was_printed_then_the_value_and_its_type() {
         ("double x = x * 2\nmap double [1 2]", "[2 4] : List Int"),
         ("print \"é\"; 1.5", "é\n1.5 : Float"),
     ] {
-        assert_eq!(client.call("eval", json!({"code": code})).ok().text, expected);
+        assert_eq!(
+            client.call("eval", json!({"code": code})).ok().text,
+            expected
+        );
     }
 }
 
@@ -32,7 +35,10 @@ fn typecheck_names_every_type_and_puts_warnings_on_later_lines() {
     let warned = check("first (x:_) = x");
     let lines: Vec<&str> = warned.text.lines().collect();
     assert_eq!(lines[0], "OK (no main binding)");
-    assert!(lines[1].starts_with("warning[non_exhaustive] at 1:1"), "{lines:?}");
+    assert!(
+        lines[1].starts_with("warning[non_exhaustive] at 1:1"),
+        "{lines:?}"
+    );
     assert_eq!(warned.structured["warnings"][0]["code"], "non_exhaustive");
 }
 
@@ -40,7 +46,10 @@ fn typecheck_names_every_type_and_puts_warnings_on_later_lines() {
 fn one_reply_holds_every_error() {
     let fixture = Fixture::new();
     let code = "a = lenght [1]\nb = not 1\n";
-    let error = fixture.mcp().call("typecheck", json!({"code": code})).error();
+    let error = fixture
+        .mcp()
+        .call("typecheck", json!({"code": code}))
+        .error();
     assert_eq!(error["code"], "unbound_variable");
     assert_eq!(error["error"], error["message"]);
     assert_eq!(error["more"][0]["code"], "type_mismatch");
@@ -56,7 +65,10 @@ fn run_takes_input_and_arguments_on_both_tiers() {
         let result = client.call("run", given).ok();
         let stdout = "één\ntwo\n[a b c]\n";
         assert_eq!(result.text, format!("{stdout}{value}"));
-        assert_eq!(result.structured, json!({"stdout": stdout, "value": value, "type": "Int"}));
+        assert_eq!(
+            result.structured,
+            json!({"stdout": stdout, "value": value, "type": "Int"})
+        );
     }
 }
 

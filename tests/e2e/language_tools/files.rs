@@ -42,7 +42,10 @@ fn a_warning_leaves_a_file_valid_and_an_edit_is_seen() {
     fixture.write("a.sno", "first (x:_) = x");
     let result = check(&mut client, "a.sno");
     assert_eq!(result["valid"], true);
-    assert_eq!(result["diagnostic_envelope"]["diagnostics"][0]["severity"], 2);
+    assert_eq!(
+        result["diagnostic_envelope"]["diagnostics"][0]["severity"],
+        2
+    );
     fixture.write("a.sno", "first (x:_) = y");
     assert_eq!(check(&mut client, "a.sno")["valid"], false);
 }
@@ -53,7 +56,10 @@ fn an_error_in_an_import_is_shown_on_the_import() {
     fixture.write("src/main.sno", "main = 1\nimport \"lib.sno\"");
     fixture.write("src/lib.sno", "\n\nx = nme");
     let result = check(&mut fixture.mcp(), "src/main.sno");
-    assert_eq!(result["diagnostics"][0]["source_origin"], "import:src/lib.sno");
+    assert_eq!(
+        result["diagnostics"][0]["source_origin"],
+        "import:src/lib.sno"
+    );
     let entry = &result["diagnostic_envelope"]["diagnostics"][0];
     assert_eq!(entry["range"], range(1, 0, 16));
     assert_eq!(entry["related"][0]["location"]["range"], range(2, 4, 7));
@@ -65,7 +71,13 @@ fn a_run_ends_in_one_of_four_statuses() {
     let fixture = Fixture::new();
     let mut client = fixture.mcp();
     for (main, timeout_sec, status, exit_code, stdout) in [
-        ("print (env \"MODE\" : readline : args); 2", 100, "ok", 0, "[fast in arg]\n2\n"),
+        (
+            "print (env \"MODE\" : readline : args); 2",
+            100,
+            "ok",
+            0,
+            "[fast in arg]\n2\n",
+        ),
         ("nowhere", 100, "compile_error", 1, ""),
         ("print 1; head []", 100, "runtime_error", 1, "1\n"),
         ("print 1; forever 0", 1, "timeout", 124, "1\n"),
@@ -89,7 +101,10 @@ fn sensitive_variables_are_refused_by_name() {
     fixture.write("a.sno", "main = 1");
     let mut client = fixture.mcp();
     let mut run = |name: &str| {
-        client.call("sno_run", json!({"source_path": "a.sno", "env": {name: "hunter2"}}))
+        client.call(
+            "sno_run",
+            json!({"source_path": "a.sno", "env": {name: "hunter2"}}),
+        )
     };
     let refused = "MY_TOKEN api_key Apikey db_Password_file CREDENTIALS ssh_x http_proxy AWS_REGION \
                    GITHUB_SHA LD_PRELOAD DYLD_X PATH ENV BASH_ENV A=B";
@@ -98,7 +113,15 @@ fn sensitive_variables_are_refused_by_name() {
         assert_holds(&result.error()["message"], name);
         assert!(!result.text.contains("hunter2"));
     }
-    for name in ["MONKEY", "KEYBOARD", "AUTHOR", "TOKENIZER", "MY_PATH", "ENV_NAME", "OLD_X"] {
+    for name in [
+        "MONKEY",
+        "KEYBOARD",
+        "AUTHOR",
+        "TOKENIZER",
+        "MY_PATH",
+        "ENV_NAME",
+        "OLD_X",
+    ] {
         assert_eq!(run(name).ok().structured["status"], "ok");
     }
 }
@@ -106,11 +129,15 @@ fn sensitive_variables_are_refused_by_name() {
 #[test]
 fn tests_are_counted_and_failures_show_both_sides() {
     let fixture = Fixture::new();
-    fixture.write("t/a.sno", "test \"good\" = true\ntest \"bad\" = print \"hi\"; 1 + 1 == 3");
+    fixture.write(
+        "t/a.sno",
+        "test \"good\" = true\ntest \"bad\" = print \"hi\"; 1 + 1 == 3",
+    );
     fixture.write("t/b.sno", "--@ ignore\nnot even a program");
     fixture.write("c.sno", "test \"sandboxed\" = file_write \"x\" \"\" == ()");
     let mut client = fixture.mcp();
-    let counts = |report: &Value| json!(["total", "passed", "failed", "skipped"].map(|key| &report[key]));
+    let counts =
+        |report: &Value| json!(["total", "passed", "failed", "skipped"].map(|key| &report[key]));
 
     let all = client.call("sno_test", json!({})).ok().structured;
     assert_eq!(counts(&all), json!([4, 1, 2, 1]));
@@ -118,7 +145,10 @@ fn tests_are_counted_and_failures_show_both_sides() {
     let bad = ["name", "got", "expected", "stdout"].map(|key| &all["failures"][1][key]);
     assert_eq!(json!(bad), json!(["bad", "2", "3", "hi\n"]));
 
-    let some = client.call("sno_test", json!({"test_pattern": "t", "test_filter": "g*d"}));
+    let some = client.call(
+        "sno_test",
+        json!({"test_pattern": "t", "test_filter": "g*d"}),
+    );
     assert_eq!(counts(&some.ok().structured), json!([1, 1, 0, 0]));
 
     let none = client.call("sno_test", json!({"test_filter": "absent"}));

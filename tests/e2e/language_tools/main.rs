@@ -3,6 +3,7 @@
 mod bad_input;
 mod caches;
 mod code;
+mod feedback;
 mod files;
 mod paths;
 mod sandbox;
@@ -33,7 +34,9 @@ fn failure(client: &mut Client, code: &str, expected: &str) -> Value {
 
 #[track_caller]
 fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is no text"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is no text"))
 }
 
 #[track_caller]

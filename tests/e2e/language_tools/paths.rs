@@ -51,7 +51,12 @@ fn tools_with_paths(client: &mut Client) -> Vec<(String, &'static str)> {
     with_path.collect()
 }
 
-fn call_with_path(client: &mut Client, tool: &str, argument: &str, path: &str) -> sno_tests::ToolResult {
+fn call_with_path(
+    client: &mut Client,
+    tool: &str,
+    argument: &str,
+    path: &str,
+) -> sno_tests::ToolResult {
     let mut arguments = match tool {
         "get_context_for_edit" => json!({"line": 1}),
         "recipe" => json!({"task": "fix_from_error", "line": 1}),
@@ -82,7 +87,10 @@ fn import_and_file_read_refuse_them() {
     let fixture = Fixture::new();
     let mut client = fixture.mcp();
     for (path, code) in traps(&fixture) {
-        let mut programs = vec![format!("import {path:?}\nmain = 1"), format!("main = file_read {path:?}")];
+        let mut programs = vec![
+            format!("import {path:?}\nmain = 1"),
+            format!("main = file_read {path:?}"),
+        ];
         if code != "file_too_large" {
             programs.push(format!("main = fd_open {path:?}"));
         }
@@ -96,10 +104,17 @@ fn import_and_file_read_refuse_them() {
 fn a_search_for_tests_passes_them_by() {
     let fixture = Fixture::new();
     traps(&fixture);
-    std::fs::rename(fixture.root().join("fifo.sno"), fixture.root().join(".gitignore")).unwrap();
+    std::fs::rename(
+        fixture.root().join("fifo.sno"),
+        fixture.root().join(".gitignore"),
+    )
+    .unwrap();
     fixture.write("a.sno", "test \"fine\" = true");
     let report = fixture.mcp().call("sno_test", json!({})).ok().structured;
-    assert_eq!((&report["total"], &report["passed"]), (&json!(2), &json!(1)));
+    assert_eq!(
+        (&report["total"], &report["passed"]),
+        (&json!(2), &json!(1))
+    );
     assert_holds(&report["failures"][0]["stderr"], "file_too_large");
 }
 

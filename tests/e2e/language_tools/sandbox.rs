@@ -74,7 +74,10 @@ fn the_home_folder_is_closed_even_inside_the_root() {
     let mut shim = fixture.command("synoema-mcp");
     let mut client = Client::spawn(shim.arg("--root").arg(fixture.folder())).initialized();
     let settings = fixture.home().join("config.toml");
-    for call in [format!("file_read {settings:?}"), format!("fd_open_write {settings:?}")] {
+    for call in [
+        format!("file_read {settings:?}"),
+        format!("fd_open_write {settings:?}"),
+    ] {
         let error = failure(&mut client, &format!("main = {call}"), "permission_denied");
         assert_holds(&error["message"], "SNO_HOME");
     }

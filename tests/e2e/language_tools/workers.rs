@@ -52,7 +52,9 @@ impl Spinner {
 
 fn fixture(more_settings: &str) -> Fixture {
     let fixture = Fixture::new();
-    fixture.configure(&format!("[sandbox]\nallow = [\"network\", \"process\"]\n{more_settings}"));
+    fixture.configure(&format!(
+        "[sandbox]\nallow = [\"network\", \"process\"]\n{more_settings}"
+    ));
     fixture
 }
 
@@ -62,8 +64,12 @@ fn cancelling_ends_the_worker_and_sends_nothing_more() {
     let mut client = fixture.mcp();
     let spinner = Spinner::start(&mut client);
     let daemon = fixture.daemon_pid().and_then(Pid::from_raw);
-    let [worker, daemon] = [Some(spinner.worker), daemon].map(|pid| getpriority_process(pid).unwrap());
-    assert!(worker > daemon || daemon == 19, "{worker} is not nicer than {daemon}");
+    let [worker, daemon] =
+        [Some(spinner.worker), daemon].map(|pid| getpriority_process(pid).unwrap());
+    assert!(
+        worker > daemon || daemon == 19,
+        "{worker} is not nicer than {daemon}"
+    );
     assert_answers(&mut client);
     spinner.cancel(&mut client);
     assert_answers(&mut client);
@@ -87,7 +93,12 @@ fn a_lost_worker_costs_one_reply() {
     kill_process(spinner.worker, Signal::KILL).unwrap();
     let error = ToolResult::new(&client.receive()["result"]).error();
     assert_holds(&error["message"], "worker process");
-    assert_eq!(run(&mut client, &format!("{HEAVY}main = busy ()")).ok().text, "3000000");
+    assert_eq!(
+        run(&mut client, &format!("{HEAVY}main = busy ()"))
+            .ok()
+            .text,
+        "3000000"
+    );
 }
 
 #[test]
@@ -99,7 +110,10 @@ fn with_every_worker_busy_small_programs_run_and_heavy_ones_wait() {
     second.start_call("run", json!({"code": code, "timeout_sec": 100}));
     assert_answers(&mut second);
     spinner.cancel(&mut first);
-    assert_eq!(ToolResult::new(&second.receive()["result"]).ok().text, "3000000");
+    assert_eq!(
+        ToolResult::new(&second.receive()["result"]).ok().text,
+        "3000000"
+    );
 }
 
 #[test]

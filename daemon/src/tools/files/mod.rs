@@ -23,7 +23,7 @@ use crate::tool::{Call, Group, Reply, Tool, ToolError};
 #[allow(unused_imports)]
 pub(crate) use environment::is_sensitive;
 use synoema::Synoema;
-pub(crate) use test_run::test;
+pub(crate) use test_run::{TestReport, test};
 
 pub(crate) type Object = Map<String, Value>;
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use sno_syntax::{Code, Report};
 use sno_toolchain::testing::{self, DEFAULT_SEED, Language, error_lines};
-use sno_toolchain::{Input, Job, Mode, Reach, Subject};
+use sno_toolchain::{Input, Job, Mode, Subject};
 
 use super::envelope::envelope;
 use super::{Compiler, Findings, Invocation, Object, Ran, Status};
@@ -63,8 +63,8 @@ impl Compiler for Synoema {
     fn for_tests<'a>(call: &'a Call) -> Result<Box<dyn Language + 'a>, ToolError> {
         Ok(Box::new(testing::Synoema {
             toolchain: call.toolchain(),
-            reach: Reach::Inside(call.fence()?),
-            job: call.job(None)?,
+            reach: call.reach(),
+            job: call.default_job(),
             seed: DEFAULT_SEED,
             watch: call,
         }))

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sno_toolchain::{Input, Job, Mode, Subject, shorten};
+use sno_toolchain::{Input, Job, Mode, Program, Subject, shorten};
 
 use crate::tool::{Call, Reply, Tool, ToolError};
 
@@ -36,11 +36,11 @@ struct RunArguments {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Evaluated {
+pub(super) struct Evaluated {
     /// What was printed
-    stdout: String,
+    pub stdout: String,
     /// The final value, as shown
-    value: String,
+    pub value: String,
     #[serde(rename = "type")]
     ty: String,
     #[serde(skip)]
@@ -57,21 +57,28 @@ impl Reply for Evaluated {
 }
 
 fn eval(call: &Call, given: EvalArguments) -> Result<Evaluated, ToolError> {
-    evaluate(call, given.code, Mode::Snippet, call.job(None)?)
+    let program = call.check(&Subject::text(given.code), Mode::Snippet);
+    evaluate(call, &program, Mode::Snippet, call.default_job())
 }
 
 fn run(call: &Call, given: RunArguments) -> Result<Evaluated, ToolError> {
-    let job = Job {
+    let mut job = Job {
         args: given.args.unwrap_or_default(),
         input: Input::Text(given.stdin.unwrap_or_default()),
-        ..call.job(given.timeout_sec)?
+        ..call.default_job()
     };
-    evaluate(call, given.code, Mode::Program, job)
+    job.limits.time = Some(call.timeout(given.timeout_sec)?);
+    let program = call.check(&Subject::text(given.code), Mode::Program);
+    evaluate(call, &program, Mode::Program, job)
 }
 
-fn evaluate(call: &Call, code: String, mode: Mode, job: Job) -> Result<Evaluated, ToolError> {
-    let program = call.check(&Subject::text(code), mode);
-    let outcome = call.toolchain().run(&program, &job.into(), call);
+pub(super) fn evaluate(
+    call: &Call,
+    program: &Program,
+    mode: Mode,
+    job: Job,
+) -> Result<Evaluated, ToolError> {
+    let outcome = call.toolchain().run(program, &job.into(), call);
     let value = match outcome.result {
         Ok(value) => value,
         Err(errors) if outcome.printed.is_empty() => return Err(ToolError::from_reports(errors)),

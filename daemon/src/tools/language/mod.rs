@@ -1,18 +1,24 @@
 //! The tools that take code.
 
 mod execute;
+mod feedback;
 mod typecheck;
 
 use std::time::Duration;
 
 use sno_config::{Settings, ToolGroup};
-use sno_toolchain::{Job, Mode, Program, Root, Subject, Toolchain, Watch};
+use sno_toolchain::{Job, Mode, Program, Reach, Root, Subject, Toolchain, Watch};
 
 use crate::CacheStats;
 use crate::tool::{Call, Group, ToolError};
 
 pub fn group() -> Group {
-    let tools = vec![execute::eval_tool(), typecheck::tool(), execute::run_tool()];
+    let tools = vec![
+        execute::eval_tool(),
+        typecheck::tool(),
+        execute::run_tool(),
+        feedback::tool(),
+    ];
     Group::new(ToolGroup::Language, tools)
 }
 
@@ -71,19 +77,21 @@ impl Call<'_> {
 
     /// Checks a text, with its imports confined to the project.
     pub(crate) fn check(&self, subject: &Subject, mode: Mode) -> Program {
-        let reach = self.optional_fence().into();
-        let program = self.toolchain().check(subject, mode, &reach);
+        let program = self.toolchain().check(subject, mode, &self.reach());
         self.note_cache(program.was_cached);
         program
     }
 
-    /// A sandboxed job with the deadline that the call asked for.
-    pub(crate) fn job(&self, timeout_sec: Option<u64>) -> Result<Job, ToolError> {
-        let timeout = self.timeout(timeout_sec)?;
-        let root = self.optional_fence();
-        Ok(self.toolchain().sandboxed_job(root, Some(timeout)))
+    pub(crate) fn reach(&self) -> Reach {
+        self.optional_fence().into()
     }
 
+    /// A job in the project's sandbox, with the configured limits.
+    pub(crate) fn default_job(&self) -> Job {
+        self.toolchain().sandboxed_job(self.optional_fence(), None)
+    }
+
+    /// The deadline that a call asked for, or the default.
     pub(crate) fn timeout(&self, timeout_sec: Option<u64>) -> Result<Duration, ToolError> {
         let limits = &self.settings().limits;
         match timeout_sec {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sno_syntax::Report;
+use sno_syntax::{Origin, Report};
 use sno_toolchain::{Mode, Subject};
 
 use crate::tool::{Call, Reply, Tool, ToolError};
@@ -35,23 +35,24 @@ struct Typed {
 
 impl Reply for Typed {
     fn text(&self) -> String {
-        let mut text = self.verdict.clone();
-        for warning in &self.warnings {
-            let place = warning.span.map(|at| format!(" at {}:{}", at.line, at.col));
-            let origin = match &warning.source_origin {
-                sno_syntax::Origin::Import(path) => format!(" of {path}"),
-                _ => String::new(),
-            };
-            text += &format!(
-                "\nwarning[{}]{}{origin}: {}. {}",
-                warning.code,
-                place.unwrap_or_default(),
-                warning.message.trim_end_matches('.'),
-                warning.llm_hint
-            );
-        }
-        text
+        let warnings = self.warnings.iter().map(warning_line);
+        warnings.fold(self.verdict.clone(), |text, line| text + "\n" + &line)
     }
+}
+
+pub(super) fn warning_line(warning: &Report) -> String {
+    let place = warning.span.map(|at| format!(" at {}:{}", at.line, at.col));
+    let origin = match &warning.source_origin {
+        Origin::Import(path) => format!(" of {path}"),
+        _ => String::new(),
+    };
+    format!(
+        "warning[{}]{}{origin}: {}. {}",
+        warning.code,
+        place.unwrap_or_default(),
+        warning.message.trim_end_matches('.'),
+        warning.llm_hint
+    )
 }
 
 fn typecheck(call: &Call, given: Arguments) -> Result<Typed, ToolError> {

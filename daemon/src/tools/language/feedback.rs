@@ -1,0 +1,261 @@
+//! `feedback_loop`: repair, run and test in one call.
+
+use std::fmt::Write;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sno_repair::{DEFAULT_ROUNDS, Edit};
+use sno_syntax::Report;
+use sno_toolchain::testing::{self, DEFAULT_SEED, Filter, Summary, Synoema, TestFile};
+use sno_toolchain::{Mode, Program, Subject, shorten};
+
+use super::execute::{Evaluated, evaluate};
+use super::typecheck::warning_line;
+use crate::tool::{Call, Reply, Tool, ToolError};
+use crate::tools::files::TestReport;
+
+const MAX_LISTED_EDITS: usize = 40;
+const QUOTED_BYTES: usize = 300;
+
+pub fn tool() -> Tool {
+    let description = "Check a Synoema program, apply the compiler's own fixes, then run it and \
+                       its tests. Gives the final code, the edits, and what is left to mend. The \
+                       best first call for new code.";
+    Tool::new(
+        "feedback_loop",
+        "Repair and run",
+        description,
+        feedback_loop,
+    )
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// A program
+    code: String,
+    /// The value of `main`, or the whole output
+    expected: Option<String>,
+    /// The most rounds of fixes. Default 20
+    #[schemars(range(max = 100))]
+    max_iter: Option<usize>,
+}
+
+/// The first stage that failed.
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Outcome {
+    Ok,
+    CompileError,
+    RuntimeError,
+    WrongOutput,
+    TestsFailed,
+}
+
+/// A failure has these fields too, beside those of the first error that is left.
+#[derive(Serialize, JsonSchema)]
+struct Feedback {
+    outcome: Outcome,
+    /// The program with the edits made. Errors and warnings point into this text
+    final_code: String,
+    #[schemars(with = "Vec<Map<String, Value>>")]
+    edits: Vec<Edit>,
+    /// How many further edits were made, but are not listed
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edits_cut: Option<usize>,
+    rounds: usize,
+    #[schemars(with = "Vec<Map<String, Value>>")]
+    warnings: Vec<Report>,
+    /// Absent when there is no `main`
+    #[serde(flatten)]
+    ran: Option<Evaluated>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tests: Option<TestReport>,
+}
+
+impl Reply for Feedback {
+    fn text(&self) -> String {
+        let mut text = match self.edits.len() + self.edits_cut.unwrap_or(0) {
+            0 => "OK, with no edit needed.".to_owned(),
+            1 => "OK after 1 edit:".to_owned(),
+            count => format!("OK after {count} edits:"),
+        };
+        for edit in &self.edits {
+            let (line, before, after) = (edit.line, &edit.before, &edit.after);
+            write!(text, "\n- line {line}: `{before}` became `{after}`").ok();
+        }
+        if let Some(cut) = self.edits_cut {
+            write!(text, "\n- and {cut} more, cut from this list").ok();
+        }
+        if !self.edits.is_empty() {
+            write!(text, "\nFinal code:\n{}\n", self.final_code.trim_end()).ok();
+        }
+        for warning in &self.warnings {
+            write!(text, "\n{}", warning_line(warning)).ok();
+        }
+        if let Some(tests) = &self.tests {
+            write!(text, "\nTests: {} of {} passed.", tests.passed, tests.total).ok();
+        }
+        match &self.ran {
+            Some(ran) => format!("{text}\nOutput:\n{}", ran.text()),
+            None => format!("{text}\nThere is no `main` to run."),
+        }
+    }
+}
+
+fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
+    let check = |text: &str| call.check(&Subject::text(text), Mode::Program);
+    let mut last_checked = None;
+    let rounds = given.max_iter.unwrap_or(DEFAULT_ROUNDS);
+    let repair = sno_repair::repair(&given.code, rounds, |text| {
+        // With nothing to mend, the repair ends.
+        if call.cancel.is_cancelled() {
+            return Vec::new();
+        }
+        last_checked.insert(check(text)).reports()
+    });
+    let program = last_checked.unwrap_or_else(|| check(&repair.text));
+    let budget = call.settings().limits.returned_output_bytes();
+    let mut feedback = Feedback {
+        outcome: Outcome::Ok,
+        final_code: shorten(&repair.text, 2 * budget).into(),
+        edits: repair
+            .edits
+            .iter()
+            .take(MAX_LISTED_EDITS)
+            .map(brief)
+            .collect(),
+        edits_cut: repair
+            .edits
+            .len()
+            .checked_sub(MAX_LISTED_EDITS)
+            .filter(|cut| *cut > 0),
+        rounds: repair.rounds,
+        warnings: program.warning_reports(),
+        ran: None,
+        tests: None,
+    };
+    match feedback.try_out(call, &program, given.expected.as_deref()) {
+        Ok(()) => Ok(feedback),
+        Err((outcome, error)) => {
+            feedback.outcome = outcome;
+            Err(error.with_fields_of(&feedback))
+        }
+    }
+}
+
+impl Feedback {
+    /// Runs `main` and the tests. The tests run even when `main` fails, to save the caller a turn.
+    fn try_out(
+        &mut self,
+        call: &Call,
+        program: &Program,
+        expected: Option<&str>,
+    ) -> Result<(), (Outcome, ToolError)> {
+        let not_compiled = |reports| (Outcome::CompileError, ToolError::from_reports(reports));
+        if program.program.is_none() {
+            return Err(not_compiled(program.error_reports()));
+        }
+        let has_main = program.type_of("main").is_some();
+        if !has_main && expected.is_some() {
+            return Err(not_compiled(vec![
+                program.sources.report(&program.missing_main()),
+            ]));
+        }
+        let ran = has_main.then(|| evaluate(call, program, Mode::Program, call.default_job()));
+        let summary = run_tests(call, program);
+        let budget = call.settings().limits.returned_output_bytes() / 4;
+        self.tests = Some(TestReport::new(&summary, budget)).filter(|tests| tests.total > 0);
+        self.ran = ran
+            .transpose()
+            .map_err(|error| (Outcome::RuntimeError, error))?;
+        if let Some((ran, expected)) = self.ran.as_ref().zip(expected) {
+            compare(ran, expected).map_err(|error| (Outcome::WrongOutput, error))?;
+        }
+        failed_test(&summary).map_or(Ok(()), |error| Err((Outcome::TestsFailed, error)))
+    }
+}
+
+fn brief(edit: &Edit) -> Edit {
+    Edit {
+        before: shorten(&edit.before, QUOTED_BYTES).into(),
+        after: shorten(&edit.after, QUOTED_BYTES).into(),
+        ..edit.clone()
+    }
+}
+
+fn run_tests(call: &Call, program: &Program) -> Summary {
+    let language = Synoema {
+        toolchain: call.toolchain(),
+        reach: call.reach(),
+        job: call.default_job(),
+        seed: DEFAULT_SEED,
+        watch: call,
+    };
+    let file = TestFile {
+        name: String::new(),
+        subject: Ok(Subject::text(program.sources.entry().text())),
+    };
+    testing::run_tests(&language, &[file], &Filter::default(), &|_, _, _| {})
+}
+
+/// `expected` may be the whole output, the value alone, or all that a `main` of `()` printed.
+fn compare(ran: &Evaluated, expected: &str) -> Result<(), ToolError> {
+    let lines = |text: &str| -> Vec<String> {
+        let lines = text.trim_end().lines();
+        lines.map(|line| line.trim_end().to_owned()).collect()
+    };
+    let whole = ran.text();
+    let telling_part = if ran.value == "()" {
+        &ran.stdout
+    } else {
+        &ran.value
+    };
+    let wanted = lines(expected);
+    if [&whole, &ran.value, telling_part]
+        .into_iter()
+        .any(|form| lines(form) == wanted)
+    {
+        return Ok(());
+    }
+    let got = lines(if wanted.len() > 1 {
+        &whole
+    } else {
+        telling_part
+    });
+    let same = wanted.iter().zip(&got).take_while(|(a, b)| a == b).count();
+    let quote = |lines: &[String]| match lines.get(same) {
+        Some(line) => format!("`{}`", shorten(line, QUOTED_BYTES)),
+        None => "nothing more".to_owned(),
+    };
+    Err(ToolError::new(
+        "wrong_output",
+        format!(
+            "Wrong output on line {}: expected {}, got {}",
+            same + 1,
+            quote(&wanted),
+            quote(&got)
+        ),
+        "The program checks and runs, so the fault is in its logic. Try its functions one at a \
+         time with `eval`.",
+    ))
+}
+
+fn failed_test(summary: &Summary) -> Option<ToolError> {
+    let (test, failure) = summary.failures().next()?;
+    let name = shorten(&test.name, QUOTED_BYTES);
+    if let Some(error) = failure.errors.first() {
+        let mut error = error.clone();
+        error
+            .notes
+            .push(format!("This happened in the test `{name}`."));
+        return Some(error.into());
+    }
+    let mut message = format!("The test `{name}` failed");
+    if let Some((expected, got)) = failure.expected.as_ref().zip(failure.got.as_ref()) {
+        let [expected, got] = [expected, got].map(|side| shorten(side, QUOTED_BYTES));
+        write!(message, ": expected {expected}, got {got}").ok();
+    }
+    let hint = "Mend the code that it tests, and keep the test. `tests.failures` has the details.";
+    Some(ToolError::new("test_failed", message, hint))
+}
