@@ -7,6 +7,7 @@
 
 mod console;
 mod host;
+mod huge_pages;
 mod interpreter;
 mod job;
 mod machine;

@@ -11,10 +11,12 @@ use wasmtime::{
 };
 
 use crate::host::{Host, Returned, with_signature};
-use crate::{Console, Ending, Job, Limits, Stop};
+use crate::{Console, Ending, Job, Limits, Stop, huge_pages};
 
 /// The stack that host calls may use below the program's deepest frame.
 const HOST_STACK_BYTES: usize = 2 << 20;
+/// All that a 32-bit address reaches is reserved, so no access needs a bounds check.
+const ADDRESS_SPACE_BYTES: usize = 4 << 30;
 const WASM_PAGE_BYTES: u64 = 1 << 16;
 
 /// A module compiled for this machine.
@@ -111,6 +113,10 @@ impl MachineCode {
         }
         let instance = Instance::new(&mut *store, &self.module, &imports)?;
         store.data_mut().memory = instance.get_memory(&mut *store, MEMORY_EXPORT);
+        if let Some(memory) = store.data().memory {
+            huge_pages::for_memory(memory.data_ptr(&*store), ADDRESS_SPACE_BYTES);
+        }
+        huge_pages::for_stack(self.stack_bytes);
         let main = instance.get_typed_func::<(), ()>(&mut *store, MAIN_EXPORT)?;
         main.call(&mut *store, ())?;
         let Some(leaked_bytes) = instance.get_func(&mut *store, LEAKED_BYTES_EXPORT) else {
@@ -133,6 +139,7 @@ fn engine(stack_bytes: usize) -> Result<Engine, Stop> {
         .cranelift_opt_level(OptLevel::Speed)
         .max_wasm_stack(stack_bytes)
         .async_stack_size(stack_bytes + HOST_STACK_BYTES)
+        .memory_reservation(ADDRESS_SPACE_BYTES as u64)
         .memory_may_move(false)
         .memory_init_cow(false)
         // Failures carry their own site, and a backtrace of a deep stack takes seconds.

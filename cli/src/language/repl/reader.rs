@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 use sno_config::Home;
-use sno_syntax::ast::Decl;
-use sno_syntax::{Code, FileId, parse, parse_snippet};
+use sno_syntax::ast::{BinaryOp, Decl};
+use sno_syntax::token::Kind;
+use sno_syntax::{FileId, lex, parse, parse_snippet};
 
 const HISTORY_FILE: &str = "repl-history";
 const HISTORY_LENGTH: usize = 1000;
@@ -143,14 +144,19 @@ fn is_unfinished(input: &str) -> bool {
     if parse(FileId(0), input).diagnostics.is_empty() {
         return false;
     }
-    let errors = parse_snippet(FileId(0), input).diagnostics;
-    let last_word = input.split_whitespace().next_back().unwrap_or_default();
-    let dangles = last_word == "of" || last_word.ends_with(|last| "=>:+-*/%|&<;,".contains(last));
-    let lacks_else = input.matches("? ").count() > input.matches(": ").count();
-    let is_in_string = errors
-        .iter()
-        .any(|error| error.code == Code::UnterminatedString);
-    !errors.is_empty() && !is_in_string && (dangles || lacks_else || has_open_bracket(input))
+    let kinds: Vec<Kind> = lex(input).tokens.iter().map(|token| token.kind).collect();
+    let count = |wanted: Kind| kinds.iter().filter(|kind| **kind == wanted).count();
+    let lacks_else = count(Kind::Question) > count(Kind::Op(BinaryOp::Cons));
+    let dangles = matches!(
+        kinds[..],
+        [
+            ..,
+            Kind::Equals | Kind::Arrow | Kind::Of | Kind::Op(_),
+            Kind::End
+        ]
+    );
+    (dangles || lacks_else || has_open_bracket(input))
+        && !parse_snippet(FileId(0), input).diagnostics.is_empty()
 }
 
 fn awaits_equations(input: &str) -> bool {
@@ -160,7 +166,12 @@ fn awaits_equations(input: &str) -> bool {
     is_lone_signature && parsed.diagnostics.is_empty()
 }
 
-/// A bracket in a string can mislead this, and then the user ends the input with an empty line.
 fn has_open_bracket(input: &str) -> bool {
-    input.matches(['(', '[', '{']).count() > input.matches([')', ']', '}']).count()
+    lex(input).tokens.iter().any(|token| {
+        let opens = matches!(
+            token.kind,
+            Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace
+        );
+        opens && token.partner.is_none()
+    })
 }

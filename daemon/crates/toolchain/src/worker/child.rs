@@ -45,6 +45,8 @@ fn step_back() {
     process::nice(NICENESS).ok();
     if cfg!(target_os = "linux") {
         std::fs::write("/proc/self/oom_score_adj", "1000").ok();
+        // Started through /proc/self/exe, it would be listed as `exe`.
+        std::fs::write("/proc/self/comm", "sno-worker").ok();
     }
 }
 
