@@ -5,6 +5,7 @@ use crate::intern::{Interner, Table};
 use crate::layout::{Shape, Static, Variant};
 use crate::mir::{Func, FuncId, ShapeId, StaticId, Ty};
 use crate::mono::Type;
+use crate::target::Target;
 use rustc_hash::FxHashMap;
 use sno_syntax::{Code as ErrorCode, Diagnostic, Span};
 use sno_types::{DefId, Program, TraitId};
@@ -88,7 +89,10 @@ impl Structural {
 pub struct Context<'a> {
     pub program: &'a Program,
     pub shared: &'a Shared,
+    pub target: Target<'a>,
     pub structural: Structural,
+    /// Where the program first needed each library function, on a platform that may lack it.
+    pub first_uses: FxHashMap<DefId, Span>,
     /// Whether the program is lowered to run under the scheduler.
     pub has_tasks: bool,
     pub types: Interner<'a, Type, Ty>,
@@ -101,14 +105,19 @@ pub struct Context<'a> {
     pub closure_tags: FxHashMap<ShapeId, u32>,
     pub sites: Vec<Span>,
     bodies: FxHashMap<FuncId, Arc<Func>>,
-    /// The program's own definition that was lowered last, which a spent budget is blamed on.
+    /// The place in the program for which code is being made. Errors of the lowering point there.
     pub blamed: Span,
     work: usize,
     error: Option<Diagnostic>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, shared: &'a Shared, blamed: Span) -> Context<'a> {
+    pub fn new(
+        program: &'a Program,
+        shared: &'a Shared,
+        target: Target<'a>,
+        blamed: Span,
+    ) -> Context<'a> {
         let mut types = Interner::over(&shared.types);
         if types.len() == 0 {
             for ty in Type::BASIC {
@@ -118,7 +127,9 @@ impl<'a> Context<'a> {
         Context {
             program,
             shared,
+            target,
             structural: Structural::of(program),
+            first_uses: FxHashMap::default(),
             has_tasks: false,
             types,
             shapes: Interner::over(&shared.shapes),
@@ -206,6 +217,14 @@ impl<'a> Context<'a> {
         let span = self.blamed;
         self.error
             .get_or_insert_with(|| Diagnostic::error(ErrorCode::TooComplex, span, message, hint));
+    }
+
+    /// Reports what the platform lacks, at the place that is being blamed.
+    pub fn unsupported(&mut self, message: impl Into<String>, hint: &str) {
+        let span = self.blamed;
+        self.error.get_or_insert_with(|| {
+            Diagnostic::error(ErrorCode::UnsupportedTarget, span, message, hint)
+        });
     }
 
     /// Passes cut their work short after an error, so this must be asked before their result is used.

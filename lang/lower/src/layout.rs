@@ -19,7 +19,9 @@ const LARGEST_EXACT_CLASS: u32 = 32;
 
 /// The site of the program's latest call of a library function that can fail. It follows the free lists.
 pub const SITE_ADDRESS: u32 = 256;
-pub const STATICS_ADDRESS: u32 = SITE_ADDRESS + 4;
+/// Not zero while a rule is running.
+pub const BUSY_ADDRESS: u32 = SITE_ADDRESS + 4;
+pub const STATICS_ADDRESS: u32 = BUSY_ADDRESS + 4;
 
 /// The variants of a list.
 pub const NIL: u32 = 0;

@@ -10,6 +10,7 @@
 mod build;
 mod context;
 mod counting;
+mod cycles;
 mod emit;
 mod intern;
 mod layout;
@@ -20,7 +21,10 @@ mod optimise;
 mod pipeline;
 mod reach;
 mod tail;
+mod target;
 mod tasks;
+
+pub use target::{Exports, Goal, Platform, Target};
 
 use context::{Context, Shared, Structural};
 use sno_syntax::{Diagnostic, Span};
@@ -62,22 +66,54 @@ impl Lowering {
         }
     }
 
-    /// A module whose `main` export evaluates `entry` and hands its shown value to the host.
+    /// A module for our own engines, whose `main` export evaluates `entry`.
     pub fn lower(&self, program: &Program, entry: DefId, options: Options) -> Result<Lowered> {
-        // Optimised code starts from nothing, so that its bytes depend on the program alone.
-        let nothing = Shared::default();
-        let shared = if options.optimise || changes_library(program) {
-            &nothing
+        let goal = if options.optimise {
+            Goal::Fast
         } else {
-            &self.library
+            Goal::Quick
         };
-        let mut cx = Context::new(program, shared, program.def(entry).span);
+        let target = Target {
+            goal,
+            check_leaks: options.check_leaks,
+            ..Target::default()
+        };
+        self.lower_for(program, Exports::Main(entry), target)
+    }
+
+    /// Only an engine's quick code draws on what was warmed, so the bytes of every other module
+    /// depend on the program alone.
+    pub fn lower_for(
+        &self,
+        program: &Program,
+        exports: Exports<'_>,
+        target: Target<'_>,
+    ) -> Result<Lowered> {
+        let nothing = Shared::default();
+        let is_plain = target.is_engine() && target.goal == Goal::Quick && !target.check_overflow;
+        let shared = if is_plain && !changes_library(program) {
+            &self.library
+        } else {
+            &nothing
+        };
+        let blamed = match exports {
+            Exports::Main(def) | Exports::Rules(&[def, ..]) => program.def(def).span,
+            Exports::Rules([]) => Span::default(),
+        };
+        let mut cx = Context::new(program, shared, target, blamed);
         let module = loop {
-            if let Some(module) = pipeline::program(&mut cx, entry, options)? {
+            if let Some(module) = pipeline::program(&mut cx, exports)? {
                 break module;
             }
+            if matches!(exports, Exports::Rules(_)) {
+                cx.unsupported(
+                    "A rule cannot use tasks",
+                    "Call the functions one after another.",
+                );
+                cx.status()?;
+            }
             // Under the scheduler the library's own code differs.
-            cx = Context::new(program, &nothing, program.def(entry).span);
+            cx = Context::new(program, &nothing, target, blamed);
             cx.has_tasks = true;
         };
         debug_assert_eq!(sno_ir::check(&module), Ok(()));

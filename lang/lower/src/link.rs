@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use sno_ir::{Export, Function, Instr, Memory, Module, PAGE_BYTES, Segment};
 use sno_std::host::STRING_TEXT_OFFSET;
 use std::borrow::Cow;
+use std::sync::Arc;
 
 /// Far from zero in both directions, since not every reference to a singleton is counted.
 const SINGLETON_COUNT: u32 = 1 << 30;
@@ -17,13 +18,14 @@ const SLOT_BYTES: u32 = 12;
 /// `code` is asked once for each function that is needed.
 pub fn module<'a>(
     cx: &mut Context<'a>,
-    exports: impl Iterator<Item = (&'static str, FuncId)>,
+    exports: Vec<(Arc<str>, FuncId)>,
     mut code: impl FnMut(&mut Context<'a>, FuncId) -> Cow<'a, Code>,
 ) -> Result<Module> {
     let mut linker = Linker::default();
     linker.module.exports = exports
+        .into_iter()
         .map(|(name, id)| Export {
-            name: name.into(),
+            name,
             function: linker.function(id),
         })
         .collect();
@@ -56,7 +58,13 @@ pub fn module<'a>(
             tables,
         });
     }
-    linker.module.memory = Some(linker.memory(cx));
+    let mut instrs = linker
+        .module
+        .functions
+        .iter()
+        .flat_map(|function| &function.body);
+    let touches_memory = instrs.any(|instr| matches!(instr, Instr::Load(..) | Instr::Store(..)));
+    linker.module.memory = (touches_memory || !linker.data.is_empty()).then(|| linker.memory(cx));
     Ok(linker.module)
 }
 

@@ -27,8 +27,8 @@ struct Family {
 pub struct Reach {
     optimiser: Option<Optimiser>,
     pub functions: Functions,
-    /// The top-level values that hold a cell.
-    pub slots: Vec<StaticId>,
+    /// Where top-level values are kept.
+    pub slots: Vec<(StaticId, Repr)>,
     pub uses_tasks: bool,
     families: FxHashMap<Ty, Family>,
     seen_functions: FxHashSet<FuncId>,
@@ -71,6 +71,19 @@ impl Reach {
         cx.status()
     }
 
+    /// Whether the code found so far leaves anything in memory.
+    pub fn allocates(&self) -> bool {
+        let changes_memory = |node: Node<'_>| {
+            matches!(
+                node.op(),
+                Some(Op::New(_) | Op::NewMutable(_) | Op::Store(_))
+            )
+        };
+        self.functions
+            .values()
+            .any(|func| func.body.any(changes_memory))
+    }
+
     fn call(&mut self, id: FuncId) {
         if self.seen_functions.insert(id) {
             self.pending.push(id);
@@ -101,7 +114,9 @@ impl Reach {
         let (mut next, mut pending) = (Some(first), Vec::new());
         while let Some(id) = next.take().or_else(|| pending.pop()) {
             match cx.statics.get(id) {
-                Static::Slot(_, Repr::Cell) if self.seen_statics.insert(id) => self.slots.push(id),
+                Static::Slot(_, repr) if self.seen_statics.insert(id) => {
+                    self.slots.push((id, *repr))
+                }
                 Static::Cell(shape, fields) if self.seen_statics.insert(id) => {
                     pending.extend(fields.iter().filter_map(|field| match field {
                         Atom::Static(inner) => Some(*inner),
@@ -171,18 +186,9 @@ pub fn dispatch(name: &str, params: &[Repr], result: Repr, arms: &[(ShapeId, &Fu
     let params: Vec<_> = params.iter().map(|repr| frame.var(*repr)).collect();
     let mut arms: Vec<Arm> = arms
         .iter()
-        .map(|(shape, arm)| {
-            let (own, mut body) = frame.adopt(arm);
-            let shared = |var| {
-                own.iter()
-                    .position(|own| *own == var)
-                    .map_or(var, |position| params[position])
-            };
-            body.rename(&mut { shared }, &mut |label| label);
-            Arm {
-                case: Case::Shape(*shape),
-                body,
-            }
+        .map(|(shape, arm)| Arm {
+            case: Case::Shape(*shape),
+            body: frame.adopt_with(arm, &params),
         })
         .collect();
     let body = match arms.len() {

@@ -19,7 +19,7 @@ macro_rules! sources {
 /// The library. A declaration is visible to programs when it has a `---` doc comment.
 pub const SOURCES: &[Source] = sources!(
     "intrinsics" "host" "memory"
-    "basics" "numbers" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
+    "basics" "numbers" "overflow" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
     "parse_number" "results" "maps" "json" "json_parser" "console" "files" "tasks"
     "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing"
 );

@@ -3,9 +3,8 @@
 use super::local::{self, Binding, Captures};
 use super::{Builder, Value};
 use crate::context::Key;
-use crate::layout::{Kind, SITE_ADDRESS};
-use crate::mir::{Atom, FuncId, Op, Repr, Ty};
-use sno_ir::Access;
+use crate::layout::Kind;
+use crate::mir::{Atom, FuncId, Op, Ty};
 use sno_syntax::Span;
 use sno_types::{DefId, Expr, ExprKind, Function, TraitId, TypeId, TypeView};
 
@@ -96,17 +95,6 @@ impl<'a> Builder<'_, 'a> {
             )
     }
 
-    pub(super) fn record_site(&mut self, span: Span) {
-        if !self.in_library {
-            let site = Atom::I64(self.cx.site(span));
-            self.emit(
-                Repr::Unit,
-                Op::Store(Access::Word),
-                vec![Atom::I32(SITE_ADDRESS as i32), Atom::I64(0), site],
-            );
-        }
-    }
-
     fn callee(&mut self, head: &'a Expr) -> Callee {
         let (ty, span) = (self.ty(head.ty), head.span);
         let (target, arity) = match &head.kind {
@@ -159,6 +147,14 @@ impl<'a> Builder<'_, 'a> {
         let (def, is_library) = (program.def(id), program.is_library_def(id));
         if self.cx.has_tasks && is_library && &*def.name == "sleep" {
             return self.definition(self.cx.library_def("task_sleep"), ty, span);
+        }
+        if is_library && !self.cx.target.is_engine() {
+            let place = if self.in_library {
+                self.cx.blamed
+            } else {
+                span
+            };
+            self.cx.first_uses.entry(id).or_insert(place);
         }
         let Some(function) = &def.function else {
             let results = std::iter::successors(Some(def.ty), |ty| match program.view(*ty) {
@@ -240,10 +236,7 @@ impl<'a> Builder<'_, 'a> {
         let mut inner = self.lift(&Captures::default(), Default::default());
         let args = params.into_iter().map(|ty| inner.param(ty)).collect();
         let value = inner.invoke(callee, args, result);
-        let func = inner.returning(result, value);
-        let id = self.cx.lifted();
-        self.cx.define(id, func);
-        id
+        inner.define(result, value)
     }
 
     fn invoke(&mut self, callee: Callee, args: Vec<Value>, result: Ty) -> Atom {

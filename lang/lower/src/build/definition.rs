@@ -1,26 +1,27 @@
-//! Top-level definitions, values that are computed once, and the module's exports.
+//! Top-level definitions, and values that are computed once.
 
-use super::{Builder, Dest, Value};
+use super::Builder;
 use crate::context::{Context, Key};
 use crate::layout::Static;
-use crate::mir::{Arm, Atom, Case, Exit, Func, FuncId, Op, Repr, StaticId, Ty};
-use sno_ir::{Access, HostCall};
+use crate::mir::{Arm, Atom, Case, Exit, Func, Op, Repr, Ty};
+use sno_ir::Access;
 use sno_std::host::Failure;
 use sno_types::DefId;
 
 /// The states of a [`Static::Slot`], and where its value is.
-const UNTOUCHED: i32 = 0;
+pub(super) const UNTOUCHED: i32 = 0;
 const COMPUTING: i32 = 1;
-const READY: i32 = 2;
-const STATE: Atom = Atom::I64(0);
-const CONTENT: Atom = Atom::I64(4);
+pub(super) const READY: i32 = 2;
+pub(super) const STATE: Atom = Atom::I64(0);
+pub(super) const CONTENT: Atom = Atom::I64(4);
 
 impl<'c, 'a> Builder<'c, 'a> {
-    fn for_definition(cx: &'c mut Context<'a>, id: DefId) -> Self {
+    pub(super) fn for_definition(cx: &'c mut Context<'a>, id: DefId) -> Self {
         let (def, in_library) = (cx.program.def(id), cx.program.is_library_def(id));
-        if !in_library {
-            cx.blamed = def.span;
-        }
+        cx.blamed = match in_library {
+            true => cx.first_uses.get(&id).copied().unwrap_or(cx.blamed),
+            false => def.span,
+        };
         Builder {
             in_library,
             ..Builder::new(cx, def.name.clone())
@@ -94,65 +95,4 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
         body,
     });
     b.into_function(ty, Exit::Switch(state, arms.into()))
-}
-
-/// The export that evaluates a definition and hands its shown value to the host.
-/// In a program with tasks, the library's scheduler runs it.
-pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
-    let as_task = cx.has_tasks;
-    let ty = cx.default_type(def);
-    let span = cx.program.def(def).span;
-    let mut b = Builder::for_definition(cx, def);
-    b.name = "start".into();
-    if as_task {
-        b.param(Ty::UNIT);
-    }
-    let atom = b.evaluate_entry(def, ty, span);
-    let shown = b.show(Value { atom, ty }, true);
-    let done = b.emit(Repr::Unit, Op::Host(HostCall::Finish), vec![shown]);
-    let func = b.returning(Ty::UNIT, done);
-    let start = cx.lifted();
-    cx.define(start, func);
-    if !as_task {
-        return start;
-    }
-
-    let mut b = Builder::new(cx, "schedule");
-    let ty = b.cx.function_type(&[Ty::UNIT], Ty::UNIT);
-    let atom = b.closure(ty, start, Vec::new(), 1);
-    let done = b.call_library("run_main_task", &[Value { atom, ty }], Ty::UNIT);
-    let func = b.returning(Ty::UNIT, done);
-    let schedule = cx.lifted();
-    cx.define(schedule, func);
-    schedule
-}
-
-/// The export that empties these slots, and then gives the number of bytes still allocated.
-pub fn leak_check(cx: &mut Context<'_>, slots: &[StaticId]) -> FuncId {
-    let mut b = Builder::new(cx, "leaked_bytes");
-    for slot in slots.iter().copied().map(Atom::Static) {
-        let state = b.emit(Repr::I32, Op::Load(Access::I32), vec![slot, STATE]);
-        let is_ready = b.numeric(sno_ir::Op::I32Eq, &[state, Atom::I32(READY)]);
-        b.attempt(|b, go_on| {
-            let emptied = b.block(|b| {
-                b.load(Repr::Cell, Op::Load(Access::I32), slot, CONTENT);
-                b.store(slot, STATE, Atom::I32(UNTOUCHED));
-                go_on.clone()
-            });
-            Exit::branch(is_ready, emptied, go_on.into())
-        });
-    }
-    let bytes = b.call_library(
-        "allocated_bytes",
-        &[Value {
-            atom: Atom::Unit,
-            ty: Ty::UNIT,
-        }],
-        Ty::INT,
-    );
-    let exit = b.deliver(bytes, Dest::Return);
-    let func = b.into_function(Ty::INT, exit);
-    let id = cx.lifted();
-    cx.define(id, func);
-    id
 }

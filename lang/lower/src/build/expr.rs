@@ -48,6 +48,7 @@ impl<'a> Builder<'_, 'a> {
 
     pub(super) fn atom(&mut self, expr: &'a Expr) -> Atom {
         self.cx.spend(1);
+        self.refuse_missing_floats(expr);
         match &expr.kind {
             ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Interpolate(parts) => self.interpolate(parts),

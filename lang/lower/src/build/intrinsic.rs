@@ -4,7 +4,7 @@ use super::{Builder, Value};
 use crate::context::Key;
 use crate::layout::{HEADER_BYTES, Kind};
 use crate::mir::{Atom, Op, Repr, Ty};
-use sno_ir::{Access, HostCall};
+use sno_ir::Access;
 use sno_syntax::Span;
 use sno_types::Label;
 
@@ -48,7 +48,7 @@ fn plain(name: &str) -> Option<Op> {
         "string_at" => Op::Adopt,
         "is_unique" => Op::IsUnique,
         "resume_task" => Op::ResumeTask,
-        _ => Op::Host(HostCall::from_import_name(name.strip_prefix("host_")?)?),
+        _ => return None,
     })
 }
 
@@ -60,6 +60,10 @@ impl Builder<'_, '_> {
             "fail" => {
                 let failure = self.numeric(sno_ir::Op::I64ExtendI32U, &atoms[..1]);
                 self.join(result, |b, _| b.fail_with(failure, span, atoms[1]))
+            }
+            _ if name.starts_with("host_") => self.host(&name["host_".len()..], args, result),
+            "copy_memory" if self.cx.target.is_device() => {
+                self.call_library("copy_bytewise", args, result)
             }
             "pair_first" => self.part(args[0], Label::FST),
             "pair_second" => self.part(args[0], Label::SND),

@@ -8,7 +8,9 @@ mod compare;
 mod comprehension;
 mod contract;
 mod definition;
+mod export;
 mod expr;
+mod host;
 mod intrinsic;
 mod local;
 mod matching;
@@ -17,19 +19,16 @@ mod pattern;
 mod show;
 mod tree;
 
-pub use definition::{entry, leak_check};
+pub use export::{entry, leak_check, recovering, recovery, rule};
 
 use crate::context::{Context, Derived, Key};
-use crate::layout::{SITE_ADDRESS, Storage, Variant};
+use crate::layout::{Storage, Variant};
 use crate::mir::{
     self, Atom, Block, Exit, Frame, Func, FuncId, Label, Op, Repr, ShapeId, Step, Ty, Var,
 };
 use crate::mono::Substitution;
 use local::Binding;
 use rustc_hash::FxHashMap;
-use sno_ir::{Access, HostCall};
-use sno_std::host::Failure;
-use sno_syntax::Span;
 use sno_types::{LocalId, TypeId};
 use std::sync::Arc;
 
@@ -115,6 +114,31 @@ impl<'c, 'a> Builder<'c, 'a> {
     fn returning(mut self, result: Ty, value: Atom) -> Func {
         let exit = self.deliver(value, Dest::Return);
         self.into_function(result, exit)
+    }
+
+    /// Completes a function that no key describes.
+    fn define(self, result: Ty, value: Atom) -> FuncId {
+        let Builder {
+            cx,
+            name,
+            params,
+            frame,
+            mut steps,
+            ..
+        } = self;
+        let exit = mir::return_from(&mut steps, value);
+        let (id, result) = (cx.lifted(), cx.repr(result));
+        cx.define(
+            id,
+            Func {
+                name,
+                params,
+                result,
+                frame,
+                body: Block { steps, exit },
+            },
+        );
+        id
     }
 
     fn ty(&mut self, ty: TypeId) -> Ty {
@@ -228,28 +252,5 @@ impl<'c, 'a> Builder<'c, 'a> {
             _ => whole,
         };
         Value { atom, ty }
-    }
-
-    /// Stops the program. In the library the place is that of the program's latest call into it.
-    fn fail_with(&mut self, failure: Atom, span: Span, message: Atom) -> Exit {
-        let site = match self.in_library {
-            true => self.emit(
-                Repr::I64,
-                Op::Load(Access::Word),
-                vec![Atom::I32(SITE_ADDRESS as i32), Atom::I64(0)],
-            ),
-            false => Atom::I64(self.cx.site(span)),
-        };
-        self.emit(
-            Repr::Unit,
-            Op::Host(HostCall::Fail),
-            vec![failure, site, message],
-        );
-        Exit::Unreachable
-    }
-
-    fn fail(&mut self, failure: Failure, span: Span, message: &str) -> Exit {
-        let message = self.cx.text(message);
-        self.fail_with(Atom::I64(failure as i64), span, message)
     }
 }

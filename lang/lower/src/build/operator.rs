@@ -22,6 +22,13 @@ impl<'a> Builder<'_, 'a> {
         let overridable = self.is_overridable(left.ty);
         let (a, b) = (self.value(left), self.value(right));
         let is_float = a.ty == Ty::FLOAT;
+        if let Some(checked) = self
+            .checked_arithmetic(op)
+            .filter(|_| overridable && a.ty == Ty::INT)
+        {
+            self.record_site(span);
+            return self.call_library(checked, &[a, b], Ty::INT);
+        }
         let arithmetic = |this: &mut Self, int, float| {
             this.numeric(if is_float { float } else { int }, &[a.atom, b.atom])
         };
@@ -58,11 +65,34 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn negate(&mut self, operand: &'a Expr) -> Atom {
+        let (span, is_checked) = (
+            operand.span,
+            self.cx.target.check_overflow && self.is_overridable(operand.ty),
+        );
         let operand = self.value(operand);
         match operand.ty {
+            Ty::INT if is_checked && operand.atom.var().is_some() => {
+                self.record_site(span);
+                let zero = Value {
+                    atom: Atom::I64(0),
+                    ty: Ty::INT,
+                };
+                self.call_library("checked_subtract", &[zero, operand], Ty::INT)
+            }
             Ty::FLOAT => self.numeric(F64Neg, &[operand.atom]),
             _ => self.numeric(I64Sub, &[Atom::I64(0), operand.atom]),
         }
+    }
+
+    fn checked_arithmetic(&self, op: BinaryOp) -> Option<&'static str> {
+        let checked = match op {
+            BinaryOp::Add => "checked_add",
+            BinaryOp::Subtract => "checked_subtract",
+            BinaryOp::Multiply => "checked_multiply",
+            BinaryOp::Divide => "checked_divide",
+            _ => return None,
+        };
+        self.cx.target.check_overflow.then_some(checked)
     }
 
     fn refuse_zero(&mut self, divisor: Value, span: Span) {

@@ -22,7 +22,8 @@ pub enum Runtime {
 }
 
 impl Runtime {
-    pub fn new(cx: &mut Context<'_>, inline: bool) -> Runtime {
+    pub fn new(cx: &mut Context<'_>) -> Runtime {
+        let inline = cx.target.goal == crate::Goal::Fast;
         let mut named = |name| {
             let def = cx.library_def(name);
             let ty = cx.default_type(def);

@@ -122,9 +122,10 @@ impl Emitter<'_, '_> {
     }
 
     fn two_ways(&mut self, subject: Atom, first: &Arm, last: &Arm) {
-        // The arm that branches further goes last, which keeps a long chain flat.
+        // The arm that goes on is not nested, which keeps a long chain flat.
         let branches = |arm: &Arm| matches!(arm.body.exit, Exit::Switch(..));
-        let nests_first = !branches(first) || branches(last);
+        let fails = matches!(last.body.exit, Exit::Unreachable);
+        let nests_first = !fails && (!branches(first) || branches(last));
         let tests_last = last.case == Case::Int(0) || self.singleton(last.case).is_some();
         self.test(
             subject,

@@ -8,8 +8,9 @@ mod operation;
 
 pub use cells::Runtime;
 
+use crate::Goal;
 use crate::context::Context;
-use crate::mir::{Atom, Exit, Frame, Func, FuncId, Label, Node, Repr, ShapeId, StaticId, Var};
+use crate::mir::{Atom, Exit, Frame, Func, FuncId, Label, Node, Op, Repr, ShapeId, StaticId, Var};
 use rustc_hash::FxHashMap;
 use sno_ir::{Import, Instr, Signature, Table, Type};
 use std::sync::Arc;
@@ -62,6 +63,9 @@ struct Emitter<'e, 'a> {
     params: &'e [Var],
     frame: Frame,
     chain: Option<Chain>,
+    /// In small code, how often each variable is used. A number with one use is computed there.
+    uses: Vec<u32>,
+    deferred: FxHashMap<Var, (Op, Vec<Atom>)>,
     /// How many blocks are open.
     depth: u32,
     /// The depth inside each join's block, and its parameters.
@@ -86,7 +90,17 @@ pub fn function(cx: &mut Context<'_>, id: FuncId, func: Func, runtime: &Runtime)
         first: frame.var(Repr::I32),
         hole: frame.var(Repr::I32),
     });
-    let (joins, items, tables, imports) = Default::default();
+    let mut uses = Vec::new();
+    if cx.target.goal == Goal::Small {
+        uses.resize(frame.vars.len(), 0);
+        body.walk(&mut |node| {
+            node.operands()
+                .iter()
+                .filter_map(|atom| atom.var())
+                .for_each(|var| uses[var.index()] += 1)
+        });
+    }
+    let (deferred, joins, items, tables, imports) = Default::default();
     let mut emitter = Emitter {
         cx,
         runtime,
@@ -94,6 +108,8 @@ pub fn function(cx: &mut Context<'_>, id: FuncId, func: Func, runtime: &Runtime)
         params: &params,
         frame,
         chain,
+        uses,
+        deferred,
         depth: 0,
         joins,
         items,
@@ -165,6 +181,10 @@ impl Emitter<'_, '_> {
 
     fn push(&mut self, atom: Atom) {
         match atom {
+            Atom::Var(var) if self.deferred.contains_key(&var) => {
+                let (op, args) = self.deferred[&var].clone();
+                self.push_number_result(op, &args);
+            }
             Atom::Var(var) if self.frame.repr(atom) != Repr::Unit => self.put([get(var)]),
             Atom::Var(_) | Atom::Unit => {}
             Atom::I32(value) => self.put([Instr::I32(value)]),

@@ -1,6 +1,6 @@
 //! The operation of a binding.
 
-use super::{Emitter, Item, get, set};
+use super::{Emitter, Item, set};
 use crate::mir::{Atom, Op, Repr, Var};
 use sno_ir::Op::{
     I32Add, I32DivU, I32Eq, I32RemU, I32WrapI64, I64DivS, I64Eqz, I64ExtendI32U, I64Or, I64RemS,
@@ -18,14 +18,11 @@ impl Emitter<'_, '_> {
             {
                 return self.narrow_division(var, op, args);
             }
-            Op::Numeric(op) => {
-                self.push_all(args);
-                self.put([Instr::Op(op)]);
+            Op::Numeric(_) | Op::Select if self.uses.get(var.index()) == Some(&1) => {
+                self.deferred.insert(var, (op, args.to_vec()));
+                return;
             }
-            Op::Select => {
-                self.push_all(&[args[1], args[2], args[0]]);
-                self.put([Instr::Select]);
-            }
+            Op::Numeric(_) | Op::Select => self.push_number_result(op, args),
             Op::Call(callee) => {
                 self.push_all(args);
                 self.items.push(Item::Call(callee));
@@ -68,6 +65,16 @@ impl Emitter<'_, '_> {
             }
         }
         self.pop_into(var);
+    }
+
+    pub(super) fn push_number_result(&mut self, op: Op, args: &[Atom]) {
+        if let Op::Numeric(op) = op {
+            self.push_all(args);
+            self.put([Instr::Op(op)]);
+        } else {
+            self.push_all(&[args[1], args[2], args[0]]);
+            self.put([Instr::Select]);
+        }
     }
 
     fn call_host(&mut self, call: HostCall, args: &[Atom], result: Var) {
@@ -122,8 +129,9 @@ impl Emitter<'_, '_> {
     fn push_address(&mut self, atom: Atom) {
         match atom {
             Atom::I64(address) => self.put([Instr::I32(address as i32)]),
-            Atom::Var(var) if self.frame.repr(atom) == Repr::I64 => {
-                self.put([get(var), Instr::Op(I32WrapI64)])
+            Atom::Var(_) if self.frame.repr(atom) == Repr::I64 => {
+                self.push(atom);
+                self.put([Instr::Op(I32WrapI64)]);
             }
             _ => self.push(atom),
         }

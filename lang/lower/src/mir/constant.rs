@@ -9,6 +9,7 @@ pub fn evaluate(op: Op, args: &[Atom]) -> Option<Atom> {
         (_, &[Atom::I64(a), Atom::I64(b)]) => on_integers(op, a, b),
         (_, &[Atom::I32(a), Atom::I32(b)]) => compare(op, a.into(), b.into()),
         (_, &[Atom::F64(a), Atom::F64(b)]) => on_floats(op, f64::from_bits(a), f64::from_bits(b)),
+        (Op::I32Eq | Op::I64Eq, [a, b]) if a == b => Some(Atom::TRUE),
         (Op::I32Eqz, &[Atom::I32(a)]) => Some(truth(a == 0)),
         (Op::I32WrapI64, &[Atom::I64(a)]) => Some(Atom::I32(a as i32)),
         (Op::I64ExtendI32U, &[Atom::I32(a)]) => Some(Atom::I64(a.cast_unsigned().into())),

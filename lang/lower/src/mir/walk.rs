@@ -156,6 +156,18 @@ impl Block {
 }
 
 impl Frame {
+    /// A copy of the body of `func` in this frame, in which these variables are its parameters.
+    pub fn adopt_with(&mut self, func: &Func, params: &[Var]) -> Block {
+        let (own, mut body) = self.adopt(func);
+        let mut given = |var| {
+            own.iter()
+                .position(|own| *own == var)
+                .map_or(var, |position| params[position])
+        };
+        body.rename(&mut given, &mut |label| label);
+        body
+    }
+
     /// A copy of `func` with fresh variables and labels of this frame: its parameters and its body.
     pub fn adopt(&mut self, func: &Func) -> (Vec<Var>, Block) {
         let (first_var, first_label) = (self.vars.len() as u32, self.labels);

@@ -1,5 +1,6 @@
 //! Removes bindings and join parameters that nothing uses.
 
+use crate::context::{Context, Derived, Key};
 use crate::mir::{Atom, Block, Exit, Frame, Func, Node, Step};
 
 /// Says whether anything was removed.
@@ -12,6 +13,27 @@ pub fn remove(func: &mut Func) -> bool {
     };
     sweep.block(&mut func.body);
     sweep.changed
+}
+
+/// A bare trap has no message, so the calls that would write one just before it can go.
+pub fn remove_messages(cx: &Context<'_>, func: &mut Func) -> bool {
+    let writes_text =
+        |step: &mut Step| match Node::Step(step).callee().map(|callee| cx.keys.get(callee)) {
+            Some(Key::Instance(def, _)) if cx.program.is_library_def(*def) => {
+                matches!(
+                    &*cx.program.def(*def).name,
+                    "str_append" | "append_int" | "append_float" | "append_char"
+                )
+            }
+            key => matches!(key, Some(Key::Derived(Derived::Show, _))),
+        };
+    let mut changed = false;
+    func.body.edit_blocks(&mut |block| {
+        while matches!(block.exit, Exit::Unreachable) && block.steps.pop_if(writes_text).is_some() {
+            changed = true;
+        }
+    });
+    changed
 }
 
 struct Sweep<'f> {

@@ -28,7 +28,7 @@ pub fn fold(
         values: FxHashMap::default(),
         made: FxHashMap::default(),
         cases: FxHashMap::default(),
-        fields: FxHashMap::default(),
+        computed: FxHashMap::default(),
         learned: Vec::new(),
         dissolved: FxHashMap::default(),
         changed: false,
@@ -60,10 +60,18 @@ enum Dissolved {
     Copied(Vec<Var>, Exit),
 }
 
+/// An operation whose operands settle its result, with its first and last operand.
+type Computation = (Op, Atom, Atom);
+
+fn computation(op: Op, args: &[Atom]) -> Option<Computation> {
+    matches!(op, Op::Numeric(_) | Op::Field(..) | Op::Tag)
+        .then(|| (op, args[0], args[args.len() - 1]))
+}
+
 /// A fact that holds only until the end of the current block.
 enum Learned {
     Case(Var),
-    Field(Var, u32),
+    Computed(Computation),
 }
 
 struct Folder<'f, 'a> {
@@ -76,7 +84,7 @@ struct Folder<'f, 'a> {
     values: FxHashMap<Var, Atom>,
     made: FxHashMap<Var, (ShapeId, Vec<Atom>)>,
     cases: FxHashMap<Var, Case>,
-    fields: FxHashMap<(Var, u32), Atom>,
+    computed: FxHashMap<Computation, Atom>,
     learned: Vec<Learned>,
     dissolved: FxHashMap<Label, Dissolved>,
     changed: bool,
@@ -109,7 +117,7 @@ impl Folder<'_, '_> {
         for fact in self.learned.drain(keep..) {
             match fact {
                 Learned::Case(var) => drop(self.cases.remove(&var)),
-                Learned::Field(var, position) => drop(self.fields.remove(&(var, position))),
+                Learned::Computed(computation) => drop(self.computed.remove(&computation)),
             }
         }
     }
@@ -154,7 +162,7 @@ impl Folder<'_, '_> {
             Op::Field(shape, position) => match self.contents(args[0]) {
                 // Another shape means that this path is never taken.
                 Some((made, fields)) if made == shape => Some(fields[position as usize]),
-                _ => self.fields.get(&(args[0].var()?, position)).copied(),
+                _ => None,
             },
             _ => None,
         }
@@ -169,19 +177,22 @@ impl Folder<'_, '_> {
         out: &mut Vec<Step>,
     ) -> Rest {
         self.resolve(&mut args);
-        if let Some(value) = self.known_result(op, &args) {
+        let computation = computation(op, &args);
+        let earlier = computation.and_then(|computation| self.computed.get(&computation).copied());
+        if let Some(value) = earlier.or_else(|| self.known_result(op, &args)) {
             self.values.insert(var, value);
             self.changed = true;
             return rest;
         }
-        match (&mut op, args.first().and_then(|whole| whole.var())) {
-            (Op::New(shape), _) => drop(self.made.insert(var, (*shape, args.clone()))),
-            (Op::Field(_, position), Some(whole)) => {
-                self.fields.insert((whole, *position), Atom::Var(var));
-                self.learned.push(Learned::Field(whole, *position));
-            }
+        if let Some(computation) = computation {
+            self.computed.insert(computation, Atom::Var(var));
+            self.learned.push(Learned::Computed(computation));
+        }
+        match &mut op {
+            Op::New(shape) => drop(self.made.insert(var, (*shape, args.clone()))),
+
             // A path that ends in a failure runs once at most.
-            (Op::Call(callee), _) if !matches!(rest.exit, Exit::Unreachable) => {
+            Op::Call(callee) if !matches!(rest.exit, Exit::Unreachable) => {
                 if let Some(mut body) = self.call(callee, &mut args) {
                     let label = self.frame.label();
                     let result = self.frame.vars[var.index()];
@@ -349,6 +360,12 @@ impl Folder<'_, '_> {
             }
             arm.body = self.block(std::mem::take(&mut arm.body));
             self.forget(known_before);
+        }
+        let is_dead =
+            |arm: &Arm| arm.body.steps.is_empty() && matches!(arm.body.exit, Exit::Unreachable);
+        if arms.iter().all(is_dead) {
+            self.changed = true;
+            return Break(Exit::Unreachable);
         }
         Break(Exit::Switch(subject, arms))
     }

@@ -61,6 +61,7 @@ impl Optimiser {
         let mut allowance = calls::GROWTH_ALLOWANCE;
         for _ in 0..MAX_ROUNDS {
             let mut changed = fold::fold(self, cx, &mut func, &mut allowance);
+            changed |= cx.target.is_device() && dead::remove_messages(cx, &mut func);
             changed |= dead::remove(&mut func);
             changed |= joins::thread(cx, &mut func) || joins::unbox(cx, &mut func);
             if !changed || !cx.spend(func.body.size()) {

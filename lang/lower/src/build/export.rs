@@ -1,0 +1,147 @@
+//! The functions that a module exports.
+
+use super::definition::{CONTENT, READY, STATE, UNTOUCHED};
+use super::{Builder, Value, host, local};
+use crate::context::{Context, Key};
+use crate::layout::BUSY_ADDRESS;
+use crate::mir::{self, Atom, Exit, Func, FuncId, Op, Repr, StaticId, Ty};
+use crate::mono::Type;
+use sno_ir::{Access, HostCall};
+use sno_types::DefId;
+
+const UNIT: Value = Value {
+    atom: Atom::Unit,
+    ty: Ty::UNIT,
+};
+const BUSY: Atom = Atom::I32(BUSY_ADDRESS as i32);
+
+/// Evaluates a definition and hands its shown value to the host. In a program with tasks, the
+/// library's scheduler runs it.
+pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
+    let (ty, span) = (cx.default_type(def), cx.program.def(def).span);
+    let mut b = Builder::for_definition(cx, def);
+    b.name = "start".into();
+    if b.cx.has_tasks {
+        b.param(Ty::UNIT);
+    }
+    // A system is given a site's text, so it must always have one.
+    if !b.cx.target.is_engine() {
+        b.record_site(span);
+    }
+    let atom = b.evaluate_entry(def, ty, span);
+    let shown = b.show(Value { atom, ty }, true);
+    let done = b.host(
+        HostCall::Finish.import_name(),
+        &[Value::string(shown)],
+        Ty::UNIT,
+    );
+    let start = b.define(Ty::UNIT, done);
+    if !cx.has_tasks {
+        return start;
+    }
+
+    let mut b = Builder::new(cx, "schedule");
+    let ty = b.cx.function_type(&[Ty::UNIT], Ty::UNIT);
+    let atom = b.closure(ty, start, Vec::new(), 1);
+    let done = b.call_library("run_main_task", &[Value { atom, ty }], Ty::UNIT);
+    b.define(Ty::UNIT, done)
+}
+
+/// A function that takes all the parameters of a rule's type.
+pub fn rule(cx: &mut Context<'_>, id: DefId) -> FuncId {
+    let (def, ty) = (cx.program.def(id), cx.default_type(id));
+    let (mut params, mut result) = (Vec::new(), ty);
+    while let Type::Function(param, rest) = cx.types.get(result) {
+        params.push(*param);
+        result = *rest;
+    }
+    cx.blamed = def.span;
+    for ty in params.iter().chain([&result]) {
+        if ![Ty::INT, Ty::BOOL, Ty::FLOAT, Ty::UNIT].contains(ty) {
+            cx.unsupported(
+                format!(
+                    "The parameters and the result of {} must be Int, Bool, Float or ()",
+                    def.name
+                ),
+                "Pass the fields one by one, and build the larger value inside the rule.",
+            );
+        }
+        if *ty == Ty::FLOAT && cx.target.lacks_floats() {
+            host::refuse_floats(cx);
+        }
+    }
+    if def
+        .function
+        .as_ref()
+        .is_some_and(|function| local::arity(function) == params.len())
+    {
+        return cx.function(Key::Instance(id, ty));
+    }
+    let mut b = Builder::for_definition(cx, id);
+    let args: Vec<Value> = params.into_iter().map(|ty| b.param(ty)).collect();
+    let value = b.call_definition(id, &args, result);
+    b.define(result, value)
+}
+
+/// Marks the start of a call. If the last call did not end, it trapped and left its cells
+/// behind, so the heap and the top-level values start afresh.
+pub fn recovery(cx: &mut Context<'_>, slots: &[(StaticId, Repr)]) -> FuncId {
+    let mut b = Builder::new(cx, "recover");
+    let was_busy = b.emit(Repr::I32, Op::Load(Access::I32), vec![BUSY, Atom::I64(0)]);
+    b.store(BUSY, Atom::I64(0), Atom::TRUE);
+    let was_idle = b.numeric(sno_ir::Op::I32Eqz, &[was_busy]);
+    b.leave_if(was_idle, |_| Exit::Return(Atom::Unit));
+    for (slot, _) in slots {
+        b.store(Atom::Static(*slot), STATE, Atom::I32(UNTOUCHED));
+    }
+    let done = b.call_library("reset_heap", &[UNIT], Ty::UNIT);
+    b.define(Ty::UNIT, done)
+}
+
+/// A rule that calls the function from [`recovery`] first.
+pub fn recovering(cx: &mut Context<'_>, rule: FuncId, recover: FuncId) -> FuncId {
+    let inner = cx.body(rule).expect("a rule has a body");
+    let mut b = Builder::new(cx, inner.name.clone());
+    let params: Vec<_> = inner
+        .params
+        .iter()
+        .map(|param| b.frame.var(inner.frame.vars[param.index()]))
+        .collect();
+    b.emit(Repr::Unit, Op::Call(recover), Vec::new());
+    let value = b.emit(inner.result, Op::Call(rule), mir::atoms(&params));
+    b.store(BUSY, Atom::I64(0), Atom::FALSE);
+    let body = mir::Block {
+        steps: b.steps,
+        exit: Exit::Return(value),
+    };
+    let func = Func {
+        name: b.name,
+        params,
+        result: inner.result,
+        frame: b.frame,
+        body,
+    };
+    let id = cx.lifted();
+    cx.define(id, func);
+    id
+}
+
+/// Releases the top-level values, and then gives the number of bytes still allocated.
+pub fn leak_check(cx: &mut Context<'_>, slots: &[(StaticId, Repr)]) -> FuncId {
+    let mut b = Builder::new(cx, "leaked_bytes");
+    for (slot, _) in slots.iter().filter(|(_, repr)| *repr == Repr::Cell) {
+        let slot = Atom::Static(*slot);
+        let state = b.emit(Repr::I32, Op::Load(Access::I32), vec![slot, STATE]);
+        let is_ready = b.numeric(sno_ir::Op::I32Eq, &[state, Atom::I32(READY)]);
+        b.attempt(|b, go_on| {
+            let emptied = b.block(|b| {
+                b.load(Repr::Cell, Op::Load(Access::I32), slot, CONTENT);
+                b.store(slot, STATE, Atom::I32(UNTOUCHED));
+                go_on.clone()
+            });
+            Exit::branch(is_ready, emptied, go_on.into())
+        });
+    }
+    let bytes = b.call_library("allocated_bytes", &[UNIT], Ty::INT);
+    b.define(Ty::INT, bytes)
+}

@@ -1,0 +1,126 @@
+//! Host calls and failures, as each platform has them.
+
+use super::{Builder, Value};
+use crate::context::Context;
+use crate::layout::SITE_ADDRESS;
+use crate::mir::{Atom, Exit, Op, Repr, Ty};
+use crate::target::Platform;
+use sno_ir::{Access, HostCall};
+use sno_std::host::Failure;
+use sno_syntax::Span;
+use sno_types::Expr;
+
+const SITE: Atom = Atom::I32(SITE_ADDRESS as i32);
+
+impl Builder<'_, '_> {
+    /// `name` is that of the declaration, less its `host_`.
+    pub(super) fn host(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
+        let lacking = match self.cx.target.platform {
+            Platform::System { name: system, .. } if !name.starts_with(system) => {
+                if let Some(written) = self.cx.program.library_def(&format!("{system}_{name}")) {
+                    return self.call_definition(written, args, result);
+                }
+                Some((
+                    format!("The {system} target"),
+                    "Do without it, or run the program with `sno run`.",
+                ))
+            }
+            Platform::Device { .. } if name != "sleep" && !name.starts_with("gpio_") => Some((
+                "A device".to_owned(),
+                "A rule has pins and `sleep`. Take the value as a parameter, or give it as the result.",
+            )),
+            _ => None,
+        };
+        if let Some((platform, hint)) = lacking {
+            self.cx
+                .unsupported(format!("{platform} has no `{name}`"), hint);
+        }
+        let call = HostCall::from_import_name(name)
+            .expect("`host.sno` agrees with the table of host calls");
+        self.emit_as(
+            result,
+            Op::Host(call),
+            args.iter().map(|arg| arg.atom).collect(),
+        )
+    }
+
+    pub(super) fn refuse_missing_floats(&mut self, expr: &Expr) {
+        if self.cx.target.lacks_floats() && self.ty(expr.ty) == Ty::FLOAT {
+            if !self.in_library {
+                self.cx.blamed = expr.span;
+            }
+            refuse_floats(self.cx);
+        }
+    }
+
+    /// How a failure names a place: by number to an engine, and by text to a system.
+    fn site(&mut self, span: Span) -> Value {
+        match self.cx.target.platform {
+            Platform::System { place, .. } => Value::string(self.cx.text(place(span))),
+            _ => Value {
+                atom: Atom::I64(self.cx.site(span)),
+                ty: Ty::INT,
+            },
+        }
+    }
+
+    /// Notes the place that a failure inside the library is to name.
+    pub(super) fn record_site(&mut self, span: Span) {
+        if !self.in_library && !self.cx.target.is_device() {
+            let site = self.site(span);
+            let access = if site.ty == Ty::INT {
+                Access::Word
+            } else {
+                Access::I32
+            };
+            self.emit(
+                Repr::Unit,
+                Op::Store(access),
+                vec![SITE, Atom::I64(0), site.atom],
+            );
+        }
+    }
+
+    fn recorded_site(&mut self) -> Value {
+        let (ty, op) = match self.cx.target.platform {
+            Platform::System { .. } => (Ty::STRING, Op::LoadShared),
+            _ => (Ty::INT, Op::Load(Access::Word)),
+        };
+        Value {
+            atom: self.emit_as(ty, op, vec![SITE, Atom::I64(0)]),
+            ty,
+        }
+    }
+
+    pub(super) fn fail_with(&mut self, failure: Atom, span: Span, message: Atom) -> Exit {
+        if !self.cx.target.is_device() {
+            let site = if self.in_library {
+                self.recorded_site()
+            } else {
+                self.site(span)
+            };
+            let failure = Value {
+                atom: failure,
+                ty: Ty::INT,
+            };
+            self.host(
+                HostCall::Fail.import_name(),
+                &[failure, site, Value::string(message)],
+                Ty::UNIT,
+            );
+        }
+        Exit::Unreachable
+    }
+
+    pub(super) fn fail(&mut self, failure: Failure, span: Span, message: &str) -> Exit {
+        let message = self.cx.text(message);
+        self.fail_with(Atom::I64(failure as i64), span, message)
+    }
+}
+
+pub(super) fn refuse_floats(cx: &mut Context<'_>) {
+    cx.unsupported(
+        "This needs Float, and tier 0 has only integers",
+        "Use an Int in a smaller unit, such as tenths of a degree, or choose a tier 1 board.",
+    );
+}

@@ -1,0 +1,61 @@
+//! What a module is made for, and what it offers.
+
+use sno_syntax::Span;
+use sno_types::DefId;
+
+#[derive(Clone, Copy)]
+pub enum Exports<'a> {
+    /// `main` evaluates this definition, and hands its shown value to the host.
+    Main(DefId),
+    /// Each of these under its own name. Parameters and results are Int, Bool, Float or `()`.
+    Rules(&'a [DefId]),
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Platform<'a> {
+    /// Our own engines, which have every host call, tail calls and bulk memory.
+    #[default]
+    Engine,
+    /// An operating system. The host call `host_x` becomes the library's `<name>_x`, which is
+    /// written over host calls named `host_<name>_...`. In place of a site, `<name>_fail` is
+    /// given the text that `place` makes.
+    System {
+        name: &'a str,
+        place: &'a dyn Fn(Span) -> String,
+    },
+    /// A board. Its host has pins and `sleep`, and every failure is a bare trap.
+    Device { floats: bool },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Goal {
+    /// Lower in microseconds.
+    #[default]
+    Quick,
+    Fast,
+    Small,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Target<'a> {
+    pub platform: Platform<'a>,
+    pub goal: Goal,
+    /// Whether Int arithmetic that would wrap is a failure.
+    pub check_overflow: bool,
+    /// Whether to add the export [`sno_std::host::LEAKED_BYTES_EXPORT`].
+    pub check_leaks: bool,
+}
+
+impl Target<'_> {
+    pub(crate) fn is_engine(&self) -> bool {
+        matches!(self.platform, Platform::Engine)
+    }
+
+    pub(crate) fn lacks_floats(&self) -> bool {
+        matches!(self.platform, Platform::Device { floats: false })
+    }
+
+    pub(crate) fn is_device(&self) -> bool {
+        matches!(self.platform, Platform::Device { .. })
+    }
+}
