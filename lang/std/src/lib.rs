@@ -3,6 +3,7 @@
 //! This crate holds text and tables only. It does not know how either is compiled or run.
 
 pub mod host;
+pub mod reference;
 
 /// One file of the library. All files share one namespace.
 pub struct Source {

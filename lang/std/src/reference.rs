@@ -1,0 +1,182 @@
+//! The library's reference, made from its doc comments. A test keeps `docs/library.md` equal to it.
+
+use crate::SOURCES;
+
+/// Types whose constructors programs cannot name.
+const OPAQUE: [&str; 4] = ["Map", "Chan", "Task", "Fd"];
+
+/// One section of the reference.
+pub struct Topic {
+    pub title: &'static str,
+    /// What holds for all that is in it.
+    pub introduction: &'static str,
+    files: &'static [&'static str],
+}
+
+pub const TOPICS: &[Topic] = &[
+    Topic {
+        title: "Basics",
+        introduction: "A signature need not mention `Show`, `Eq` or `Ord`.",
+        files: &["basics"],
+    },
+    Topic {
+        title: "Numbers",
+        introduction: "`exp`, `log`, `sin`, `cos` and Float `**` are within one unit in the last place, and give \
+         the same bits on every machine.",
+        files: &["numbers", "exponentials", "trigonometry"],
+    },
+    Topic {
+        title: "Lists",
+        introduction: "Lists are linked. No function here uses stack along a list, so any length that fits in \
+         memory works.",
+        files: &["lists", "sorting"],
+    },
+    Topic {
+        title: "Strings",
+        introduction: "Lengths and positions count characters. Reaching a position takes constant time in ASCII \
+         text, and time in proportion to the position otherwise. `upper` and `lower` know the \
+         common letters of the Latin, Greek, Cyrillic and Armenian scripts, and leave others alone.",
+        files: &["strings", "letter_case", "parse_number"],
+    },
+    Topic {
+        title: "Results",
+        introduction: "Failures that a program can handle, absent values, and pairs.",
+        files: &["results"],
+    },
+    Topic {
+        title: "Maps",
+        introduction: "Maps are ordered by key. Finding, adding or removing a key takes logarithmic time.",
+        files: &["maps"],
+    },
+    Topic {
+        title: "JSON",
+        introduction: "Parsing is strict: no comments and no trailing commas.",
+        files: &["json", "json_parser"],
+    },
+    Topic {
+        title: "Console",
+        introduction: "Under the daemon, a program sees only what its call gave it.",
+        files: &["console"],
+    },
+    Topic {
+        title: "Files",
+        introduction: "Files, the network and processes. A failure is an `io_error`, and a refusal by the sandbox \
+         is `permission_denied`. These calls block every task.",
+        files: &["files"],
+    },
+    Topic {
+        title: "Tasks",
+        introduction: "Tasks take turns in a fixed order, and one runs until it has to wait. `spawn` puts a task \
+         at the back of the queue. `sleep` lets the others run. A task that is still waiting when \
+         `main` and every scope have ended is dropped.",
+        files: &["tasks"],
+    },
+];
+
+/// A documented declaration.
+struct Entry<'a> {
+    heading: String,
+    doc: Vec<&'a str>,
+    examples: Vec<&'a str>,
+}
+
+fn entries(text: &str) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    let (mut doc, mut examples) = (Vec::new(), Vec::new());
+    let mut constraint = "";
+    for line in text.lines() {
+        if let Some(example) = line.trim_start().strip_prefix("--- example: ") {
+            examples.push(example);
+        } else if let Some(sentence) = line.trim_start().strip_prefix("--- ") {
+            doc.push(sentence);
+        } else if !doc.is_empty() {
+            constraint = line.strip_prefix("trait ").unwrap_or(constraint);
+            entries.push(Entry {
+                heading: heading(line, constraint),
+                doc: std::mem::take(&mut doc),
+                examples: std::mem::take(&mut examples),
+            });
+        }
+    }
+    entries
+}
+
+fn heading(line: &str, constraint: &str) -> String {
+    let is_opaque = OPAQUE.contains(&line.split(' ').next().unwrap_or_default());
+    match line.split_once(" = ") {
+        Some((name, _)) if is_opaque => name.to_owned(),
+        _ if line.starts_with(' ') => format!("{} ? {constraint}", line.trim_start()),
+        _ => line.to_owned(),
+    }
+}
+
+fn code_cell(code: &str) -> String {
+    format!("`{}`", code.replace('|', "\\|"))
+}
+
+impl Topic {
+    /// The section as Markdown, from its heading on.
+    pub fn markdown(&self) -> String {
+        let mut text = format!("## {}\n\n{}\n\n", self.title, self.introduction);
+        text += "| Declaration | Meaning | Example |\n|---|---|---|\n";
+        let sources = SOURCES
+            .iter()
+            .filter(|source| self.files.contains(&source.name));
+        for entry in sources.flat_map(|source| entries(source.text)) {
+            let examples: Vec<_> = entry.examples.iter().map(|code| code_cell(code)).collect();
+            let cells = [
+                code_cell(&entry.heading),
+                entry.doc.join(" "),
+                examples.join("<br>"),
+            ];
+            text += &format!("| {} |\n", cells.join(" | "));
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/library.md");
+
+    const OPENING: &str = "# The library
+
+These names are always in scope, and a program's own definition of one wins. Every example is run by
+the tests. This page is generated from the doc comments in `lang/std/sno`:
+`UPDATE_DOCS=1 cargo test -p sno-std` rewrites it.
+";
+
+    fn page() -> String {
+        let sections = TOPICS.iter().map(Topic::markdown);
+        sections.fold(OPENING.to_owned(), |page, section| page + "\n" + &section)
+    }
+
+    #[test]
+    fn every_public_declaration_has_a_topic() {
+        for source in SOURCES
+            .iter()
+            .filter(|source| !entries(source.text).is_empty())
+        {
+            let is_listed = TOPICS
+                .iter()
+                .any(|topic| topic.files.contains(&source.name));
+            assert!(is_listed, "add {} to TOPICS", source.name);
+        }
+    }
+
+    #[test]
+    fn the_page_is_current() {
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(PAGE, page()).unwrap();
+        }
+        let is_current = fs::read_to_string(PAGE).is_ok_and(|text| text == page());
+        assert!(
+            is_current,
+            "docs/library.md is stale: run `UPDATE_DOCS=1 cargo test -p sno-std`"
+        );
+    }
+}
