@@ -1,0 +1,1 @@
+//! Proves the contracts of rules.

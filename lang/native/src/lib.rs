@@ -1,0 +1,1 @@
+//! The IR as machine code.

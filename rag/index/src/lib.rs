@@ -1,0 +1,1 @@
+//! Chunks, indexes and search.
