@@ -9,6 +9,7 @@ pub mod output;
 pub mod packages;
 pub mod rag;
 pub mod reports;
+pub mod rules;
 pub mod service;
 pub mod source;
 pub mod validate;
@@ -47,6 +48,8 @@ enum Command {
     Reports(reports::Command),
     #[command(flatten)]
     Rag(rag::Command),
+    #[command(flatten)]
+    Rules(rules::Command),
 }
 
 /// The description of every command and flag, from which shell completions are made.
@@ -80,5 +83,6 @@ fn dispatch(cli: Cli) -> ExitCode {
         Command::Service(command) => service::run(command),
         Command::Reports(command) => reports::run(command),
         Command::Rag(command) => rag::run(command),
+        Command::Rules(command) => rules::run(command),
     }
 }

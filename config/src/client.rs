@@ -19,6 +19,7 @@ words! {
         Session = "session",
         Packages = "packages",
         Report = "report",
+        Rules = "rules",
         Schemas = "schemas",
     }
 }

@@ -40,7 +40,7 @@ pub enum Command {
 }
 
 /// `Err` is the exit status of a failure that has been printed.
-type Status = Result<(), ExitCode>;
+pub(crate) type Status = Result<(), ExitCode>;
 
 pub fn run(command: Command) -> ExitCode {
     let status = match command {
@@ -56,7 +56,7 @@ pub fn run(command: Command) -> ExitCode {
     status.err().unwrap_or(ExitCode::SUCCESS)
 }
 
-fn read_subject(path: &Path) -> Result<Subject, ExitCode> {
+pub(crate) fn read_subject(path: &Path) -> Result<Subject, ExitCode> {
     let bytes = output::read_bytes(path)?;
     let real = path.canonicalize().ok();
     Ok(Subject {
@@ -65,7 +65,7 @@ fn read_subject(path: &Path) -> Result<Subject, ExitCode> {
     })
 }
 
-fn display_name(path: &Path) -> String {
+pub(crate) fn display_name(path: &Path) -> String {
     match path == "-" {
         true => "<stdin>".to_owned(),
         false => path.display().to_string(),
@@ -73,7 +73,7 @@ fn display_name(path: &Path) -> String {
 }
 
 /// Prints each report with the line of its own file. `name` is what to call the entry file.
-fn print_reports(program: &Program, name: &str, reports: &[Report]) {
+pub(crate) fn print_reports(program: &Program, name: &str, reports: &[Report]) {
     for report in reports {
         let name = match &report.source_origin {
             Origin::User => name,

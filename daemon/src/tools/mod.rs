@@ -5,6 +5,7 @@ pub mod files;
 pub mod language;
 pub mod packages;
 pub mod report;
+pub mod rules;
 pub mod schemas;
 pub mod search;
 pub mod session;
@@ -23,6 +24,7 @@ pub fn groups() -> Vec<Group> {
         session::group(),
         packages::group(),
         report::group(),
+        rules::group(),
         schemas::group(),
     ]
 }
