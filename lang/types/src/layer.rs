@@ -21,6 +21,10 @@ impl Run {
         self.len as usize
     }
 
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
     pub fn indices(self) -> std::ops::Range<u32> {
         self.start..self.start + self.len
     }
@@ -64,10 +68,6 @@ impl<T> Layer<T> {
         self.base.len() as u32..self.len()
     }
 
-    pub fn reserve(&mut self, more: usize) {
-        self.own.reserve(more);
-    }
-
     pub fn push(&mut self, entry: T) -> u32 {
         self.own.push(entry);
         self.len() - 1
@@ -76,9 +76,9 @@ impl<T> Layer<T> {
     pub fn push_run(&mut self, entries: impl IntoIterator<Item = T>) -> Run {
         let start = self.len();
         self.own.extend(entries);
-        Run {
-            start,
-            len: self.len() - start,
+        match self.len() - start {
+            0 => Run::default(),
+            len => Run { start, len },
         }
     }
 

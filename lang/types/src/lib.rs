@@ -3,15 +3,34 @@
 //! Broken source is ordinary input: a check always ends, within its budgets, with every
 //! independent error. This crate does no I/O, since imports come through a [`Loader`], and it
 //! knows nothing of how programs are compiled or run.
-#![allow(dead_code)]
 
 mod checked;
+mod checker;
+mod coverage;
+mod declare;
+mod env;
+mod files;
 mod graph;
+mod infer;
 mod layer;
+mod library;
+mod linear;
 mod loader;
+mod mend;
+mod order;
+mod print;
 mod program;
+mod scope;
+mod solve;
 mod testing;
 pub mod typed;
+
+use std::sync::Arc;
+
+use sno_syntax::{Diagnostic, MAX_ERRORS};
+
+use checker::Checker;
+use library::LIBRARY;
 
 pub use checked::{Capability, CapabilityUse, Checked, Sources, TypedName};
 pub use loader::{Import, LoadError, Loader, NoImports, Source};
@@ -42,31 +61,46 @@ impl From<Mode> for Options {
 
 /// Parses and checks a file and all that it imports. The calling thread needs a stack of
 /// [`sno_syntax::STACK_BYTES`], and so does the one that drops the result.
-pub fn check(entry: Source, _options: impl Into<Options>, _loader: &mut dyn Loader) -> Checked {
-    let file = sno_syntax::SourceFile::decode(Default::default(), Default::default(), &entry.bytes);
-    let error = sno_syntax::Diagnostic::error(
-        sno_syntax::Code::CompileError,
-        None,
-        "The checker is missing",
-        "Pull main.",
-    );
+pub fn check(entry: Source, options: impl Into<Options>, loader: &mut dyn Loader) -> Checked {
+    let options = options.into();
+    let read = files::read(entry, options.mode, LIBRARY.files, loader);
+    let mut checker = Checker::for_program(&read.sources, read.bytes);
+    checker.check_files(&read.files, options.tests);
+    let is_valid = read.errors.is_empty() && checker.errors == 0;
+    let names = checker.typed_names();
+    let Checker {
+        program,
+        diagnostics,
+        unbound,
+        capabilities,
+        tests,
+        ..
+    } = checker;
     Checked {
-        sources: Sources {
-            library: &[],
-            own: vec![file],
-            identities: vec![entry.identity],
-        },
-        diagnostics: vec![error],
-        names: Vec::new(),
-        unbound: Vec::new(),
-        capabilities: Vec::new(),
-        tests: Vec::new(),
-        program: None,
+        diagnostics: first_in_source_order(read.errors.into_iter().chain(diagnostics)),
+        names,
+        unbound,
+        capabilities,
+        tests,
+        program: is_valid.then(|| Arc::new(program)),
+        sources: read.sources,
     }
+}
+
+fn first_in_source_order(found: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+    let (errors, warnings) = found.partition(Diagnostic::is_error);
+    let first = |mut found: Vec<Diagnostic>| {
+        found.sort_by_key(|one| one.span.map(|span| (span.file, span.start)));
+        found.dedup_by(|later, earlier| {
+            later.span == earlier.span && later.message == earlier.message
+        });
+        found.into_iter().take(MAX_ERRORS)
+    };
+    first(errors).chain(first(warnings)).collect()
 }
 
 /// The library's public names with their types. The first call of this or of [`check`] checks
 /// the library, which happens once in a process.
 pub fn library_names() -> &'static [TypedName] {
-    &[]
+    &LIBRARY.typed_names
 }

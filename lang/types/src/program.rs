@@ -4,8 +4,11 @@ use rustc_hash::FxHashMap;
 use sno_syntax::Span;
 use sno_syntax::ast::Name;
 
-use crate::graph::{Graph, Node};
+use crate::graph::{Graph, Needs, Node};
 use crate::layer::Layer;
+use crate::library::LIBRARY;
+use crate::print::Printer;
+use crate::scope::{TypeName, Value};
 use crate::typed::*;
 
 /// A checked program together with the library, which it shares with every other program.
@@ -16,35 +19,77 @@ pub struct Program {
     pub(crate) data: Layer<Data>,
     pub(crate) traits: Layer<Trait>,
     pub(crate) impls: Layer<Impl>,
-    pub(crate) labels: Layer<Name>,
-    pub(crate) label_ranks: FxHashMap<Label, u32>,
+    labels: Layer<Name>,
+    label_ids: FxHashMap<Name, Label>,
+    library_labels: Option<&'static FxHashMap<Name, Label>>,
+    pub(crate) first_mentions: FxHashMap<Label, u64>,
     pub(crate) main: Option<DefId>,
 }
 
 impl Program {
     /// The library alone.
     pub fn empty() -> Program {
-        Program::default()
+        let library = &LIBRARY.program;
+        Program {
+            graph: library.graph.extension(),
+            defs: library.defs.extension(),
+            data: library.data.extension(),
+            traits: library.traits.extension(),
+            impls: library.impls.extension(),
+            labels: library.labels.extension(),
+            library_labels: Some(&library.label_ids),
+            ..Program::default()
+        }
+    }
+
+    /// What the library itself starts from.
+    pub(crate) fn without_library() -> Program {
+        let mut program = Program {
+            graph: Graph::of_basic_types(),
+            ..Program::default()
+        };
+        for name in ["fst", "snd"] {
+            program.intern(&Name::new_static(name));
+        }
+        program
+    }
+
+    pub(crate) fn intern(&mut self, name: &Name) -> Label {
+        let known = self.library_labels.and_then(|labels| labels.get(name));
+        known
+            .or_else(|| self.label_ids.get(name))
+            .copied()
+            .unwrap_or_else(|| {
+                let label = Label(self.labels.push(name.clone()));
+                self.label_ids.insert(name.clone(), label);
+                label
+            })
     }
 
     pub fn view(&self, ty: TypeId) -> TypeView<'_> {
-        match self.graph.nodes[ty.0] {
+        let (id, slot) = self.graph.find(ty);
+        match slot.node {
             Node::Int => TypeView::Int,
             Node::Float => TypeView::Float,
             Node::Bool => TypeView::Bool,
             Node::Char => TypeView::Char,
             Node::String => TypeView::String,
-            Node::Unit => TypeView::Unit,
+            // Only a program with errors has unknown types.
+            Node::Unit | Node::Unknown | Node::Link(_) => TypeView::Unit,
             Node::List(item) => TypeView::List(item),
-            Node::Function { param, result } => TypeView::Function(param, result),
+            Node::Function { param, result, .. } => TypeView::Function(param, result),
             Node::Data(id, args) => TypeView::Data(id, self.graph.args.run(args)),
-            Node::Record(fields, rest) => TypeView::Record {
-                fields: self.graph.fields.run(fields).to_vec(),
-                rest,
-            },
-            Node::Variable => TypeView::Variable {
-                id: ty,
-                fallback: Fallback::Int,
+            Node::Record(..) => {
+                let (fields, rest) = self.graph.row(id);
+                TypeView::Record { fields, rest }
+            }
+            Node::Variable(variable) => TypeView::Variable {
+                id,
+                fallback: match variable.parts.is_empty() {
+                    true if variable.needs.has(Needs::SEQ) => Fallback::ListOfInt,
+                    true => Fallback::Int,
+                    false => Fallback::PairOfInts,
+                },
             },
         }
     }
@@ -52,8 +97,24 @@ impl Program {
     /// The types that `fst` and `snd` take from a variable. Whoever learns what the variable is
     /// (a `Pair` or a record) must match these against its fields too, for they can hold variables
     /// that appear nowhere else, as in `f p = show (fst p)`.
-    pub fn parts(&self, _variable: TypeId) -> &[(Label, TypeId)] {
-        &[]
+    pub fn parts(&self, variable: TypeId) -> &[(Label, TypeId)] {
+        match self.graph.node(variable) {
+            Node::Variable(variable) => self.graph.fields.run(variable.parts),
+            _ => &[],
+        }
+    }
+
+    /// A type as a program would write it, with its constraints.
+    pub fn print(&self, ty: TypeId) -> String {
+        Printer::scheme(self, ty)
+    }
+
+    /// The types of all the fields of all a data type's constructors.
+    pub(crate) fn declared_fields(&self, id: DataId) -> Vec<TypeId> {
+        let constructors = self.data(id).constructors.iter();
+        constructors
+            .flat_map(|constructor| constructor.fields.iter().copied())
+            .collect()
     }
 
     pub fn def(&self, id: DefId) -> &Def {
@@ -80,8 +141,11 @@ impl Program {
 
     /// Fields are shown and compared in rising order of rank. Even for a label that the library
     /// uses, the rank depends on the program.
-    pub fn label_rank(&self, label: Label) -> u32 {
-        self.label_ranks.get(&label).copied().unwrap_or(label.0)
+    pub fn label_rank(&self, label: Label) -> u64 {
+        self.first_mentions
+            .get(&label)
+            .copied()
+            .unwrap_or(label.0.into())
     }
 
     pub fn main(&self) -> Option<DefId> {
@@ -90,21 +154,26 @@ impl Program {
 
     /// Finds a library definition, public or not.
     pub fn library_def(&self, name: &str) -> Option<DefId> {
-        self.library_defs().find(|&id| &*self.def(id).name == name)
+        match LIBRARY.all.values.get(name)? {
+            Value::Def(id) => Some(*id),
+            _ => None,
+        }
     }
 
     pub fn library_trait(&self, name: &str) -> Option<TraitId> {
-        let found = self.traits.shared().iter().position(|of| &*of.name == name);
-        found.map(|index| TraitId(index as u32))
+        LIBRARY.all.traits.get(name).copied()
     }
 
     pub fn library_data(&self, name: &str) -> Option<DataId> {
-        let found = self
-            .data
-            .shared()
-            .iter()
-            .position(|data| &*data.name == name);
-        found.map(|index| DataId(index as u32))
+        match LIBRARY.all.types.get(name)? {
+            TypeName::Data(id) => Some(*id),
+            TypeName::Alias(_) => None,
+        }
+    }
+
+    /// The definitions of the program and its imports, with those made for its tests.
+    pub fn own_defs(&self) -> impl Iterator<Item = DefId> + use<> {
+        self.defs.own_indices().map(DefId)
     }
 
     pub fn library_defs(&self) -> impl Iterator<Item = DefId> + use<> {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(pub u32);
     )*};
 }
@@ -88,12 +88,16 @@ pub struct Trait {
     /// The variable that the methods' types mention.
     pub param: TypeId,
     pub methods: Vec<Method>,
+    /// The traits that every type with this one must have too.
+    pub supers: Vec<TraitId>,
 }
 
 #[derive(Debug)]
 pub struct Method {
     pub name: Arc<str>,
     pub ty: TypeId,
+    /// What serves an impl that leaves the method out.
+    pub default: Option<DefId>,
 }
 
 #[derive(Debug)]
@@ -174,6 +178,8 @@ pub enum ExprKind {
         subjects: Vec<Expr>,
         arms: Vec<Arm>,
         function_name: Option<Arc<str>>,
+        /// Whether some arm is known to match every value.
+        exhaustive: bool,
     },
     Block(Vec<Statement>, Box<Expr>),
     List(Vec<Expr>),
@@ -255,4 +261,62 @@ pub enum Pattern {
         rest: Option<Box<Pattern>>,
     },
     Record(Vec<(Label, Pattern)>),
+}
+
+impl Function {
+    /// Visits the clauses of the contract, and then the body.
+    pub fn each_part<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        for contract in self.contract.iter() {
+            let clauses = contract.requires.iter().chain(&contract.ensures);
+            clauses.for_each(|clause| visit(&clause.test));
+        }
+        visit(&self.body);
+    }
+}
+
+impl Expr {
+    /// Visits the expressions directly inside this one.
+    pub fn each_part<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        match &self.kind {
+            ExprKind::Literal(_)
+            | ExprKind::Local(_)
+            | ExprKind::Def(_)
+            | ExprKind::Method(..)
+            | ExprKind::Constructor(..) => {}
+            ExprKind::Interpolate(parts) | ExprKind::List(parts) => parts.iter().for_each(visit),
+            ExprKind::Apply(head, args) => [&**head].into_iter().chain(args).for_each(visit),
+            ExprKind::Lambda(function) => function.each_part(visit),
+            ExprKind::Binary(_, a, b) | ExprKind::Range(a, b) => {
+                [&**a, b].into_iter().for_each(visit)
+            }
+            ExprKind::Negate(inner) | ExprKind::Field(inner, _) => visit(inner),
+            ExprKind::If(test, yes, no) => [&**test, yes, no].into_iter().for_each(visit),
+            ExprKind::Match { subjects, arms, .. } => {
+                subjects
+                    .iter()
+                    .chain(arms.iter().map(|arm| &arm.body))
+                    .for_each(visit);
+            }
+            ExprKind::Block(statements, last) => {
+                for statement in statements {
+                    match statement {
+                        Statement::Bind(_, value) => visit(value),
+                        Statement::Function { function, .. } => function.each_part(visit),
+                    }
+                }
+                visit(last);
+            }
+            ExprKind::Comprehension(element, qualifiers) => {
+                for Qualifier::Generator(_, part) | Qualifier::Guard(part) in qualifiers {
+                    visit(part);
+                }
+                visit(element);
+            }
+            ExprKind::Record(fields) => fields.iter().for_each(|(_, value)| visit(value)),
+            ExprKind::Update(base, fields) => {
+                visit(base);
+                fields.iter().for_each(|(_, value)| visit(value));
+            }
+        }
+    }
 }

@@ -22,7 +22,7 @@ impl<'a> Builder<'_, 'a> {
             subjects,
             arms,
             function_name,
-            ..
+            exhaustive,
         } = &expr.kind
         else {
             unreachable!("the caller saw a match");
@@ -35,7 +35,7 @@ impl<'a> Builder<'_, 'a> {
                 body: &arm.body,
             })
             .collect();
-        if super::tree::is_exhaustive(expr) {
+        if *exhaustive {
             return self.rows(&subjects, rows, dest, &Exit::Unreachable);
         }
         self.attempt(|b, fall| b.rows(&subjects, rows, dest, &fall));

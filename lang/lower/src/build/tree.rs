@@ -2,17 +2,11 @@
 
 use crate::context::Context;
 use rustc_hash::FxHashSet;
-use sno_types::{
-    BinaryOp, DefId, Expr, ExprKind, Function, Literal, Qualifier, Statement, TypeView,
-};
+use sno_types::{BinaryOp, DefId, Expr, ExprKind, Function, Literal, Qualifier, TypeView};
 
 /// Visits every expression in a function, its contract included.
 pub fn walk_function<'a>(function: &'a Function, visit: &mut impl FnMut(&'a Expr)) {
-    let contract = function.contract.iter();
-    for clause in contract.flat_map(|contract| contract.requires.iter().chain(&contract.ensures)) {
-        walk(&clause.test, visit);
-    }
-    walk(&function.body, visit);
+    function.each_part(&mut |part| walk(part, visit));
 }
 
 pub fn walk_qualifiers<'a>(qualifiers: &'a [Qualifier], visit: &mut impl FnMut(&'a Expr)) {
@@ -23,56 +17,7 @@ pub fn walk_qualifiers<'a>(qualifiers: &'a [Qualifier], visit: &mut impl FnMut(&
 
 pub fn walk<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
     visit(expr);
-    match &expr.kind {
-        ExprKind::Literal(_)
-        | ExprKind::Local(_)
-        | ExprKind::Def(_)
-        | ExprKind::Method(..)
-        | ExprKind::Constructor(..) => {}
-        ExprKind::Interpolate(parts) | ExprKind::List(parts) => {
-            parts.iter().for_each(|part| walk(part, visit))
-        }
-        ExprKind::Apply(head, args) => [&**head]
-            .into_iter()
-            .chain(args)
-            .for_each(|part| walk(part, visit)),
-        ExprKind::Lambda(function) => walk_function(function, visit),
-        ExprKind::Binary(_, a, b) | ExprKind::Range(a, b) => {
-            [a, b].into_iter().for_each(|part| walk(part, visit))
-        }
-        ExprKind::Negate(inner) | ExprKind::Field(inner, _) => walk(inner, visit),
-        ExprKind::If(test, yes, no) => [test, yes, no]
-            .into_iter()
-            .for_each(|part| walk(part, visit)),
-        ExprKind::Match { subjects, arms, .. } => {
-            subjects
-                .iter()
-                .chain(arms.iter().map(|arm| &arm.body))
-                .for_each(|part| walk(part, visit));
-        }
-        ExprKind::Block(statements, last) => {
-            for statement in statements {
-                match statement {
-                    Statement::Bind(_, value) => walk(value, visit),
-                    Statement::Function { function, .. } => walk_function(function, visit),
-                }
-            }
-            walk(last, visit);
-        }
-        ExprKind::Comprehension(element, qualifiers) => {
-            walk_qualifiers(qualifiers, visit);
-            walk(element, visit);
-        }
-        ExprKind::Record(fields) => fields.iter().for_each(|(_, value)| walk(value, visit)),
-        ExprKind::Update(base, fields) => {
-            walk(base, visit);
-            fields.iter().for_each(|(_, value)| walk(value, visit));
-        }
-    }
-}
-
-pub fn is_exhaustive(_: &Expr) -> bool {
-    false
+    expr.each_part(&mut |part| walk(part, visit));
 }
 
 impl Context<'_> {
@@ -109,7 +54,7 @@ impl Context<'_> {
                 ExprKind::Binary(BinaryOp::Power, ..) => {
                     fails |= !matches!(program.view(expr.ty), TypeView::Float)
                 }
-                ExprKind::Match { .. } => fails |= !is_exhaustive(expr),
+                ExprKind::Match { exhaustive, .. } => fails |= !exhaustive,
                 _ => {}
             });
         }

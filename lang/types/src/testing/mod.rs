@@ -1,8 +1,14 @@
 //! Tests in source. Each becomes a definition that the lowering runs like `main`.
 
+mod draw;
+
+use sno_syntax::ast::{self, Decl};
 use sno_syntax::{Diagnostic, Span};
 
-use crate::typed::DefId;
+use crate::checker::Checker;
+use crate::graph::TOP;
+use crate::infer::{Why, block, node, unit};
+use crate::typed::*;
 
 #[derive(Clone, Debug)]
 pub struct Test {
@@ -21,4 +27,146 @@ pub enum TestKind {
     Doctest,
     Test,
     Property,
+}
+
+impl<'a> Checker<'a> {
+    /// Checks the entry file's `test` declarations. Only `with_entries` looks at doctests.
+    pub(crate) fn check_tests(&mut self, with_entries: bool) {
+        for (scope, decl) in std::mem::take(&mut self.declared_tests) {
+            self.solver.commit();
+            match decl {
+                Decl::Test(test) => {
+                    self.begin(scope, test.span);
+                    self.declared_test(test, with_entries);
+                }
+                Decl::Doctest(doctest) if with_entries => {
+                    self.begin(scope, doctest.span);
+                    self.doctest(doctest);
+                }
+                _ => {}
+            }
+        }
+        self.tests.sort_by_key(|test| test.span.start);
+    }
+
+    fn declared_test(&mut self, test: &'a ast::Test, with_entry: bool) {
+        let (start, mark) = (self.solver.snapshot(), self.env.mark());
+        let inputs = test.prop.iter().flat_map(|prop| &prop.vars).map(|name| {
+            let ty = self.fresh();
+            (name, self.bind_local(name, ty), ty)
+        });
+        let inputs: Vec<_> = inputs.collect();
+        let mut claim = self.claim(&test.body);
+        if let Some(when) = test.prop.as_ref().and_then(|prop| prop.when.as_ref()) {
+            let (admitted, span) = (self.check(when, TypeId::BOOL, Why::Condition), when.span);
+            let discard = self.call_library("test_discard", vec![unit(span)], TypeId::BOOL, span);
+            claim = node(
+                ExprKind::If(Box::new(admitted), Box::new(claim), Box::new(discard)),
+                TypeId::BOOL,
+                span,
+            );
+        }
+        self.env.close(mark);
+        self.settle_deferred();
+        self.settle_constrained(start, TOP, &[]);
+        if !with_entry || self.errors > 0 {
+            return;
+        }
+        let drawn = inputs.into_iter().map(|(name, local, ty)| {
+            Ok(Statement::Bind(
+                Pattern::Bind(local),
+                self.draw_input(name, ty)?,
+            ))
+        });
+        let entry = match drawn.collect::<Result<Vec<_>, Box<Diagnostic>>>() {
+            Ok(draws) => Ok(self.add_entry(&test.name, block(draws, claim, test.span))),
+            Err(error) => Err(vec![*error]),
+        };
+        let kind = if test.prop.is_some() {
+            TestKind::Property
+        } else {
+            TestKind::Test
+        };
+        self.tests.push(Test {
+            name: test.name.to_string(),
+            kind,
+            span: test.span,
+            entry,
+            expected: None,
+        });
+    }
+
+    /// A doctest's errors fail that test alone, so they are taken back out of the file's.
+    fn doctest(&mut self, doctest: &'a ast::Doctest) {
+        let start = self.solver.snapshot();
+        let (diagnostics, errors) = (std::mem::take(&mut self.diagnostics), self.errors);
+        self.is_in_doctest = true;
+        let value = match doctest.expected {
+            Some(_) => self.infer(&doctest.expr),
+            None => self.claim(&doctest.expr),
+        };
+        self.settle_deferred();
+        self.settle_constrained(start, TOP, &[]);
+        self.is_in_doctest = false;
+        let mut found = std::mem::replace(&mut self.diagnostics, diagnostics);
+        found.retain(Diagnostic::is_error);
+        found.splice(..0, doctest.errors.iter().cloned());
+        let name = doctest.subject.as_deref().unwrap_or("example");
+        let entry = match found.is_empty() && self.errors == errors {
+            true => Ok(self.add_entry(name, value)),
+            false => {
+                self.roll_back(start);
+                Err(found)
+            }
+        };
+        self.errors = errors;
+        let expected = doctest.expected.clone();
+        self.tests.push(Test {
+            name: name.to_owned(),
+            kind: TestKind::Doctest,
+            span: doctest.span,
+            entry,
+            expected,
+        });
+    }
+
+    fn claim(&mut self, written: &'a ast::Expr) -> Expr {
+        let claim = self.check(written, TypeId::BOOL, Why::Test);
+        self.showing_sides(claim)
+    }
+
+    /// Makes a final `a == b` tell both sides when they differ.
+    fn showing_sides(&mut self, Expr { kind, ty, span }: Expr) -> Expr {
+        match kind {
+            ExprKind::Binary(BinaryOp::Equal, got, expected) => {
+                self.call_library("test_equal", vec![*got, *expected], ty, span)
+            }
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                let [left, right] = [left, right].map(|side| Box::new(self.showing_sides(*side)));
+                node(ExprKind::Binary(BinaryOp::And, left, right), ty, span)
+            }
+            ExprKind::Block(statements, last) => block(statements, self.showing_sides(*last), span),
+            kind => node(kind, ty, span),
+        }
+    }
+
+    fn add_entry(&mut self, name: &str, body: Expr) -> DefId {
+        let id = self.add_def(
+            &ast::Ident {
+                name: name.into(),
+                span: body.span,
+            },
+            body.ty,
+            false,
+        );
+        self.complete(
+            id,
+            Function {
+                params: Vec::new(),
+                contract: None,
+                body,
+            },
+        );
+        id
+    }
 }

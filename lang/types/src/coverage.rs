@@ -1,0 +1,378 @@
+//! Finds the values that a match leaves out, and the arms that it can never reach.
+//!
+//! It splits the arms on one column at a time, as a compiler would. That can take exponential
+//! time, so it has a budget, and says nothing about a match that exceeds it.
+
+use std::collections::BTreeMap;
+
+use sno_syntax::{Code, Diagnostic, Span};
+
+use crate::Program;
+use crate::checker::Checker;
+use crate::typed::{Arm, DataId, Label, Literal, Pattern};
+
+const BASE_STEPS: usize = 20_000;
+const STEPS_PER_ARM: usize = 200;
+/// How many missing cases a warning lists.
+const MAX_LISTED: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Matching<'a> {
+    Equations(&'a str),
+    Case,
+    Lambda,
+    Binding,
+}
+
+/// What is left to match of a pattern.
+#[derive(Clone, Copy)]
+enum Part<'p> {
+    Any,
+    Whole(&'p Pattern),
+    List(&'p [Pattern], Option<&'p Pattern>),
+}
+
+/// The outermost test that a pattern makes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Head<'p> {
+    Variant(DataId, u32),
+    Nil,
+    Cons,
+    Bool(bool),
+    Record,
+    Int(i64),
+    Float(u64),
+    Char(char),
+    String(&'p str),
+}
+
+#[derive(Clone)]
+struct Row<'p> {
+    arm: usize,
+    /// The next column is the last.
+    parts: Vec<Part<'p>>,
+}
+
+/// A value that no arm matches, one pattern for each column with the next column last.
+type Missing = Vec<String>;
+
+struct Search<'p> {
+    program: &'p Program,
+    is_reached: Vec<bool>,
+    steps_left: usize,
+}
+
+impl<'p> Part<'p> {
+    fn head(self) -> Option<Head<'p>> {
+        Some(match self {
+            Part::Any
+            | Part::Whole(Pattern::Wildcard | Pattern::Bind(_) | Pattern::Literal(Literal::Unit)) => {
+                return None;
+            }
+            Part::List([], Some(rest)) => return Part::Whole(rest).head(),
+            Part::Whole(Pattern::List { items, rest }) => {
+                return Part::List(items, rest.as_deref()).head();
+            }
+            Part::List([], None) => Head::Nil,
+            Part::List(..) => Head::Cons,
+            Part::Whole(Pattern::Constructor(data, index, _)) => Head::Variant(*data, *index),
+            Part::Whole(Pattern::Record(_)) => Head::Record,
+            Part::Whole(Pattern::Literal(Literal::Bool(value))) => Head::Bool(*value),
+            Part::Whole(Pattern::Literal(Literal::Int(value))) => Head::Int(*value),
+            Part::Whole(Pattern::Literal(Literal::Float(value))) => Head::Float(value.to_bits()),
+            Part::Whole(Pattern::Literal(Literal::Char(value))) => Head::Char(*value),
+            Part::Whole(Pattern::Literal(Literal::String(text))) => Head::String(text),
+        })
+    }
+
+    /// The patterns of the fields. A record's are those of `labels`.
+    fn fields(self, labels: &[Label]) -> Vec<Part<'p>> {
+        match self {
+            Part::List([], Some(rest)) => Part::Whole(rest).fields(labels),
+            Part::Whole(Pattern::List { items, rest }) => {
+                Part::List(items, rest.as_deref()).fields(labels)
+            }
+            Part::List([first, others @ ..], rest) => {
+                vec![Part::Whole(first), Part::List(others, rest)]
+            }
+            Part::Whole(Pattern::Constructor(_, _, fields)) => {
+                fields.iter().map(Part::Whole).collect()
+            }
+            Part::Whole(Pattern::Record(fields)) => {
+                let by_label: BTreeMap<Label, &Pattern> = fields
+                    .iter()
+                    .map(|(label, field)| (*label, field))
+                    .collect();
+                labels
+                    .iter()
+                    .map(|label| {
+                        by_label
+                            .get(label)
+                            .map_or(Part::Any, |field| Part::Whole(field))
+                    })
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl<'p> Search<'p> {
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        self.steps_left = self.steps_left.checked_sub(steps)?;
+        Some(())
+    }
+
+    /// Marks the rows that some value reaches, and gives values that reach none.
+    fn explore(&mut self, mut rows: Vec<Row<'p>>, width: usize) -> Option<Vec<Missing>> {
+        self.spend(1 + width / 4)?;
+        let Some(first) = rows.first() else {
+            return Some(vec![vec!["_".to_owned(); width]]);
+        };
+        if first.parts.iter().all(|part| part.head().is_none()) {
+            self.is_reached[first.arm] = true;
+            return Some(Vec::new());
+        }
+        let column: Vec<Part> = rows.iter_mut().filter_map(|row| row.parts.pop()).collect();
+        let (mut tested, mut untested, mut labels) =
+            (BTreeMap::<Head, Vec<usize>>::new(), Vec::new(), Vec::new());
+        for (position, part) in column.iter().enumerate() {
+            part.head()
+                .map_or(&mut untested, |head| tested.entry(head).or_default())
+                .push(position);
+            if let Part::Whole(Pattern::Record(fields)) = part {
+                labels.extend(fields.iter().map(|(label, _)| *label));
+            }
+        }
+        labels.sort_by_key(|label| self.program.label_rank(*label));
+        labels.dedup();
+
+        let mut missing = Vec::new();
+        let others = self.others(&tested);
+        for (head, mut positions) in tested {
+            let arity = self.arity(head, &labels);
+            positions.extend(&untested);
+            positions.sort_unstable();
+            self.spend(positions.len() * (1 + (width + arity) / 4))?;
+            let narrowed = positions.into_iter().map(|position| {
+                let (mut row, mut fields) =
+                    (rows[position].clone(), column[position].fields(&labels));
+                fields.resize(arity, Part::Any);
+                row.parts.extend(fields.into_iter().rev());
+                row
+            });
+            for mut case in self.explore(narrowed.collect(), width - 1 + arity)? {
+                let fields: Vec<String> = case.drain(width - 1..).rev().collect();
+                case.push(self.write(head, &fields, &labels));
+                missing.push(case);
+            }
+            missing.truncate(MAX_LISTED + 1);
+        }
+        if !others.is_empty() {
+            self.spend(untested.len() * (1 + width / 4))?;
+            let remaining = untested.into_iter().map(|position| rows[position].clone());
+            for case in self.explore(remaining.collect(), width - 1)? {
+                missing.extend(
+                    others
+                        .iter()
+                        .map(|other| [&case[..], std::slice::from_ref(other)].concat()),
+                );
+            }
+        }
+        missing.truncate(MAX_LISTED + 1);
+        Some(missing)
+    }
+
+    fn arity(&self, head: Head, labels: &[Label]) -> usize {
+        match head {
+            Head::Variant(data, index) => self.program.data(data).constructors[index as usize]
+                .fields
+                .len(),
+            Head::Cons => 2,
+            Head::Record => labels.len(),
+            _ => 0,
+        }
+    }
+
+    /// Patterns for the values of a column that have none of the tested heads.
+    fn others(&self, tested: &BTreeMap<Head, Vec<usize>>) -> Vec<String> {
+        let all: Box<dyn Iterator<Item = Head>> = match tested.keys().next() {
+            Some(&Head::Variant(data, _)) => {
+                let count = self.program.data(data).constructors.len() as u32;
+                Box::new((0..count).map(move |index| Head::Variant(data, index)))
+            }
+            Some(Head::Nil | Head::Cons) => Box::new([Head::Nil, Head::Cons].into_iter()),
+            Some(Head::Bool(_)) => Box::new([true, false].into_iter().map(Head::Bool)),
+            Some(Head::Record) => return Vec::new(),
+            _ => return vec!["_".to_owned()],
+        };
+        let absent = all
+            .filter(|head| !tested.contains_key(head))
+            .take(MAX_LISTED + 1);
+        absent
+            .map(|head| self.write(head, &vec!["_".to_owned(); self.arity(head, &[])], &[]))
+            .collect()
+    }
+
+    fn write(&self, head: Head, fields: &[String], labels: &[Label]) -> String {
+        const LONGEST: usize = 100;
+        let written = match (head, fields) {
+            (Head::Variant(data, index), _) => {
+                let name = &self.program.data(data).constructors[index as usize].name;
+                if fields.is_empty() {
+                    name.to_string()
+                } else {
+                    format!("({name} {})", fields.join(" "))
+                }
+            }
+            (Head::Cons, [first, rest]) if rest == "[]" => format!("[{first}]"),
+            (Head::Cons, [first, rest]) if rest.starts_with('[') => {
+                format!("[{first} {}", &rest[1..])
+            }
+            (Head::Cons, [first, rest]) if rest.starts_with('(') => {
+                format!("({first}:{}", &rest[1..])
+            }
+            (Head::Cons, _) => format!("({})", fields.join(":")),
+            (Head::Nil, _) => "[]".to_owned(),
+            (Head::Record, _) if labels == [Label::FST, Label::SND] => {
+                format!("({})", fields.join(", "))
+            }
+            (Head::Record, _) => {
+                let labelled = labels
+                    .iter()
+                    .zip(fields)
+                    .map(|(label, field)| format!("{} = {field}", self.program.label_name(*label)));
+                format!("{{{}}}", labelled.collect::<Vec<_>>().join(", "))
+            }
+            (Head::Bool(value), _) => value.to_string(),
+            (Head::Int(value), _) if value < 0 => format!("({value})"),
+            (Head::Int(value), _) => value.to_string(),
+            (Head::Float(bits), _) => format!("{:?}", f64::from_bits(bits)),
+            (Head::Char(value), _) => format!("{value:?}"),
+            (Head::String(text), _) => format!("{text:?}"),
+        };
+        if written.len() > LONGEST {
+            "...".to_owned()
+        } else {
+            written
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Warns of missing cases and unreachable arms, and says whether every value is matched.
+    /// `heads` gives the place of each arm.
+    pub fn check_coverage(
+        &mut self,
+        arms: &[Arm],
+        matching: Matching,
+        span: Span,
+        heads: impl FnOnce() -> Vec<Span>,
+    ) -> bool {
+        match arms {
+            [] => return false,
+            [only]
+                if only
+                    .patterns
+                    .iter()
+                    .all(|pattern| Part::Whole(pattern).head().is_none()) =>
+            {
+                return true;
+            }
+            _ => {}
+        }
+        let budget = BASE_STEPS + arms.len() * STEPS_PER_ARM;
+        let mut search = Search {
+            program: &self.program,
+            is_reached: vec![false; arms.len()],
+            steps_left: budget,
+        };
+        let rows = arms
+            .iter()
+            .enumerate()
+            .map(|(arm, Arm { patterns, .. })| Row {
+                arm,
+                parts: patterns.iter().rev().map(Part::Whole).collect(),
+            });
+        let missing = search.explore(rows.collect(), arms[0].patterns.len());
+        let Search {
+            is_reached,
+            steps_left,
+            ..
+        } = search;
+        self.solver.spend((budget - steps_left) / 4);
+        let Some(missing) = missing else {
+            return false;
+        };
+        if is_reached.contains(&false) {
+            for (head, _) in heads()
+                .into_iter()
+                .zip(is_reached)
+                .filter(|(_, is_reached)| !is_reached)
+            {
+                self.warn_unreachable(head, matching);
+            }
+        }
+        if !missing.is_empty() {
+            self.warn_missing(&missing, matching, span);
+        }
+        missing.is_empty()
+    }
+
+    fn warn_unreachable(&mut self, head: Span, matching: Matching) {
+        let what = if matches!(matching, Matching::Equations(_)) {
+            "equation"
+        } else {
+            "arm"
+        };
+        let written = self.excerpt(head);
+        self.report(Diagnostic::warning(
+            Code::UnreachableEquation,
+            head,
+            format!("The {what} `{written}` can never be reached"),
+            format!("Those above it match everything that `{written}` does. Move it above the more general {what}, or remove it."),
+        ));
+    }
+
+    fn warn_missing(&mut self, missing: &[Missing], matching: Matching, span: Span) {
+        let write = |case: &Missing| {
+            case.iter()
+                .rev()
+                .take(20)
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        let cases: Vec<String> = missing.iter().take(MAX_LISTED).map(write).collect();
+        let (first, more) = (
+            &cases[0],
+            if missing.len() > MAX_LISTED {
+                " and more"
+            } else {
+                ""
+            },
+        );
+        let (subject, hint) = match matching {
+            Matching::Equations(name) => (
+                format!("The equations of `{name}` miss"),
+                format!("Add an equation such as `{name} {first} = ...`."),
+            ),
+            Matching::Case => (
+                "This case misses".to_owned(),
+                format!("Add an arm such as `{first} -> ...`."),
+            ),
+            Matching::Lambda | Matching::Binding => (
+                "This pattern misses".to_owned(),
+                format!(
+                    "A value such as `{first}` would stop the program. Use `case` with an arm for it."
+                ),
+            ),
+        };
+        self.report(Diagnostic::warning(
+            Code::NonExhaustive,
+            span,
+            format!("{subject}: {}{more}", cases.join(", ")),
+            hint,
+        ));
+    }
+}

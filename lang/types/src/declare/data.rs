@@ -1,0 +1,229 @@
+//! Data types and aliases.
+
+use sno_syntax::Code;
+use sno_syntax::ast::{self, Decl, Ident, TypeKind};
+
+use super::written::{Reading, TypeVariable, is_built_in};
+use crate::checker::Checker;
+use crate::scope::{ScopeId, TYPES, TypeName};
+use crate::typed::{Constructor, Data, DataId, TypeId};
+
+pub(crate) struct Alias<'a> {
+    scope: ScopeId,
+    pub written: &'a ast::Alias,
+    state: AliasState,
+}
+
+#[derive(Clone)]
+enum AliasState {
+    Unread,
+    BeingRead,
+    Read { params: Vec<TypeId>, ty: TypeId },
+}
+
+/// A data type in either of the ways that it can be written.
+pub(super) struct DataDecl<'a> {
+    scope: ScopeId,
+    pub name: &'a Ident,
+    pub params: &'a [Ident],
+    pub variants: Vec<(&'a Ident, &'a [ast::Type])>,
+    broken: bool,
+}
+
+impl<'a> Checker<'a> {
+    /// Names a file's types and constructors, and gives the data types that are new.
+    pub(super) fn name_types(
+        &mut self,
+        all: &[(ScopeId, &'a Decl)],
+    ) -> Vec<(DataId, DataDecl<'a>)> {
+        for (_, decl) in all {
+            if let Decl::Alias(ast::Alias { name, .. }) | Decl::Data(ast::Data { name, .. }) = decl
+            {
+                self.type_names.insert(name.name.clone());
+            }
+        }
+        let mut declared = Vec::new();
+        for &(scope, decl) in all {
+            self.scope = scope;
+            match decl {
+                Decl::Data(data) => declared.push(DataDecl {
+                    scope,
+                    name: &data.name,
+                    params: &data.params,
+                    variants: data
+                        .variants
+                        .iter()
+                        .map(|variant| (&variant.name, &variant.fields[..]))
+                        .collect(),
+                    broken: data.broken,
+                }),
+                Decl::Alias(written) => match &written.ty.kind {
+                    TypeKind::Named { name, args }
+                        if name.name == written.name.name || !self.is_type(&name.name) =>
+                    {
+                        let variants = vec![(name, &args[..])];
+                        declared.push(DataDecl {
+                            scope,
+                            name: &written.name,
+                            params: &written.params,
+                            variants,
+                            broken: false,
+                        });
+                    }
+                    _ => {
+                        self.name_type(&written.name, TypeName::Alias(self.aliases.len()));
+                        self.aliases.push(Alias {
+                            scope,
+                            written,
+                            state: AliasState::Unread,
+                        });
+                    }
+                },
+                _ => {}
+            }
+        }
+        // Whether a library type is restated depends on what the names in its fields mean.
+        declared.sort_by_key(|data| self.library_namesake(data.name));
+        let named = declared
+            .into_iter()
+            .filter_map(|data| Some((self.name_data(&data)?, data)));
+        named.collect()
+    }
+
+    fn is_type(&self, name: &str) -> bool {
+        is_built_in(name)
+            || self.type_names.contains(name)
+            || self.scopes.find(self.scope, TYPES, name).is_some()
+    }
+
+    fn name_type(&mut self, name: &Ident, meaning: TypeName) {
+        if self.scopes[self.scope]
+            .own
+            .types
+            .insert(name.name.clone(), meaning)
+            .is_some()
+        {
+            self.report_duplicate("type", name);
+        }
+    }
+
+    fn name_data(&mut self, data: &DataDecl<'a>) -> Option<DataId> {
+        self.scope = data.scope;
+        let restated = self.restated_data(data);
+        let id = restated.unwrap_or_else(|| {
+            let params = data
+                .params
+                .iter()
+                .map(|param| self.rigid(&param.name))
+                .collect();
+            let name = data.name.name.as_str().into();
+            DataId(self.program.data.push(Data {
+                name,
+                params,
+                constructors: Vec::new(),
+            }))
+        });
+        self.name_type(data.name, TypeName::Data(id));
+        for ((name, _), index) in data.variants.iter().zip(0..) {
+            if self.scopes[data.scope]
+                .own
+                .constructors
+                .insert(name.name.clone(), (id, index))
+                .is_some()
+            {
+                self.report_duplicate("constructor", name);
+            }
+        }
+        if data.broken {
+            self.broken_data.insert(id);
+            self.scopes[data.scope].is_incomplete = true;
+        }
+        restated.is_none().then_some(id)
+    }
+
+    pub(super) fn define_types(&mut self, all: &[(DataId, DataDecl<'a>)], first_alias: usize) {
+        for (id, data) in all {
+            self.begin(data.scope, data.name.span);
+            let params = self.program.data(*id).params.clone();
+            let mut reading = self.reading_of(data.name, data.params, &params);
+            for (name, fields) in &data.variants {
+                let fields = fields.iter().map(|field| match data.broken {
+                    true => TypeId::UNKNOWN,
+                    false => self.written(field, &mut reading),
+                });
+                let constructor = Constructor {
+                    name: name.name.as_str().into(),
+                    fields: fields.collect(),
+                };
+                self.program.data[id.0].constructors.push(constructor);
+            }
+        }
+        for alias in first_alias..self.aliases.len() {
+            self.read_alias(alias);
+        }
+    }
+
+    fn reading_of(
+        &mut self,
+        name: &'a Ident,
+        params: &'a [Ident],
+        types: &[TypeId],
+    ) -> Reading<'a> {
+        let mut variables: Vec<TypeVariable> = Vec::new();
+        for (param, ty) in params.iter().zip(types) {
+            if self.solver.spend(variables.len())
+                && variables.iter().any(|earlier| earlier.name == param.name)
+            {
+                self.report_duplicate("type variable", param);
+            }
+            variables.push(TypeVariable::new(&param.name, *ty));
+        }
+        Reading {
+            variables,
+            declaration: Some(name),
+            is_rigid: true,
+        }
+    }
+
+    fn read_alias(&mut self, alias: usize) -> Option<(Vec<TypeId>, TypeId)> {
+        let Alias { scope, written, .. } = self.aliases[alias];
+        match self.aliases[alias].state.clone() {
+            AliasState::Read { params, ty } => return Some((params, ty)),
+            AliasState::Unread => self.aliases[alias].state = AliasState::BeingRead,
+            AliasState::BeingRead => {
+                let (name, ty) = (&written.name.name, self.excerpt(written.ty.span));
+                self.error(
+                    Code::InfiniteType,
+                    written.name.span,
+                    format!("The alias {name} contains itself"),
+                    format!("Only a data type can be recursive. Give it a constructor, as in `{name} = Mk{name} {ty}`."),
+                );
+                return None;
+            }
+        }
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let params: Vec<TypeId> = written
+            .params
+            .iter()
+            .map(|param| self.rigid(&param.name))
+            .collect();
+        let mut reading = self.reading_of(&written.name, &written.params, &params);
+        let ty = self.deeper(TypeId::UNKNOWN, |this| {
+            this.written(&written.ty, &mut reading)
+        });
+        self.scope = outer;
+        self.aliases[alias].state = AliasState::Read {
+            params: params.clone(),
+            ty,
+        };
+        Some((params, ty))
+    }
+
+    pub(super) fn expand_alias(&mut self, alias: usize, args: &[TypeId]) -> TypeId {
+        let Some((params, ty)) = self.read_alias(alias) else {
+            return TypeId::UNKNOWN;
+        };
+        let replacements: Vec<_> = params.into_iter().zip(args.iter().copied()).collect();
+        self.substitute(ty, &replacements)
+    }
+}

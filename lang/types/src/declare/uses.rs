@@ -1,0 +1,88 @@
+//! `use Module (names)`.
+
+use sno_syntax::ast::{self, Ident, Name};
+
+use crate::checker::Checker;
+use crate::scope::{MODULES, Names, ScopeId, Table, TypeName, Value};
+
+fn take<T: Copy>(from: &Table<T>, into: &mut Table<T>, name: &Name) -> Option<T> {
+    let found = *from.get(name)?;
+    into.insert(name.clone(), found);
+    Some(found)
+}
+
+impl Checker<'_> {
+    pub fn find_module(&mut self, name: &Ident) -> Option<ScopeId> {
+        let found = self.scopes.find(self.scope, MODULES, &name.name);
+        if found.is_none() {
+            self.report_unbound_module(name);
+        }
+        found
+    }
+
+    pub(super) fn bring_into_scope(&mut self, written: &ast::Use) {
+        let Some(module) = self.find_module(&written.module) else {
+            self.scopes[self.scope].is_incomplete = true;
+            return;
+        };
+        let mut used = std::mem::take(&mut self.scopes[self.scope].used);
+        match &written.names {
+            None => {
+                let Names {
+                    values,
+                    constructors,
+                    types,
+                    traits,
+                    modules,
+                } = self.scopes[module].own.clone();
+                if self.solver.spend(
+                    4 * (values.len()
+                        + constructors.len()
+                        + types.len()
+                        + traits.len()
+                        + modules.len()),
+                ) {
+                    used.values.extend(values);
+                    used.constructors.extend(constructors);
+                    used.types.extend(types);
+                    used.traits.extend(traits);
+                    used.modules.extend(modules);
+                }
+            }
+            Some(names) => {
+                for name in names {
+                    if !self.take_member(module, &name.name, &mut used) {
+                        self.report_missing_member(&written.module, module, name);
+                        used.values.insert(name.name.clone(), Value::Unknown);
+                    }
+                }
+            }
+        }
+        self.scopes[self.scope].used = used;
+    }
+
+    /// A type brings its constructors with it, and a trait its methods.
+    fn take_member(&self, module: ScopeId, name: &Name, used: &mut Names) -> bool {
+        let own = &self.scopes[module].own;
+        let ty = take(&own.types, &mut used.types, name);
+        if let Some(TypeName::Data(id)) = ty {
+            let constructors = own.constructors.iter().filter(|(_, (data, _))| *data == id);
+            used.constructors
+                .extend(constructors.map(|(name, found)| (name.clone(), *found)));
+        }
+        let of = take(&own.traits, &mut used.traits, name);
+        if let Some(of) = of {
+            let methods = own
+                .values
+                .iter()
+                .filter(|(_, value)| matches!(value, Value::Method(id, _) if *id == of));
+            used.values
+                .extend(methods.map(|(name, value)| (name.clone(), *value)));
+        }
+        ty.is_some()
+            | of.is_some()
+            | take(&own.values, &mut used.values, name).is_some()
+            | take(&own.constructors, &mut used.constructors, name).is_some()
+            | take(&own.modules, &mut used.modules, name).is_some()
+    }
+}

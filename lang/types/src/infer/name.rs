@@ -1,0 +1,125 @@
+//! Names in expressions.
+
+use sno_syntax::Span;
+use sno_syntax::ast::{self, Ident};
+
+use super::build::{node, unknown};
+use super::pattern::Variant;
+use crate::CapabilityUse;
+use crate::checker::Checker;
+use crate::graph::TOP;
+use crate::library::capability_of;
+use crate::scope::{VALUES, Value};
+use crate::typed::{Expr, ExprKind};
+
+impl<'a> Checker<'a> {
+    pub(super) fn infer_name(&mut self, name: &'a Ident, span: Span) -> Expr {
+        self.place = name.span;
+        if let Some(&local) = self.env.get(&name.name) {
+            let ty = local
+                .generic_above
+                .map_or(local.ty, |above| self.instantiate(local.ty, above));
+            return node(ExprKind::Local(local.id), ty, span);
+        }
+        match self.scopes.find(self.scope, VALUES, &name.name) {
+            Some(value) => self.mention(value, name, span),
+            None if name.name == "chan" => self.new_channel(span),
+            None => {
+                self.report_unbound_value(name);
+                unknown(span)
+            }
+        }
+    }
+
+    /// Whether a name is the built-in `chan`, and no definition of the program's.
+    pub(super) fn is_chan(&self, expr: &ast::Expr) -> bool {
+        matches!(&expr.kind, ast::ExprKind::Var(Ident { name, .. })
+            if name == "chan" && self.env.get(name).is_none() && self.scopes.find(self.scope, VALUES, name).is_none())
+    }
+
+    pub(super) fn infer_qualified(&mut self, module: &Ident, name: &Ident, span: Span) -> Expr {
+        let Some(scope) = self.find_module(module) else {
+            return unknown(span);
+        };
+        self.place = span;
+        let own = &self.scopes[scope].own;
+        match (own.values.get(&name.name), own.constructors.get(&name.name)) {
+            (Some(&value), _) => self.mention(value, name, span),
+            (_, Some(&(data, index))) => self.variant(Variant::Of(data, index), span),
+            _ => {
+                self.report_missing_member(module, scope, name);
+                unknown(span)
+            }
+        }
+    }
+
+    fn mention(&mut self, value: Value, name: &Ident, span: Span) -> Expr {
+        let (kind, ty) = match value {
+            Value::Def(id) if self.open_defs.contains(&id) => {
+                return node(ExprKind::Def(id), self.program.def(id).ty, span);
+            }
+            Value::Def(id) => {
+                if self.program.is_library_def(id) {
+                    self.note_capability(name);
+                }
+                (ExprKind::Def(id), self.program.def(id).ty)
+            }
+            Value::Method(of, index) => (
+                ExprKind::Method(of, index),
+                self.program.trait_(of).methods[index as usize].ty,
+            ),
+            Value::Unknown => return unknown(span),
+        };
+        node(kind, self.instantiate(ty, TOP), span)
+    }
+
+    fn note_capability(&mut self, Ident { name, span }: &Ident) {
+        let Some((function, capability)) = capability_of(name) else {
+            return;
+        };
+        let is_same =
+            |noted: &&mut CapabilityUse| noted.function == function && noted.span.file == span.file;
+        match self.capabilities.iter_mut().rev().find(is_same) {
+            Some(noted) => noted.span = noted.span.min(*span),
+            None => self.capabilities.push(CapabilityUse {
+                function,
+                capability,
+                span: *span,
+            }),
+        }
+    }
+
+    pub(super) fn infer_constructor(&mut self, name: &Ident, span: Span) -> Expr {
+        match self.find_variant(&name.name) {
+            Some(variant) => self.variant(variant, span),
+            None => {
+                self.report_unbound_constructor(name);
+                unknown(span)
+            }
+        }
+    }
+
+    fn variant(&mut self, variant: Variant, span: Span) -> Expr {
+        match variant {
+            Variant::Of(data, _) if self.broken_data.contains(&data) => unknown(span),
+            Variant::Of(data, index) => {
+                let (fields, built) = self.instantiate_constructor(data, index);
+                self.solver.spend(fields.len());
+                node(
+                    ExprKind::Constructor(data, index),
+                    self.program.graph.function(&fields, built),
+                    span,
+                )
+            }
+            Variant::Nil => {
+                let item = self.fresh();
+                node(
+                    ExprKind::List(Vec::new()),
+                    self.program.graph.list(item),
+                    span,
+                )
+            }
+            Variant::Cons => self.operator_as_function(ast::BinaryOp::Cons, span),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Binary operators, between operands and as functions.
+
+use sno_syntax::Span;
+use sno_syntax::ast::{self, BinaryOp as Written};
+
+use super::Why;
+use super::build::{apply, block, node, unknown};
+use crate::checker::Checker;
+use crate::graph::{Needs, Node};
+use crate::typed::{BinaryOp, Expr, ExprKind, Pattern, Statement, TypeId};
+
+impl<'a> Checker<'a> {
+    /// The types of an operator's left side, right side and result.
+    fn operator_types(&mut self, op: Written) -> [TypeId; 3] {
+        let compared = |operand| [operand, operand, TypeId::BOOL];
+        match op {
+            Written::Or | Written::And => [TypeId::BOOL; 3],
+            Written::Eq | Written::NotEq => compared(self.fresh_with(Needs::EQ)),
+            Written::Less | Written::Greater | Written::LessEq | Written::GreaterEq => {
+                compared(self.fresh_with(Needs::ORD))
+            }
+            Written::Concat => [self.fresh_with(Needs::SEQ); 3],
+            Written::Add | Written::Sub | Written::Mul | Written::Div | Written::Pow => {
+                [self.fresh_with(Needs::NUM); 3]
+            }
+            Written::Rem => [TypeId::INT; 3],
+            Written::Cons => {
+                let item = self.fresh();
+                let list = self.program.graph.list(item);
+                [item, list, list]
+            }
+            Written::Seq => {
+                let (effect, value) = (self.fresh(), self.fresh());
+                [effect, value, value]
+            }
+            Written::Pipe => {
+                let (value, result) = (self.fresh(), self.fresh());
+                [
+                    value,
+                    self.program.graph.arrow(value, result, false),
+                    result,
+                ]
+            }
+            Written::Compose => {
+                let (a, b, c) = (self.fresh(), self.fresh(), self.fresh());
+                [(a, b), (b, c), (a, c)].map(|(from, to)| self.program.graph.arrow(from, to, false))
+            }
+        }
+    }
+
+    pub(super) fn infer_binary(
+        &mut self,
+        span: Span,
+        op: Written,
+        op_span: Span,
+        left: &'a ast::Expr,
+        right: &'a ast::Expr,
+    ) -> Expr {
+        if op == Written::Pipe {
+            return self.infer_pipe(span, left, right);
+        }
+        let first = self.infer(left);
+        let [left_ty, right_ty, result] = self.operator_types(op);
+        let why = Why::Operand { op, op_span, left };
+        if !self.expect(left, first.ty, left_ty, why) {
+            self.infer(right);
+            // The writer means to join, so each further `+` can be mended in the same round.
+            let joins =
+                op == Written::Add && matches!(self.node(first.ty), Node::String | Node::List(_));
+            return if joins { first } else { unknown(span) };
+        }
+        let second = self.check(right, right_ty, why);
+        match result != TypeId::BOOL && self.last_mismatch == Some(right.span) {
+            true => unknown(span),
+            false => self.combine(op, first, second, result, span),
+        }
+    }
+
+    pub(super) fn operator_as_function(&mut self, op: Written, span: Span) -> Expr {
+        let [left, right, result] = self.operator_types(op);
+        let params = [left, right].map(|ty| (self.new_local(), ty));
+        let [left, right] = params.map(|(param, ty)| node(ExprKind::Local(param), ty, span));
+        let body = self.combine(op, left, right, result, span);
+        self.lambda(&params, body, span)
+    }
+
+    fn combine(
+        &mut self,
+        op: Written,
+        left: Expr,
+        right: Expr,
+        result: TypeId,
+        span: Span,
+    ) -> Expr {
+        let op = match op {
+            Written::Seq => {
+                return block(vec![Statement::Bind(Pattern::Wildcard, left)], right, span);
+            }
+            Written::Pipe => return self.pipe(left, right, result, span),
+            Written::Compose => return self.compose(left, right, span),
+            Written::Or => BinaryOp::Or,
+            Written::And => BinaryOp::And,
+            Written::Eq => BinaryOp::Equal,
+            Written::NotEq => BinaryOp::NotEqual,
+            Written::Less => BinaryOp::Less,
+            Written::Greater => BinaryOp::Greater,
+            Written::LessEq => BinaryOp::LessOrEqual,
+            Written::GreaterEq => BinaryOp::GreaterOrEqual,
+            Written::Concat => BinaryOp::Append,
+            Written::Cons => BinaryOp::Cons,
+            Written::Add => BinaryOp::Add,
+            Written::Sub => BinaryOp::Subtract,
+            Written::Mul => BinaryOp::Multiply,
+            Written::Div => BinaryOp::Divide,
+            Written::Rem => BinaryOp::Remainder,
+            Written::Pow => BinaryOp::Power,
+        };
+        node(
+            ExprKind::Binary(op, Box::new(left), Box::new(right)),
+            result,
+            span,
+        )
+    }
+
+    fn compose(&mut self, first: Expr, second: Expr, span: Span) -> Expr {
+        let (Some((input, middle)), Some((_, output))) =
+            (self.as_function(first.ty), self.as_function(second.ty))
+        else {
+            return unknown(span);
+        };
+        let mut statements = Vec::new();
+        let [first, second] = [first, second].map(|function| match function.kind {
+            // A named function stays a direct call, and a failure in it points at its name.
+            ExprKind::Def(id) if self.program.is_library_def(id) => function,
+            _ => self.hold(function, &mut statements),
+        });
+        let param = self.new_local();
+        let halfway = apply(
+            first,
+            vec![node(ExprKind::Local(param), input, span)],
+            middle,
+            span,
+        );
+        let composed = self.lambda(
+            &[(param, input)],
+            apply(second, vec![halfway], output, span),
+            span,
+        );
+        block(statements, composed, span)
+    }
+}

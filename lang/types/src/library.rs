@@ -1,0 +1,215 @@
+//! The library, which is checked once in a process and shared by every program.
+
+use std::sync::LazyLock;
+
+use sno_syntax::ast::{self, Decl};
+use sno_syntax::{FileId, Origin, SourceFile};
+
+use crate::checker::Checker;
+use crate::files::File;
+use crate::graph::Needs;
+use crate::print::Printer;
+use crate::scope::{Names, ScopeId, TypeName, Value};
+use crate::typed::{DataId, TraitId};
+use crate::{Capability, Program, Sources, TypedName};
+
+/// Public types whose constructors programs cannot name.
+const OPAQUE: [&str; 4] = ["Chan", "Fd", "Map", "Task"];
+
+const CAPABILITIES: [(&str, Capability); 10] = [
+    ("file_read", Capability::Filesystem),
+    ("file_write", Capability::Filesystem),
+    ("fd_open", Capability::Filesystem),
+    ("fd_open_write", Capability::Filesystem),
+    ("async_read", Capability::Filesystem),
+    ("async_write", Capability::Filesystem),
+    ("tcp_listen", Capability::Network),
+    ("tcp_accept", Capability::Network),
+    ("tcp_connect", Capability::Network),
+    ("fd_popen", Capability::Spawn),
+];
+
+pub(crate) fn capability_of(function: &str) -> Option<(&'static str, Capability)> {
+    CAPABILITIES.into_iter().find(|(name, _)| *name == function)
+}
+
+pub(crate) struct Library {
+    pub files: &'static [SourceFile],
+    pub program: Program,
+    pub known: Known,
+    pub all: Names,
+    pub public: Names,
+    pub typed_names: Vec<TypedName>,
+}
+
+pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(check_library);
+
+/// The library's types and traits that the checker has rules for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Known {
+    pub show: TraitId,
+    pub eq: TraitId,
+    pub ord: TraitId,
+    pub num: TraitId,
+    pub seq: TraitId,
+    pub pair: DataId,
+    pub task: DataId,
+    pub chan: DataId,
+    pub map: DataId,
+}
+
+impl Known {
+    pub fn among(names: &Names) -> Known {
+        let data = |name: &str| match names.types[name] {
+            TypeName::Data(id) => id,
+            TypeName::Alias(_) => unreachable!("`{name}` is a data type"),
+        };
+        Known {
+            show: names.traits["Show"],
+            eq: names.traits["Eq"],
+            ord: names.traits["Ord"],
+            num: names.traits["Num"],
+            seq: names.traits["Seq"],
+            pair: data("Pair"),
+            task: data("Task"),
+            chan: data("Chan"),
+            map: data("Map"),
+        }
+    }
+
+    fn needs(&self) -> impl Iterator<Item = (Needs, TraitId)> {
+        [
+            (Needs::NUM, self.num),
+            (Needs::SEQ, self.seq),
+            (Needs::EQ, self.eq),
+            (Needs::ORD, self.ord),
+        ]
+        .into_iter()
+    }
+
+    pub fn need_of(&self, of: TraitId) -> Needs {
+        self.needs()
+            .find(|(_, id)| *id == of)
+            .map_or(Needs::NONE, |(need, _)| need)
+    }
+
+    pub fn trait_of(&self, need: Needs) -> TraitId {
+        self.needs()
+            .find(|(one, _)| *one == need)
+            .map_or(self.show, |(_, id)| id)
+    }
+}
+
+fn check_library() -> Library {
+    let numbered = sno_std::SOURCES.iter().zip(0..);
+    let files =
+        numbered.map(|(source, id)| SourceFile::new(FileId(id), Origin::Prelude, source.text));
+    let files: &'static [SourceFile] = files.collect::<Vec<_>>().leak();
+    let (mut decls, mut errors) = (Vec::new(), Vec::new());
+    for parsed in files.iter().map(SourceFile::parse) {
+        decls.extend(parsed.module.decls);
+        errors.extend(parsed.diagnostics);
+    }
+    let whole = [File {
+        module: ast::Module {
+            file: FileId(0),
+            decls,
+        },
+        imports: Vec::new(),
+        lacks_import: false,
+    }];
+    let sources = Sources {
+        library: files,
+        own: Vec::new(),
+        identities: Vec::new(),
+    };
+    let mut checker = Checker::for_library(&sources);
+    checker.check_files(&whole, false);
+
+    errors.extend(
+        checker
+            .diagnostics
+            .iter()
+            .filter(|found| found.is_error())
+            .cloned(),
+    );
+    let faults = errors.iter().map(|error| {
+        let span = error.span.unwrap_or_default();
+        let (line, _) = sources.file(span.file).line_col(span.start);
+        format!(
+            "{}.sno:{line}: {}\n",
+            sno_std::SOURCES[span.file.0 as usize].name,
+            error.message
+        )
+    });
+    assert!(
+        errors.is_empty(),
+        "the library does not check:\n{}",
+        faults.collect::<String>()
+    );
+
+    let (known, all) = (
+        checker.known,
+        std::mem::take(&mut checker.scopes[ScopeId(0)].own),
+    );
+    let program = checker.program;
+    let (public, typed_names) = documented(&whole[0].module.decls, &all, &program);
+    Library {
+        files,
+        program,
+        known,
+        all,
+        public,
+        typed_names,
+    }
+}
+
+/// The names that programs can use, which are those with a doc comment.
+fn documented(decls: &[Decl], all: &Names, program: &Program) -> (Names, Vec<TypedName>) {
+    let (mut public, mut functions) = (Names::default(), Vec::new());
+    for decl in decls {
+        match decl {
+            Decl::Function(function) => functions.push(function),
+            Decl::Trait(declared) if declared.doc.is_some() => {
+                let name = &declared.name.name;
+                public.traits.insert(name.clone(), all.traits[name]);
+                functions.extend(&declared.methods);
+            }
+            Decl::Data(data) if data.doc.is_some() => {
+                let name = &data.name.name;
+                public.types.insert(name.clone(), all.types[name]);
+                for variant in data
+                    .variants
+                    .iter()
+                    .filter(|_| !OPAQUE.contains(&name.as_str()))
+                {
+                    let name = &variant.name.name;
+                    public
+                        .constructors
+                        .insert(name.clone(), all.constructors[name]);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut typed_names = Vec::new();
+    for ast::Ident { name, span } in functions
+        .into_iter()
+        .filter(|function| function.doc.is_some())
+        .map(|function| &function.name)
+    {
+        let value = all.values[name];
+        public.values.insert(name.clone(), value);
+        let ty = match value {
+            Value::Def(id) => program.def(id).ty,
+            Value::Method(of, method) => program.trait_(of).methods[method as usize].ty,
+            Value::Unknown => continue,
+        };
+        typed_names.push(TypedName {
+            name: name.to_string(),
+            ty: Printer::scheme(program, ty),
+            span: *span,
+        });
+    }
+    (public, typed_names)
+}

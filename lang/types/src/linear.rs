@@ -1,0 +1,207 @@
+//! Checks that a parameter behind `-o` is used exactly once on every path.
+
+use rustc_hash::FxHashMap;
+use sno_syntax::ast::{self, PatternKind};
+use sno_syntax::{Code, Span};
+
+use crate::checker::Checker;
+use crate::graph::Node;
+use crate::typed::{BinaryOp, Expr, ExprKind, LocalId, Pattern, Qualifier, Statement, TypeId};
+
+/// How a piece of code uses one value.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    is_on_every_path: bool,
+    first: Option<Span>,
+    /// A use that can come after another.
+    repeated: Option<Span>,
+}
+
+impl Usage {
+    fn then(self, later: Usage) -> Usage {
+        Usage {
+            is_on_every_path: self.is_on_every_path || later.is_on_every_path,
+            first: self.first.or(later.first),
+            repeated: self
+                .repeated
+                .or(self.first.and(later.first))
+                .or(later.repeated),
+        }
+    }
+
+    fn or(self, other: Usage) -> Usage {
+        Usage {
+            is_on_every_path: self.is_on_every_path && other.is_on_every_path,
+            first: self.first.or(other.first),
+            repeated: self.repeated.or(other.repeated),
+        }
+    }
+
+    fn any_number_of_times(self) -> Usage {
+        self.then(self).or(Usage::default())
+    }
+}
+
+/// Follows one value through the names and local functions that stand for it.
+struct Tracker {
+    holders: FxHashMap<LocalId, Usage>,
+    steps: usize,
+}
+
+impl Tracker {
+    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Usage {
+        exprs
+            .into_iter()
+            .fold(Usage::default(), |usage, expr| usage.then(self.usage(expr)))
+    }
+
+    fn usage(&mut self, expr: &Expr) -> Usage {
+        self.steps += 1;
+        match &expr.kind {
+            ExprKind::Local(local) => {
+                let held = self.holders.get(local).copied().unwrap_or_default();
+                Usage {
+                    first: held.first.map(|_| expr.span),
+                    ..held
+                }
+            }
+            ExprKind::If(test, yes, no) => {
+                self.usage(test).then(self.usage(yes).or(self.usage(no)))
+            }
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => self
+                .usage(left)
+                .then(self.usage(right).or(Usage::default())),
+            ExprKind::Match { subjects, arms, .. } => {
+                let before = self.all(subjects);
+                before.then(
+                    arms.iter()
+                        .map(|arm| self.usage(&arm.body))
+                        .reduce(Usage::or)
+                        .unwrap_or_default(),
+                )
+            }
+            ExprKind::Lambda(function) => self.usage(&function.body),
+            ExprKind::Block(statements, last) => {
+                let before = statements
+                    .iter()
+                    .fold(Usage::default(), |usage, statement| {
+                        usage.then(self.statement(statement))
+                    });
+                before.then(self.usage(last))
+            }
+            ExprKind::Comprehension(element, qualifiers) => {
+                let mut parts = qualifiers
+                    .iter()
+                    .map(|(Qualifier::Generator(_, part) | Qualifier::Guard(part))| part);
+                let once = self.all(parts.next());
+                once.then(self.all(parts.chain([&**element])).any_number_of_times())
+            }
+            _ => {
+                let mut usage = Usage::default();
+                expr.each_part(&mut |part| usage = usage.then(self.usage(part)));
+                usage
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Usage {
+        let (holder, value) = match statement {
+            Statement::Bind(Pattern::Bind(alias), value)
+                if matches!(value.kind, ExprKind::Local(_)) =>
+            {
+                (*alias, value)
+            }
+            Statement::Bind(_, value) => return self.usage(value),
+            Statement::Function { name, function, .. } => (*name, &function.body),
+        };
+        let held = self.usage(value);
+        self.holders.insert(holder, held);
+        Usage::default()
+    }
+}
+
+impl Checker<'_> {
+    /// `starts` tells where each parameter's names begin among the local names.
+    pub fn check_linear(
+        &mut self,
+        function: &str,
+        mut ty: TypeId,
+        parameters: &[&[ast::Pattern]],
+        starts: &[usize],
+        body: &Expr,
+    ) {
+        for (position, parameter) in parameters.iter().enumerate() {
+            let Node::Function { result, linear, .. } = self.node(ty) else {
+                return;
+            };
+            ty = result;
+            if !linear {
+                continue;
+            }
+            if parameter[0].kind == PatternKind::Wildcard {
+                self.error(
+                    Code::LinearUnused,
+                    parameter[0].span,
+                    format!("`{function}` drops its linear parameter"),
+                    format!("Name the parameter and use it exactly once, or write `->` for `-o` in the type of `{function}`."),
+                );
+            }
+            let bound = self
+                .env
+                .since(starts[position])
+                .iter()
+                .take(starts[position + 1] - starts[position]);
+            for (name, span, local) in bound
+                .map(|entry| (entry.name, entry.span, entry.value.id))
+                .collect::<Vec<_>>()
+            {
+                self.check_used_once(function, name, span, local, body);
+            }
+        }
+    }
+
+    fn check_used_once(
+        &mut self,
+        function: &str,
+        name: &str,
+        span: Span,
+        local: LocalId,
+        body: &Expr,
+    ) {
+        if self.solver.is_exhausted() {
+            return;
+        }
+        let once = Usage {
+            is_on_every_path: true,
+            first: Some(span),
+            repeated: None,
+        };
+        let mut tracker = Tracker {
+            holders: FxHashMap::from_iter([(local, once)]),
+            steps: 0,
+        };
+        let usage = tracker.usage(body);
+        self.solver.spend(tracker.steps);
+        let otherwise = format!("or write `->` for `-o` in the type of `{function}`.");
+        if let Some(again) = usage.repeated {
+            self.error(
+                Code::LinearDuplicate,
+                again,
+                format!("The linear parameter `{name}` is used more than once"),
+                format!("Use `{name}` exactly once on each path, {otherwise}"),
+            );
+        } else if !usage.is_on_every_path {
+            let how = if usage.first.is_some() {
+                "is not used on every path"
+            } else {
+                "is never used"
+            };
+            self.error(
+                Code::LinearUnused,
+                span,
+                format!("The linear parameter `{name}` {how}"),
+                format!("Use `{name}` once in every branch, {otherwise}"),
+            );
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Words the errors about names and types, with hints and fixes that say how to mend them.
+
+mod calls;
+mod mismatch;
+mod names;
+
+use crate::checker::Checker;
+use crate::print::Printer;
+use crate::typed::TypeId;
+
+/// `1 field`, `2 fields`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A name that the writer may have meant.
+pub(super) struct Nearest<'n> {
+    pub name: &'n str,
+    /// It is a slip of the fingers away, and nothing else is as close.
+    pub is_plain: bool,
+}
+
+pub(super) fn nearest<'n>(
+    written: &str,
+    candidates: impl Iterator<Item = &'n str>,
+) -> Option<Nearest<'n>> {
+    const LONGEST: usize = 64;
+    let fold = |name: &str| name.replace('_', "").to_lowercase();
+    let (folded, allowed) = (fold(written), (written.chars().count() / 3).clamp(1, 3));
+    let similar = candidates.filter(|name| {
+        written.len() <= LONGEST && *name != written && name.len().abs_diff(written.len()) <= 3
+    });
+    let scored = similar.map(|name| (strsim::osa_distance(&folded, &fold(name)), name));
+    let mut near: Vec<_> = scored
+        .filter(|(distance, _)| *distance <= allowed && *distance < folded.len())
+        .collect();
+    near.sort_unstable();
+    near.dedup();
+    let &(distance, name) = near.first()?;
+    let is_alone = near.get(1).is_none_or(|(next, _)| *next > distance);
+    Some(Nearest {
+        name,
+        is_plain: is_alone && (distance == 0 || distance == 1 && written.len() >= 5),
+    })
+}
+
+impl Checker<'_> {
+    /// Types as one message shows them, with the same names for the same variables.
+    pub fn describe<const N: usize>(&self, types: [TypeId; N]) -> [String; N] {
+        let mut printer = Printer::for_error(&self.program, &types);
+        types.map(|ty| printer.describe(ty))
+    }
+}

@@ -1,0 +1,327 @@
+//! Names that nothing defines.
+
+use sno_syntax::ast::{self, Ident, PatternKind, Stmt};
+use sno_syntax::{Code, Diagnostic};
+
+use super::{Nearest, nearest};
+use crate::checker::Checker;
+use crate::declare::BUILT_IN_TYPES;
+use crate::graph::Node;
+use crate::scope::{CONSTRUCTORS, MODULES, ScopeId, Space, TRAITS, TYPES, VALUES};
+use crate::typed::{TraitId, TypeId};
+
+/// Searching for near names takes time, and only the first errors are shown.
+const MAX_SEARCHES: usize = 60;
+const MAX_UNBOUND: usize = 200;
+
+/// What other languages call things, and what they are called here.
+const FOREIGN_NAMES: [(&str, &str); 3] = [("len", "length"), ("True", "true"), ("False", "false")];
+
+fn foreign(name: &str) -> Option<Nearest<'static>> {
+    let found = FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == name);
+    found.map(|(_, name)| Nearest {
+        name,
+        is_plain: true,
+    })
+}
+
+fn suggesting(
+    code: Code,
+    written: &Ident,
+    message: String,
+    near: Option<Nearest>,
+    otherwise: String,
+) -> Diagnostic {
+    let Some(Nearest { name, is_plain }) = near else {
+        return Diagnostic::error(code, written.span, message, otherwise);
+    };
+    let hint = match is_plain {
+        true => format!("Write `{name}` in place of `{}`.", written.name),
+        false => format!("Did you mean `{name}`? {otherwise}"),
+    };
+    let error = Diagnostic::error(code, written.span, message, hint).with_did_you_mean(name);
+    if is_plain {
+        error.with_fix(written.span, name)
+    } else {
+        error
+    }
+}
+
+impl Checker<'_> {
+    /// Whether a missing name is worth an error. After a failed import, it is most likely there.
+    fn is_worth_reporting(&mut self, name: &str) -> bool {
+        if self.unbound.len() < MAX_UNBOUND && !self.unbound.iter().any(|known| known == name) {
+            self.unbound.push(name.to_owned());
+        }
+        let is_excused = self
+            .scopes
+            .enclosing(self.scope)
+            .any(|scope| scope.is_incomplete);
+        self.errors += usize::from(is_excused);
+        !is_excused && !self.drops_error()
+    }
+
+    fn nearest_in<'s, T: 'static>(
+        &'s self,
+        space: Space<T>,
+        name: &str,
+        more: impl Iterator<Item = &'s str>,
+    ) -> Option<Nearest<'s>> {
+        let candidates = self.scopes.visible(self.scope, space).chain(more);
+        (self.errors < MAX_SEARCHES).then(|| nearest(name, candidates))?
+    }
+
+    fn report_unbound<'s, T: 'static>(
+        &mut self,
+        code: Code,
+        kind: &str,
+        space: Space<T>,
+        written: &Ident,
+        more: &[&'s str],
+        otherwise: String,
+    ) {
+        let name = written.name.as_str();
+        if !self.is_worth_reporting(name) {
+            return;
+        }
+        let message = format!("Undefined {kind}: {name}");
+        let module = (self.errors < MAX_SEARCHES)
+            .then(|| self.scopes.module_with(space, name))
+            .flatten();
+        let error = match module {
+            Some(module) => {
+                let hint = format!(
+                    "`{name}` is in the module {module}. Add the line `use {module} ({name})`."
+                );
+                Diagnostic::error(code, written.span, message, hint)
+            }
+            None => {
+                let near = foreign(name).filter(|_| code == Code::UnboundVariable);
+                suggesting(
+                    code,
+                    written,
+                    message,
+                    near.or_else(|| self.nearest_in(space, name, more.iter().copied())),
+                    otherwise,
+                )
+            }
+        };
+        self.report(error);
+    }
+
+    pub fn report_unbound_value(&mut self, written: &Ident) {
+        let name = written.name.as_str();
+        if self.errors < MAX_SEARCHES
+            && let Some(hint) = self.bound_too_late(name)
+        {
+            return self.error(
+                Code::UnboundVariable,
+                written.span,
+                format!("Undefined variable: {name}"),
+                hint,
+            );
+        }
+        let searched = if self.errors < MAX_SEARCHES {
+            0
+        } else {
+            self.env.mark()
+        };
+        let locals: Vec<&str> = self
+            .env
+            .since(searched)
+            .iter()
+            .map(|local| local.name)
+            .collect();
+        let otherwise = match name {
+            "result" => "`result` is known only in an `ensures` clause.".to_owned(),
+            _ => format!("Define `{name}`, or add it to the parameters."),
+        };
+        self.report_unbound(
+            Code::UnboundVariable,
+            "variable",
+            VALUES,
+            written,
+            &locals,
+            otherwise,
+        );
+    }
+
+    /// The hint for a name that an enclosing block binds, but not in time.
+    fn bound_too_late(&self, name: &str) -> Option<String> {
+        let binds = |statement: &Stmt| match statement {
+            Stmt::Let { pattern, .. } | Stmt::Bind { pattern, .. } => {
+                matches!(&pattern.kind, PatternKind::Var(bound) if bound.name == name)
+            }
+            Stmt::Function(function) => function.name.name == name,
+            Stmt::Expr(_) => false,
+        };
+        Some(
+            match self
+                .later_statements
+                .iter()
+                .rev()
+                .find_map(|later| later.iter().position(binds))?
+            {
+                0 => format!(
+                    "Only a binding with parameters can mention itself. Write `{name} x = ...` for a function that recurses."
+                ),
+                _ => format!(
+                    "Bindings run in order. Move `{name}` above its first use, or to the top level."
+                ),
+            },
+        )
+    }
+
+    pub fn report_unbound_constructor(&mut self, written: &Ident) {
+        let name = &written.name;
+        let otherwise = match self.scopes.find(self.scope, TYPES, name) {
+            Some(_) => format!(
+                "{name} is a type, not a constructor. Use one of its constructors, or for a record write just the braces."
+            ),
+            None => format!(
+                "Declare it as a constructor, as in `Kind = {name} | Other`. Other names start in lower case."
+            ),
+        };
+        self.report_unbound(
+            Code::UnboundVariable,
+            "constructor",
+            CONSTRUCTORS,
+            written,
+            &[],
+            otherwise,
+        );
+    }
+
+    pub fn report_unbound_module(&mut self, written: &Ident) {
+        let otherwise = format!(
+            "Declare `mod {}`, or import the file that does. The library's functions need no module.",
+            written.name
+        );
+        self.report_unbound(
+            Code::UnboundVariable,
+            "module",
+            MODULES,
+            written,
+            &[],
+            otherwise,
+        );
+    }
+
+    pub fn report_unbound_type(&mut self, written: &Ident) {
+        let otherwise = format!(
+            "Declare the type {}, or use Int, Float, Bool, Char, String or List.",
+            written.name
+        );
+        self.report_unbound(
+            Code::UnboundType,
+            "type",
+            TYPES,
+            written,
+            &BUILT_IN_TYPES,
+            otherwise,
+        );
+    }
+
+    pub fn report_unbound_trait(&mut self, written: &Ident) {
+        let otherwise = format!(
+            "Declare `trait {} a`, with the signatures of its methods indented below it.",
+            written.name
+        );
+        self.report_unbound(Code::UnboundType, "trait", TRAITS, written, &[], otherwise);
+    }
+
+    pub fn report_unbound_type_variable(&mut self, written: &Ident, declaration: &Ident) {
+        let (name, declared) = (&written.name, &declaration.name);
+        self.error(
+            Code::UnboundType,
+            written.span,
+            format!("Undefined type variable: {name}"),
+            format!("Make it a parameter, as in `{declared} {name} = ...`, or write a type, which starts in upper case."),
+        );
+    }
+
+    pub fn report_missing_member(&mut self, module: &Ident, scope: ScopeId, written: &Ident) {
+        if self.drops_error() {
+            return;
+        }
+        let (own, name, module) = (&self.scopes[scope].own, &written.name, &module.name);
+        let members = own
+            .values
+            .keys()
+            .chain(own.constructors.keys())
+            .chain(own.types.keys());
+        let near = nearest(name, members.map(|member| member.as_str()));
+        let (message, otherwise) = (
+            format!("Undefined variable: {name}, in the module {module}"),
+            format!("Define `{name}` under `mod {module}`."),
+        );
+        self.report(suggesting(
+            Code::UnboundVariable,
+            written,
+            message,
+            near,
+            otherwise,
+        ));
+    }
+
+    pub fn report_stranger_method(&mut self, of: TraitId, written: &Ident) {
+        if self.drops_error() {
+            return;
+        }
+        let (declared, name) = (self.program.trait_(of), &written.name);
+        let methods: Vec<&str> = declared
+            .methods
+            .iter()
+            .map(|method| &*method.name)
+            .take(20)
+            .collect();
+        let otherwise = format!(
+            "An impl of {} defines only: {}. Move a helper to the top level.",
+            declared.name,
+            methods.join(", ")
+        );
+        let message = format!("`{name}` is not a method of {}", declared.name);
+        self.report(suggesting(
+            Code::UnboundVariable,
+            written,
+            message,
+            nearest(name, methods.into_iter()),
+            otherwise,
+        ));
+    }
+
+    pub fn report_missing_field(&mut self, record: &ast::Expr, ty: TypeId, label: &Ident) {
+        if self.drops_error() {
+            return;
+        }
+        let ([found], name, written) =
+            (self.describe([ty]), &label.name, self.excerpt(record.span));
+        let (fields, _) = self.program.graph.row(ty);
+        let near = nearest(
+            name,
+            fields
+                .iter()
+                .map(|(label, _)| self.program.label_name(*label)),
+        );
+        let otherwise = match self.node(ty) {
+            Node::Record(..) => {
+                format!("`{written}` has no field `{name}`. Give it one where the record is made.")
+            }
+            Node::Data(..) => format!(
+                "`{written}` is {found}, which has no named fields. Take it apart with a constructor pattern."
+            ),
+            _ => format!(
+                "`{written}` is not a record, and there are no methods. A call is written `{name} {written}`."
+            ),
+        };
+        let message =
+            format!("Type mismatch: expected a record with the field `{name}`, found {found}");
+        self.report(suggesting(
+            Code::TypeMismatch,
+            label,
+            message,
+            near,
+            otherwise,
+        ));
+    }
+}

@@ -1,0 +1,163 @@
+//! What the names outside a function's body mean.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sno_syntax::ast::Name;
+
+use crate::typed::{DataId, DefId, TraitId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value {
+    Def(DefId),
+    Method(TraitId, u32),
+    /// A name whose error has been reported.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TypeName {
+    Data(DataId),
+    /// A position among the checker's aliases.
+    Alias(usize),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ScopeId(pub usize);
+
+pub(crate) type Table<T> = FxHashMap<Name, T>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    pub values: Table<Value>,
+    pub constructors: Table<(DataId, u32)>,
+    pub types: Table<TypeName>,
+    pub traits: Table<TraitId>,
+    pub modules: Table<ScopeId>,
+}
+
+/// Picks one namespace.
+pub(crate) type Space<T> = fn(&Names) -> &Table<T>;
+
+pub(crate) const VALUES: Space<Value> = |names| &names.values;
+pub(crate) const CONSTRUCTORS: Space<(DataId, u32)> = |names| &names.constructors;
+pub(crate) const TYPES: Space<TypeName> = |names| &names.types;
+pub(crate) const TRAITS: Space<TraitId> = |names| &names.traits;
+pub(crate) const MODULES: Space<ScopeId> = |names| &names.modules;
+
+/// A file or a module.
+#[derive(Default)]
+pub(crate) struct Scope {
+    /// For a module: its name, and the scope that it is declared in.
+    pub within: Option<(Name, ScopeId)>,
+    pub own: Names,
+    pub used: Names,
+    pub imports: Vec<ScopeId>,
+    /// An `import` or a `use` failed, so a name that nothing defines may be no mistake.
+    pub is_incomplete: bool,
+}
+
+pub(crate) struct Scopes {
+    pub all: Vec<Scope>,
+    /// `None` while the library itself is checked.
+    pub library: Option<&'static Names>,
+    /// Every top-level name of an imported file, which spares most names a search through them.
+    pub imported: FxHashSet<Name>,
+}
+
+impl std::ops::Index<ScopeId> for Scopes {
+    type Output = Scope;
+
+    fn index(&self, id: ScopeId) -> &Scope {
+        &self.all[id.0]
+    }
+}
+
+impl std::ops::IndexMut<ScopeId> for Scopes {
+    fn index_mut(&mut self, id: ScopeId) -> &mut Scope {
+        &mut self.all[id.0]
+    }
+}
+
+impl Scopes {
+    pub fn add(&mut self, scope: Scope) -> ScopeId {
+        self.all.push(scope);
+        ScopeId(self.all.len() - 1)
+    }
+
+    /// Lets the files that import this one find its names, all but its `main`.
+    pub fn export(&mut self, file: ScopeId) {
+        let own = &self.all[file.0].own;
+        let names = own.values.keys().filter(|name| *name != "main");
+        let names = names.chain(own.constructors.keys()).chain(own.types.keys());
+        self.imported.extend(
+            names
+                .chain(own.traits.keys())
+                .chain(own.modules.keys())
+                .cloned(),
+        );
+    }
+
+    /// A scope and those around it, ending with its file.
+    pub fn enclosing(&self, from: ScopeId) -> impl Iterator<Item = &Scope> {
+        std::iter::successors(Some(&self[from]), |scope| {
+            scope.within.as_ref().map(|(_, outer)| &self[*outer])
+        })
+    }
+
+    /// The files that a scope's file imports, the last `import` first, and then what they import.
+    fn imports(&self, from: ScopeId) -> impl Iterator<Item = &Names> {
+        let file = self.enclosing(from).last().unwrap_or(&self[from]);
+        let mut pending: std::collections::VecDeque<ScopeId> =
+            file.imports.iter().rev().copied().collect();
+        let mut seen = FxHashSet::default();
+        std::iter::from_fn(move || {
+            let next = std::iter::from_fn(|| pending.pop_front()).find(|id| seen.insert(*id))?;
+            pending.extend(self[next].imports.iter().rev());
+            Some(&self[next].own)
+        })
+    }
+
+    pub fn find<T: Copy>(&self, from: ScopeId, space: Space<T>, name: &str) -> Option<T> {
+        let get = |names: &Names| space(names).get(name).copied();
+        let near = self
+            .enclosing(from)
+            .find_map(|scope| get(&scope.own).or_else(|| get(&scope.used)));
+        near.or_else(|| {
+            self.imported
+                .contains(name)
+                .then(|| self.imports(from).find_map(get))?
+        })
+        .or_else(|| self.library.and_then(get))
+    }
+
+    /// Every name of a namespace that can be written in a scope.
+    pub fn visible<T: 'static>(
+        &self,
+        from: ScopeId,
+        space: Space<T>,
+    ) -> impl Iterator<Item = &str> {
+        let near = self
+            .enclosing(from)
+            .flat_map(|scope| [&scope.own, &scope.used]);
+        let all = near.chain(self.imports(from)).chain(self.library);
+        all.flat_map(move |names| space(names).keys().map(Name::as_str))
+    }
+
+    /// The name of a module that defines `name`, which a `use` would bring in.
+    pub fn module_with<T>(&self, space: Space<T>, name: &str) -> Option<&str> {
+        let mut having = self
+            .all
+            .iter()
+            .filter(|scope| space(&scope.own).contains_key(name));
+        having.find_map(|scope| scope.within.as_ref().map(|(module, _)| module.as_str()))
+    }
+
+    /// A module's member as it is named from its file, such as `Units.milli`.
+    pub fn qualified(&self, scope: ScopeId, name: &str) -> String {
+        let modules = self
+            .enclosing(scope)
+            .filter_map(|scope| scope.within.as_ref());
+        modules.fold(name.to_owned(), |inner, (module, _)| {
+            format!("{module}.{inner}")
+        })
+    }
+}
