@@ -246,10 +246,15 @@ impl<'a> Checker<'a> {
 
     /// A field's label. Its first mention decides where the field is shown.
     pub fn label(&mut self, label: &Ident) -> Label {
+        self.label_at(label, self.is_in_doctest)
+    }
+
+    /// A mention that `is_minor`, such as `r.x`, counts only after all others.
+    pub fn label_at(&mut self, label: &Ident, is_minor: bool) -> Label {
         let id = self.program.intern(&label.name);
         let file = self.file_order.get(&label.span.file).copied().unwrap_or(0);
         let place =
-            u64::from(self.is_in_doctest) << 63 | (file + 1) << 32 | u64::from(label.span.start);
+            u64::from(is_minor) << 63 | (file + 1) << 32 | u64::from(label.span.start);
         if id > Label::SND {
             let first = self.program.first_mentions.entry(id).or_insert(place);
             *first = place.min(*first);

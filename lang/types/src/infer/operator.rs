@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
         let second = self.check(right, right_ty, why);
         match result != TypeId::BOOL && self.last_mismatch == Some(right.span) {
             true => unknown(span),
-            false => self.combine(op, first, second, result, span),
+            false => self.combine(op, first, second, result, left.span.to(right.span)),
         }
     }
 

@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
         written: &'a ast::Expr,
         name: &'a Ident,
     ) -> Expr {
-        let (record, label) = (self.infer(written), self.label(name));
+        let (record, label) = (self.infer(written), self.label_at(name, true));
         let ty = self.field_type(written, record.ty, label, name);
         node(ExprKind::Field(Box::new(record), label), ty, span)
     }
