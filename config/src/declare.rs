@@ -74,13 +74,23 @@ macro_rules! words {
             }
         }
 
+        impl std::str::FromStr for $type {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                let found = Self::ALL.iter().find(|word| word.as_str().eq_ignore_ascii_case(text));
+                let expected = <Self as $crate::value::Parse>::expected;
+                found.copied().ok_or_else(|| format!("`{text:.40}` is not {}", expected()))
+            }
+        }
+
         impl $crate::value::Parse for $type {
             fn expected() -> String {
                 $crate::value::one_of(&[$( $word ),+])
             }
 
             fn parse(text: &str, _: &$crate::value::Folders) -> Option<Self> {
-                Self::ALL.iter().copied().find(|word| word.as_str().eq_ignore_ascii_case(text))
+                text.parse().ok()
             }
 
             fn show(&self) -> String {

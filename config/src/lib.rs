@@ -19,7 +19,7 @@ pub use load::{Environment, SettingError};
 pub use reference::reference_page;
 pub use root::{ROOT_VARIABLES, Root, RootSource};
 pub use settings::{
-    AutoInject, Capability, Endpoint, Limits, LogFormat, Logging, Packages, Rag, RagScope, Sandbox,
-    Server, Settings, Telemetry, TelemetryMode, TrafficLevel,
+    AutoInject, Capability, Endpoint, Limits, LogFormat, Logging, Packages, Rag, RagIndex,
+    RagScope, Sandbox, Server, Settings, Telemetry, TelemetryMode, TrafficLevel,
 };
 pub use value::{FileMode, GivenPath, ReadyFile, Secret};

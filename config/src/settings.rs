@@ -54,7 +54,8 @@ impl Settings {
             ("Logs", self.logging.fields()),
             ("Reports", self.telemetry.fields()),
             ("Packages", self.packages.fields()),
-            ("Retrieval", self.rag.auto_inject.fields()),
+            ("Search", self.rag.index.fields()),
+            ("Auto-injection", self.rag.auto_inject.fields()),
         ]
     }
 }
@@ -269,9 +270,22 @@ section! {
     }
 }
 
+section! {
+    /// The search indexes that the daemon keeps in memory.
+    pub struct RagIndex {
+        /// Seconds without a search after which a project's index, and then the model, leave memory.
+        idle_sec: u64 = 1800, "rag.idle_sec", [];
+        /// The most folders of one project that are watched. A project with more is polled.
+        max_watches: usize = 8192, "rag.max_watches", [];
+        /// The most chunks of one scope whose vectors are all compared. More get an HNSW graph.
+        exact_up_to: usize = 20_000, "rag.exact_up_to", [];
+    }
+}
+
 /// Retrieval.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rag {
+    pub index: RagIndex,
     pub auto_inject: AutoInject,
     /// `auto_inject` with each `[rag.auto_inject.per_tool.NAME]` laid over it.
     pub per_tool: BTreeMap<String, AutoInject>,

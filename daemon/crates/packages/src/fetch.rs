@@ -7,12 +7,12 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::{Error, Result, disk};
 
-pub(crate) fn is_url(text: &str) -> bool {
+pub fn is_url(text: &str) -> bool {
     text.starts_with("http://") || text.starts_with("https://")
 }
 
 /// A URL as messages show it: without a password, or a query that may hold a token.
-pub(crate) fn label(url: &str) -> String {
+pub fn label(url: &str) -> String {
     let url = url.split(['?', '#']).next().unwrap_or(url);
     let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
     let authority = rest.split('/').next().unwrap_or(rest);

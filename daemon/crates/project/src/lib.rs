@@ -2,4 +2,4 @@
 
 mod walk;
 
-pub use walk::{Entry, Walk, read_regular};
+pub use walk::{Entry, RULES_FILE, Walk, outer_rule_files, read_regular};

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustix::fs::{Mode, OFlags};
 
-pub(crate) const RULES_FILE: &str = ".gitignore";
+pub const RULES_FILE: &str = ".gitignore";
 const MAX_RULES_BYTES: u64 = 256 << 10;
 /// Cargo and other build tools leave this in their output folders.
 pub(crate) const CACHE_MARK: &str = "CACHEDIR.TAG";
@@ -148,7 +148,7 @@ fn read_rules(folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
 
 /// The rule files of the repository that a walk from `root` does not meet, the weakest first, each
 /// after the folder that its patterns start from.
-pub(crate) fn outer_rule_files(root: &Path) -> Vec<(&Path, PathBuf)> {
+pub fn outer_rule_files(root: &Path) -> Vec<(&Path, PathBuf)> {
     let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
         return Vec::new();
     };
