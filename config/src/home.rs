@@ -1,10 +1,13 @@
 //! `SNO_HOME` and the paths inside it.
 
-use std::fs::DirBuilder;
+use std::fs::{self, DirBuilder, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+use rustix::fs::{Access, access};
+use rustix::io::Errno;
 
 use crate::{Environment, SettingError};
 
@@ -50,41 +53,62 @@ impl Home {
     }
 
     pub fn lock_file(&self) -> PathBuf {
-        self.join("run/snod.lock")
+        self.run_dir().join("snod.lock")
     }
 
     /// Held by whoever is starting a daemon.
     pub fn start_lock_file(&self) -> PathBuf {
-        self.join("run/start.lock")
+        self.run_dir().join("start.lock")
     }
 
     pub fn ready_file(&self) -> PathBuf {
-        self.join("run/snod.ready")
+        self.run_dir().join("snod.ready")
     }
 
     /// Where an auto-started daemon's standard error goes.
     pub fn log_file(&self) -> PathBuf {
-        self.join("run/snod.log")
+        self.run_dir().join("snod.log")
     }
 
     /// The per-user socket: `run/snod.sock`, or a short path derived from it when that is too long.
     pub fn socket(&self) -> PathBuf {
-        let natural = self.join("run/snod.sock");
-        let bytes = natural.as_os_str().as_bytes();
-        if bytes.len() <= LONGEST_SOCKET_PATH {
+        let natural = self.run_dir().join("snod.sock");
+        if natural.as_os_str().len() <= LONGEST_SOCKET_PATH {
             return natural;
         }
+        self.spare_dir().join("snod.sock")
+    }
+
+    /// `run/`, or the spare folder when that is read-only, so that the daemon can still start.
+    fn run_dir(&self) -> PathBuf {
+        let natural = self.join("run");
+        let nearest_that_exists = natural
+            .ancestors()
+            .map(|folder| access(folder, Access::WRITE_OK))
+            .find(|verdict| *verdict != Err(Errno::NOENT));
+        match nearest_that_exists {
+            Some(Err(Errno::ROFS | Errno::ACCESS)) => self.spare_dir(),
+            _ => natural,
+        }
+    }
+
+    /// A short path that is this user's and this home's alone.
+    fn spare_dir(&self) -> PathBuf {
         let user = rustix::process::geteuid().as_raw();
-        format!("/tmp/snod-{user}-{:016x}/snod.sock", fnv1a(bytes)).into()
+        let hash = fnv1a(self.0.as_os_str().as_bytes());
+        format!("/tmp/snod-{user}-{hash:016x}").into()
     }
 
     /// Makes `run/` and the socket's folder. The latter may be in `/tmp`, so its owner is checked.
     pub fn create_run_dirs(&self) -> io::Result<()> {
-        let run = self.create_dir("run")?;
-        let socket = self.socket();
-        let Some(folder) = socket.parent().filter(|folder| *folder != run) else {
+        let (run, folder) = (self.run_dir(), &self.spare_dir());
+        if run != *folder {
+            create_private_dir(&run)?;
+            self.close_to_others();
+        }
+        if !self.socket().starts_with(folder) {
             return Ok(());
-        };
+        }
         create_private_dir(folder)?;
         let found = folder.symlink_metadata()?;
         let ours = found.is_dir() && found.uid() == rustix::process::geteuid().as_raw();
@@ -92,9 +116,22 @@ impl Home {
             return Ok(());
         }
         Err(io::Error::other(format!(
-            "{} is not a private folder of this user; remove it, or use a shorter SNO_HOME",
+            "{} is not a private folder of this user; remove it, or use a short, writable SNO_HOME",
             folder.display()
         )))
+    }
+
+    /// A home made by hand, to hold `config.toml`, is usually 0755. One that anyone may write to
+    /// is shared on purpose, and is left as it is.
+    fn close_to_others(&self) {
+        let is_merely_readable = |folder: fs::Metadata| {
+            folder.uid() == rustix::process::geteuid().as_raw()
+                && folder.mode() & 0o077 != 0
+                && folder.mode() & 0o002 == 0
+        };
+        if self.0.metadata().is_ok_and(is_merely_readable) {
+            let _ = fs::set_permissions(&self.0, Permissions::from_mode(0o700));
+        }
     }
 }
 

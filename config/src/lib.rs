@@ -16,7 +16,7 @@ mod value;
 pub use client::{ClientSettings, ToolGroup};
 pub use home::Home;
 pub use load::{Environment, SettingError};
-pub use reference::reference_page;
+pub use reference::{example_config, example_environment, reference_page};
 pub use root::{ROOT_VARIABLES, Root, RootSource};
 pub use settings::{
     AutoInject, Capability, Endpoint, Limits, LogFormat, Logging, Packages, Rag, RagIndex,

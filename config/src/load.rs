@@ -115,7 +115,7 @@ impl Settings {
         Ok(settings)
     }
 
-    fn all_fields(&mut self) -> Vec<Field<'_>> {
+    pub(crate) fn all_fields(&mut self) -> Vec<Field<'_>> {
         self.sections()
             .into_iter()
             .flat_map(|(_, fields)| fields)

@@ -128,7 +128,8 @@ section! {
         connections: usize = 1024, "limits.connections", ["SNOD_CONNECTIONS"];
         /// Calls in flight on one connection. Further ones wait, unread.
         calls_per_connection: usize = 64, "limits.calls_per_connection", ["SNOD_CALLS_PER_CONNECTION"];
-        /// Calls running at once, over all connections. Further ones queue.
+        /// Calls running at once, over all connections. Further ones queue, except that each
+        /// connection may always run one.
         running_calls: usize = 256, "limits.running_calls", ["SNOD_RUNNING_CALLS"];
     }
 }

@@ -25,6 +25,10 @@ pub(crate) trait Parse: Sized {
     fn parse(text: &str, folders: &Folders) -> Option<Self>;
     fn show(&self) -> String;
 
+    fn to_toml(&self) -> toml::Value {
+        self.show().into()
+    }
+
     /// An empty variable counts as unset, since that is what Compose passes for one it lacks.
     const EMPTY_IS_A_VALUE: bool = false;
 }
@@ -35,6 +39,7 @@ pub(crate) trait Value {
     /// Returns false, and keeps the old value, when the text is not acceptable.
     fn set(&mut self, text: &str, folders: &Folders) -> bool;
     fn show(&self) -> String;
+    fn to_toml(&self) -> toml::Value;
     fn empty_is_a_value(&self) -> bool;
 }
 
@@ -54,6 +59,10 @@ impl<T: Parse> Value for T {
     fn show(&self) -> String {
         Parse::show(self)
     }
+
+    fn to_toml(&self) -> toml::Value {
+        Parse::to_toml(self)
+    }
 }
 
 pub(crate) fn one_of(words: &[&str]) -> String {
@@ -65,15 +74,19 @@ pub(crate) fn one_of(words: &[&str]) -> String {
 }
 
 /// The bound keeps sums and unit conversions of any setting far from overflow.
-macro_rules! positive_number {
-    ($($type:ty),+) => {$(
+macro_rules! number {
+    ($($type:ty: $what:literal from $least:literal to $most:literal;)+) => {$(
         impl Parse for $type {
             fn expected() -> String {
-                "a whole number from 1 to 1000000".into()
+                format!("{} from {} to {}", $what, $least, $most)
             }
 
             fn parse(text: &str, _: &Folders) -> Option<Self> {
-                text.parse().ok().filter(|number| (1..=1_000_000).contains(number))
+                text.parse().ok().filter(|number| ($least..=$most).contains(number))
+            }
+
+            fn to_toml(&self) -> toml::Value {
+                (*self as i64).into()
             }
 
             fn show(&self) -> String {
@@ -83,25 +96,19 @@ macro_rules! positive_number {
     )+};
 }
 
-positive_number!(u64, usize);
-
-impl Parse for u16 {
-    fn expected() -> String {
-        "a port from 0 to 65535".into()
-    }
-
-    fn parse(text: &str, _: &Folders) -> Option<Self> {
-        text.parse().ok()
-    }
-
-    fn show(&self) -> String {
-        self.to_string()
-    }
+number! {
+    u16: "a port" from 0 to 65535;
+    u64: "a whole number" from 1 to 1_000_000;
+    usize: "a whole number" from 1 to 1_000_000;
 }
 
 impl Parse for bool {
     fn expected() -> String {
         one_of(&["true", "false"])
+    }
+
+    fn to_toml(&self) -> toml::Value {
+        (*self).into()
     }
 
     fn parse(text: &str, _: &Folders) -> Option<Self> {
@@ -160,6 +167,10 @@ impl<T: Parse> Parse for Option<T> {
     fn show(&self) -> String {
         self.as_ref().map(Parse::show).unwrap_or_default()
     }
+
+    fn to_toml(&self) -> toml::Value {
+        self.as_ref().map_or("".into(), Parse::to_toml)
+    }
 }
 
 impl<T: Parse> Parse for Vec<T> {
@@ -177,6 +188,10 @@ impl<T: Parse> Parse for Vec<T> {
 
     fn show(&self) -> String {
         self.iter().map(Parse::show).collect::<Vec<_>>().join(", ")
+    }
+
+    fn to_toml(&self) -> toml::Value {
+        toml::Value::Array(self.iter().map(Parse::to_toml).collect())
     }
 }
 
