@@ -39,8 +39,8 @@ impl Daemon {
     ) -> Self {
         Self {
             traffic: TrafficLog::new(&settings),
+            registry: Registry::new(&settings.sandbox),
             shared: Shared::new(settings),
-            registry: Registry::new(),
             metrics: Metrics::default(),
             root,
             auto_started,

@@ -142,7 +142,7 @@ impl Connected {
             source,
         });
         let local = hello.front.is_none();
-        if !local && !hello.root_was_asked {
+        if !local {
             root = self
                 .daemon
                 .root

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::{Map, Value};
+use sno_config::Sandbox;
 use sno_transports::service::{Outcome, Resource, ResourceText, ToolInfo};
 
 use crate::tool::{Answer, Call, Client, Group, Tool, ToolError};
@@ -17,10 +18,12 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub fn new() -> Self {
-        Self {
-            groups: tools::groups(),
+    pub fn new(sandbox: &Sandbox) -> Self {
+        let mut groups = tools::groups();
+        for tool in groups.iter_mut().flat_map(|group| &mut group.tools) {
+            tool.admit_to(sandbox);
         }
+        Self { groups }
     }
 
     pub fn tools(&self, shared: &Shared, client: &Client) -> Vec<&ToolInfo> {

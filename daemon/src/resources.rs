@@ -1,5 +1,6 @@
 //! The resources and the prompt that are built into the program.
 
+use sno_std::reference::{TOPICS, Topic};
 use sno_syntax::Code;
 use sno_transports::service::{Prompt, Resource, ResourceText};
 
@@ -101,16 +102,24 @@ fn opening_comment(source: &str) -> &str {
 
 fn index<'a>(family: &str, entries: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     entries
-        .map(|(name, summary)| format!("- `synoema://{family}/{name}`: {summary}\n"))
+        .map(|(name, summary)| {
+            format!(
+                "- `synoema://{family}/{}`: {summary}\n",
+                name.to_lowercase()
+            )
+        })
         .collect()
 }
 
 fn library_modules() -> impl Iterator<Item = (&'static str, &'static str)> {
-    std::iter::empty()
+    TOPICS.iter().map(|topic| (topic.title, topic.introduction))
 }
 
-fn library_module(_name: &str) -> Option<String> {
-    None
+/// `Lists`, `lists` and `list` are one module.
+fn library_module(name: &str) -> Option<String> {
+    let stem = |name: &str| name.to_lowercase().trim_end_matches('s').to_owned();
+    let topic = TOPICS.iter().find(|topic| stem(topic.title) == stem(name));
+    topic.map(Topic::markdown)
 }
 
 pub fn explanation(_code: &str) -> Option<String> {

@@ -89,7 +89,9 @@ impl TrafficLog {
             .flatten()
             .map(|secret| secret.expose().to_owned())
             .collect();
-        hide_by_key(&mut entry, &mut secrets);
+        hide_by_key(&mut entry["params"], &mut secrets);
+        // What a reply holds under such a key is mostly a schema or a type, and no secret to seek.
+        hide_by_key(&mut entry["response"], &mut Vec::new());
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         hide_by_value(&mut entry, &secrets);
         if let Err(error) = self.append(&format!("{entry}\n")) {

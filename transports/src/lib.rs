@@ -33,3 +33,9 @@ pub const DRAIN_LIMIT: Duration = Duration::from_secs(5);
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// A parent may hand over non-blocking pipes, on which a pause would look like a failure.
+fn make_stdio_blocking() {
+    let _ = rustix::io::ioctl_fionbio(std::io::stdin(), false);
+    let _ = rustix::io::ioctl_fionbio(std::io::stdout(), false);
+}

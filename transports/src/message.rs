@@ -40,13 +40,16 @@ struct Envelope {
     #[serde(default)]
     method: Value,
     params: Option<Box<RawValue>>,
+    #[serde(default, deserialize_with = "present")]
     result: Option<Box<RawValue>>,
     error: Option<Box<RawValue>>,
 }
 
 /// Tells `null` from a missing field.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 pub fn parse(line: &[u8]) -> Result<Incoming, RpcError> {
@@ -151,6 +154,11 @@ impl Message {
 
     pub fn is_notification(&self) -> bool {
         self.id.is_none() && !self.method.is_empty()
+    }
+
+    /// Whether it is one of MCP's own notifications, which not even the plain dialect answers.
+    pub fn is_mcp_notification(&self) -> bool {
+        self.id.is_none() && self.method.starts_with("notifications/")
     }
 
     pub fn params<'a, T: Deserialize<'a>>(&'a self) -> Result<T, RpcError> {

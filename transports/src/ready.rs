@@ -13,13 +13,12 @@ pub fn timestamp() -> String {
     format!("{:.3}", jiff::Timestamp::now())
 }
 
-/// Where the settings put the ready file. `fallback` applies without `MCP_ENDPOINT`.
-pub fn path(server: &Server, fallback: Option<PathBuf>) -> Option<PathBuf> {
+/// The ready file that the settings ask for, by name or through `MCP_ENDPOINT`.
+pub fn path(server: &Server) -> Option<PathBuf> {
     match &server.ready_file {
         ReadyFile::Off => None,
         ReadyFile::At(path) => Some(path.clone()),
-        ReadyFile::Default if server.endpoint.is_some() => Some("/tmp/mcp.ready".into()),
-        ReadyFile::Default => fallback,
+        ReadyFile::Default => server.endpoint.map(|_| "/tmp/mcp.ready".into()),
     }
 }
 

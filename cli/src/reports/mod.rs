@@ -43,11 +43,9 @@ pub struct Arguments {
 }
 
 pub fn run(Command::Reports(arguments): Command) -> ExitCode {
-    let settings = match Settings::load() {
+    let settings = match output::settings() {
         Ok(settings) => settings,
-        Err(error) => {
-            return output::wrong_call("bad_setting", error.to_string(), "Correct that setting.");
-        }
+        Err(status) => return status,
     };
     match show(&arguments, &settings) {
         Ok(()) => ExitCode::SUCCESS,

@@ -7,7 +7,10 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
 use sno_config::Home;
+use sno_transports::client::{Address, Client};
+use sno_transports::control;
 
 /// Longer than a drain, so that a daemon that is stopping is always outwaited.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -55,7 +58,8 @@ impl Lock {
             match file.try_lock() {
                 Ok(()) => {
                     let lock = Self(file);
-                    return lock.announce(role).map(|()| Claim::Won(lock));
+                    lock.announce(role);
+                    return Ok(Claim::Won(lock));
                 }
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) => {}
@@ -82,10 +86,13 @@ impl Lock {
         )))
     }
 
-    pub fn announce(&self, role: Role) -> io::Result<()> {
+    /// On a full disk the file is left empty, and [`holder`] asks the daemon instead.
+    pub fn announce(&self, role: Role) {
         // One write of a fixed width, so that a reader never finds the file empty or half changed.
         let words = format!("{} {}", std::process::id(), role.as_str());
-        self.0.write_all_at(format!("{words:<31}\n").as_bytes(), 0)
+        let line = format!("{words:<31}\n");
+        let written = self.0.write_all_at(line.as_bytes(), 0);
+        let _ = self.0.set_len(written.map_or(0, |()| line.len() as u64));
     }
 }
 
@@ -95,21 +102,38 @@ pub fn terminate(pid: i32) {
     }
 }
 
+fn is_held(home: &Home) -> bool {
+    File::open(home.lock_file()).is_ok_and(|file| file.try_lock_shared().is_err())
+}
+
 /// The process id and role of the per-user daemon, if one runs.
 pub fn holder(home: &Home) -> Option<(i32, Role)> {
-    File::open(home.lock_file()).ok()?.try_lock_shared().err()?;
+    is_held(home).then_some(())?;
     let words = fs::read_to_string(home.lock_file()).ok()?;
-    let (pid, role) = words.trim().split_once(' ')?;
+    let Some((pid, role)) = words.trim().split_once(' ') else {
+        return ask_holder(home);
+    };
     let role = [Role::AutoStarted, Role::Supervised, Role::Stopping]
         .into_iter()
         .find(|known| known.as_str() == role)?;
     Some((pid.parse().ok().filter(|&pid| pid > 0)?, role))
 }
 
+fn ask_holder(home: &Home) -> Option<(i32, Role)> {
+    let mut daemon = Client::connect(&Address::Unix(home.socket())).ok()?;
+    let status = daemon.request(control::STATUS, &json!({})).ok()?;
+    let role = if status["auto_started"] == true {
+        Role::AutoStarted
+    } else {
+        Role::Supervised
+    };
+    Some((status["pid"].as_i64()?.try_into().ok()?, role))
+}
+
 /// Waits until the daemon `pid` has let go of the lock. Returns false if it does not.
 pub fn wait_for_release(home: &Home, pid: i32) -> bool {
     let deadline = Instant::now() + PATIENCE;
-    while holder(home).is_some_and(|(holder, _)| holder == pid) {
+    while is_held(home) && holder(home).is_none_or(|(holder, _)| holder == pid) {
         if Instant::now() > deadline {
             return false;
         }

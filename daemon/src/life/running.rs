@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sd_notify::NotifyState;
+use sno_config::{ReadyFile, Settings};
 use sno_syntax::STACK_BYTES;
 use sno_transports::access::Gate;
 use sno_transports::control::STARTED;
@@ -85,8 +86,7 @@ impl Running {
         if options.serves_stdio(settings) {
             self.serve_stdio(has_other_listeners)?;
         }
-        let ready_path = ready::path(&settings.server, lock.map(|_| settings.home.ready_file()));
-        let ready_file = ready_path.map(|path| ready::write(&path)).transpose()?;
+        let ready_file = write_ready_file(settings, lock.is_some())?;
         let _ = sd_notify::notify(&[NotifyState::Ready]);
         options.report_start(STARTED);
         let warming = Arc::clone(&daemon);
@@ -104,7 +104,7 @@ impl Running {
 
         drop(ready_file);
         let _ = sd_notify::notify(&[NotifyState::Stopping]);
-        let _ = lock.map(|lock| lock.announce(Role::Stopping));
+        lock.inspect(|lock| lock.announce(Role::Stopping));
         self.drain().await;
         tracing::info!(target: LIFE, %reason, "mcp:shutdown");
         Ok(())
@@ -178,6 +178,22 @@ impl Running {
         self.streams.abort();
         wait_until(CANCEL_LIMIT, || self.daemon.metrics.running_calls() == 0).await;
     }
+}
+
+/// Someone waits for a file that the settings name. The default one is not worth failing for.
+fn write_ready_file(settings: &Settings, holds_lock: bool) -> io::Result<Option<OwnedFile>> {
+    if let Some(path) = ready::path(&settings.server) {
+        return ready::write(&path).map(Some);
+    }
+    if !holds_lock || settings.server.ready_file == ReadyFile::Off {
+        return Ok(None);
+    }
+    let warn = |error: &io::Error| {
+        tracing::warn!(reason = %"no_ready_file", detail = %error, "mcp:warning");
+    };
+    Ok(ready::write(&settings.home.ready_file())
+        .inspect_err(warn)
+        .ok())
 }
 
 async fn wait_until(limit: Duration, done: impl Fn() -> bool) {

@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use sno_config::{Capability, Sandbox};
 use sno_syntax::Report;
 use sno_transports::service::{Outcome, ToolInfo, ToolReply};
 
@@ -53,6 +54,7 @@ type Handler =
 
 pub struct Tool {
     pub info: ToolInfo,
+    runs_programs: bool,
     handler: Box<Handler>,
 }
 
@@ -81,6 +83,7 @@ impl Tool {
         };
         Self {
             info,
+            runs_programs: false,
             handler: Box::new(handler),
         }
     }
@@ -95,6 +98,23 @@ impl Tool {
     pub fn open_world(mut self) -> Self {
         self.info.open_world = true;
         self
+    }
+
+    /// Marks a tool that runs the caller's program, and so can do whatever the sandbox allows.
+    pub fn runs_programs(mut self) -> Self {
+        self.runs_programs = true;
+        self
+    }
+
+    /// Makes the hints true of this sandbox. Hosts call a read-only tool without asking the user.
+    pub(crate) fn admit_to(&mut self, sandbox: &Sandbox) {
+        if self.runs_programs {
+            self.info.read_only &= sandbox.allow.is_empty();
+            self.info.open_world |= sandbox
+                .allow
+                .iter()
+                .any(|grant| *grant != Capability::Write);
+        }
     }
 
     pub fn call(&self, call: &Call, arguments: Map<String, Value>) -> Answer {

@@ -1,4 +1,4 @@
-//! The plain dialect: no handshake, every line answered, and failures inside `result`.
+//! The plain dialect: no handshake, every request answered, and failures inside `result`.
 
 use std::sync::Arc;
 
@@ -19,6 +19,9 @@ pub fn failure(reason: &str, path: &str, message: &str) -> Value {
 
 impl Connection {
     pub(super) fn receive_plain(self: &Arc<Self>, message: Message) -> Step {
+        if message.is_mcp_notification() {
+            return Step::Nothing;
+        }
         if let Some(failure) = malformed(&message) {
             return self.reply(&message, Verdict::Served, Ok(failure));
         }

@@ -70,6 +70,9 @@ pub async fn post(
         Ok(Incoming::Single(message)) => Some(message),
         _ => None,
     };
+    if matches!(incoming, Ok(Incoming::Batch(_))) && !headers.contains_key(SESSION_HEADER) {
+        return Err(missing_session());
+    }
     let connection = http
         .connection_for(&headers, single)
         .map_err(|rejection| rejection.answering(single))?;

@@ -68,7 +68,8 @@ impl Conversation {
             outgoing.then = Some(changed);
         }
         let current = outgoing.then.as_ref().unwrap_or(self);
-        if current.speaks_mcp && (message.is_notification() || message.is_response()) {
+        let needs_no_reply = message.is_notification() || message.is_response();
+        if message.is_mcp_notification() || (current.speaks_mcp && needs_no_reply) {
             outgoing.cancelled.extend(message.cancelled_id());
         } else {
             outgoing.owed.push(current.owed(message));

@@ -141,13 +141,14 @@ impl Shim {
             describe(listener.as_ref()),
             ready::timestamp()
         ));
-        let ready_file = ready::path(&self.settings.server, None)
+        let ready_file = ready::path(&self.settings.server)
             .map(|path| ready::write(&path))
             .transpose()?;
         let shim = Arc::clone(self);
         match listener {
             Some(listener) => spawn("accept", move || shim.accept_from(&listener))?,
             None => {
+                crate::make_stdio_blocking();
                 let input = io::stdin().as_fd().try_clone_to_owned()?.into();
                 let output = io::stdout().as_fd().try_clone_to_owned()?.into();
                 spawn("requests", move || {

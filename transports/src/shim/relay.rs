@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -14,6 +15,9 @@ use crate::framing::{Frame, Framer};
 use crate::lock;
 
 const READ_BUFFER_BYTES: usize = 32 << 10;
+
+/// How long after its input has ended a network client is asked whether it is still there.
+const PROBE_DELAY: Duration = Duration::from_secs(2);
 
 pub struct Relay<'a> {
     shim: &'a Shim,
@@ -106,10 +110,17 @@ impl<'a> Relay<'a> {
     fn finish(self) -> bool {
         self.links.iter().for_each(Link::finish_sending);
         let client = lock(&self.output).try_clone();
+        // On TCP, a client that left shows only when something is sent, and a space is still JSON.
+        let mut probe_at = self.gate.as_ref().map(|_| Instant::now() + PROBE_DELAY);
+        let mut probe = || {
+            if probe_at.take_if(|due| *due <= Instant::now()).is_some() {
+                let _ = lock(&self.output).write_all(b" ");
+            }
+        };
         for link in self.links {
             if client
                 .as_ref()
-                .is_ok_and(|client| client_leaves_first(client, &link))
+                .is_ok_and(|client| client_leaves_first(client, &link, &mut probe))
             {
                 link.abandon();
             }
@@ -120,7 +131,7 @@ impl<'a> Relay<'a> {
 }
 
 /// Waits until the daemon has said everything, or nobody is left to hear it.
-fn client_leaves_first(client: &File, link: &Link) -> bool {
+fn client_leaves_first(client: &File, link: &Link, mut meanwhile: impl FnMut()) -> bool {
     // Asking for no events reports only hang-ups, and macOS may not report even those.
     let recheck = Timespec {
         tv_sec: 0,
@@ -136,6 +147,7 @@ fn client_leaves_first(client: &File, link: &Link) -> bool {
         if poll(&mut watched, Some(&recheck)).is_ok_and(|ready| ready > 0) {
             return hung_up(&watched[0]);
         }
+        meanwhile();
     }
     false
 }

@@ -103,6 +103,7 @@ impl Streams {
     /// Serves standard input and output, which may be files or terminals, through a socket pair.
     /// `ended` is called once the last reply is written.
     pub fn serve_stdio(&self, gate: Gate, ended: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        crate::make_stdio_blocking();
         let (served, replies) = UnixStream::pair()?;
         let requests = replies.try_clone()?;
         self.adopt(
@@ -239,10 +240,11 @@ impl Streams {
         None
     }
 
-    /// Gives the call back if it may run now, and queues it if not.
+    /// Gives the call back if it may run now, and queues it if not. A connection's only call
+    /// always may, so that a few clients with many slow calls cannot shut the others out.
     fn admit(&self, call: (Arc<Peer>, Job)) -> Option<(Arc<Peer>, Job)> {
         let mut calls = lock(&self.calls);
-        if calls.running >= self.limits.running_calls {
+        if calls.running >= self.limits.running_calls && !call.0.has_one_call() {
             calls.queued.push_back(call);
             return None;
         }
@@ -255,6 +257,11 @@ impl Streams {
         while let Some((peer, job)) = next {
             let turn = peer.run(job);
             let following = self.settle(peer, turn);
+            let is_its_only = following.as_ref().is_some_and(|call| call.0.has_one_call());
+            if is_its_only {
+                next = following;
+                continue;
+            }
             let mut calls = lock(&self.calls);
             calls.queued.extend(following);
             next = calls.queued.pop_front();

@@ -110,6 +110,10 @@ impl Peer {
         }
     }
 
+    pub fn has_one_call(&self) -> bool {
+        lock(&self.state).running == 1
+    }
+
     pub fn abort(&self) {
         self.close(&mut lock(&self.state));
     }

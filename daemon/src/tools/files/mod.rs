@@ -40,13 +40,15 @@ pub fn group() -> Group {
             "Run a file",
             "Check and run a .sno file in a sandbox. Gives its status and output.",
             run::<Synoema>,
-        ),
+        )
+        .runs_programs(),
         Tool::new(
             "sno_test",
             "Run tests",
             "Run the doctests, `test` declarations and `--@` marked files of the project.",
             test::<Synoema>,
-        ),
+        )
+        .runs_programs(),
     ];
     Group::new(ToolGroup::Files, tools)
 }

@@ -8,13 +8,13 @@ use crate::tool::{Call, Reply, Tool, ToolError};
 
 pub fn eval_tool() -> Tool {
     let description = "Evaluate a Synoema expression. Gives its value and type, as in `5 : Int`.";
-    Tool::new("eval", "Evaluate an expression", description, eval)
+    Tool::new("eval", "Evaluate an expression", description, eval).runs_programs()
 }
 
 pub fn run_tool() -> Tool {
     let description = "Check and run a Synoema program in a sandbox. Gives what it printed, then \
                        the value of `main`. An error is JSON with a hint, and often the fix.";
-    Tool::new("run", "Run a program", description, run)
+    Tool::new("run", "Run a program", description, run).runs_programs()
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -28,6 +28,7 @@ pub fn tool() -> Tool {
         description,
         feedback_loop,
     )
+    .runs_programs()
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -49,7 +49,9 @@ pub enum StoreError {
         "{MAX_REPORTS} reports are stored already; export them, then run `sno reports --clear`"
     )]
     Full,
-    #[error("cannot use reports.db in SNO_HOME: {0}; if it is damaged, move it away")]
+    #[error(
+        "cannot use reports.db in SNO_HOME: {0}; check that the disk is writable and has room, or move a damaged file away"
+    )]
     Database(#[from] rusqlite::Error),
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -90,16 +92,19 @@ impl Store {
         let path = Self::path(home);
         let mut connection = Connection::open(&path)?;
         connection.busy_timeout(Duration::from_secs(10))?;
-        let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        match setup.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => {
-                setup.execute_batch(&format!("{SCHEMA}; PRAGMA user_version = {FORMAT_VERSION}"))?
+        // Only a new file is locked for writing, so that a read-only one can be listed.
+        if format_of(&connection)? == 0 {
+            let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            if format_of(&setup)? == 0 {
+                setup
+                    .execute_batch(&format!("{SCHEMA}; PRAGMA user_version = {FORMAT_VERSION}"))?;
             }
-            FORMAT_VERSION => {}
-            found => return Err(StoreError::Newer { path, found }),
+            setup.commit()?;
         }
-        setup.commit()?;
-        Ok(Self(connection))
+        match format_of(&connection)? {
+            FORMAT_VERSION => Ok(Self(connection)),
+            found => Err(StoreError::Newer { path, found }),
+        }
     }
 
     /// Stores a report, and gives the number of times that it has been made. A repeat is one with
@@ -159,6 +164,10 @@ impl Store {
     pub fn clear(&self) -> Result<usize, StoreError> {
         Ok(self.0.execute("DELETE FROM reports", [])?)
     }
+}
+
+fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 fn stored(row: &Row) -> rusqlite::Result<Stored> {
