@@ -35,7 +35,10 @@ impl Client {
     }
 
     pub fn unix(path: impl AsRef<Path>) -> Self {
-        let stream = UnixStream::connect(path).expect("the socket accepts");
+        Self::over(UnixStream::connect(path).expect("the socket accepts"))
+    }
+
+    pub fn over(stream: UnixStream) -> Self {
         let (input, output) = (stream.try_clone().unwrap(), stream.try_clone().unwrap());
         Self::new(Peer::Unix(stream), input, output)
     }

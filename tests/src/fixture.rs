@@ -1,13 +1,15 @@
 //! A private machine for one test: its own home folder, `SNO_HOME` and project.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Client, Server};
+use crate::{Client, Server, eventually};
 
 /// The path of `sno`, `snod` or `synoema-mcp`, as built for this test run.
 pub fn program(name: &str) -> PathBuf {
@@ -95,7 +97,12 @@ impl Fixture {
 
     /// One of our programs, in the project, with only `HOME`, `PATH` and `SNO_HOME` set.
     pub fn command(&self, name: &str) -> Command {
-        let mut command = Command::new(program(name));
+        self.other_command(program(name))
+    }
+
+    /// Any program, in the same surroundings.
+    pub fn other_command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
         command
             .current_dir(&self.root)
             .env_clear()
@@ -115,11 +122,33 @@ impl Fixture {
         Server::start(self.command("snod").arg("serve").args(arguments))
     }
 
+    /// What `snod status --json` prints.
+    #[track_caller]
+    pub fn status(&self) -> Value {
+        let output = self.command("snod").args(["status", "--json"]).output();
+        serde_json::from_slice(&output.unwrap().stdout).expect("the status is JSON")
+    }
+
+    /// Waits until the daemon is running exactly this many calls.
+    #[track_caller]
+    pub fn wait_for_calls(&self, count: u64) {
+        eventually(&format!("{count} calls are running"), || {
+            (self.status()["running_calls"] == count).then_some(())
+        });
+    }
+
     /// The process id of the daemon that holds this fixture's lock.
     pub fn daemon_pid(&self) -> Option<i32> {
         let path = self.home.join("run/snod.lock");
         let is_held = File::open(&path).ok()?.try_lock_shared().is_err();
-        is_held.then(|| fs::read_to_string(path).ok()?.split(' ').next()?.parse().ok())?
+        is_held.then(|| {
+            fs::read_to_string(path)
+                .ok()?
+                .split(' ')
+                .next()?
+                .parse()
+                .ok()
+        })?
     }
 }
 

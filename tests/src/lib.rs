@@ -5,10 +5,14 @@
 
 mod client;
 mod fixture;
+mod http;
+mod latch;
 mod server;
 
 pub use client::{Client, ToolResult};
 pub use fixture::{Fixture, program};
+pub use http::{Http, HttpReply};
+pub use latch::Latch;
 pub use server::Server;
 
 use std::time::{Duration, Instant};
