@@ -1,0 +1,141 @@
+//! A configured folder, and the paths that stay inside it.
+
+use std::path::{Path, PathBuf};
+
+use sno_config::GivenPath;
+use walkdir::WalkDir;
+
+/// How many files and folders one listing looks at.
+const MAX_ENTRIES: usize = 20_000;
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    /// As it was configured, with one closing slash.
+    prefix: String,
+    pub path: PathBuf,
+}
+
+pub(crate) enum Missing {
+    /// The path is blank or absolute, or leaves the folder.
+    Outside,
+    NotFound,
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// Relative paths, the shallowest first.
+    pub files: Vec<String>,
+    pub folders: Vec<PathBuf>,
+    pub truncated: bool,
+}
+
+impl Folder {
+    /// The configured folder, else `libs/synesthetic-schemas/NAME` under the root.
+    pub(crate) fn choose(
+        configured: Option<&GivenPath>,
+        root: Option<&Path>,
+        name: &str,
+    ) -> Option<Self> {
+        if let Some(GivenPath { given, absolute }) = configured {
+            return Some(Self {
+                prefix: format!("{}/", given.trim_end_matches('/')),
+                path: absolute.clone(),
+            });
+        }
+        let prefix = format!("libs/synesthetic-schemas/{name}/");
+        let path = root?.join(&prefix);
+        Some(Self { prefix, path })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.is_dir()
+    }
+
+    /// A file's path as the lists show it.
+    pub(crate) fn listed(&self, relative: &str) -> String {
+        format!("{}{relative}", self.prefix)
+    }
+
+    /// Finds the file that a client means by a path from a list, or by one within the folder.
+    /// Gives the latter.
+    pub(crate) fn find(&self, asked: &str, suffix: &str) -> Result<String, Missing> {
+        let look = |path: &str| {
+            let mut relative = normalise(path).ok_or(Missing::Outside)?;
+            if !relative.ends_with(suffix) {
+                relative += suffix;
+            }
+            self.file(&relative).map(|_| relative)
+        };
+        match asked.strip_prefix(&self.prefix).map(look) {
+            Some(Err(Missing::NotFound)) => look(asked).map_err(|_| Missing::NotFound),
+            Some(answer) => answer,
+            None => look(asked),
+        }
+    }
+
+    /// The real path of a regular file, which no symbolic link may lead out of the folder.
+    pub(crate) fn file(&self, relative: &str) -> Result<PathBuf, Missing> {
+        let real = |path: &Path| path.canonicalize().map_err(|_| Missing::NotFound);
+        let file = real(&self.path.join(relative))?;
+        if !file.starts_with(real(&self.path)?) {
+            Err(Missing::Outside)
+        } else if file.is_file() {
+            Ok(file)
+        } else {
+            Err(Missing::NotFound)
+        }
+    }
+
+    /// The `.json` files that [`Folder::file`] accepts, down to `depth`.
+    pub(crate) fn list(&self, depth: usize) -> Listing {
+        let mut listing = Listing::default();
+        let walk = WalkDir::new(&self.path).min_depth(1).max_depth(depth);
+        let mut entries = walk.sort_by_file_name().into_iter().flatten();
+        for entry in entries.by_ref().take(MAX_ENTRIES) {
+            let relative = entry.path().strip_prefix(&self.path).ok();
+            if entry.file_type().is_dir() {
+                listing.folders.push(entry.into_path());
+            } else if let Some(relative) = relative.and_then(Path::to_str)
+                && relative.ends_with(".json")
+                && (entry.file_type().is_file() || self.file(relative).is_ok())
+            {
+                listing.files.push(relative.to_owned());
+            }
+        }
+        listing.truncated = entries.next().is_some();
+        listing.files.sort_by_key(|file| file.matches('/').count());
+        listing
+    }
+
+    /// The names of its schemas, and whether it has more entries than were looked at.
+    pub(crate) fn schema_names(&self) -> (Vec<String>, bool) {
+        let listing = self.list(1);
+        let names = listing.files.iter().filter_map(|file| {
+            let name = file.strip_suffix(crate::validate::SCHEMA_SUFFIX)?;
+            (!name.is_empty()).then(|| name.to_owned())
+        });
+        let mut names: Vec<String> = names.collect();
+        names.sort();
+        (names, listing.truncated)
+    }
+}
+
+/// `path` without `.` and `..`, or `None` if it is blank or absolute or climbs out.
+pub(crate) fn normalise(path: &str) -> Option<String> {
+    if path.trim().is_empty() || path.starts_with('/') || path.contains('\0') {
+        return None;
+    }
+    let mut kept = Vec::new();
+    for segment in path.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." => _ = kept.pop()?,
+            name => kept.push(name),
+        }
+    }
+    Some(kept.join("/"))
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

@@ -1,0 +1,182 @@
+//! Reading JSON files as people save them, and saying what is wrong with those that are not JSON.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::reply::Failure;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+#[derive(Debug)]
+pub enum FileError {
+    Unreadable(io::Error),
+    NotJson {
+        cause: String,
+        line: usize,
+        column: usize,
+    },
+}
+
+/// Completes a sentence that starts with the file's name.
+impl fmt::Display for FileError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unreadable(error) => write!(out, "cannot be read: {error}"),
+            Self::NotJson {
+                cause,
+                line,
+                column,
+            } => write!(out, "is not JSON at line {line}, column {column}: {cause}"),
+        }
+    }
+}
+
+impl FileError {
+    pub fn into_failure(self, name: &str) -> Box<Failure> {
+        let message = format!("{name} {self}");
+        let Self::NotJson { line, column, .. } = self else {
+            return Failure::at("io_error", "/", message);
+        };
+        let mut failure = Failure::at("parse_error", "/", message);
+        (failure.line, failure.column) = (Some(line), Some(column));
+        failure
+    }
+
+    /// The fault that follows the text `before`.
+    fn after(before: &str, cause: impl Into<String>) -> Self {
+        let last_line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        Self::NotJson {
+            cause: cause.into(),
+            line: breaks + 1,
+            column: last_line.chars().count() + 1,
+        }
+    }
+}
+
+pub fn read_json(path: &Path) -> Result<Value, FileError> {
+    parse(&read(File::open(path))?)
+}
+
+/// The text of a file in UTF-8, UTF-16 or UTF-32, less its byte order mark.
+pub fn read(file: io::Result<impl Read>) -> Result<String, FileError> {
+    let mut bytes = Vec::new();
+    file.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(FileError::Unreadable)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        let cause = format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(FileError::Unreadable(io::Error::other(cause)));
+    }
+    let (mut text, complete) = decode(&bytes);
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    if complete {
+        Ok(text)
+    } else {
+        let cause = "the text is neither UTF-8 nor UTF-16; save it as UTF-8";
+        Err(FileError::after(&text, cause))
+    }
+}
+
+/// As much as can be decoded, and whether that is all. JSON starts with an ASCII character, so its
+/// zero bytes give the encoding away when there is no mark.
+fn decode(bytes: &[u8]) -> (String, bool) {
+    let utf32 = |unit: fn([u8; 4]) -> u32| {
+        let (units, rest) = bytes.as_chunks();
+        collect(units.iter().map(|&u| char::from_u32(unit(u))), rest)
+    };
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let (units, rest) = bytes.as_chunks();
+        let characters = char::decode_utf16(units.iter().map(|&u| unit(u)));
+        collect(characters.map(Result::ok), rest)
+    };
+    match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => utf32(u32::from_le_bytes),
+        [0, 0, ..] => utf32(u32::from_be_bytes),
+        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes),
+        _ => {
+            let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+            (valid.to_owned(), valid.len() == bytes.len())
+        }
+    }
+}
+
+fn collect(characters: impl Iterator<Item = Option<char>>, rest: &[u8]) -> (String, bool) {
+    let mut text = String::new();
+    for character in characters {
+        match character {
+            Some(character) => text.push(character),
+            None => return (text, false),
+        }
+    }
+    (text, rest.is_empty())
+}
+
+pub fn parse(text: &str) -> Result<Value, FileError> {
+    serde_json::from_str(text).map_err(|error| diagnose(text, &error))
+}
+
+pub fn diagnose(text: &str, error: &serde_json::Error) -> FileError {
+    if text.trim().is_empty() {
+        return FileError::after("", "the file is empty");
+    }
+    if error.is_eof() {
+        let cause = "the file ends early; a closing bracket or quote is missing";
+        return FileError::after(text.trim_end(), cause);
+    }
+    // The parser's column counts bytes up to and with the wrong one, and is 0 after a line break.
+    let lines = text.split_inclusive('\n');
+    let line_start: usize = lines
+        .take(error.line().saturating_sub(1))
+        .map(str::len)
+        .sum();
+    let offset = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
+    let (before, rest) = text.split_at(offset);
+    let message = error.to_string();
+    let message = message.split(" at line ").next().unwrap_or_default();
+    if message == "trailing comma" {
+        let comma = before.rfind(',').unwrap_or(offset);
+        return FileError::after(&text[..comma], "JSON allows no trailing comma; remove it");
+    }
+    FileError::after(before, usual_cause(message, rest).unwrap_or(message))
+}
+
+/// Names the habit of another format or of an editor that `rest` starts with.
+fn usual_cause(message: &str, rest: &str) -> Option<&'static str> {
+    let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
+    Some(if message.starts_with("control character") {
+        "a string holds a raw line break or tab, or lacks its closing quote; write \\n or \\t"
+    } else if message == "invalid escape" {
+        "a backslash starts no valid escape; write \\\\ for a backslash"
+    } else if message.starts_with("recursion limit") {
+        "it nests deeper than 127 levels"
+    } else if starts(&["//", "/*", "#"]) {
+        "JSON allows no comments; remove this one"
+    } else if starts(&["'", "‘", "’", "“", "”", "„"]) {
+        "strings need straight double quotes (\")"
+    } else if starts(&["NaN", "Infinity"]) {
+        "JSON has no NaN or Infinity; write a number or null"
+    } else if starts(&["True", "False", "None", "TRUE", "FALSE", "NULL"]) {
+        "write true, false or null, in lower case"
+    } else if starts(&["```"]) {
+        "remove the Markdown fence around the JSON"
+    } else if rest.starts_with(is_invisible) {
+        "an invisible character, such as a no-break space, stands here; remove it"
+    } else if message == "key must be a string" {
+        "a key needs double quotes"
+    } else if message == "trailing characters" {
+        "more text follows the JSON value; a file holds one"
+    } else {
+        return None;
+    })
+}
+
+fn is_invisible(character: char) -> bool {
+    let is_blank = character.is_whitespace() || character.is_control();
+    (is_blank && !matches!(character, ' ' | '\t' | '\n' | '\r'))
+        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+}
