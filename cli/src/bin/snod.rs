@@ -22,6 +22,9 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     serve: Serve,
+    /// Validate these assets as `sno validate` does, instead of serving
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    validate: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -72,6 +75,9 @@ struct Serve {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    if !cli.validate.is_empty() {
+        return sno::validate::validate_files(&cli.validate, None, cli.serve.root.as_deref());
+    }
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(Serve {
             socket,
