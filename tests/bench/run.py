@@ -11,6 +11,7 @@ from pathlib import Path
 import compute
 import latency
 import load
+import schemas
 import startup
 from harness import Bench, BenchError
 
@@ -19,6 +20,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "start": startup.report_start_times,
     "memory": startup.report_memory,
     "load": load.report,
+    "schemas": schemas.report,
     "compute": compute.report,
 }
 PROGRAMS = ("sno", "snod", "synoema-mcp")
