@@ -1,0 +1,309 @@
+//! `sno service`: the daemon under the system's service manager.
+
+mod launchd;
+mod systemd;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use sno_config::Root;
+
+use super::files::{self, Change};
+use super::{Error, Result, User, as_text, programs};
+
+/// Where a system service's programs go. Its user cannot enter anyone's `SNO_HOME`.
+const SYSTEM_PROGRAMS: &str = "/usr/local/bin";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write the service's files, and start it now and at each login or boot
+    Install(Install),
+    /// Stop the service, and remove its files. Programs and state stay
+    Uninstall(Target),
+    /// Say whether the service is installed and running; exit 1 if it is not
+    Status(Target),
+}
+
+#[derive(clap::Args, Default)]
+pub struct Target {
+    /// One service for the whole machine, on TCP, in place of this user's own (systemd only)
+    #[arg(long)]
+    system: bool,
+    /// [default: launchd on macOS, else systemd]
+    #[arg(long)]
+    manager: Option<Kind>,
+    /// Keep the files under this folder, as for a package, and leave the manager alone
+    #[arg(long, value_name = "DIR")]
+    destdir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Kind {
+    Systemd,
+    Launchd,
+}
+
+#[derive(clap::Args)]
+pub struct Install {
+    #[command(flatten)]
+    target: Target,
+    /// Listen on TCP, at IP:PORT or on a loopback PORT
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    tcp: Option<SocketAddr>,
+    /// Serve HTTP, at IP:PORT or on a loopback PORT
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// The project's folder, for clients that bring none
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Write the files, and leave the manager alone
+    #[arg(long)]
+    no_start: bool,
+    /// Show the files, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+fn address(text: &str) -> std::result::Result<SocketAddr, &'static str> {
+    let port = text.trim_start_matches("localhost").trim_start_matches(':');
+    let on_loopback = port.parse().map(|port| (Ipv4Addr::LOCALHOST, port).into());
+    let address: Option<SocketAddr> = on_loopback.or_else(|_| text.parse()).ok();
+    address
+        .filter(|address| address.port() != 0)
+        .ok_or("write PORT or IP:PORT, with a port from 1 to 65535")
+}
+
+/// What the service is to run.
+struct Plan {
+    program: String,
+    /// Those of `snod`, less `--tcp`: systemd binds that port itself.
+    arguments: Vec<String>,
+    tcp: Option<SocketAddr>,
+}
+
+trait Manager {
+    fn paths(&self) -> Vec<PathBuf>;
+    /// The text of each of those files.
+    fn texts(&self, plan: &Plan) -> Result<Vec<String>>;
+    fn is_reachable(&self) -> bool;
+    /// Also restarts a service that runs, and makes it start by itself from now on.
+    fn start(&self) -> Result<()>;
+    fn stop(&self) -> Result<()>;
+    /// Tells the manager that files have come or gone.
+    fn reload(&self) -> Result<()>;
+    fn state(&self) -> State;
+    fn log_command(&self) -> String;
+}
+
+pub enum State {
+    NotInstalled,
+    Running,
+    /// The socket is open, and the first client starts the daemon.
+    Waiting,
+    /// With the manager's own word for it.
+    Down(String),
+}
+
+impl State {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::NotInstalled => "not installed".into(),
+            Self::Running => "installed and running".into(),
+            Self::Waiting => "installed, and starts with its first client".into(),
+            Self::Down(cause) => format!("installed, but {cause}"),
+        }
+    }
+}
+
+impl Command {
+    pub(super) fn run(&self, user: &User) -> Result<ExitCode> {
+        match self {
+            Self::Install(install) => install.run(user)?,
+            Self::Uninstall(target) => target.uninstall(user)?,
+            Self::Status(target) => return target.print_status(user),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Target {
+    fn manager<'a>(&self, user: &'a User) -> Result<Box<dyn Manager + 'a>> {
+        let (system, on_macos) = (self.system, cfg!(target_os = "macos"));
+        match self.manager.map_or(on_macos, |kind| kind == Kind::Launchd) {
+            false => Ok(Box::new(systemd::Systemd { user, system })),
+            true if !system => Ok(Box::new(launchd::Launchd { user })),
+            true => Err(Error::new(
+                "bad_argument",
+                "Under launchd the service belongs to one user",
+                "Leave out --system.",
+            )),
+        }
+    }
+
+    fn place(&self, path: &Path) -> PathBuf {
+        match &self.destdir {
+            Some(folder) => folder.join(path.strip_prefix("/").unwrap_or(path)),
+            None => path.to_owned(),
+        }
+    }
+
+    fn present(&self, manager: &dyn Manager) -> Vec<PathBuf> {
+        let paths = manager.paths().into_iter().map(|path| self.place(&path));
+        paths
+            .filter(|path| path.symlink_metadata().is_ok())
+            .collect()
+    }
+
+    fn may_ask(&self, manager: &dyn Manager) -> bool {
+        self.destdir.is_none() && manager.is_reachable()
+    }
+
+    fn require_rights(&self) -> Result<()> {
+        if self.system && self.destdir.is_none() && !rustix::process::geteuid().is_root() {
+            let hint = "Run this with sudo, or leave out --system.";
+            return Err(Error::new(
+                "permission_denied",
+                "A system service needs root",
+                hint,
+            ));
+        }
+        Ok(())
+    }
+
+    fn uninstall(&self, user: &User) -> Result<()> {
+        let manager = self.manager(user)?;
+        let paths = self.present(&*manager);
+        if paths.is_empty() {
+            println!("The service is not installed");
+            return Ok(());
+        }
+        self.require_rights()?;
+        let may_ask = self.may_ask(&*manager);
+        if may_ask {
+            manager.stop()?;
+        }
+        for path in paths {
+            std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, error))?;
+            println!("Removed {}", path.display());
+        }
+        if may_ask { manager.reload() } else { Ok(()) }
+    }
+
+    pub(super) fn state(&self, user: &User) -> Result<State> {
+        let manager = self.manager(user)?;
+        Ok(if self.present(&*manager).is_empty() {
+            State::NotInstalled
+        } else if self.may_ask(&*manager) {
+            manager.state()
+        } else {
+            State::Down("no service manager answers".into())
+        })
+    }
+
+    fn print_status(&self, user: &User) -> Result<ExitCode> {
+        let (manager, state) = (self.manager(user)?, self.state(user)?);
+        println!("The service is {}", state.describe());
+        for path in self.present(&*manager) {
+            println!("  file: {}", path.display());
+        }
+        if !matches!(state, State::NotInstalled) {
+            println!("  log:  {}", manager.log_command());
+        }
+        let is_up = matches!(state, State::Running | State::Waiting);
+        Ok(ExitCode::from(u8::from(!is_up)))
+    }
+}
+
+impl Install {
+    fn run(&self, user: &User) -> Result<()> {
+        let target = &self.target;
+        let manager = target.manager(user)?;
+        let texts = manager.texts(&self.plan(user)?)?;
+        if !self.dry_run {
+            target.require_rights()?;
+            if target.system {
+                let from = programs::beside_this_program()?;
+                programs::install(&from, &target.place(Path::new(SYSTEM_PROGRAMS)))?;
+            } else if target.destdir.is_none() {
+                let made = user.home.create_run_dirs();
+                made.map_err(|error| Error::io("use", user.home.path(), error))?;
+            }
+        }
+        for (path, new) in manager.paths().iter().zip(texts) {
+            let path = target.place(path);
+            let old = files::read(&path)?;
+            Change { path, old, new }.apply(self.dry_run)?;
+        }
+        if self.dry_run || self.no_start || target.destdir.is_some() {
+            return Ok(());
+        }
+        if !manager.is_reachable() {
+            eprintln!(
+                "warning: no service manager answers here, so nothing was started. \
+                 Run this again in a login session, or run `snod serve` by hand."
+            );
+            return Ok(());
+        }
+        let started = manager.reload().and_then(|()| manager.start());
+        started.map_err(|error| Error {
+            hint: format!("See why with: {}", manager.log_command()),
+            ..error
+        })?;
+        println!("The service is started");
+        Ok(())
+    }
+
+    fn plan(&self, user: &User) -> Result<Plan> {
+        let program = if self.target.system {
+            Path::new(SYSTEM_PROGRAMS).join(programs::DAEMON)
+        } else {
+            programs::find(programs::DAEMON, &user.home)?
+        };
+        let mut arguments = vec!["serve".to_owned()];
+        if let Some(address) = self.http {
+            arguments.extend(["--http".into(), address.to_string()]);
+        }
+        if let Some(flag) = &self.root
+            && let Some(root) = Root::choose(Some(flag), &user.environment)?
+        {
+            arguments.extend(["--root".into(), one_line(&root.path)?.into()]);
+        }
+        Ok(Plan {
+            program: one_line(&program)?.into(),
+            arguments,
+            tcp: self.tcp,
+        })
+    }
+}
+
+/// A path that a service's file can hold.
+fn one_line(path: &Path) -> Result<&str> {
+    let text = as_text(path)?;
+    if text.contains(char::is_control) {
+        let message = format!("The path {text:?} has a control character");
+        return Err(Error::new(
+            "bad_argument",
+            message,
+            "Use a folder with another name.",
+        ));
+    }
+    Ok(text)
+}
+
+/// Runs a manager's program, and gives what it printed.
+fn ask(program: &str, arguments: &[&str]) -> Result<String> {
+    let output = std::process::Command::new(program).args(arguments).output();
+    let cause = match output {
+        Ok(output) if output.status.success() => {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(Error::new(
+        "service_failed",
+        format!("`{program} {}` failed: {cause}", arguments.join(" ")),
+        "Mend that, and try again.",
+    ))
+}
