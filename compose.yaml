@@ -1,0 +1,3 @@
+name: snod
+include:
+  - docker/compose.yaml
