@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Source this from bash to get the environment of the tests: . tests/tools.sh
 # It installs whatever is missing from the lists in tests/tools/, and is quick when nothing is.
 

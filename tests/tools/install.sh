@@ -11,11 +11,11 @@ fail() { say "$@" && exit 1; }
 has() { command -v "$1" >/dev/null; }
 entries() { sed 's/#.*//; s/ *$//; /^$/d' "$lists/$1"; }
 
-# Runs install_$1 unless it has succeeded with these very lists, for this very folder.
+# Runs install_$1 unless its last success, in this very folder, covered every line of the list $2.
 when_changed() {
     local stamp=$tools/$1.installed wanted
-    wanted=$(echo "$tools" && cat "$lists/$2")
-    [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ] || return 0
+    wanted=$(echo "$tools" && entries "$2" | sed 's/,$//')
+    [ ! -f "$stamp" ] || grep -qvxFf "$stamp" <<<"$wanted" || return 0
     say "installing the packages of tests/tools/$2"
     "install_$1"
     echo "$wanted" >"$stamp"
@@ -25,7 +25,7 @@ is_installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" 
 
 install_debian() {
     if ! has apt-get; then
-        say "this is not Debian, so install the equivalents of these yourself: $(echo "$@")"
+        say "this is not Debian, so install the equivalents of these yourself: $*"
         return
     fi
     local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
