@@ -122,8 +122,8 @@ fn library_module(name: &str) -> Option<String> {
     topic.map(Topic::markdown)
 }
 
-pub fn explanation(_code: &str) -> Option<String> {
-    None
+pub fn explanation(code: &str) -> Option<String> {
+    sno_repair::catalogue::find(code).map(|entry| entry.markdown(1))
 }
 
 fn no_entry(code: &str) -> String {

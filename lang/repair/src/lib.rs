@@ -1,8 +1,10 @@
-//! Applies the fixes that errors carry, again and again, until a program checks.
+//! Applies the fixes that errors carry, again and again, until a program checks. The
+//! [`catalogue`] explains each error code.
 //!
 //! The caller supplies the check, so this crate does no I/O and knows nothing of types. It sees
 //! only what any client sees: the text and its [`Report`]s.
 
+pub mod catalogue;
 mod round;
 
 use serde::Serialize;

@@ -1,0 +1,69 @@
+//! `sno fix`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use sno_repair::{DEFAULT_ROUNDS, Repair};
+use sno_toolchain::{Mode, Program, Reach, Subject, Toolchain};
+
+use super::files::Opened;
+use crate::language::{Status, print_reports};
+use crate::output::{self, ErrorFormat};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A source file, or `-` to mend standard input to standard output
+    file: PathBuf,
+    /// Show the diff, and leave the file as it is
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: &Args) -> Status {
+    let toolchain = Toolchain::in_process(&output::settings()?);
+    let file = Opened::read(&args.file)?;
+    file.require_text()?;
+    let check = |text: &str| {
+        let subject = Subject {
+            path: file.subject.path.clone(),
+            bytes: text.into(),
+        };
+        toolchain.check(&subject, Mode::Program, &Reach::Anywhere)
+    };
+    let repair = sno_repair::repair(file.source.text(), DEFAULT_ROUNDS, |text| {
+        check(text).reports()
+    });
+    if !args.dry_run {
+        file.store(&repair.text)?;
+    }
+    if args.dry_run || !file.is_stream() {
+        file.print_diff(&repair.text);
+    }
+    conclude(&file, &repair, &check(&repair.text), args.dry_run)
+}
+
+/// Prints the errors that are left, which point into the mended text, and then the totals.
+fn conclude(file: &Opened, repair: &Repair, program: &Program, dry_run: bool) -> Status {
+    let left = program.error_reports();
+    print_reports(program, &file.name, &left);
+    if output::error_format() == ErrorFormat::Human {
+        let errors = |count| match count {
+            1 => "1 error".to_owned(),
+            _ => format!("{count} errors"),
+        };
+        let done = match (repair.edits.len(), dry_run) {
+            (0, _) => "nothing to apply".to_owned(),
+            (count, true) => format!("would fix {}", errors(count)),
+            (count, false) => format!("fixed {}", errors(count)),
+        };
+        match left.len() {
+            0 => eprintln!("{}: {done}, and it checks", file.name),
+            count => eprintln!("{}: {done}, with {} left to mend", file.name, errors(count)),
+        }
+    }
+    if left.is_empty() {
+        Ok(())
+    } else {
+        Err(ExitCode::FAILURE)
+    }
+}
