@@ -14,7 +14,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 HANDSHAKE = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-PACKAGES = {"cc": "gcc", "node": "nodejs", "luajit": "luajit", "ps": "procps"}
+PACKAGES = {"cc": "gcc", "git": "git", "node": "nodejs", "luajit": "luajit", "ps": "procps"}
 
 
 class BenchError(Exception):

@@ -11,6 +11,7 @@ from pathlib import Path
 import compute
 import latency
 import load
+import project
 import schemas
 import startup
 from harness import Bench, BenchError
@@ -21,6 +22,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "memory": startup.report_memory,
     "load": load.report,
     "schemas": schemas.report,
+    "project": project.report,
     "compute": compute.report,
 }
 PROGRAMS = ("sno", "snod", "synoema-mcp")

@@ -1,1 +1,80 @@
-//! End-to-end tests: project_tools.
+//! The `dev` and `sounio` tools, through the shim and the daemon.
+
+mod budgets;
+mod confinement;
+mod describing;
+mod freshness;
+mod recipes;
+mod searching;
+mod sounio;
+mod sounio_process;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use sno_tests::{Client, Fixture, ToolResult};
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .canonicalize()
+        .unwrap()
+}
+
+fn client_at(fixture: &Fixture, root: &Path) -> Client {
+    Client::spawn(fixture.command("synoema-mcp").arg("--root").arg(root)).initialized()
+}
+
+fn stand_in() -> PathBuf {
+    repository().join("tests/e2e/project_tools/souc.sh")
+}
+
+/// A shim whose Sounio compiler is the stand-in.
+fn shim_with_souc(fixture: &Fixture) -> Command {
+    let mut shim = fixture.command("synoema-mcp");
+    shim.env("SOUC_BIN", stand_in());
+    shim
+}
+
+fn client_with_souc(fixture: &Fixture) -> Client {
+    Client::spawn(&mut shim_with_souc(fixture)).initialized()
+}
+
+#[track_caller]
+fn about(client: &mut Client, tool: &str, file: &str) -> ToolResult {
+    client.call(tool, json!({"file": file})).ok()
+}
+
+/// The places that a search gives, as `file:line`, the best first.
+#[track_caller]
+fn found(client: &mut Client, query: &str) -> Vec<String> {
+    places(&client.call("search_code", json!({"query": query})).ok())
+}
+
+fn places(result: &ToolResult) -> Vec<String> {
+    let place = |hit: &Value| format!("{}:{}", hit["file"].as_str().unwrap(), hit["line"]);
+    list(&result.structured["matches"])
+        .iter()
+        .map(place)
+        .collect()
+}
+
+#[track_caller]
+fn list(value: &Value) -> &[Value] {
+    value
+        .as_array()
+        .unwrap_or_else(|| panic!("{value} is no list"))
+}
+
+#[track_caller]
+fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+#[track_caller]
+fn make_fifo(path: &Path) {
+    assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
+}

@@ -1,5 +1,18 @@
-//! A live index of the source files of a project.
+//! A live index of a project's source files, and descriptions of it that fit a token budget.
+//!
+//! It reads Rust through `syn` and Synoema through our parser, so its callers need a stack of
+//! [`sno_syntax::STACK_BYTES`]. It knows nothing of MCP or of the type checker, and does not
+//! confine the paths that a client names: the caller reads those files and brings their types.
 
+mod budget;
+mod index;
+mod outline;
+mod source;
+mod units;
+pub mod views;
 mod walk;
 
+pub use budget::Fitted;
+pub use index::{Project, Projects};
+pub use source::{Language, Source};
 pub use walk::{Entry, RULES_FILE, Walk, outer_rule_files, read_regular};

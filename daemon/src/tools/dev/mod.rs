@@ -1,18 +1,195 @@
-//! The tools that describe the client's project.
+//! The tools that describe the client's project. `sno-project` has the index and the replies.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sno_config::{Settings, ToolGroup};
+use sno_project::views::{self, Addition, NamedFile, Refusal, Scope};
+use sno_project::{Fitted, Language, Project, Projects};
+use sno_syntax::Report;
+use sno_toolchain::{Mode, Program};
 
-use crate::tool::Group;
+use super::files::read_source;
+use crate::tool::{Call, Group, NoArguments, Reply, Tool, ToolError};
 
 pub fn group() -> Group {
-    Group::new(ToolGroup::Dev, Vec::new())
+    let tools = vec![
+        Tool::new(
+            "project_overview",
+            "Project overview",
+            "The project's Rust crates and .sno modules, with line and test counts.",
+            |call: &Call, _: NoArguments| indexed(call, |it| Ok(views::project_overview(it))),
+        ),
+        Tool::new(
+            "crate_info",
+            "Public API of a crate",
+            "The public API of a crate, package or folder in project_overview.",
+            |call: &Call, given: CrateArguments| {
+                indexed(call, |project| {
+                    views::crate_info(project, &given.crate_name)
+                })
+            },
+        ),
+        Tool::new(
+            "file_summary",
+            "Signatures of a file",
+            "The signatures in a .rs or .sno file, with line numbers and inferred types.",
+            |call: &Call, given: FileArguments| named(call, &given.file, views::file_summary),
+        ),
+        Tool::new(
+            "search_code",
+            "Search the project",
+            "The project's five best lines for a name, phrase or words, with context.",
+            |call: &Call, given: SearchArguments| {
+                let scope = given.scope.unwrap_or_default();
+                indexed(call, |project| {
+                    views::search_code(project, &given.query, scope)
+                })
+            },
+        ),
+        Tool::new(
+            "get_context_for_edit",
+            "Context of a line",
+            "The function that holds a line, and up to 20 lines either side.",
+            |call: &Call, given: LineArguments| {
+                named(call, &given.file, |file| {
+                    views::context_for_edit(file, given.line)
+                })
+            },
+        ),
+        Tool::new(
+            "doc_query",
+            "Docs of a file",
+            "A .sno file's description, functions, types, contracts and examples.",
+            |call: &Call, given: FileArguments| named(call, &given.file, views::doc_query),
+        ),
+        Tool::new(
+            "recipe",
+            "Steps for a task",
+            "Steps with files and lines. The add_ tasks need a checkout of snod.",
+            recipe,
+        ),
+    ];
+    Group::new(ToolGroup::Dev, tools)
 }
 
 /// What this group keeps warm for all clients.
-pub struct State {}
+pub struct State {
+    projects: Projects,
+}
 
 impl State {
-    pub fn new(_settings: &Settings) -> Self {
-        Self {}
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            projects: Projects::new(settings.home.path()),
+        }
     }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CrateArguments {
+    /// `name::module` or `name::Type` narrows it
+    crate_name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct FileArguments {
+    /// From the project root
+    file: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SearchArguments {
+    query: String,
+    /// Default: all
+    scope: Option<Scope>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct LineArguments {
+    /// From the project root
+    file: String,
+    #[schemars(range(min = 1))]
+    line: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RecipeArguments {
+    task: Task,
+    /// For fix_from_error: where the error is
+    file: Option<String>,
+    #[schemars(range(min = 1))]
+    line: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Task {
+    AddOperator,
+    AddBuiltin,
+    AddType,
+    FixFromError,
+}
+
+impl<T: Serialize + JsonSchema> Reply for Fitted<T> {
+    fn text(&self) -> String {
+        self.text.clone()
+    }
+}
+
+impl From<Refusal> for ToolError {
+    fn from(refusal: Refusal) -> Self {
+        ToolError::new(refusal.code, refusal.message, refusal.hint)
+    }
+}
+
+fn recipe(call: &Call, given: RecipeArguments) -> Result<Fitted<views::Recipe>, ToolError> {
+    let addition = match (given.task, &given.file) {
+        (Task::FixFromError, Some(path)) => {
+            return named(call, path, |file| {
+                views::fix_from_error(Some(file), given.line, None)
+            });
+        }
+        (Task::FixFromError, None) => {
+            let memory = call.session.memory();
+            let error = memory
+                .last_error
+                .as_ref()
+                .filter(|_| !memory.error_is_mended);
+            return Ok(views::fix_from_error(None, None, error)?);
+        }
+        (Task::AddOperator, _) => Addition::Operator,
+        (Task::AddBuiltin, _) => Addition::Builtin,
+        (Task::AddType, _) => Addition::Type,
+    };
+    indexed(call, |project| views::addition(project, addition))
+}
+
+/// Gives a view of the whole project.
+fn indexed<T>(
+    call: &Call,
+    view: impl FnOnce(&Project) -> Result<T, Refusal>,
+) -> Result<T, ToolError> {
+    Ok(call.shared.dev.projects.with(call.root()?, view)?)
+}
+
+/// Gives a view of one file as it is now. The file need not be in the index.
+fn named<T>(
+    call: &Call,
+    path: &str,
+    view: impl FnOnce(&NamedFile) -> Result<T, Refusal>,
+) -> Result<T, ToolError> {
+    let subject = read_source(call, path)?;
+    let real = subject.path.as_deref().unwrap_or(path.as_ref());
+    let relative = call.fence()?.relative(real).to_string_lossy();
+    let source = call.shared.dev.projects.source(real, &subject.bytes)?;
+    let is_synoema = source.language == Language::Synoema;
+    let program: Option<Program> = is_synoema.then(|| call.check(&subject, Mode::Program));
+    let errors: Vec<Report> = program.iter().flat_map(Program::error_reports).collect();
+    let names = program.iter().flat_map(|program| &program.names);
+    Ok(view(&NamedFile {
+        path: &relative,
+        source: &source,
+        types: names.map(|it| (it.name.as_str(), it.ty.as_str())).collect(),
+        errors: &errors,
+    })?)
 }

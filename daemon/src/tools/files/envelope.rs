@@ -71,7 +71,7 @@ fn range(file: &SourceFile, start: (u32, u32), end: (u32, u32)) -> Value {
     json!({"start": position(start), "end": position(end)})
 }
 
-fn file_uri(path: &str) -> String {
+pub(crate) fn file_uri(path: &str) -> String {
     path.bytes().fold("file://".to_owned(), |mut uri, byte| {
         if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
             uri.push(byte.into());

@@ -20,12 +20,15 @@ use sno_toolchain::testing::Language;
 use sno_toolchain::{Subject, path_report};
 
 use crate::tool::{Call, Group, Reply, Tool, ToolError};
-#[allow(unused_imports)]
+pub(crate) use envelope::file_uri;
 pub(crate) use environment::is_sensitive;
 use synoema::Synoema;
 pub(crate) use test_run::{TestReport, test};
 
 pub(crate) type Object = Map<String, Value>;
+
+/// What `timeout` exits with.
+pub(crate) const TIMEOUT_EXIT_CODE: i32 = 124;
 
 pub fn group() -> Group {
     let tools = vec![

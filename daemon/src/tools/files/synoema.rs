@@ -6,11 +6,8 @@ use sno_toolchain::testing::{self, DEFAULT_SEED, Language, error_lines};
 use sno_toolchain::{Input, Job, Mode, Subject};
 
 use super::envelope::envelope;
-use super::{Compiler, Findings, Invocation, Object, Ran, Status};
+use super::{Compiler, Findings, Invocation, Object, Ran, Status, TIMEOUT_EXIT_CODE};
 use crate::tool::{Call, ToolError};
-
-/// What `timeout` exits with.
-const TIMEOUT_EXIT_CODE: i32 = 124;
 
 pub(super) struct Synoema;
 

@@ -47,19 +47,20 @@ impl Markers {
 
     pub fn judge(&self, language: &dyn Language, file: &Subject) -> Verdict {
         if self.ignore {
-            Verdict::Skipped
-        } else if !self.expects_valid_program() {
-            self.judge_errors(language.errors(file))
-        } else if self.check_only {
-            language.errors(file).map_or(Verdict::Passed, |errors| {
-                Verdict::from(Failure {
-                    reason: "The file does not check".to_owned(),
-                    stderr: errors,
-                    ..Failure::default()
-                })
-            })
-        } else {
-            self.judge_run(language, file)
+            return Verdict::Skipped;
+        }
+        if self.expects_valid_program() && !self.check_only {
+            return self.judge_run(language, file);
+        }
+        match language.errors(file) {
+            Err(fault) => Failure::of_errors("The compiler gave no verdict", vec![*fault]).into(),
+            Ok(errors) if !self.expects_valid_program() => self.judge_errors(errors),
+            Ok(None) => Verdict::Passed,
+            Ok(Some(errors)) => Verdict::from(Failure {
+                reason: "The file does not check".to_owned(),
+                stderr: errors,
+                ..Failure::default()
+            }),
         }
     }
 

@@ -42,8 +42,8 @@ pub struct Case<'a> {
 
 /// The compiler whose files are tested.
 pub trait Language: Sync {
-    /// The text of the file's errors, or `None` when it checks.
-    fn errors(&self, file: &Subject) -> Option<String>;
+    /// The text of the file's errors, or `None` when it checks. It fails if the compiler itself does.
+    fn errors(&self, file: &Subject) -> Result<Option<String>, Box<Report>>;
 
     fn run(&self, file: &Subject) -> Execution;
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use sno_exec::Draws;
+use sno_syntax::Report;
 use sno_types::{DefId, Mode, Options, Test, TestKind};
 
 use super::property::{self, Trial};
@@ -34,10 +35,10 @@ impl Watch for Synoema<'_> {
 }
 
 impl Language for Synoema<'_> {
-    fn errors(&self, file: &Subject) -> Option<String> {
+    fn errors(&self, file: &Subject) -> Result<Option<String>, Box<Report>> {
         let program = self.toolchain.check(file, Mode::Program, &self.reach);
         let errors = program.error_reports();
-        (!errors.is_empty()).then(|| error_lines(&errors))
+        Ok((!errors.is_empty()).then(|| error_lines(&errors)))
     }
 
     fn run(&self, file: &Subject) -> Execution {

@@ -1,0 +1,122 @@
+//! What a file declares.
+
+mod broken_rust;
+mod rust;
+mod synoema;
+
+use crate::source::{Language, Source, one_line};
+
+const SIGNATURE_BYTES: usize = 240;
+const DESCRIPTION_BYTES: usize = 400;
+
+#[derive(Default)]
+pub(crate) struct Outline {
+    /// The first paragraph of the opening comment, or a manifest's description.
+    pub description: String,
+    /// In source order, so that a block comes before its members.
+    pub items: Vec<Item>,
+    pub tests: usize,
+    /// The first syntax error, with its line. The items are then a best effort.
+    pub problem: Option<String>,
+    /// What a manifest declares.
+    pub package: Option<Package>,
+}
+
+pub(crate) struct Package {
+    pub name: String,
+    /// The root file of a crate's library, from the manifest's folder.
+    pub library: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    #[default]
+    Function,
+    Type,
+    Trait,
+    Constant,
+    Macro,
+    Module,
+    /// One name of a `pub use`, or `*`.
+    Reexport,
+    Impl,
+    Test,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Item {
+    pub kind: Kind,
+    /// For an `impl`, the name of its type.
+    pub name: String,
+    pub signature: String,
+    pub line: u32,
+    pub end_line: u32,
+    pub is_public: bool,
+    /// The place in the outline of the module, trait or `impl` that holds it.
+    pub parent: Option<usize>,
+    /// For a re-export, the path that it names.
+    pub target: Vec<String>,
+    pub doc: String,
+    pub contracts: Vec<String>,
+    pub examples: Vec<String>,
+}
+
+impl Outline {
+    pub fn of(source: &Source) -> Outline {
+        match source.language {
+            Language::Rust => rust::outline(source),
+            Language::Synoema => synoema::outline(source),
+            Language::Manifest => manifest(source.text()).unwrap_or_default(),
+            Language::OtherCode | Language::Prose => Outline::default(),
+        }
+    }
+
+    /// The innermost declaration that holds a line.
+    pub fn enclosing(&self, line: u32) -> Option<&Item> {
+        let holders = self.items.iter().rev();
+        holders
+            .filter(|item| (item.line..=item.end_line).contains(&line))
+            .min_by_key(|item| item.end_line - item.line)
+    }
+
+    /// The blocks around an item, the innermost first.
+    pub fn parents<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
+        let parent = |item: &Item| item.parent.map(|place| &self.items[place]);
+        std::iter::successors(parent(item), move |item| parent(item))
+    }
+
+    /// As in `Vector.dot`, with `.` for a separator.
+    pub fn modules_and_name(&self, item: &Item, separator: &str) -> String {
+        let modules = self.parents(item).filter(|it| it.kind == Kind::Module);
+        modules.fold(item.name.clone(), |path, module| {
+            format!("{}{separator}{path}", module.name)
+        })
+    }
+
+    fn add(&mut self, item: Item) -> usize {
+        self.tests += usize::from(item.kind == Kind::Test);
+        self.items.push(item);
+        self.items.len() - 1
+    }
+}
+
+fn manifest(text: &str) -> Option<Outline> {
+    let table: toml::Table = text.parse().ok()?;
+    let field = |section: &str, key: &str| table.get(section)?.get(key)?.as_str();
+    let library = field("lib", "path").unwrap_or("src/lib.rs");
+    let description = field("package", "description").unwrap_or_default();
+    Some(Outline {
+        description: one_line(description, DESCRIPTION_BYTES),
+        package: Some(Package {
+            name: one_line(field("package", "name")?, 80),
+            library: library.trim_start_matches("./").to_owned(),
+        }),
+        ..Outline::default()
+    })
+}
+
+fn first_paragraph<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let lines = lines.map(str::trim).skip_while(|line| line.is_empty());
+    let lines: Vec<&str> = lines.take_while(|line| !line.is_empty()).collect();
+    one_line(&lines.join(" "), DESCRIPTION_BYTES)
+}

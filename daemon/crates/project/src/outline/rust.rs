@@ -1,0 +1,325 @@
+//! The outline of a Rust file, through `syn`.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use syn::spanned::Spanned;
+use syn::{Attribute, Ident, Visibility};
+
+use super::{Item, Kind, Outline, SIGNATURE_BYTES, broken_rust, first_paragraph};
+use crate::source::{Source, one_line};
+
+/// Bounds the recursion of `syn`, which has no limit of its own. See [`is_too_deep`].
+const MAX_DEPTH: usize = 20_000;
+const BRACKET_DEPTH: usize = 20;
+/// How many variants or fields a type's signature names.
+const PARTS_NAMED: usize = 6;
+
+pub(super) fn outline(source: &Source) -> Outline {
+    let mut reader = Reader {
+        source,
+        outline: Outline::default(),
+    };
+    match parse(source.text()) {
+        Ok(file) => reader.items(&file.items, None),
+        Err(error) => {
+            let line = source.line_at(error.span().byte_range().start);
+            reader.outline = broken_rust::outline(source);
+            reader.outline.problem = Some(format!("line {line}: {error}"));
+        }
+    }
+    // The thread would otherwise keep the text of every file that it ever parsed.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    let comments = source.text().lines().take_while(|it| !it.ends_with(';'));
+    let description = first_paragraph(comments.filter_map(|line| line.strip_prefix("//!")));
+    Outline {
+        description,
+        ..reader.outline
+    }
+}
+
+fn parse(text: &str) -> syn::Result<syn::File> {
+    let tokens = match text.strip_prefix("#!/") {
+        Some(script) => format!("// {script}").parse::<TokenStream>(),
+        None => text.parse(),
+    };
+    let unclosed = "a bracket, a string or a comment is not closed";
+    let tokens = tokens.map_err(|error| syn::Error::new(error.span(), unclosed))?;
+    match is_too_deep(&tokens) {
+        Some(place) => Err(syn::Error::new(place, "it nests too deeply")),
+        None => syn::parse2(tokens),
+    }
+}
+
+/// Finds where the tree could grow deeper than [`MAX_DEPTH`]. Any token of an unfinished statement
+/// or item may add a level, except a comma or a literal, so that long tables pass.
+fn is_too_deep(tokens: &TokenStream) -> Option<Span> {
+    let mut groups = vec![(tokens.clone(), 0)];
+    while let Some((group, outer)) = groups.pop() {
+        let (mut depth, mut follows_block) = (outer, false);
+        for token in group {
+            depth = match &token {
+                TokenTree::Punct(mark) if mark.as_char() == ';' => outer,
+                TokenTree::Punct(mark) if mark.as_char() == '#' && follows_block => outer,
+                TokenTree::Ident(word) if follows_block && !continues_expression(word) => outer,
+                TokenTree::Punct(mark) if mark.as_char() == ',' => depth,
+                TokenTree::Literal(_) => depth,
+                _ => depth + 1,
+            };
+            if depth > MAX_DEPTH {
+                return Some(token.span());
+            }
+            follows_block = false;
+            if let TokenTree::Group(inner) = token {
+                follows_block = inner.delimiter() == Delimiter::Brace;
+                groups.push((inner.stream(), depth + BRACKET_DEPTH));
+            }
+        }
+    }
+    None
+}
+
+fn continues_expression(word: &Ident) -> bool {
+    word == "else" || word == "as" || word == "in"
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    outline: Outline,
+}
+
+impl Reader<'_> {
+    fn items(&mut self, items: &[syn::Item], parent: Option<usize>) {
+        for item in items {
+            self.item(item, parent);
+        }
+    }
+
+    fn item(&mut self, item: &syn::Item, parent: Option<usize>) {
+        // The declarations that are a visibility, a keyword, a name and then a head up to `$last`.
+        macro_rules! declared {
+            ($kind:ident, $it:ident . $keyword:ident, $last:expr, $end:expr) => {{
+                let head = ($it.$keyword.span, $last);
+                self.declared(Kind::$kind, &$it.ident, &$it.vis, head, $end)
+            }};
+        }
+        let named = |name: &Ident, generics: &syn::Generics| {
+            generics.gt_token.map_or(name.span(), |close| close.span)
+        };
+        let found = match item {
+            syn::Item::Fn(it) => {
+                let end = it.block.brace_token.span.close();
+                self.function(&it.attrs, &it.vis, &it.sig, end)
+            }
+            syn::Item::Struct(it) => {
+                let last = named(&it.ident, &it.generics);
+                let public = it.fields.iter().filter(|field| is_public(&field.vis));
+                let fields = public.filter_map(|field| field.ident.as_ref());
+                with_parts(declared!(Type, it.struct_token, last, it.span()), fields)
+            }
+            syn::Item::Enum(it) => {
+                let (last, end) = (named(&it.ident, &it.generics), it.brace_token.span.close());
+                let variants = it.variants.iter().map(|variant| &variant.ident);
+                with_parts(declared!(Type, it.enum_token, last, end), variants)
+            }
+            syn::Item::Union(it) => declared!(Type, it.union_token, it.ident.span(), it.span()),
+            syn::Item::Type(it) => declared!(Type, it.type_token, it.ty.span(), it.semi_token.span),
+            syn::Item::Const(it) => {
+                declared!(Constant, it.const_token, it.ty.span(), it.semi_token.span)
+            }
+            syn::Item::Static(it) => {
+                declared!(Constant, it.static_token, it.ty.span(), it.semi_token.span)
+            }
+            syn::Item::Trait(it) => {
+                let last = it.supertraits.last().map(Spanned::span);
+                let last = last.unwrap_or(named(&it.ident, &it.generics));
+                declared!(Trait, it.trait_token, last, it.brace_token.span.close())
+            }
+            syn::Item::Mod(it) => {
+                let end = it.content.as_ref().map(|(braces, _)| braces.span.close());
+                let name = it.ident.span();
+                declared!(Module, it.mod_token, name, end.unwrap_or(name))
+            }
+            syn::Item::Impl(it) => {
+                let head = (it.impl_token.span, it.self_ty.span());
+                let name = type_name(&it.self_ty);
+                self.spanning(Kind::Impl, name, head, it.brace_token.span.close())
+            }
+            syn::Item::Macro(it) => {
+                let Some(name) = &it.ident else { return };
+                let head = (it.mac.path.span(), name.span());
+                let end = it.mac.delimiter.span().close();
+                Item {
+                    is_public: has_attribute(&it.attrs, "macro_export"),
+                    ..self.spanning(Kind::Macro, name.to_string(), head, end)
+                }
+            }
+            syn::Item::Use(it) if is_public(&it.vis) => return self.uses(&it.tree, &[], parent),
+            _ => return,
+        };
+        let place = self.outline.add(Item { parent, ..found });
+        self.members(item, Some(place));
+    }
+
+    fn members(&mut self, block: &syn::Item, parent: Option<usize>) {
+        match block {
+            syn::Item::Mod(it) => {
+                let items = it.content.as_ref().map_or(&[][..], |(_, items)| items);
+                self.items(items, parent);
+            }
+            syn::Item::Impl(it) => {
+                for member in &it.items {
+                    let found = match member {
+                        syn::ImplItem::Fn(it) => {
+                            let end = it.block.brace_token.span.close();
+                            self.function(&it.attrs, &it.vis, &it.sig, end)
+                        }
+                        syn::ImplItem::Const(it) => {
+                            let head = (it.const_token.span, it.ty.span());
+                            let end = it.semi_token.span;
+                            self.declared(Kind::Constant, &it.ident, &it.vis, head, end)
+                        }
+                        _ => continue,
+                    };
+                    self.outline.add(Item { parent, ..found });
+                }
+            }
+            syn::Item::Trait(it) => {
+                for member in &it.items {
+                    if let syn::TraitItem::Fn(method) = member {
+                        let bare = &Visibility::Inherited;
+                        self.outline.add(Item {
+                            parent,
+                            is_public: is_public(&it.vis),
+                            ..self.function(&method.attrs, bare, &method.sig, method.span())
+                        });
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn uses(&mut self, tree: &syn::UseTree, above: &[String], parent: Option<usize>) {
+        let under = |name: &str| [above, &[name.to_owned()]].concat();
+        let (last, name) = match tree {
+            syn::UseTree::Path(it) => {
+                return self.uses(&it.tree, &under(&it.ident.to_string()), parent);
+            }
+            syn::UseTree::Group(it) => {
+                return it.items.iter().for_each(|it| self.uses(it, above, parent));
+            }
+            syn::UseTree::Name(it) => (it.ident.to_string(), None),
+            syn::UseTree::Rename(it) => (it.ident.to_string(), Some(it.rename.to_string())),
+            syn::UseTree::Glob(_) => ("*".to_owned(), None),
+        };
+        let target = if last == "self" {
+            above.to_vec()
+        } else {
+            under(&last)
+        };
+        let renamed = name.as_ref().map(|name| format!(" as {name}"));
+        let signature = format!(
+            "pub use {}{}",
+            target.join("::"),
+            renamed.unwrap_or_default()
+        );
+        let line = self.source.line_at(tree.span().byte_range().start);
+        self.outline.add(Item {
+            kind: Kind::Reexport,
+            name: name.or(target.last().cloned()).unwrap_or(last),
+            signature: one_line(&signature, SIGNATURE_BYTES),
+            line,
+            end_line: line,
+            is_public: true,
+            parent,
+            target,
+            ..Item::default()
+        });
+    }
+
+    fn function(
+        &self,
+        attrs: &[Attribute],
+        vis: &Visibility,
+        sig: &syn::Signature,
+        end: Span,
+    ) -> Item {
+        let is_test = has_attribute(attrs, "test");
+        let kind = if is_test { Kind::Test } else { Kind::Function };
+        let head = sig.span();
+        self.declared(kind, &sig.ident, vis, (head, head), end)
+    }
+
+    fn declared(
+        &self,
+        kind: Kind,
+        name: &Ident,
+        vis: &Visibility,
+        head: (Span, Span),
+        end: Span,
+    ) -> Item {
+        let first = match vis {
+            Visibility::Inherited => head.0,
+            written => written.span(),
+        };
+        Item {
+            is_public: is_public(vis),
+            ..self.spanning(kind, name.to_string(), (first, head.1), end)
+        }
+    }
+
+    /// An item whose signature is the text from the first span of `head` to the second.
+    fn spanning(&self, kind: Kind, name: String, head: (Span, Span), end: Span) -> Item {
+        let start = head.0.byte_range().start;
+        let written = self.source.text().get(start..head.1.byte_range().end);
+        let line = self.source.line_at(start);
+        let last_byte = end.byte_range().end.saturating_sub(1);
+        Item {
+            kind,
+            name,
+            signature: tidy(written.unwrap_or_default()),
+            line,
+            end_line: self.source.line_at(last_byte).max(line),
+            ..Item::default()
+        }
+    }
+}
+
+/// A signature as it would be written on one line.
+fn tidy(written: &str) -> String {
+    let lines = written.lines();
+    let code = lines.map(|line| line.split("//").next().unwrap_or_default().trim());
+    let joined = code.collect::<Vec<_>>().join(" ");
+    let joined = joined.replace("( ", "(").replace(", )", ")");
+    one_line(joined.trim_end_matches(','), SIGNATURE_BYTES)
+}
+
+fn with_parts<'a>(mut item: Item, parts: impl Iterator<Item = &'a Ident>) -> Item {
+    let mut names: Vec<String> = parts.take(PARTS_NAMED + 1).map(Ident::to_string).collect();
+    if let Some(further) = names.get_mut(PARTS_NAMED) {
+        *further = "…".to_owned();
+    }
+    if !names.is_empty() {
+        let whole = format!("{} {{ {} }}", item.signature, names.join(", "));
+        item.signature = one_line(&whole, SIGNATURE_BYTES);
+    }
+    item
+}
+
+fn type_name(ty: &syn::Type) -> String {
+    match ty {
+        syn::Type::Path(it) => it.path.segments.last().map(|last| last.ident.to_string()),
+        syn::Type::Reference(it) => Some(type_name(&it.elem)),
+        _ => None,
+    }
+    .unwrap_or_default()
+}
+
+fn is_public(vis: &Visibility) -> bool {
+    matches!(vis, Visibility::Public(_))
+}
+
+/// Finds `#[tokio::test]` too, when asked for `test`.
+fn has_attribute(attrs: &[Attribute], name: &str) -> bool {
+    let mut lasts = attrs.iter().filter_map(|it| it.path().segments.last());
+    lasts.any(|last| last.ident == name)
+}

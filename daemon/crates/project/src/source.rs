@@ -1,0 +1,134 @@
+//! The text of one file, and what is worked out from it on first use.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use sno_syntax::{FileId, Origin, SourceFile};
+
+use crate::outline::Outline;
+
+const OTHER_CODE: &[&str] = &[
+    "sio", "c", "h", "cc", "cpp", "hpp", "cs", "go", "hs", "java", "js", "cjs", "mjs", "jsx", "ts",
+    "tsx", "kt", "lua", "ml", "php", "py", "rb", "swift", "zig", "sh", "sql", "wat", "gbnf", "css",
+    "html", "json", "toml", "yaml", "yml", "service", "socket",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Rust,
+    Synoema,
+    /// `Cargo.toml` or `sno.toml`.
+    Manifest,
+    /// Code that is searched but not parsed.
+    OtherCode,
+    Prose,
+}
+
+impl Language {
+    /// `None` for a file that the index leaves out.
+    pub fn of(path: &Path) -> Option<Language> {
+        let name = path.file_name()?.to_str()?;
+        let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+        Some(match (name, ending.to_ascii_lowercase().as_str()) {
+            ("Cargo.toml" | "sno.toml", _) => Language::Manifest,
+            ("package-lock.json", _) => return None,
+            ("Makefile" | "Dockerfile", _) => Language::OtherCode,
+            ("README", _) | (_, "md" | "markdown" | "txt" | "rst" | "adoc") => Language::Prose,
+            (_, "rs") => Language::Rust,
+            (_, "sno") => Language::Synoema,
+            (_, ending) if OTHER_CODE.contains(&ending) => Language::OtherCode,
+            _ => return None,
+        })
+    }
+}
+
+pub struct Source {
+    pub language: Language,
+    file: SourceFile,
+    line_starts: Vec<u32>,
+    outline: OnceLock<Outline>,
+    folded: OnceLock<String>,
+}
+
+impl Source {
+    /// Decodes as the compiler does. `None` for a file that is not text.
+    pub fn decode(language: Language, bytes: &[u8]) -> Option<Source> {
+        let file = SourceFile::decode(FileId::default(), Origin::User, bytes);
+        let text = file.text().as_bytes();
+        if text.contains(&0) {
+            return None;
+        }
+        let ends =
+            memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+        let starts = std::iter::once(0).chain(ends.map(|at| at + 1));
+        let starts = starts.filter(|&at| at < text.len()).map(|at| at as u32);
+        Some(Source {
+            language,
+            line_starts: starts.collect(),
+            file,
+            outline: OnceLock::new(),
+            folded: OnceLock::new(),
+        })
+    }
+
+    pub fn text(&self) -> &str {
+        self.file.text()
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.line_starts.len() as u32
+    }
+
+    /// The line, from 1, that holds a byte.
+    pub(crate) fn line_at(&self, offset: usize) -> u32 {
+        let starts = &self.line_starts;
+        starts.partition_point(|&start| start as usize <= offset) as u32
+    }
+
+    /// Where a line lies, with its line end. Empty if there is no such line.
+    pub(crate) fn line_range(&self, line: u32) -> std::ops::Range<usize> {
+        let start_of = |line: u32| {
+            let start = self.line_starts.get((line as usize).wrapping_sub(1));
+            start.map_or(self.text().len(), |&start| start as usize)
+        };
+        let start = start_of(line);
+        start..start_of(line.saturating_add(1)).max(start)
+    }
+
+    pub(crate) fn line(&self, line: u32) -> &str {
+        self.text()[self.line_range(line)].trim_end_matches(['\n', '\r'])
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(self))
+    }
+
+    /// The text in lower case, with every byte where it was.
+    pub(crate) fn folded(&self) -> &str {
+        self.folded.get_or_init(|| fold(self.text()))
+    }
+}
+
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let lower = |c: char| {
+        let lower = c.to_lowercase().next();
+        lower.filter(|lower| lower.len_utf8() == c.len_utf8())
+    };
+    text.chars().map(|c| lower(c).unwrap_or(c)).collect()
+}
+
+/// At most `max_bytes` of a text, with `…` where it was cut, and no control character but tab.
+pub(crate) fn clip(text: &str, max_bytes: usize) -> String {
+    let kept = &text[..text.floor_char_boundary(max_bytes)];
+    let mark = if kept.len() < text.len() { "…" } else { "" };
+    kept.replace(|c: char| c.is_control() && c != '\t', " ") + mark
+}
+
+/// A text on one line, with single spaces, clipped.
+pub(crate) fn one_line(text: &str, max_bytes: usize) -> String {
+    let words: Vec<&str> = text.split_whitespace().take(max_bytes).collect();
+    clip(&words.join(" "), max_bytes)
+}

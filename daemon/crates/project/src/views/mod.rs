@@ -1,0 +1,128 @@
+//! What the tools say about a project. Each view has its token budget, and gives up detail to keep
+//! to it.
+
+mod api;
+mod context;
+mod docs;
+mod exports;
+mod overview;
+mod recipe;
+mod search;
+mod summary;
+
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::outline::{Item, Kind};
+use crate::source::{Source, clip, one_line};
+pub use api::{Api, crate_info};
+pub use context::{Context, context_for_edit};
+pub use docs::{Docs, doc_query};
+pub use overview::{Overview, project_overview};
+pub use recipe::{Addition, Recipe, addition, fix_from_error};
+pub use search::{Matches, Scope, search_code};
+pub use summary::{Summary, file_summary};
+
+/// Why a view cannot be given.
+#[derive(Debug)]
+pub struct Refusal {
+    pub code: &'static str,
+    pub message: String,
+    pub hint: String,
+}
+
+/// A file that a client named.
+pub struct NamedFile<'a> {
+    /// From the root.
+    pub path: &'a str,
+    pub source: &'a Source,
+    /// For a Synoema file, the inferred type of each name, as in `main` or `Module.name`.
+    pub types: FxHashMap<&'a str, &'a str>,
+    /// For a Synoema file, what its check found.
+    pub errors: &'a [sno_syntax::Report],
+}
+
+impl NamedFile<'_> {
+    /// A function's name and inferred type, or else what is written.
+    fn signature(&self, item: &Item) -> String {
+        let outline = self.source.outline();
+        let is_plain = outline.parents(item).all(|it| it.kind == Kind::Module);
+        let inferred = self.types.get(outline.modules_and_name(item, ".").as_str());
+        match inferred.filter(|_| item.kind == Kind::Function && is_plain) {
+            Some(ty) => one_line(&format!("{} : {ty}", item.name), 240),
+            None => item.signature.clone(),
+        }
+    }
+
+    /// Says that the file has an error, if it has.
+    fn problem(&self) -> Option<String> {
+        let syntax = self.source.outline().problem.as_ref();
+        let syntax = syntax.map(|problem| format!("Syntax error at {problem}"));
+        let checked = self
+            .errors
+            .first()
+            .map(|error| match (&error.source_origin, error.span) {
+                (sno_syntax::Origin::User, Some(at)) => {
+                    format!("Error at line {}: {}", at.line, error.message)
+                }
+                (origin, _) => format!("Error in {origin}: {}", error.message),
+            });
+        syntax.or(checked).map(|problem| one_line(&problem, 160))
+    }
+
+    fn refuse_line(&self, line: u32) -> Result<(), Refusal> {
+        // A compiler may point just past the last line.
+        if (1..=self.source.line_count() + 1).contains(&line) {
+            return Ok(());
+        }
+        Err(Refusal {
+            code: "bad_argument",
+            message: format!("{} has no line {line}", clip(self.path, 300)),
+            hint: format!(
+                "Give a `line` from 1 to {}.",
+                self.source.line_count().max(1)
+            ),
+        })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Line {
+    pub line: u32,
+    pub text: String,
+}
+
+impl Line {
+    /// The lines of a file that are within `radius` of `centre`.
+    fn around(
+        source: &Source,
+        centre: u32,
+        radius: usize,
+        text: impl Fn(u32) -> String,
+    ) -> Vec<Line> {
+        let first = centre.saturating_sub(radius as u32).max(1);
+        let last = (centre + radius as u32).min(source.line_count());
+        (first..=last)
+            .map(|line| Line {
+                line,
+                text: text(line),
+            })
+            .collect()
+    }
+
+    /// As `grep -n` shows it: the line that was asked for has `:` after its number.
+    fn shown(&self, centre: u32) -> String {
+        let mark = if self.line == centre { ':' } else { '|' };
+        format!("{}{mark}{}", self.line, self.text)
+    }
+}
+
+/// What a list lacks when its first `full` entries have signatures and `shown` have names.
+fn shortfall(all: usize, shown: usize, full: usize, advice: &str) -> Option<String> {
+    let (shown, full) = (shown.min(all), full.min(all));
+    let lacks = [(shown - full, "by name only"), (all - shown, "left out")];
+    let lacks = lacks.iter().filter(|(count, _)| *count > 0);
+    let lacks: Vec<String> = lacks.map(|(count, how)| format!("{count} {how}")).collect();
+    (!lacks.is_empty()).then(|| format!("{}; {advice}", lacks.join(", ")))
+}

@@ -1,0 +1,105 @@
+//! The signatures of one file.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{NamedFile, Refusal, shortfall};
+use crate::budget::{Draft, Fitted, counted, fit};
+use crate::outline::{Item, Kind, Outline};
+use crate::source::{Language, clip};
+
+const TOKENS: usize = 300;
+/// How many items are named for each that gets its signature.
+const NAMES_PER_SIGNATURE: usize = 4;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Summary {
+    pub file: String,
+    pub lines: u32,
+    pub tests: usize,
+    /// The file's first error. The items are then a best effort
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+    pub items: Vec<SummaryItem>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SummaryItem {
+    pub line: u32,
+    pub name: String,
+    /// Absent when there was no room for it
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
+
+pub fn file_summary(file: &NamedFile) -> Result<Fitted<Summary>, Refusal> {
+    if !matches!(file.source.language, Language::Rust | Language::Synoema) {
+        return Err(Refusal {
+            code: "bad_argument",
+            message: format!("{} is not a .rs or .sno file", clip(file.path, 300)),
+            hint: "get_context_for_edit shows the lines of any text file.".to_owned(),
+        });
+    }
+    let outline = file.source.outline();
+    let mut ranked: Vec<usize> = (0..outline.items.len()).collect();
+    ranked.sort_by_cached_key(|&place| rank(outline, &outline.items[place]));
+    let (length, problem) = (file.source.line_count(), file.problem());
+    let size = [
+        counted(length as usize, "line"),
+        counted(outline.tests, "test"),
+    ]
+    .join(", ");
+    Ok(fit(TOKENS, ranked.len(), |detail| {
+        // Whether each item that is shown has its signature. A member brings its block along.
+        let mut shown = BTreeMap::new();
+        for (order, &place) in ranked.iter().take(detail * NAMES_PER_SIGNATURE).enumerate() {
+            let is_full = order < detail || outline.items[place].kind == Kind::Impl;
+            shown.entry(place).or_insert(is_full);
+            shown.extend(outline.items[place].parent.map(|block| (block, true)));
+        }
+        let mut lines = vec![format!("{}: {size}", file.path)];
+        lines.extend(problem.clone());
+        let mut items = Vec::new();
+        for (&place, &is_full) in &shown {
+            let item = &outline.items[place];
+            let (name, signature) = (clip(&item.name, 80), is_full.then(|| file.signature(item)));
+            let indent = if item.parent.is_some() { "  " } else { "" };
+            lines.push(format!(
+                "{} {indent}{}",
+                item.line,
+                signature.as_ref().unwrap_or(&name)
+            ));
+            items.push(SummaryItem {
+                line: item.line,
+                name,
+                signature,
+            });
+        }
+        let full = shown.values().filter(|is_full| **is_full).count();
+        Draft {
+            left_out: shortfall(ranked.len(), shown.len(), full, "see get_context_for_edit"),
+            lines,
+            data: Summary {
+                file: file.path.to_owned(),
+                lines: length,
+                tests: outline.tests,
+                problem: problem.clone(),
+                items,
+            },
+        }
+    }))
+}
+
+/// What a reader wants first comes lowest.
+fn rank(outline: &Outline, item: &Item) -> u8 {
+    let is_for_tests = |item: &Item| item.kind == Kind::Test || item.name == "tests";
+    match item.kind {
+        _ if is_for_tests(item) || outline.parents(item).any(is_for_tests) => 4,
+        Kind::Function | Kind::Type | Kind::Trait if item.is_public => 0,
+        Kind::Function | Kind::Type | Kind::Trait | Kind::Macro => 1,
+        Kind::Constant | Kind::Impl => 2,
+        _ => 3,
+    }
+}
