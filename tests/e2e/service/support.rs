@@ -128,9 +128,3 @@ pub fn does_the_main_job(client: &mut Client) {
     let fib = "fib 0 = 0\nfib 1 = 1\nfib n = fib (n - 1) + fib (n - 2)\nmain = fib 32";
     assert_eq!(call("run", fib).ok().structured["value"], "2178309");
 }
-
-/// A loopback port that was free a moment ago.
-pub fn free_port() -> u16 {
-    let socket = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    socket.local_addr().unwrap().port()
-}

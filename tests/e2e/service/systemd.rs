@@ -1,6 +1,7 @@
 //! The units, checked by systemd's own tools, and the daemon's side of activation.
 
 use std::collections::BTreeSet;
+use std::net::TcpListener;
 use std::os::unix::net::UnixDatagram;
 use std::path::Path;
 use std::process::Command;
@@ -160,9 +161,28 @@ fn the_first_shim_activates_the_daemon_which_notifies_and_leaves_the_socket() {
 }
 
 #[test]
+fn a_new_service_takes_over_the_clients_of_an_auto_started_daemon() {
+    let fixture = Fixture::new();
+    let mut earlier = fixture.mcp();
+    let server = activator(&fixture, &[fixture.socket().to_str().unwrap()], &[]);
+    let _later = fixture.mcp();
+    assert_eq!(fixture.daemon_pid(), Some(server.pid()));
+    does_the_main_job(&mut earlier);
+    assert_eq!(fixture.daemon_pid(), Some(server.pid()));
+}
+
+#[test]
 fn inherited_ports_serve_json_rpc_and_http() {
     let fixture = Fixture::new();
-    let [tcp, http] = [(); 2].map(|()| format!("127.0.0.1:{}", free_port()));
+    // systemd takes no port 0. No other test uses these hosts, so a port that is free stays so.
+    let free = |host| {
+        TcpListener::bind((host, 0))
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .to_string()
+    };
+    let [tcp, http] = ["127.0.0.2", "127.0.0.3"].map(free);
     let _server = activator(&fixture, &[&tcp, &http], &["--fdname=snod.socket:http"]);
     assert_eq!(Client::tcp(&tcp).result("ping", json!({})), json!({}));
     let mut curl = fixture.start("curl");

@@ -1,19 +1,15 @@
 //! `sno service`: the daemon under the system's service manager.
 
+mod install;
 mod launchd;
 mod systemd;
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use sno_config::Root;
-
-use super::files::{self, Change};
-use super::{Error, Result, User, as_text, programs};
-
-/// Where a system service's programs go. Its user cannot enter anyone's `SNO_HOME`.
-const SYSTEM_PROGRAMS: &str = "/usr/local/bin";
+use super::{Error, Result, User, as_text};
+use install::Install;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,36 +38,6 @@ pub struct Target {
 enum Kind {
     Systemd,
     Launchd,
-}
-
-#[derive(clap::Args)]
-pub struct Install {
-    #[command(flatten)]
-    target: Target,
-    /// Listen on TCP, at IP:PORT or on a loopback PORT
-    #[arg(long, value_name = "ADDR", value_parser = address)]
-    tcp: Option<SocketAddr>,
-    /// Serve HTTP, at IP:PORT or on a loopback PORT
-    #[arg(long, value_name = "ADDR", value_parser = address)]
-    http: Option<SocketAddr>,
-    /// The project's folder, for clients that bring none
-    #[arg(long, value_name = "DIR")]
-    root: Option<PathBuf>,
-    /// Write the files, and leave the manager alone
-    #[arg(long)]
-    no_start: bool,
-    /// Show the files, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-}
-
-fn address(text: &str) -> std::result::Result<SocketAddr, &'static str> {
-    let port = text.trim_start_matches("localhost").trim_start_matches(':');
-    let on_loopback = port.parse().map(|port| (Ipv4Addr::LOCALHOST, port).into());
-    let address: Option<SocketAddr> = on_loopback.or_else(|_| text.parse()).ok();
-    address
-        .filter(|address| address.port() != 0)
-        .ok_or("write PORT or IP:PORT, with a port from 1 to 65535")
 }
 
 /// What the service is to run.
@@ -212,68 +178,6 @@ impl Target {
         }
         let is_up = matches!(state, State::Running | State::Waiting);
         Ok(ExitCode::from(u8::from(!is_up)))
-    }
-}
-
-impl Install {
-    fn run(&self, user: &User) -> Result<()> {
-        let target = &self.target;
-        let manager = target.manager(user)?;
-        let texts = manager.texts(&self.plan(user)?)?;
-        if !self.dry_run {
-            target.require_rights()?;
-            if target.system {
-                let from = programs::beside_this_program()?;
-                programs::install(&from, &target.place(Path::new(SYSTEM_PROGRAMS)))?;
-            } else if target.destdir.is_none() {
-                let made = user.home.create_run_dirs();
-                made.map_err(|error| Error::io("use", user.home.path(), error))?;
-            }
-        }
-        for (path, new) in manager.paths().iter().zip(texts) {
-            let path = target.place(path);
-            let old = files::read(&path)?;
-            Change { path, old, new }.apply(self.dry_run)?;
-        }
-        if self.dry_run || self.no_start || target.destdir.is_some() {
-            return Ok(());
-        }
-        if !manager.is_reachable() {
-            eprintln!(
-                "warning: no service manager answers here, so nothing was started. \
-                 Run this again in a login session, or run `snod serve` by hand."
-            );
-            return Ok(());
-        }
-        let started = manager.reload().and_then(|()| manager.start());
-        started.map_err(|error| Error {
-            hint: format!("See why with: {}", manager.log_command()),
-            ..error
-        })?;
-        println!("The service is started");
-        Ok(())
-    }
-
-    fn plan(&self, user: &User) -> Result<Plan> {
-        let program = if self.target.system {
-            Path::new(SYSTEM_PROGRAMS).join(programs::DAEMON)
-        } else {
-            programs::find(programs::DAEMON, &user.home)?
-        };
-        let mut arguments = vec!["serve".to_owned()];
-        if let Some(address) = self.http {
-            arguments.extend(["--http".into(), address.to_string()]);
-        }
-        if let Some(flag) = &self.root
-            && let Some(root) = Root::choose(Some(flag), &user.environment)?
-        {
-            arguments.extend(["--root".into(), one_line(&root.path)?.into()]);
-        }
-        Ok(Plan {
-            program: one_line(&program)?.into(),
-            arguments,
-            tcp: self.tcp,
-        })
     }
 }
 
