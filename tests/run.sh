@@ -5,5 +5,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 . tests/tools.sh
-[ $# -gt 0 ] || set -- --workspace
-exec cargo test --locked --no-fail-fast "$@"
+if [ $# -gt 0 ]; then
+    exec cargo test --locked --no-fail-fast "$@"
+fi
+cargo test --locked --no-fail-fast --workspace
+# Only root can act as another user.
+if [ "$(id -u)" = 0 ]; then
+    cargo test --locked --workspace --test daemon -- --ignored another_user
+fi

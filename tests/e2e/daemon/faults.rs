@@ -126,7 +126,7 @@ fn with_a_read_only_home_it_starts_serves_and_stops() {
         set_mode(path, mode);
     }
     let command = |name: &str| {
-        let copy = fixture.folder().join(name);
+        let copy = fixture.root().join(name);
         if !copy.exists() && fs::hard_link(program(name), &copy).is_err() {
             fs::copy(program(name), &copy).unwrap();
         }

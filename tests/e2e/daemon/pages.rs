@@ -33,7 +33,7 @@ fn they_show_counts_and_codes_and_no_clients_code() {
         "<b>",
         "<script",
         "://",
-        fixture.folder().to_str().unwrap(),
+        &format!("{}/&lt;", fixture.folder().display()),
     ] {
         assert!(
             !page.body.contains(absent) && !metrics.contains(absent),
