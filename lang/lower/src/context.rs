@@ -219,6 +219,19 @@ impl<'a> Context<'a> {
             .get_or_insert_with(|| Diagnostic::error(ErrorCode::TooComplex, span, message, hint));
     }
 
+    /// The checker cannot see every need: `show` hides those of a written `impl Show`.
+    pub fn lacks_impl(&mut self, of: TraitId, span: Span) {
+        let name = &self.program.trait_(of).name;
+        self.error.get_or_insert_with(|| {
+            Diagnostic::error(
+                ErrorCode::TypeError,
+                span,
+                format!("No impl of {name} for a type at which this is used"),
+                format!("Add an `impl {name}` for each type that reaches this call, or settle the type with a signature."),
+            )
+        });
+    }
+
     /// Reports what the platform lacks, at the place that is being blamed.
     pub fn unsupported(&mut self, message: impl Into<String>, hint: &str) {
         let span = self.blamed;

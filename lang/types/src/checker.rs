@@ -253,8 +253,7 @@ impl<'a> Checker<'a> {
     pub fn label_at(&mut self, label: &Ident, is_minor: bool) -> Label {
         let id = self.program.intern(&label.name);
         let file = self.file_order.get(&label.span.file).copied().unwrap_or(0);
-        let place =
-            u64::from(is_minor) << 63 | (file + 1) << 32 | u64::from(label.span.start);
+        let place = u64::from(is_minor) << 63 | (file + 1) << 32 | u64::from(label.span.start);
         if id > Label::SND {
             let first = self.program.first_mentions.entry(id).or_insert(place);
             *first = place.min(*first);

@@ -66,7 +66,8 @@ impl<'p> Part<'p> {
     fn head(self) -> Option<Head<'p>> {
         Some(match self {
             Part::Any
-            | Part::Whole(Pattern::Wildcard | Pattern::Bind(_) | Pattern::Literal(Literal::Unit)) => {
+            | Part::Whole(Pattern::Wildcard | Pattern::Bind(_) | Pattern::Literal(Literal::Unit)) =>
+            {
                 return None;
             }
             Part::List([], Some(rest)) => return Part::Whole(rest).head(),

@@ -51,7 +51,7 @@ fn suggestions_follow_a_task_and_say_what_nothing_provides() {
 #[test]
 fn search_covers_the_installed_and_the_registry_and_says_when_it_cuts() {
     let fixture = Fixture::new();
-    let tasks = "[package.use_cases]\ntasks = [\"convert temperatures\"]";
+    let tasks = "[package.use_cases]\ntasks = [\"convert furlongs\"]";
     fixture.ok(&format!(
         "pkg add {}",
         package(&fixture, "kelvin@1.0.0", tasks, "zero = 273\n")
@@ -65,7 +65,7 @@ fn search_covers_the_installed_and_the_registry_and_says_when_it_cuts() {
 
     let reply = fixture
         .mcp()
-        .call("search_packages", json!({"query": "temperature"}))
+        .call("search_packages", json!({"query": "furlong"}))
         .ok();
     let packages = reply.structured["packages"].as_array().unwrap();
     assert_eq!(packages[0]["source"], "installed");

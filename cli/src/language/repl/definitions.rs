@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sno_syntax::ast::{Decl, Function, PatternKind};
+use sno_syntax::ast::Decl;
 use sno_syntax::{FileId, parse, parse_snippet};
 
 #[derive(Clone, Default)]
@@ -15,7 +15,7 @@ struct Entry {
     /// What it declares, such as `value f` or `type Shape`. A later entry with one of these
     /// replaces it.
     keys: Vec<String>,
-    /// Its last equation leaves cases over, so a next equation adds to it.
+    /// Its equations leave cases over, so a next equation adds to it.
     is_open: bool,
 }
 
@@ -54,6 +54,13 @@ impl Definitions {
         Some(Definitions(entries))
     }
 
+    /// Lets a next equation add to the newest entry.
+    pub fn leave_open(&mut self) {
+        if let Some(last) = self.0.last_mut() {
+            last.is_open = true;
+        }
+    }
+
     pub fn import(&mut self, path: &Path) {
         let escape = |text: String, special| text.replace(special, &format!("\\{special}"));
         let quoted = ['\\', '"', '$']
@@ -76,7 +83,7 @@ impl Entry {
         Some(Entry {
             text: format!("{}\n", input.trim_end()),
             keys: decls.iter().filter_map(|decl| key(decl, input)).collect(),
-            is_open: matches!(&decls[..], [Decl::Function(function)] if is_open(function)),
+            is_open: false,
         })
     }
 }
@@ -111,9 +118,4 @@ fn key(decl: &Decl, input: &str) -> Option<String> {
     })
 }
 
-fn is_open(function: &Function) -> bool {
-    let always_fits =
-        |kind: &PatternKind| matches!(kind, PatternKind::Wildcard | PatternKind::Var(_));
-    let last = function.equations.last();
-    last.is_some_and(|last| !last.params.iter().all(|param| always_fits(&param.kind)))
-}
+

@@ -104,11 +104,15 @@ impl Session {
         if program.program.is_none() {
             return show_reports(&program, &before, program.error_reports());
         }
+        self.definitions = extended;
         let names = program.names.iter();
         for new in names.filter(|name| name.span.start as usize >= before.len()) {
             println!("{} : {}", new.name, new.ty);
+            // Only the warning about missing equations points at a function's name.
+            if program.warnings().any(|warning| warning.span == Some(new.span)) {
+                self.definitions.leave_open();
+            }
         }
-        self.definitions = extended;
     }
 
     fn show_type(&self, code: &str) {

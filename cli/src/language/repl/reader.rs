@@ -137,8 +137,9 @@ fn takes_unindented(input: &str, line: &str) -> bool {
 }
 
 fn is_unfinished(input: &str) -> bool {
+    let awaits_arms = input.contains("case ") && input.ends_with(" of");
     let opens_block = |word| input.starts_with(word) && !input.contains('\n');
-    if ["mod ", "trait ", "impl "].into_iter().any(opens_block) || awaits_equations(input) {
+    if ["mod ", "trait ", "impl "].into_iter().any(opens_block) || awaits_arms || awaits_equations(input) {
         return true;
     }
     if parse(FileId(0), input).diagnostics.is_empty() {
@@ -149,11 +150,7 @@ fn is_unfinished(input: &str) -> bool {
     let lacks_else = count(Kind::Question) > count(Kind::Op(BinaryOp::Cons));
     let dangles = matches!(
         kinds[..],
-        [
-            ..,
-            Kind::Equals | Kind::Arrow | Kind::Of | Kind::Op(_),
-            Kind::End
-        ]
+        [.., Kind::Equals | Kind::Arrow | Kind::Op(_), Kind::End]
     );
     (dangles || lacks_else || has_open_bracket(input))
         && !parse_snippet(FileId(0), input).diagnostics.is_empty()

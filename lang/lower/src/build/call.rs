@@ -4,7 +4,7 @@ use super::local::{self, Binding, Captures};
 use super::{Builder, Value};
 use crate::context::Key;
 use crate::layout::Kind;
-use crate::mir::{Atom, FuncId, Op, Ty};
+use crate::mir::{Atom, Exit, FuncId, Op, Ty};
 use sno_syntax::Span;
 use sno_types::{DefId, Expr, ExprKind, Function, TraitId, TypeId, TypeView};
 
@@ -40,7 +40,13 @@ impl<'a> Builder<'_, 'a> {
             head = inner;
         }
         let mut args = groups.into_iter().rev().flatten();
-        let callee = self.callee(head);
+        let mut callee = self.callee(head);
+        // A failure points at the whole call, but not back along a pipeline.
+        let own_args = args
+            .clone()
+            .take(callee.arity)
+            .filter(|arg| arg.span > head.span);
+        callee.span = own_args.fold(head.span, |span, arg| span.to(arg.span));
         let direct = args
             .by_ref()
             .take(callee.arity)
@@ -111,8 +117,11 @@ impl<'a> Builder<'_, 'a> {
             }
             ExprKind::Method(of, method) => {
                 let implementing = self.cx.implementing_type(*of, *method, ty);
-                let def = self.cx.find_method(*of, *method, implementing);
-                return self.definition(def.expect("the checker found an impl"), ty, span);
+                if let Some(def) = self.cx.find_method(*of, *method, implementing) {
+                    return self.definition(def, ty, span);
+                }
+                self.cx.lacks_impl(*of, span);
+                (Target::Value(self.join(ty, |_, _| Exit::Unreachable)), 0)
             }
             ExprKind::Constructor(data, index) => (
                 Target::Constructor(*index),
