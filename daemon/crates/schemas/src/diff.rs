@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::reply::{Failure, Operation};
+use crate::value::Canonical;
 
 /// Every path repeats the keys above it, so a small input can make a huge patch.
 const MAX_PATH_BYTES: usize = 4 << 20;
@@ -41,7 +42,7 @@ impl Differ {
                 }
                 return;
             }
-            (Some(base), Some(new)) if equal(base, new) => return,
+            (Some(base), Some(new)) if Canonical::of(base) == Canonical::of(new) => return,
             (Some(_), Some(_)) => "replace",
             (None, _) => "add",
             (_, None) => "remove",
@@ -55,35 +56,4 @@ impl Differ {
             });
         }
     }
-}
-
-fn equal(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Number(a), Value::Number(b)) => {
-            a == b || decimal(a.as_str()).is_some_and(|a| Some(a) == decimal(b.as_str()))
-        }
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b))
-        }
-        (Value::Object(a), Value::Object(b)) => {
-            let has = |(key, a): (&String, &Value)| b.get(key).is_some_and(|b| equal(a, b));
-            a.len() == b.len() && a.iter().all(has)
-        }
-        _ => a == b,
-    }
-}
-
-/// A number's exact value, in one form for all its spellings: sign, digits and power of ten.
-fn decimal(literal: &str) -> Option<(bool, String, i128)> {
-    let (mantissa, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = format!("{whole}{fraction}");
-    let digits = digits.trim_start_matches(['-', '0']);
-    let significant = digits.trim_end_matches('0');
-    if significant.is_empty() {
-        return Some((false, String::new(), 0));
-    }
-    let shift = (digits.len() - significant.len()) as i128 - fraction.len() as i128;
-    let power = exponent.parse::<i128>().ok()?.checked_add(shift)?;
-    Some((whole.starts_with('-'), significant.to_owned(), power))
 }

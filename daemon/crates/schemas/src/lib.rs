@@ -17,6 +17,7 @@ pub mod reply;
 mod sources;
 mod text;
 mod validate;
+mod value;
 mod view;
 mod wording;
 

@@ -16,6 +16,7 @@ use crate::reply::{
 use crate::sources::Sources;
 use crate::text::{self, FileError};
 use crate::validate::{SCHEMA_SUFFIX, Validation, as_asset};
+use crate::value::tree;
 use crate::{Cache, Params, backend, diff, inline, link};
 
 /// Clients read one line of at most 1 MiB.
@@ -178,8 +179,8 @@ impl<'a> Lab<'a> {
     pub fn diff_assets(&self, params: &Params) -> Outcome<Patch> {
         let (base, new, empty) = (params.value("base"), params.value("new"), json!({}));
         let patch = diff::diff(
-            base.as_deref().unwrap_or(&empty),
-            new.as_deref().unwrap_or(&empty),
+            base.as_ref().unwrap_or(&empty),
+            new.as_ref().unwrap_or(&empty),
         );
         patch.map(|patch| Patch { patch }).into()
     }
@@ -194,7 +195,7 @@ impl<'a> Lab<'a> {
                 self.validation().check(Some(asset))?;
             }
             let path = &self.settings.backend_assets_path;
-            backend::post(url, path, &asset.to_value().to_string())
+            backend::post(url, path, &tree(asset).to_string())
         })
     }
 

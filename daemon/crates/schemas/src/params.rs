@@ -6,6 +6,7 @@ use jsonschema::json::{JsonText, JsonTextDocument, JsonTextNode, Node, Object};
 use serde_json::Value;
 
 use crate::reply::Failure;
+use crate::value::tree;
 
 pub struct Params<'a>(JsonTextDocument<'a>);
 
@@ -27,8 +28,8 @@ impl<'a> Params<'a> {
         text.unwrap_or_default()
     }
 
-    pub(crate) fn value(&self, name: &str) -> Option<Cow<'_, Value>> {
-        self.get(name).map(|node| node.to_value())
+    pub(crate) fn value(&self, name: &str) -> Option<Value> {
+        self.get(name).map(tree)
     }
 
     /// Whether a flag that defaults to true was turned off.

@@ -5,9 +5,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use jsonschema::json::JsonText;
 use serde_json::Value;
 
 use crate::reply::Failure;
+use crate::value::tree;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -117,7 +119,8 @@ fn collect(characters: impl Iterator<Item = Option<char>>, rest: &[u8]) -> (Stri
 }
 
 pub fn parse(text: &str) -> Result<Value, FileError> {
-    serde_json::from_str(text).map_err(|error| diagnose(text, &error))
+    let document = JsonText::parse(text.as_bytes()).map_err(|error| diagnose(text, &error))?;
+    Ok(tree(document.root()))
 }
 
 pub fn diagnose(text: &str, error: &serde_json::Error) -> FileError {

@@ -60,21 +60,22 @@ impl<'a> Validation<'a> {
         let allowance = self.time_left.max(LEAST_TIME);
         let first = Meter::new(allowance);
         let view = View::of_asset(asset, &first, schema.backtracks);
-        let is_valid = schema.validator.is_valid(view) && !first.is_spent();
+        let is_valid =
+            Meter::supervise(|| schema.validator.is_valid(view)) == Some(true) && !first.is_spent();
         self.time_left = self.time_left.saturating_sub(first.time_used());
         if is_valid {
             return Ok(());
         }
         let meter = Meter::new(allowance);
         let view = View::of_asset(asset, &meter, schema.backtracks);
-        let errors: Vec<_> = schema.validator.iter_errors(view).collect();
-        let (faults, more) = explain::faults(&errors);
+        let errors = Meter::supervise(|| schema.validator.iter_errors(view).collect::<Vec<_>>());
+        let (faults, more) = explain::faults(&errors.unwrap_or_default());
         self.time_left = self.time_left.saturating_sub(meter.time_used());
         match (faults.is_empty(), meter.is_spent()) {
             (true, false) if first.is_spent() => Ok(()),
             (true, _) => Err(Failure::invalid(
                 "/",
-                "validation_too_slow: stopped at the time limit; the usual cause is a pattern \
+                "validation_too_slow: stopped at the limit of work; the usual cause is a pattern \
                  that backtracks, or alternatives that nest deeply",
             )),
             (false, spent) => {

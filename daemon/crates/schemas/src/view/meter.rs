@@ -1,11 +1,15 @@
 //! The time and memory that one pass over an asset may use.
 
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
-const STEPS_BETWEEN_LOOKS: u32 = 16;
+const STEPS_BETWEEN_LOOKS: u32 = 32;
+
+/// The steps in which a pass must end once the meter is spent. Each may make an error.
+const STEPS_TO_WIND_DOWN: u32 = 100_000;
 
 /// The processor's clock costs a system call, so a pass shorter than this never reads it.
 const UNMETERED: Duration = Duration::from_millis(5);
@@ -21,9 +25,13 @@ pub struct Meter {
     started: Instant,
     processor_start: Cell<Option<Duration>>,
     steps: Cell<u32>,
+    late_steps: Cell<u32>,
     error_bytes: Cell<usize>,
     spent: Cell<bool>,
 }
+
+/// What an abandoned pass unwinds with.
+struct Abandoned;
 
 impl Meter {
     pub fn new(allowance: Duration) -> Self {
@@ -32,8 +40,18 @@ impl Meter {
             started: Instant::now(),
             processor_start: Cell::new(None),
             steps: Cell::new(0),
+            late_steps: Cell::new(0),
             error_bytes: Cell::new(0),
             spent: Cell::new(false),
+        }
+    }
+
+    /// Gives `None` if the pass had to be abandoned. The validator keeps nothing between passes.
+    pub fn supervise<T>(pass: impl FnOnce() -> T) -> Option<T> {
+        match catch_unwind(AssertUnwindSafe(pass)) {
+            Ok(result) => Some(result),
+            Err(cause) if cause.is::<Abandoned>() => None,
+            Err(panic) => resume_unwind(panic),
         }
     }
 
@@ -52,17 +70,24 @@ impl Meter {
         let steps = self.steps.get().wrapping_add(1);
         self.steps.set(steps);
         if steps.is_multiple_of(STEPS_BETWEEN_LOOKS) {
-            self.look_at_the_clock();
+            self.review();
         }
         !self.is_spent()
     }
 
-    fn look_at_the_clock(&self) {
+    fn review(&self) {
+        if self.is_spent() {
+            self.late_steps.update(|steps| steps + STEPS_BETWEEN_LOOKS);
+            if self.late_steps.get() > STEPS_TO_WIND_DOWN {
+                resume_unwind(Box::new(Abandoned));
+            }
+            return;
+        }
         let elapsed = self.started.elapsed();
         if self.processor_start.get().is_none() {
             self.processor_start
                 .set((elapsed > UNMETERED).then(processor_time));
-        } else if elapsed > self.allowance && !self.is_spent() {
+        } else if elapsed > self.allowance {
             self.spent.set(self.time_used() > self.allowance);
         }
     }

@@ -2,11 +2,13 @@
 //!
 //! The validator has no limits of its own, and gathers every error before it gives the first. So
 //! when the meter is spent, the rest of the asset looks empty, which brings it to an end. The errors
-//! that it makes from then on are marked as late, and mean nothing.
+//! that it makes from then on are marked as late, and mean nothing. If it goes on even so, among the
+//! alternatives of a single value, the meter abandons the pass.
 
 mod meter;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonText, JsonTextNode, Node, NodeIdentity, Object, cmp};
@@ -16,6 +18,7 @@ use jsonschema_value::json_text::{
 };
 use serde_json::{Number, Value, json};
 
+use crate::value::{Canonical, tree};
 pub use meter::Meter;
 
 const HIDDEN_KEY: &str = "$schema";
@@ -53,6 +56,14 @@ impl<'a> View<'a> {
 
     fn is_root(&self) -> bool {
         self.path_bytes == 0
+    }
+
+    #[inline]
+    fn looked_at(&self) -> JsonTextNode<'a> {
+        if let Some(meter) = self.meter {
+            meter.step();
+        }
+        self.node
     }
 
     fn hides(&self, key: &str) -> bool {
@@ -105,55 +116,59 @@ impl<'a> Node<'a, Metered> for View<'a> {
     type Number = Number;
 
     fn as_object(&self) -> Option<Self::Object> {
-        self.node.as_object().map(|object| Inside(*self, object))
+        self.looked_at()
+            .as_object()
+            .map(|object| Inside(*self, object))
     }
 
     fn as_array(&self) -> Option<Self::Array> {
-        self.node.as_array().map(|array| Inside(*self, array))
+        self.looked_at()
+            .as_array()
+            .map(|array| Inside(*self, array))
     }
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
-        self.node.as_string()
+        self.looked_at().as_string()
     }
 
     fn as_number(&self) -> Option<Number> {
-        self.node.as_number()
+        self.looked_at().as_number()
     }
 
     fn as_boolean(&self) -> Option<bool> {
-        self.node.as_boolean()
+        self.looked_at().as_boolean()
     }
 
     fn is_null(&self) -> bool {
-        self.node.is_null()
+        self.looked_at().is_null()
     }
 
     fn is_number(&self) -> bool {
-        self.node.is_number()
+        self.looked_at().is_number()
     }
 
     fn json_type(&self) -> JsonType {
-        self.node.json_type()
+        self.looked_at().json_type()
     }
 
     fn string_length(&self) -> Option<u64> {
-        self.node.string_length()
+        self.looked_at().string_length()
     }
 
     fn equals_value(&self, expected: &Value) -> bool {
         if self.is_root() {
             expected.is_object() && cmp::equal(&self.to_value(), expected)
         } else {
-            self.node.equals_value(expected)
+            self.looked_at().equals_value(expected)
         }
     }
 
     fn to_value(&self) -> Cow<'a, Value> {
-        let mut value = self.node.to_value();
-        if let (true, Value::Object(members)) = (self.is_root(), value.to_mut()) {
+        let mut value = tree(self.looked_at());
+        if let (true, Value::Object(members)) = (self.is_root(), &mut value) {
             members.shift_remove(HIDDEN_KEY);
         }
-        value
+        Cow::Owned(value)
     }
 
     /// The validator asks for this once for each error.
@@ -162,12 +177,13 @@ impl<'a> Node<'a, Metered> for View<'a> {
         let ready = |value| LazyInstance::Ready(Cow::Owned(value));
         let instance = match self.json_type() {
             _ if is_late && self.is_kept_whole => {
-                let mut whole = self.node.to_value().into_owned();
+                let mut whole = tree(self.node);
                 whole[LATE_KEY] = Value::Null;
                 ready(whole)
             }
             _ if is_late => ready(json!({LATE_KEY: null})),
-            JsonType::Object if !self.is_kept_whole => ready(json!({})),
+            JsonType::Object if self.is_kept_whole => as_exact_tree(self.node.lazy_value()),
+            JsonType::Object => ready(json!({})),
             JsonType::Array => ready(json!([])),
             _ => self.node.lazy_value(),
         };
@@ -182,8 +198,15 @@ impl<'a> Node<'a, Metered> for View<'a> {
     }
 
     fn identity(&self) -> Option<NodeIdentity> {
-        self.node.identity()
+        self.looked_at().identity()
     }
+}
+
+fn as_exact_tree(mut instance: LazyInstance) -> LazyInstance {
+    if let LazyInstance::Deferred { make, .. } = &mut instance {
+        *make = |text, _| JsonText::parse(text).map_or(Value::Null, |whole| tree(whole.root()));
+    }
+    instance
 }
 
 /// A container, or an iterator over one, with the view that it belongs to.
@@ -231,8 +254,11 @@ impl<'a> Array<'a, Metered> for Inside<'a, JsonTextArray<'a>> {
         Inside(self.0, self.1.elements())
     }
 
+    /// The validator's own check hashes numbers as floats, and so is quadratic on large integers.
     fn is_unique(&self) -> bool {
-        self.1.is_unique()
+        let items: Vec<Value> = self.elements().map(|item| tree(item.node)).collect();
+        let mut seen = HashSet::new();
+        items.iter().all(|item| seen.insert(Canonical::of(item)))
     }
 }
 

@@ -59,6 +59,12 @@ fn operations_sort_by_their_escaped_path() {
 }
 
 #[test]
+fn no_key_is_special() {
+    let new = json!([{"$serde_json::private::Number": "1"}, {"$serde_json::private::Number": "x"}]);
+    assert_eq!(patch(&json!([1, 1]), &new)[0]["value"], new);
+}
+
+#[test]
 fn a_missing_side_is_an_empty_object() {
     let result = Project::new().call(Lab::diff_assets, json!({"base": {"a": 1}}));
     assert_eq!(

@@ -117,3 +117,31 @@ fn a_pattern_that_backtracks_is_stopped() {
         "{result}"
     );
 }
+
+#[test]
+fn alternatives_that_double_at_each_step_are_stopped() {
+    let project = Project::new();
+    for keyword in ["anyOf", "allOf"] {
+        let step = |n: u32| json!({"$ref": format!("#/$defs/{n}")});
+        let level = |n: u32| (n.to_string(), json!({keyword: [step(n + 1), step(n + 1)]}));
+        let mut levels: Value = (0..60).map(level).collect();
+        levels["60"] = json!({"type": "null"});
+        project.schema("s", json!({"properties": {"v": step(0)}, "$defs": levels}));
+        project.accepts(Value::Null);
+        let errors = project.errors(json!(1));
+        let is_clear = errors[0].contains("too_slow") || errors[0].contains("'null'");
+        assert!(is_clear, "{errors:?}");
+    }
+}
+
+#[test]
+fn integers_that_are_the_same_float_are_told_apart_quickly() {
+    let project = Project::with_value(json!({"uniqueItems": true}));
+    let mut ids: Vec<u128> = (0..10_000).map(|n| 10u128.pow(30) + n).collect();
+    project.accepts(json!(ids));
+    ids.push(ids[7]);
+    assert_eq!(
+        project.errors(json!(ids)),
+        ["/v: the array has items that are not unique"]
+    );
+}
