@@ -7,6 +7,7 @@ import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 
 from harness import (
     HERE,
@@ -33,19 +34,26 @@ REQUEST = frame("tools/call", {"name": "typecheck", "arguments": {"code": CODE}}
 
 
 @contextmanager
-def tcp_daemon(box: Sandbox) -> Iterator[tuple[int, int]]:
-    """A daemon on a free loopback port. Gives its process id and the port."""
-    with box.start("snod", "serve", "--tcp", "127.0.0.1:0", stderr=subprocess.PIPE) as process:
+def daemon_on(box: Sandbox, *modes: str) -> Iterator[tuple[int, dict[str, int]]]:
+    """A daemon with a free loopback port for each of `tcp` and `http`. Gives its process id and the ports."""
+    listeners = [word for mode in modes for word in (f"--{mode}", "0")]
+    with box.start("snod", "serve", "--root", ".", *listeners, stderr=subprocess.PIPE) as process:
         assert process.stderr
         try:
-            ports = (re.search(rb"mcp:ready mode=tcp .*port=(\d+)", line) for line in process.stderr)
-            ready = next(filter(None, ports), None)
-            if not ready:
+            found = (re.search(rb"mcp:ready mode=(\w+) .*port=(\d+)", line) for line in process.stderr)
+            ports = {ready[1].decode(): int(ready[2]) for ready in islice(filter(None, found), len(modes))}
+            if len(ports) < len(modes):
                 raise BenchError("the daemon ended before it was listening")
             threading.Thread(target=process.stderr.read, daemon=True).start()
-            yield process.pid, int(ready[1])
+            yield process.pid, ports
         finally:
             process.terminate()
+
+
+@contextmanager
+def tcp_daemon(box: Sandbox) -> Iterator[tuple[int, int]]:
+    with daemon_on(box, "tcp") as (pid, ports):
+        yield pid, ports["tcp"]
 
 
 def memory_with_connections(pid: int, port: int, count: int) -> float:

@@ -14,7 +14,7 @@ import load
 import project
 import schemas
 import startup
-from harness import Bench, BenchError
+from harness import RELEASE, Bench, BenchError
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "latency": latency.report,
@@ -29,10 +29,9 @@ PROGRAMS = ("sno", "snod", "synoema-mcp")
 
 
 def parse_arguments() -> argparse.Namespace:
-    release = Path(__file__).resolve().parents[2] / "target" / "release"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
-    parser.add_argument("--bin", type=Path, default=release, help="the folder of release programs")
+    parser.add_argument("--bin", type=Path, default=RELEASE, help="the folder of release programs")
     parser.add_argument("--only", action="append", default=[], help="a compute program to run alone; may be repeated")
     parser.add_argument("--runs", type=int, default=2, help="runs of each compute program, of which the best counts")
     parser.add_argument("--full", action="store_true", help="give CPython the full size too; takes minutes")
