@@ -106,6 +106,7 @@ impl Lowering {
                 break module;
             }
             if matches!(exports, Exports::Rules(_)) {
+                cx.blamed = first_use_of_tasks(&cx).unwrap_or(blamed);
                 cx.unsupported(
                     "A rule cannot use tasks",
                     "Call the functions one after another.",
@@ -122,6 +123,17 @@ impl Lowering {
             sites: cx.sites,
         })
     }
+}
+
+fn first_use_of_tasks(cx: &Context<'_>) -> Option<Span> {
+    let file_of = |def| cx.program.def(def).span.file;
+    let tasks = file_of(cx.library_def("recv"));
+    let uses = cx
+        .first_uses
+        .iter()
+        .filter(|(def, _)| file_of(**def) == tasks);
+    uses.map(|(_, span)| *span)
+        .min_by_key(|span| (span.file, span.start))
 }
 
 /// Whether the program gives a type of the library its own way to be shown or compared.

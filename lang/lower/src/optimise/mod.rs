@@ -1,13 +1,15 @@
 //! The optimiser. It works from callees to callers, so what is inlined is already optimised.
 
 mod calls;
+mod compact;
 mod dead;
 mod fold;
 mod joins;
 mod select;
 
+use crate::Goal;
 use crate::context::{Context, Key};
-use crate::mir::{Exit, Func, FuncId};
+use crate::mir::{Exit, Func, FuncId, Ty, Var};
 use calls::Summary;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -27,6 +29,12 @@ impl Optimiser {
     pub fn finished(&mut self, cx: &mut Context<'_>, id: FuncId) -> Option<Arc<Func>> {
         let mut func = Func::clone(&self.summary(cx, id)?.func);
         // Callers gain more from seeing the branches, so only this last copy loses them.
+        if cx.target.goal == Goal::Small {
+            let bools = bool_params(cx, id, &func);
+            compact::compact(&mut func, &bools);
+            fold::fold(self, cx, &mut func, &mut 0);
+            dead::remove(&mut func);
+        }
         while select::merge_cheap_arms(&mut func) && cx.spend(func.frame.vars.len()) {
             fold::fold(self, cx, &mut func, &mut 0);
         }
@@ -72,4 +80,14 @@ impl Optimiser {
         func.compact(&frame);
         func
     }
+}
+
+fn bool_params(cx: &mut Context<'_>, id: FuncId, func: &Func) -> Vec<Var> {
+    let Key::Instance(_, ty) = *cx.keys.get(id) else {
+        return Vec::new();
+    };
+    let (types, _) = cx.split_function(ty, func.params.len());
+    let params = func.params.iter().zip(types);
+    let bools = params.filter(|(_, ty)| *ty == Ty::BOOL);
+    bools.map(|(param, _)| *param).collect()
 }
