@@ -1,1 +1,44 @@
-//! Rules for devices.
+//! Takes rules to devices: compiles them for a tier, runs those bytes on given inputs, replays
+//! recorded readings, and writes the firmware around them.
+//!
+//! ```text
+//! let checked = sno_rules::check("rule_hot celsius = celsius > 30");
+//! let device = sno_rules::compile(&checked, Tier::Integers)?;
+//! let mut runner = Runner::new(&checked, &device, device.rule(None)?)?;
+//! assert_eq!(runner.call(&[Value::Int(31)]), Ok(Value::Bool(true)));
+//! ```
+//!
+//! It opens no file, and knows nothing of the daemon, proofs or native code. Its callers need a
+//! thread with a stack of [`sno_syntax::STACK_BYTES`].
+
+mod board;
+mod device;
+mod examples;
+pub mod firmware;
+mod plot;
+mod readings;
+mod rule;
+mod run;
+mod shape;
+mod simulate;
+mod value;
+
+pub use board::{BOARDS, Board, Tier};
+pub use device::{Device, check, compile, may_be_wasi, wasm};
+pub use examples::{Example, examples};
+pub use plot::Plot;
+pub use readings::{Reading, Readings};
+pub use rule::{Param, Rule, SafeState, has_rules, rules};
+pub use run::{ENGINE, Pins, Runner, Trap};
+pub use simulate::{Decision, Simulation, Table, Totals};
+pub use value::{Scalar, Value};
+
+type Result<T> = std::result::Result<T, Box<sno_syntax::Report>>;
+
+fn error(
+    code: impl std::fmt::Display,
+    message: impl Into<String>,
+    hint: impl Into<String>,
+) -> Box<sno_syntax::Report> {
+    Box::new(sno_syntax::Report::error(code, message, hint))
+}

@@ -1,0 +1,208 @@
+//! Finds a program's rules, and what their source says about them.
+
+use sno_syntax::ast::{self, Decl, PatternKind};
+use sno_syntax::{Code, Diagnostic, Span};
+use sno_types::{Checked, DefId, Program, TypeId, TypeView};
+
+use crate::{Pins, Scalar, Value};
+
+const PREFIX: &str = "rule_";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    pub name: String,
+    pub def: DefId,
+    pub span: Span,
+    pub params: Vec<Param>,
+    pub result: Scalar,
+    /// The `---` comment above it.
+    pub doc: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Param {
+    /// The first name that an equation gives it, or else `arg1`, `arg2` and so on.
+    pub name: String,
+    pub ty: Scalar,
+}
+
+/// What a rule's outputs become after a trap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SafeState {
+    pub result: Value,
+    /// Each pin's level. Any other pin that the rule has written goes low.
+    pub pins: Vec<(u8, bool)>,
+}
+
+pub fn has_rules(checked: &Checked) -> bool {
+    (checked.names.iter()).any(|typed| typed.name.starts_with(PREFIX))
+}
+
+/// The entry file's top-level functions named `rule_*`, in source order. A program with errors
+/// has none.
+pub fn rules(checked: &Checked) -> Result<Vec<Rule>, Box<Diagnostic>> {
+    let Some(program) = &checked.program else {
+        return Ok(Vec::new());
+    };
+    let mut defs: Vec<DefId> = program.own_defs().collect();
+    defs.retain(|id| program.def(*id).name.starts_with(PREFIX));
+    if defs.is_empty() {
+        return Ok(Vec::new());
+    }
+    defs.sort_by_key(|id| (program.def(*id).span.file, program.def(*id).span.start));
+    let mut found = Vec::new();
+    for decl in checked.sources.entry().parse().module.decls {
+        let Decl::Function(function) = decl else {
+            continue;
+        };
+        let span = function.span;
+        let place = |id: &DefId| (program.def(*id).span.file, program.def(*id).span.start);
+        let from = defs.partition_point(|id| place(id) < (span.file, span.start));
+        let mut later = defs[from..].iter();
+        if function.name.name.starts_with(PREFIX)
+            && let Some(def) = later.find(|id| *program.def(**id).name == *function.name.name)
+        {
+            found.extend(rule(program, *def, function)?);
+        }
+    }
+    Ok(found)
+}
+
+/// A value that only happens to be named so, such as a table of limits, is no rule.
+fn rule(
+    program: &Program,
+    def: DefId,
+    function: ast::Function,
+) -> Result<Option<Rule>, Box<Diagnostic>> {
+    let (name, span) = (function.name.name.to_string(), function.name.span);
+    let refuse = |part: String| {
+        Diagnostic::error(
+            Code::UnsupportedTarget,
+            span,
+            format!("{part} of {name} must be Int, Bool, Float or ()"),
+            "Pass the fields one by one and build the larger value inside the rule. Give a choice \
+             as a numbered Int. A helper needs a name that does not start with `rule_`.",
+        )
+    };
+    let (mut params, mut rest) = (Vec::new(), program.def(def).ty);
+    while let TypeView::Function(param, result) = program.view(rest) {
+        let name = param_name(&function, params.len());
+        let ty = scalar(program, param).ok_or_else(|| refuse(format!("The parameter {name}")))?;
+        params.push(Param { name, ty });
+        rest = result;
+    }
+    match scalar(program, rest) {
+        None if params.is_empty() => Ok(None),
+        None => Err(refuse("The result".to_owned()).into()),
+        Some(result) => Ok(Some(Rule {
+            name,
+            def,
+            span,
+            params,
+            result,
+            doc: function.doc.unwrap_or_default(),
+        })),
+    }
+}
+
+fn scalar(program: &Program, ty: TypeId) -> Option<Scalar> {
+    match program.view(ty) {
+        TypeView::Int
+        | TypeView::Variable {
+            fallback: sno_types::Fallback::Int,
+            ..
+        } => Some(Scalar::Int),
+        TypeView::Bool => Some(Scalar::Bool),
+        TypeView::Float => Some(Scalar::Float),
+        TypeView::Unit => Some(Scalar::Unit),
+        _ => None,
+    }
+}
+
+fn param_name(function: &ast::Function, position: usize) -> String {
+    let mut equations = function.equations.iter();
+    let named = equations.find_map(|equation| match &equation.params.get(position)?.kind {
+        PatternKind::Var(ident) => Some(ident.name.to_string()),
+        _ => None,
+    });
+    named.unwrap_or_else(|| format!("arg{}", position + 1))
+}
+
+impl Param {
+    /// Whether its value comes from outside, as a reading does.
+    pub fn is_input(&self) -> bool {
+        self.ty != Scalar::Unit && !self.is_prev()
+    }
+
+    pub fn is_prev(&self) -> bool {
+        self.name == "prev"
+    }
+}
+
+impl Rule {
+    pub fn inputs(&self) -> impl Iterator<Item = &Param> {
+        self.params.iter().filter(|param| param.is_input())
+    }
+
+    /// Refuses a `prev` that cannot hold the result.
+    pub(crate) fn check_prev(&self) -> Result<(), Box<Diagnostic>> {
+        match self.params.iter().find(|param| param.is_prev()) {
+            Some(prev) if prev.ty != self.result => Err(Box::new(Diagnostic::error(
+                Code::TypeMismatch,
+                self.span,
+                format!("Type mismatch: expected {}, found {}", self.result, prev.ty),
+                format!(
+                    "A parameter called `prev` gets the previous result, so it must be {}. Give it \
+                     that type, or another name.",
+                    self.result
+                ),
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads the doc comment's `safe:` lines, as in `--- safe: false, pin 5 = 1`.
+    pub fn safe_state(&self) -> Result<SafeState, Box<Diagnostic>> {
+        let mut state = SafeState {
+            result: self.result.zero(),
+            pins: Vec::new(),
+        };
+        let labelled = self.doc.lines().filter_map(|line| line.split_once(':'));
+        let declared = labelled.filter(|(label, _)| label.trim().eq_ignore_ascii_case("safe"));
+        for part in declared.flat_map(|(_, parts)| parts.split(',')) {
+            if let Some(result) = self.result.parse(part.trim()) {
+                state.result = result;
+                continue;
+            }
+            let (pin, level) = safe_pin(part).ok_or_else(|| {
+                Diagnostic::error(
+                    Code::CompileError,
+                    self.span,
+                    format!(
+                        "Cannot read `{}` in the safe state of {}",
+                        part.trim(),
+                        self.name
+                    ),
+                    format!(
+                        "Give the result and any pins below {}, as in `--- safe: {}, pin 5 = 1`.",
+                        Pins::COUNT,
+                        self.result.zero()
+                    ),
+                )
+            })?;
+            state.pins.retain(|(earlier, _)| *earlier != pin);
+            state.pins.push((pin, level));
+        }
+        Ok(state)
+    }
+}
+
+fn safe_pin(text: &str) -> Option<(u8, bool)> {
+    let (pin, level) = text.trim().strip_prefix("pin")?.split_once('=')?;
+    let pin = pin.trim().parse().ok().filter(|pin| *pin < Pins::COUNT)?;
+    match level.trim() {
+        "0" => Some((pin, false)),
+        "1" => Some((pin, true)),
+        _ => None,
+    }
+}
