@@ -16,8 +16,8 @@ command -v "${compiler%% *}" >/dev/null ||
     fail "no C compiler was found. Install build-essential (Debian), or run xcode-select --install (macOS)"
 
 if [ -z "${SNO_BUNDLE_MODEL+set}" ]; then
-    if rag/fetch-model.sh "$PWD/target/model" >&2; then
-        export SNO_BUNDLE_MODEL="$PWD/target/model"
+    if rag/fetch-model.sh "$PWD/target/potion-base-8M" >&2; then
+        export SNO_BUNDLE_MODEL="$PWD/target/potion-base-8M"
     else
         echo "build.sh: building without a model. Search matches words until you run: sno rag install" >&2
     fi

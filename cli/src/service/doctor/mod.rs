@@ -27,6 +27,7 @@ const CHECKS: &[Check] = &[
     ("clients", installation::clients),
     ("project", optional::project),
     ("packages", optional::packages),
+    ("search", optional::search),
     ("schemas", optional::schemas),
     ("sounio", optional::sounio),
 ];

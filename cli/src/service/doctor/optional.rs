@@ -23,6 +23,24 @@ pub fn packages(patient: &Patient) -> Finding {
     }
 }
 
+pub fn search(patient: &Patient) -> Finding {
+    let status = match sno_rag::install::status(&patient.user.home) {
+        Ok(status) => status,
+        Err(error) => return Status::Warn.because(error.message, error.hint),
+    };
+    if let Some(problem) = status.problems.into_iter().next() {
+        return Status::Warn.because(problem.message, problem.hint);
+    }
+    let chunks: usize = status.chunks.values().sum();
+    match status.model {
+        Some(model) => Finding::ok(format!("hybrid, with {}, over {chunks} chunks", model.name)),
+        None => Status::Off.because(
+            format!("no embedding model, so search over {chunks} chunks is lexical"),
+            "For search by meaning too, run `sno rag install`.",
+        ),
+    }
+}
+
 pub fn schemas(patient: &Patient) -> Finding {
     let given = patient.settings.client.schemas_dir.as_ref();
     let root = Root::choose(None, &patient.user.environment).ok().flatten();

@@ -1,0 +1,145 @@
+//! Making a pack from a folder.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use sno_config::Home;
+use sno_embed::Embedder;
+
+use super::{CHUNKS, FILES, FORMAT, MANIFEST, Manifest, PackEmbedder, VECTORS};
+use crate::chunk::{self, Chunk};
+use crate::install::Installed;
+use crate::install::files::sha256;
+use crate::project::tree::{FileKind, Tree};
+use crate::{Error, Observer, Result, Scope, parallel};
+
+const BATCH_CHUNKS: usize = 64;
+
+/// Embeds with the model in use. `out` becomes a folder, or an archive if it ends in `.tar.gz` or
+/// `.tgz`.
+pub fn build(home: &Home, root: &Path, out: &Path, observer: &dyn Observer) -> Result<Manifest> {
+    let is_archive = super::is_archive(&out.to_string_lossy());
+    if !is_archive {
+        check_replaceable(out)?;
+    }
+    let installed = Installed::current(home)?;
+    let embedder = Installed::embedder_of(installed.as_ref())?;
+    let mut tree = Tree::new(root, home.path());
+    tree.scan();
+    let chunks =
+        parallel::map(tree.files.keys().collect(), |name| chunks_of(&tree, name))?.concat();
+    if chunks.is_empty() {
+        let message = format!(
+            "{} holds no Markdown and no .sno file to pack",
+            root.display()
+        );
+        return Err(Error::new(
+            "not_found",
+            message,
+            "Hidden and git-ignored files are left out.",
+        ));
+    }
+    let vectors = match &embedder {
+        Some(embedder) => floats(embedder, &chunks, observer)?,
+        None => Vec::new(),
+    };
+    let lines: String = chunks
+        .iter()
+        .map(|chunk| format!("{}\n", serde_json::json!(chunk)))
+        .collect();
+    let sums = [(CHUNKS, lines.as_bytes()), (VECTORS, &vectors)];
+    let manifest = Manifest {
+        format_version: FORMAT,
+        chunks: chunks.len(),
+        embedder: embedder.map(|embedder| PackEmbedder {
+            name: Installed::model_name(installed.as_ref())
+                .unwrap_or_default()
+                .to_owned(),
+            fingerprint: embedder.fingerprint().to_owned(),
+            dimensions: embedder.dimensions(),
+        }),
+        sha256: sums
+            .map(|(name, bytes)| (name.to_owned(), sha256(bytes)))
+            .into(),
+    };
+    let described = format!("{:#}\n", serde_json::json!(manifest));
+    let contents = [lines.as_bytes(), &vectors, described.as_bytes()];
+    let written = match is_archive {
+        true => archive(contents).and_then(|bytes| replace(out, &bytes)),
+        false => FILES
+            .iter()
+            .zip(contents)
+            .try_for_each(|(name, bytes)| replace(&out.join(name), bytes)),
+    };
+    written.map_err(Error::io("write", out))?;
+    Ok(manifest)
+}
+
+/// `MANIFEST.json` is a common name, and someone else's must not be lost.
+fn check_replaceable(out: &Path) -> Result<()> {
+    if !out.join(MANIFEST).exists() {
+        return Ok(());
+    }
+    super::manifest(out).map(drop).map_err(|error| Error {
+        hint: format!("Give --out another folder, or remove {}.", out.display()),
+        ..error
+    })
+}
+
+fn chunks_of(tree: &Tree, name: &str) -> Vec<Chunk> {
+    let Some(file) = tree.text(name) else {
+        return Vec::new();
+    };
+    let (path, text) = (Path::new(name), file.text());
+    if FileKind::of(path) == Some(FileKind::Program) {
+        return chunk::example(name, text);
+    }
+    if path.ends_with("SKILL.md") {
+        return chunk::skill(name, text);
+    }
+    let mut scopes = [Scope::Corpus, Scope::Traces].into_iter();
+    let scope = scopes.find(|scope| path.iter().any(|folder| folder == scope.as_str()));
+    let entries = scope.map(|scope| chunk::entries(scope, text, |_| name.to_owned()));
+    let entries = entries.filter(|entries| !entries.is_empty());
+    entries.unwrap_or_else(|| chunk::sections(text, |_| name.to_owned()))
+}
+
+fn floats(embedder: &Embedder, chunks: &[Chunk], observer: &dyn Observer) -> Result<Vec<u8>> {
+    let (mut bytes, mut done) = (Vec::new(), 0);
+    for batch in chunks.chunks(BATCH_CHUNKS) {
+        for floats in parallel::map(batch.iter().collect(), |chunk| {
+            embedder.embed(&chunk.gist())
+        })? {
+            let floats = floats.unwrap_or_else(|_| vec![0.0; embedder.dimensions()]);
+            bytes.extend(floats.into_iter().flat_map(f32::to_le_bytes));
+        }
+        done += batch.len() as u64;
+        observer.progress("Embedding chunks", done, chunks.len() as u64);
+    }
+    Ok(bytes)
+}
+
+fn archive(contents: [&[u8]; 3]) -> io::Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
+    for (name, bytes) in FILES.iter().zip(contents) {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        header.set_mode(0o644);
+        archive.append_data(&mut header, name, bytes)?;
+    }
+    archive.into_inner()?.finish()
+}
+
+/// The file is whole or as it was, and gets the usual permissions: packs are for sharing.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.persist(&path)?;
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! One project's index, and when it must be brought up to date.
+
+mod read;
+pub mod tree;
+mod watch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use sno_config::Home;
+use sno_embed::Embedder;
+
+use crate::collection::Collection;
+use crate::{Observer, Result, store};
+use tree::Tree;
+use watch::Watch;
+
+/// Between two scans of a project that should be watched and cannot be.
+const POLL: Duration = Duration::from_secs(2);
+/// Between two scans of a watched one. Network file systems send no events.
+const SAFETY_POLL: Duration = Duration::from_secs(30);
+
+pub struct Project {
+    tree: Tree,
+    /// Where its index is stored.
+    folder: PathBuf,
+    pub index: Option<Collection>,
+    watch: Option<Watch>,
+    /// The most folders to watch, once watching is asked for.
+    watch_limit: Option<usize>,
+    is_polled: bool,
+    /// When the index last matched the tree. `None` while a refresh is unfinished.
+    refreshed: Option<Instant>,
+}
+
+impl Project {
+    pub fn new(root: &Path, home: &Home) -> Project {
+        Project {
+            tree: Tree::new(root, home.path()),
+            folder: home.join(store::project_folder(root)),
+            index: None,
+            watch: None,
+            watch_limit: None,
+            is_polled: false,
+            refreshed: None,
+        }
+    }
+
+    pub fn start_watching(&mut self, most_folders: usize) {
+        if self.watch_limit.replace(most_folders).is_none() {
+            self.make_folder();
+            self.watch = Watch::new(&self.folder);
+            self.tree.forget_layout();
+            self.refreshed = None;
+        }
+    }
+
+    /// A failure shows when the store is opened.
+    fn make_folder(&self) {
+        Home::at(&self.folder).create_dir("").ok();
+    }
+
+    /// Gives the index, with every change that was made before this call.
+    pub fn current(
+        &mut self,
+        embedder: Option<&Arc<Embedder>>,
+        observer: &dyn Observer,
+    ) -> Result<&mut Collection> {
+        let is_caught_up = self.watch.as_mut().is_some_and(Watch::catch_up);
+        let is_due = self.is_due();
+        self.refresh(is_due || !is_caught_up, embedder, observer)
+    }
+
+    /// Whether a watched project calls for a refresh. The caller must then make one.
+    pub fn is_due(&mut self) -> bool {
+        let watch = self.watch.as_ref();
+        let pause = match watch.is_some_and(Watch::is_complete) {
+            true => SAFETY_POLL,
+            false => POLL,
+        };
+        let has_changed = watch.is_some_and(Watch::take_changed);
+        let is_old = self.refreshed.is_none_or(|when| when.elapsed() > pause);
+        self.watch_limit.is_some() && (has_changed || is_old)
+    }
+
+    pub fn refresh(
+        &mut self,
+        must_scan: bool,
+        embedder: Option<&Arc<Embedder>>,
+        observer: &dyn Observer,
+    ) -> Result<&mut Collection> {
+        let refreshed = self.refreshed.take();
+        // The index is out of `self` while it changes, so that a panic drops it.
+        let kept = self
+            .index
+            .take()
+            .filter(|index| index.uses(embedder.map(Arc::as_ref)));
+        let is_fresh = !must_scan && kept.is_some();
+        let mut index = match kept {
+            Some(index) => index,
+            None => {
+                self.make_folder();
+                let subject = self.tree.root.to_string_lossy();
+                Collection::open(
+                    &self.folder.join(store::INDEX_FILE),
+                    &subject,
+                    embedder.cloned(),
+                )?
+            }
+        };
+        if is_fresh {
+            self.refreshed = refreshed;
+            return Ok(self.index.insert(index));
+        }
+        if self.tree.scan() {
+            self.cover_folders();
+        }
+        let outcome = index.follow(&self.tree, observer);
+        self.refreshed = outcome.is_ok().then(Instant::now);
+        let index = self.index.insert(index);
+        outcome.map(|()| index)
+    }
+
+    fn cover_folders(&mut self) {
+        let Some(most) = self.watch_limit else {
+            return;
+        };
+        if let Some(watch) = &mut self.watch {
+            watch.cover(&self.tree.folders, most);
+        }
+        let is_polled = !self.watch.as_ref().is_some_and(Watch::is_complete);
+        if is_polled && !self.is_polled {
+            let (root, folders) = (self.tree.root.display(), self.tree.folders.len());
+            tracing::info!("rag:polling root={root} folders={folders}");
+        }
+        self.is_polled = is_polled;
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self
+            .index
+            .as_ref()
+            .map(Collection::notes)
+            .unwrap_or_default();
+        if self.tree.is_cut {
+            notes.push("The project has too many files, so some were left out. List what need not be searched in .gitignore.".into());
+        }
+        notes
+    }
+}

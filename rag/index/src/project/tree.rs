@@ -1,0 +1,124 @@
+//! The files of a project that are indexed, and what is known of them without reading them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use sno_project::{RULES_FILE, Walk, outer_rule_files, read_regular};
+use sno_syntax::{FileId, SourceFile};
+
+use crate::stamp::Stamp;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+/// The walk stops after so many files and folders of any kind.
+const MAX_ENTRIES: usize = 500_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Program,
+    Markdown,
+}
+
+impl FileKind {
+    pub fn of(path: &Path) -> Option<FileKind> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "sno" => Some(FileKind::Program),
+            "md" | "markdown" => Some(FileKind::Markdown),
+            _ => None,
+        }
+    }
+}
+
+pub struct Tree {
+    pub root: PathBuf,
+    /// `SNO_HOME`, which is left out should it lie in the project.
+    pub home: PathBuf,
+    /// By path from the root.
+    pub files: BTreeMap<String, (PathBuf, Stamp)>,
+    pub folders: Vec<PathBuf>,
+    /// The folders and the ignore files. While none changes, neither does the list of files.
+    layout: Vec<(PathBuf, Stamp)>,
+    pub is_cut: bool,
+}
+
+impl Tree {
+    /// It is empty until it is scanned.
+    pub fn new(root: &Path, home: &Path) -> Tree {
+        Tree {
+            root: root.to_owned(),
+            home: home.canonicalize().unwrap_or_else(|_| home.to_owned()),
+            files: BTreeMap::new(),
+            folders: Vec::new(),
+            layout: Vec::new(),
+            is_cut: false,
+        }
+    }
+
+    /// Brings every stamp up to date. Returns whether the folders had to be listed again.
+    pub fn scan(&mut self) -> bool {
+        let is_unchanged = |(path, stamp): &(PathBuf, Stamp)| stamp.holds(Stamp::of_path(path));
+        let must_walk = self.layout.is_empty() || !self.layout.iter().all(is_unchanged);
+        if must_walk {
+            self.walk();
+        }
+        for (path, stamp) in self.files.values_mut() {
+            *stamp = Stamp::of_path(path);
+        }
+        must_walk
+    }
+
+    /// Makes the next scan list the folders.
+    pub fn forget_layout(&mut self) {
+        self.layout.clear();
+    }
+
+    /// Each stamp is taken before its folder is read, so a change in between shows next time.
+    fn walk(&mut self) {
+        let stamped = |path: PathBuf| {
+            let stamp = Stamp::of_path(&path);
+            (path, stamp)
+        };
+        let outer = outer_rule_files(&self.root).into_iter();
+        self.layout = outer.map(|(_, file)| stamped(file)).collect();
+        self.files.clear();
+        self.folders.clear();
+        let mut walk = Walk::new(&self.root);
+        for _ in 0..MAX_ENTRIES {
+            let Some(entry) = walk.next() else {
+                break;
+            };
+            let path = self.root.join(&entry.path);
+            if !entry.is_folder {
+                if FileKind::of(&path).is_some() {
+                    let name = entry.path.to_string_lossy().into_owned();
+                    self.files.insert(name, (path, Stamp::Unsettled));
+                }
+            } else if entry.path.ends_with("target") || path == self.home {
+                walk.skip_folder();
+            } else {
+                self.layout.push(stamped(path.clone()));
+                let rules = Some(stamped(path.join(RULES_FILE)));
+                self.layout
+                    .extend(rules.filter(|(_, stamp)| *stamp != Stamp::Absent));
+                self.folders.push(path);
+            }
+        }
+        self.is_cut = walk.next().is_some();
+    }
+
+    pub fn stamp(&self, name: &str) -> Stamp {
+        self.files
+            .get(name)
+            .map_or(Stamp::Absent, |(_, stamp)| *stamp)
+    }
+
+    /// `None` for a file that is huge, unreadable or not of this tree.
+    pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
+        read_regular(&self.files.get(name)?.0, MAX_FILE_BYTES).ok()
+    }
+
+    /// As [`Tree::bytes`], and `None` for a binary file too.
+    pub fn text(&self, name: &str) -> Option<SourceFile> {
+        let file = SourceFile::decode(FileId(0), sno_syntax::Origin::User, &self.bytes(name)?);
+        (!file.text().contains('\0')).then_some(file)
+    }
+}

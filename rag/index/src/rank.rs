@@ -1,0 +1,66 @@
+//! One ranking over several shards, from words and vectors together.
+
+use crate::shard::{Shard, best};
+use crate::terms::Term;
+use crate::{Hit, MAX_HITS};
+
+/// The share of the vectors in a hybrid score.
+const VECTOR_SHARE: f32 = 0.5;
+
+/// Either side may be missing. Each shard offers its best by each side, and every candidate is
+/// then scored by both.
+pub fn rank(shards: &[&Shard], terms: &[Term], vector: Option<&[u8]>, count: usize) -> Vec<Hit> {
+    let weighted = weigh(shards, terms);
+    let vector_share = match vector {
+        None => 0.0,
+        Some(_) if terms.is_empty() => 1.0,
+        Some(_) => VECTOR_SHARE,
+    };
+    let mut ranked = Vec::new();
+    for shard in shards {
+        let by_words = shard.postings.scores(&weighted, shard.slots());
+        let mut slots = best((0..).zip(by_words.iter().copied()), MAX_HITS);
+        slots.extend(
+            vector
+                .into_iter()
+                .flat_map(|query| shard.nearest(query, MAX_HITS)),
+        );
+        slots.sort_unstable();
+        slots.dedup();
+        for slot in slots {
+            let cosine = vector.map_or(0.0, |query| shard.cosine(query, slot).clamp(0.0, 1.0));
+            let score = vector_share * cosine + (1.0 - vector_share) * by_words[slot as usize];
+            ranked.extend(shard.chunk(slot).map(|chunk| (score, chunk)));
+        }
+    }
+    ranked.sort_unstable_by(|(a_score, a), (b_score, b)| {
+        let by_place = || (&a.source, a.line).cmp(&(&b.source, b.line));
+        b_score.total_cmp(a_score).then_with(by_place)
+    });
+    let hits = ranked.into_iter().take(count).map(|(score, chunk)| Hit {
+        scope: chunk.scope,
+        source: chunk.source.clone(),
+        line: chunk.line,
+        score: (f64::from(score) * 1e4).ceil().min(1e4) / 1e4,
+        text: chunk.text.clone(),
+    });
+    hits.collect()
+}
+
+/// Rare terms weigh more. The weights add up to 1, so a lexical score is the share of the query
+/// that a chunk covers, and can be added to a cosine.
+fn weigh(shards: &[&Shard], terms: &[Term]) -> Vec<(Term, f32)> {
+    let chunks: usize = shards.iter().map(|shard| shard.len()).sum();
+    let rarity = |term: &Term| {
+        let with: usize = shards
+            .iter()
+            .map(|shard| shard.postings.chunks_with(*term))
+            .sum();
+        let odds = ((chunks - with) as f32 + 0.5) / (with as f32 + 0.5);
+        (*term, odds.ln_1p())
+    };
+    let mut weighted: Vec<(Term, f32)> = terms.iter().map(rarity).collect();
+    let total: f32 = weighted.iter().map(|(_, weight)| weight).sum();
+    weighted.iter_mut().for_each(|(_, weight)| *weight /= total);
+    weighted
+}

@@ -1,0 +1,250 @@
+//! Answers searches, loading what each one needs.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use sno_config::{Home, RagIndex, Settings};
+
+use crate::collection::{Collection, Summary, embed};
+use crate::install::{self, LinkStamp};
+use crate::library::Library;
+use crate::project::Project;
+use crate::{
+    Error, Found, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, rank, terms,
+};
+
+/// The rest of a query is not looked at.
+const MAX_QUERY_BYTES: usize = 2000;
+/// One more pushes out the project that was used longest ago.
+const PROJECTS_KEPT: usize = 16;
+/// A resident retriever's search embeds so many waiting chunks itself. More are left to the
+/// background, and searches are lexical meanwhile.
+const SHORT_BACKLOG: usize = 64;
+
+pub struct Retriever {
+    shared: Arc<Shared>,
+    /// The background thread of a resident retriever, once there is something to tend.
+    keeper: Option<OnceLock<Option<Thread>>>,
+}
+
+pub(crate) struct Shared {
+    pub home: Home,
+    pub settings: RagIndex,
+    pub library: Mutex<Option<Loaded>>,
+    pub projects: Mutex<HashMap<PathBuf, (Instant, Arc<OpenProject>)>>,
+}
+
+pub(crate) struct Loaded {
+    link: LinkStamp,
+    pub used: Instant,
+    pub library: Arc<Library>,
+}
+
+pub(crate) struct OpenProject {
+    /// Outside the lock, so that asking for a watch never waits for indexing.
+    wants_watch: AtomicBool,
+    pub project: Mutex<Project>,
+}
+
+impl Retriever {
+    /// For a command: it starts no lasting thread, and a search waits for all its vectors.
+    pub fn new(settings: &Settings) -> Retriever {
+        let shared = Shared {
+            home: settings.home.clone(),
+            settings: settings.rag.index.clone(),
+            library: Mutex::default(),
+            projects: Mutex::default(),
+        };
+        Retriever {
+            shared: Arc::new(shared),
+            keeper: None,
+        }
+    }
+
+    /// For a daemon: in the background it follows watched projects, works off a slow embedder's
+    /// backlog, builds graphs, and unloads what is idle.
+    pub fn resident(settings: &Settings) -> Retriever {
+        let mut retriever = Retriever::new(settings);
+        retriever.keeper = Some(OnceLock::new());
+        retriever
+    }
+
+    /// Starts to keep a project's index current, and returns at once.
+    pub fn watch(&self, root: &Path) {
+        self.open(root, true);
+        self.wake_keeper();
+    }
+
+    pub fn search(&self, query: &Query, observer: &dyn Observer) -> Result<Found> {
+        let text = query.text.trim();
+        let text = &text[..text.floor_char_boundary(MAX_QUERY_BYTES)];
+        if text.is_empty() {
+            let hint = "Give a few words, a name or an error message.";
+            return Err(Error::new("bad_argument", "The query is empty", hint));
+        }
+        let scopes = || {
+            Scope::ALL
+                .iter()
+                .copied()
+                .filter(|scope| query.scopes.contains(scope))
+        };
+        let library = self.shared.library(observer)?;
+        let embedder = library
+            .embedder
+            .as_ref()
+            .filter(|_| query.mode != Mode::Lexical);
+        let vector = embedder.map(|embedder| embed(embedder, text));
+
+        let covers_project = scopes().any(|scope| matches!(scope, Scope::Docs | Scope::Sno));
+        let root = query.project.filter(|_| covers_project);
+        let open = root.map(|root| self.open(root, query.watch));
+        self.wake_keeper();
+        let mut project = open.as_ref().map(|open| self.shared.enter(open));
+        let mut notes: Vec<String> = library.problems.iter().map(Error::to_string).collect();
+        if let Some(project) = &mut project {
+            let index = project.current(library.embedder.as_ref(), observer)?;
+            self.finish_vectors(index, vector.is_some(), observer)?;
+            notes.extend(project.notes());
+        }
+        let mut built_in = lock(&library.index);
+        self.finish_vectors(&mut built_in, vector.is_some(), observer)?;
+
+        let own = project.as_ref().and_then(|project| project.index.as_ref());
+        let indexes = own.into_iter().chain([&*built_in]);
+        let shards: Vec<_> = indexes
+            .flat_map(|index| scopes().map(|scope| index.shard(scope)))
+            .collect();
+        let waiting: usize = shards.iter().map(|shard| shard.unembedded()).sum();
+        if vector.is_some() && waiting > 0 {
+            notes.push(format!(
+                "The search is lexical until {waiting} more chunks are embedded."
+            ));
+        }
+        let vector = vector.filter(|_| waiting == 0);
+        let mode = if vector.is_some() {
+            query.mode
+        } else {
+            Mode::Lexical
+        };
+        let terms = if mode == Mode::Vector {
+            Vec::new()
+        } else {
+            terms::of_query(text)
+        };
+        let hits = rank::rank(&shards, &terms, vector.as_deref(), query.hits.min(MAX_HITS));
+        Ok(Found { hits, mode, notes })
+    }
+
+    /// Brings a project's stored index up to date, vectors included.
+    pub fn index(&self, root: &Path, observer: &dyn Observer) -> Result<Summary> {
+        let library = self.shared.library(observer)?;
+        let open = self.open(root, false);
+        let mut project = self.shared.enter(&open);
+        let index = project.current(library.embedder.as_ref(), observer)?;
+        index.clear_backlog(observer)?;
+        let mut summary = index.summary();
+        summary.notes = library
+            .problems
+            .iter()
+            .map(Error::to_string)
+            .chain(project.notes())
+            .collect();
+        Ok(summary)
+    }
+
+    /// Builds the graphs that a resident retriever would build for an indexed project, and waits.
+    pub fn build_graphs(&self, root: &Path) {
+        let open = self.open(root, false);
+        if let Some(index) = &mut lock(&open.project).index {
+            while index.tend_graphs(self.shared.settings.exact_up_to) {
+                thread::sleep(Duration::from_millis(20));
+            }
+        }
+    }
+
+    fn finish_vectors(
+        &self,
+        index: &mut Collection,
+        needed: bool,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        match needed && (self.keeper.is_none() || index.backlog() <= SHORT_BACKLOG) {
+            true => index.clear_backlog(observer),
+            false => Ok(()),
+        }
+    }
+
+    fn open(&self, root: &Path, watch: bool) -> Arc<OpenProject> {
+        let mut projects = lock(&self.shared.projects);
+        let mut pushed_out = None;
+        if projects.len() >= PROJECTS_KEPT && !projects.contains_key(root) {
+            let oldest = projects.iter().min_by_key(|(_, (used, _))| *used);
+            let oldest = oldest.map(|(root, _)| root.clone());
+            pushed_out = oldest.and_then(|root| projects.remove(&root));
+        }
+        let (used, open) = projects.entry(root.to_owned()).or_insert_with(|| {
+            let open = OpenProject {
+                wants_watch: AtomicBool::new(false),
+                project: Mutex::new(Project::new(root, &self.shared.home)),
+            };
+            (Instant::now(), Arc::new(open))
+        });
+        *used = Instant::now();
+        open.wants_watch
+            .fetch_or(watch && self.keeper.is_some(), Ordering::Relaxed);
+        let open = Arc::clone(open);
+        // Freeing a large index takes a while, and others need the lock.
+        drop(projects);
+        drop(pushed_out);
+        open
+    }
+
+    fn wake_keeper(&self) {
+        let start = || keeper::start(Arc::downgrade(&self.shared));
+        if let Some(keeper) = self
+            .keeper
+            .as_ref()
+            .and_then(|slot| slot.get_or_init(start).as_ref())
+        {
+            keeper.unpark();
+        }
+    }
+}
+
+impl Drop for Retriever {
+    fn drop(&mut self) {
+        if let Some(Some(keeper)) = self.keeper.as_ref().and_then(OnceLock::get) {
+            keeper.unpark();
+        }
+    }
+}
+
+impl Shared {
+    /// The library of the installation that `current` points at now.
+    pub fn library(&self, observer: &dyn Observer) -> Result<Arc<Library>> {
+        let mut held = lock(&self.library);
+        let link = install::link_stamp(&self.home);
+        let library = match held.take().filter(|loaded| loaded.link == link) {
+            Some(loaded) => loaded.library,
+            None => Arc::new(Library::load(&self.home, observer)?),
+        };
+        *held = Some(Loaded {
+            link,
+            used: Instant::now(),
+            library: Arc::clone(&library),
+        });
+        Ok(library)
+    }
+
+    pub fn enter<'a>(&self, open: &'a OpenProject) -> std::sync::MutexGuard<'a, Project> {
+        let mut project = lock(&open.project);
+        if open.wants_watch.load(Ordering::Relaxed) {
+            project.start_watching(self.settings.max_watches);
+        }
+        project
+    }
+}

@@ -1,0 +1,12 @@
+//! Search, through the daemon's tools and through `sno`, with real models.
+
+mod damage;
+mod embedders;
+mod hub;
+mod injection;
+mod packs;
+mod projects;
+mod quality;
+mod support;
+mod tools;
+mod watching;
