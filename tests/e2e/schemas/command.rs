@@ -79,3 +79,23 @@ fn the_session_in_the_docs_is_what_happens() {
     }
     assert_eq!(checked, 2);
 }
+
+#[test]
+fn the_doctor_names_a_schema_that_cannot_be_used() {
+    let fixture = Fixture::new();
+    fixture.write("mine/good.schema.json", "{}");
+    fixture.write("mine/bad.schema.json", r#"{"$ref": "gone.json"}"#);
+    let mut doctor = fixture.command("sno");
+    let output = doctor
+        .arg("doctor")
+        .env("SYN_SCHEMAS_DIR", "mine")
+        .output()
+        .unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    let line = report.lines().find(|line| line.starts_with("warn schemas"));
+    let line = line.unwrap_or_else(|| panic!("{report}"));
+    assert!(
+        line.contains("1 of 2") && line.contains("bad.schema.json refers to 'gone.json'"),
+        "{line}"
+    );
+}

@@ -64,6 +64,7 @@ fn over_stdio_with_one_line_and_a_closed_pipe() {
     let fixture = Fixture::new();
     let mut shim = (program(&fixture, "synoema-mcp").stdin(Stdio::piped()))
         .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
         .spawn()
         .unwrap();
     let request =
@@ -71,6 +72,11 @@ fn over_stdio_with_one_line_and_a_closed_pipe() {
     writeln!(shim.stdin.take().unwrap(), "{request}").unwrap();
     let output = shim.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(0));
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        log.contains("mcp:warning reason=deprecated_alias method=validate"),
+        "{log}"
+    );
     let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(
         reply,

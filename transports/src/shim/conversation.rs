@@ -64,6 +64,15 @@ impl Conversation {
     }
 
     fn note(&self, message: &Message, outgoing: &mut Outgoing) {
+        // A harness reads the shim's standard error, and never sees the daemon's warning.
+        static WARNED: std::sync::Once = std::sync::Once::new();
+        if message.method == "validate" {
+            WARNED.call_once(|| {
+                super::log(format_args!(
+                    "mcp:warning reason=deprecated_alias method=validate"
+                ))
+            });
+        }
         if let Some(changed) = self.after(message) {
             outgoing.then = Some(changed);
         }

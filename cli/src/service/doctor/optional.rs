@@ -2,6 +2,7 @@
 
 use sno_config::Root;
 use sno_packages::Store;
+use sno_schemas::{Cache, Lab};
 
 use super::{Finding, Patient, Status};
 
@@ -42,21 +43,29 @@ pub fn search(patient: &Patient) -> Finding {
 }
 
 pub fn schemas(patient: &Patient) -> Finding {
-    let given = patient.settings.client.schemas_dir.as_ref();
+    let (settings, cache) = (&patient.settings.client, Cache::default());
     let root = Root::choose(None, &patient.user.environment).ok().flatten();
-    let usual = root.map(|root| root.path.join("libs/synesthetic-schemas/jsonschema"));
+    let lab = Lab::new(&cache, settings, root.as_ref().map(|root| &*root.path));
     let remedy = "Set SYN_SCHEMAS_DIR to a folder of NAME.schema.json files.";
-    let Some(folder) = given
-        .map(|given| given.absolute.clone())
-        .or(usual.filter(|usual| usual.is_dir()))
-    else {
-        return Status::Off.because("no folder of schemas", remedy);
+    let folder = match &lab.schemas {
+        Some(folder) if folder.exists() || settings.schemas_dir.is_some() => folder.path.display(),
+        _ => return Status::Off.because("no folder of schemas", remedy),
     };
-    let files = folder.read_dir().into_iter().flatten().flatten();
-    let schemas = files.filter(|file| file.file_name().to_string_lossy().ends_with(".schema.json"));
-    match schemas.count() {
-        0 => Status::Warn.because(format!("none in {}", folder.display()), remedy),
-        count => Finding::ok(format!("{count} in {}", folder.display())),
+    let checked = lab.check_schemas();
+    let faults: Vec<&String> = checked
+        .iter()
+        .filter_map(|each| each.as_ref().err())
+        .collect();
+    match (checked.len(), faults.first()) {
+        (0, _) => Status::Warn.because(format!("none in {folder}"), remedy),
+        (count, None) => Finding::ok(format!("{count} in {folder}")),
+        (count, Some(first)) => Status::Warn.because(
+            format!(
+                "{} of {count} in {folder} cannot be used: {first}",
+                faults.len()
+            ),
+            "Mend that file.",
+        ),
     }
 }
 

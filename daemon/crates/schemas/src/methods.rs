@@ -199,17 +199,15 @@ impl<'a> Lab<'a> {
         })
     }
 
-    /// Compiles every schema. Gives each name, with the reason if it cannot be used.
-    pub fn check_schemas(&self) -> Vec<(String, Option<String>)> {
+    /// Compiles every schema. An error says why that one cannot be used.
+    pub fn check_schemas(&self) -> Vec<Result<(), String>> {
         let names = self
             .schemas
             .iter()
             .flat_map(|folder| folder.schema_names().0);
-        let check = |name: String| {
-            let fault = self.validation().load(&name).err();
-            (name, fault)
-        };
-        names.map(check).collect()
+        names
+            .map(|name| self.validation().load(&name).map(drop))
+            .collect()
     }
 }
 
