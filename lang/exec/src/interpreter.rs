@@ -10,7 +10,7 @@ use crate::host::{Host, Returned, is_repeatable, with_signature};
 use crate::{Ending, Job, Stop, Transcript};
 
 /// About what wasmi burns in a millisecond.
-const FUEL_PER_MILLISECOND: u64 = 1_000_000;
+pub(crate) const FUEL_PER_MILLISECOND: u64 = 1_000_000;
 const BRIEF_FUEL: u64 = 2 * FUEL_PER_MILLISECOND;
 /// A brief run shares its process with others, so it holds little and copies little.
 const BRIEF_BYTES: usize = 8 << 20;
@@ -26,8 +26,8 @@ pub enum Patience {
     ToTheEnd,
 }
 
-struct State {
-    host: Host<Transcript>,
+pub(crate) struct State {
+    pub host: Host<Transcript>,
     memory: Option<Memory>,
     limits: StoreLimits,
     max_work: usize,
@@ -40,6 +40,17 @@ pub fn interpret(wasm: &[u8], job: &Job, patience: Patience) -> (Option<Ending>,
     let cap = if brief { BRIEF_BYTES } else { usize::MAX };
     // An engine never frees the code of its modules, so each run has its own.
     let engine = Engine::new(&config(job.limits.stack_bytes.min(cap)));
+    let mut store = store(&engine, job, cap, brief);
+    let outcome = execute(&mut store, wasm, job, patience);
+    let host = store.into_data().host;
+    // Whatever wasmi itself objects to, Wasmtime decides: its limits are the ones that count.
+    let gave_up = brief && outcome.is_err() && !host.has_stopped();
+    let (ending, transcript) = host.end(outcome.map_err(|error| stop(&error)));
+    ((!gave_up).then_some(ending), transcript)
+}
+
+/// `cap` bounds the memory, and the bytes that host calls move.
+pub(crate) fn store(engine: &Engine, job: &Job, cap: usize, brief: bool) -> Store<State> {
     let limits = StoreLimitsBuilder::new()
         .memory_size(job.limits.memory_bytes.min(cap))
         .trap_on_grow_failure(brief);
@@ -49,17 +60,12 @@ pub fn interpret(wasm: &[u8], job: &Job, patience: Patience) -> (Option<Ending>,
         limits: limits.build(),
         max_work: cap,
     };
-    let mut store = Store::new(&engine, state);
+    let mut store = Store::new(engine, state);
     store.limiter(|state| &mut state.limits);
-    let outcome = execute(&mut store, wasm, job, patience);
-    let host = store.into_data().host;
-    // Whatever wasmi itself objects to, Wasmtime decides: its limits are the ones that count.
-    let gave_up = brief && outcome.is_err() && !host.has_stopped();
-    let (ending, transcript) = host.end(outcome.map_err(|error| stop(&error)));
-    ((!gave_up).then_some(ending), transcript)
+    store
 }
 
-fn config(stack_bytes: usize) -> Config {
+pub(crate) fn config(stack_bytes: usize) -> Config {
     let mut config = Config::default();
     config
         .consume_fuel(true)
@@ -82,15 +88,8 @@ fn execute(
         (_, None) => u64::MAX,
     })?;
     let module = Module::new(store.engine(), wasm)?;
-    let mut imports = Vec::new();
-    for import in module.imports() {
-        let call = HostCall::from_import_name(import.name())
-            .filter(|&call| patience == Patience::ToTheEnd || is_repeatable(call, job))
-            .ok_or_else(|| Error::new(format!("no host call {}", import.name())))?;
-        imports.push(Extern::Func(bind(store, call)));
-    }
-    let instance = Instance::new(&mut *store, &module, &imports)?;
-    store.data_mut().memory = instance.get_memory(&*store, MEMORY_EXPORT);
+    let is_allowed = |call| patience == Patience::ToTheEnd || is_repeatable(call, job);
+    let instance = instantiate(store, &module, is_allowed)?;
     let main = instance.get_typed_func::<(), ()>(&*store, MAIN_EXPORT)?;
     main.call(&mut *store, ())?;
     let Some(leaked_bytes) = instance.get_func(&*store, LEAKED_BYTES_EXPORT) else {
@@ -99,6 +98,23 @@ fn execute(
     store.set_fuel(u64::MAX)?;
     let leaked = leaked_bytes.typed::<(), i64>(&*store)?.call(store, ())?;
     Ok(Some(leaked as u64))
+}
+
+pub(crate) fn instantiate(
+    store: &mut Store<State>,
+    module: &Module,
+    is_allowed: impl Fn(HostCall) -> bool,
+) -> Result<Instance, Error> {
+    let mut imports = Vec::new();
+    for import in module.imports() {
+        let call = HostCall::from_import_name(import.name())
+            .filter(|&call| is_allowed(call))
+            .ok_or_else(|| Error::new(format!("no host call {}", import.name())))?;
+        imports.push(Extern::Func(bind(store, call)));
+    }
+    let instance = Instance::new(&mut *store, module, &imports)?;
+    store.data_mut().memory = instance.get_memory(&*store, MEMORY_EXPORT);
+    Ok(instance)
 }
 
 fn bind(store: &mut Store<State>, call: HostCall) -> Func {
@@ -124,7 +140,7 @@ fn call_host(mut caller: Caller<State>, call: HostCall, args: &[i64]) -> Result<
     answer.ok_or_else(|| Error::i32_exit(1))
 }
 
-fn stop(error: &Error) -> Stop {
+pub(crate) fn stop(error: &Error) -> Stop {
     match error.as_trap_code() {
         Some(TrapCode::OutOfFuel) => Stop::Timeout,
         Some(TrapCode::StackOverflow) => Stop::StackOverflow,

@@ -102,6 +102,7 @@ pub enum Grant {
     Write,
     Network,
     Process,
+    Gpio,
 }
 
 impl Grant {
@@ -111,6 +112,7 @@ impl Grant {
             Grant::Write => "write",
             Grant::Network => "network",
             Grant::Process => "process",
+            Grant::Gpio => "gpio",
         }
     }
 }

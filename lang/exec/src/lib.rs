@@ -5,6 +5,7 @@
 //! compiler, no MCP and no async runtime. It cannot stop machine code either: a caller that needs a
 //! deadline runs it in a process that it can kill.
 
+mod callable;
 mod console;
 mod host;
 mod huge_pages;
@@ -14,6 +15,7 @@ mod machine;
 mod outcome;
 mod root;
 
+pub use callable::{Callable, Scalar};
 pub use console::{Console, Note, Transcript};
 pub use interpreter::{Patience, interpret};
 pub use job::{Access, Draws, Grant, Input, Job, Limits, Sandbox};

@@ -24,7 +24,7 @@ mod tail;
 mod target;
 mod tasks;
 
-pub use target::{Exports, Goal, Platform, Target};
+pub use target::{Exports, Goal, Platform, System, Target};
 
 use context::{Context, Shared, Structural};
 use sno_syntax::{Diagnostic, Span};

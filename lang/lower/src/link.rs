@@ -96,7 +96,7 @@ impl Linker {
                 let (import, imports) = (&code.imports[import], &mut self.module.imports);
                 let position = imports
                     .iter()
-                    .position(|known| known.call == import.call)
+                    .position(|known| known == import)
                     .unwrap_or_else(|| {
                         imports.push(import.clone());
                         imports.len() - 1

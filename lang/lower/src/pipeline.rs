@@ -7,11 +7,11 @@ use crate::mir::{Func, FuncId, Ty};
 use crate::mono::Type;
 use crate::optimise::Optimiser;
 use crate::reach::{Functions, Reach};
-use crate::target::{Exports, Goal, Target};
+use crate::target::{Exports, Goal, Platform, Target};
 use crate::{Result, build, cycles, link, tail, tasks};
 use rustc_hash::FxHashMap;
 use sno_ir::Module;
-use sno_std::host::{LEAKED_BYTES_EXPORT, MAIN_EXPORT};
+use sno_std::host::{FAULT_EXPORT, LEAKED_BYTES_EXPORT, MAIN_EXPORT, PREPARE_EXPORT};
 use sno_syntax::Span;
 use sno_types::Program;
 use std::borrow::Cow;
@@ -28,6 +28,14 @@ pub fn program(cx: &mut Context<'_>, exports: Exports<'_>) -> Result<Option<Modu
             rules.iter().map(export).collect()
         }
     };
+    if let (Platform::System(system), Exports::Main(_)) = (cx.target.platform, exports) {
+        for name in [PREPARE_EXPORT, FAULT_EXPORT] {
+            if let Some(def) = cx.program.library_def(&format!("{}_{name}", system.name)) {
+                let ty = cx.default_type(def);
+                exported.push((name.into(), cx.function(Key::Instance(def, ty))));
+            }
+        }
+    }
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
     if reach.uses_tasks && !cx.has_tasks {
         return Ok(None);

@@ -16,15 +16,21 @@ pub enum Platform<'a> {
     /// Our own engines, which have every host call, tail calls and bulk memory.
     #[default]
     Engine,
-    /// An operating system. The host call `host_x` becomes the library's `<name>_x`, which is
-    /// written over host calls named `host_<name>_...`. In place of a site, `<name>_fail` is
-    /// given the text that `place` makes.
-    System {
-        name: &'a str,
-        place: &'a dyn Fn(Span) -> String,
-    },
+    /// An operating system, with no engine in between.
+    System(&'a System<'a>),
     /// A board. Its host has pins and `sleep`, and every failure is a bare trap.
     Device { floats: bool },
+}
+
+/// The host call `host_x` becomes the library's `<name>_x`, or else its `system_x`.
+pub struct System<'a> {
+    pub name: &'a str,
+    /// Makes the text that `system_fail` is given in place of a site.
+    pub place: &'a dyn Fn(Span) -> String,
+    /// Given `x`, makes the value of `host_text_x`.
+    pub text: &'a dyn Fn(&str) -> String,
+    /// Whether pins and `sleep` are imported, as on a device.
+    pub has_board: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -53,6 +59,10 @@ impl Target<'_> {
 
     pub(crate) fn lacks_floats(&self) -> bool {
         matches!(self.platform, Platform::Device { floats: false })
+    }
+
+    pub(crate) fn has_board(&self) -> bool {
+        matches!(self.platform, Platform::System(system) if system.has_board) || self.is_device()
     }
 
     pub(crate) fn is_device(&self) -> bool {

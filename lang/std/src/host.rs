@@ -9,6 +9,17 @@ pub const MAIN_EXPORT: &str = "main";
 /// Present when leak checking was asked for. Called after `main`, it gives the bytes still allocated.
 pub const LEAKED_BYTES_EXPORT: &str = "leaked_bytes";
 
+/// In machine code, this export is called before `main` with what the process was started with.
+pub const PREPARE_EXPORT: &str = "prepare";
+/// A Linux executable's handler of segmentation faults.
+pub const FAULT_EXPORT: &str = "fault";
+/// A [`SystemCall`] whose name starts so is that function of the C library.
+pub const LIBC_PREFIX: &str = "libc_";
+
+/// Said once by a program that finds no real pins, and was not told to simulate them.
+pub const SIMULATED_PINS_NOTE: &str =
+    "note: there is no GPIO chip here, so the pins are simulated. SNO_GPIO=sim hides this note\n";
+
 /// Offset of a string's length in bytes, a `u32`.
 pub const STRING_BYTES_OFFSET: u32 = 8;
 /// Offset of a string's length in characters, a `u32`.
@@ -16,25 +27,40 @@ pub const STRING_CHARS_OFFSET: u32 = 12;
 /// Offset of a string's UTF-8 text.
 pub const STRING_TEXT_OFFSET: u32 = 16;
 
-/// Declares every host call once. `host.sno` gives each its type, under the name `host_<import>`.
+/// Declares every call once. The library gives each its type, under the name `host_<import>`.
 macro_rules! host_calls {
-    ($($variant:ident $import:literal,)*) => {
+    ($($variant:ident $import:literal,)* ; $($system:ident $primitive:literal,)*) => {
         /// A function that a program imports.
         ///
         /// An `Int` travels as `i64` and a `String` as the `i32` address of its cell. A `()`
         /// parameter or result is left out.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum HostCall { $($variant,)* }
+        pub enum HostCall { $($variant,)* System(SystemCall) }
+
+        /// What a program with no engine asks of its system. The files of `sno/system` write the
+        /// host calls over these.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum SystemCall { $($system,)* }
 
         impl HostCall {
+            /// The calls that an engine answers.
             pub const ALL: &[HostCall] = &[$(HostCall::$variant,)*];
 
             pub fn import_name(self) -> &'static str {
-                match self { $(HostCall::$variant => $import,)* }
+                match self {
+                    $(HostCall::$variant => $import,)*
+                    $(HostCall::System(SystemCall::$system) => $primitive,)*
+                }
             }
 
             pub fn from_import_name(name: &str) -> Option<HostCall> {
                 match name { $($import => Some(HostCall::$variant),)* _ => None }
+            }
+        }
+
+        impl SystemCall {
+            pub fn named(name: &str) -> Option<SystemCall> {
+                match name { $($primitive => Some(SystemCall::$system),)* _ => None }
             }
         }
     };
@@ -66,6 +92,49 @@ host_calls! {
     Draw "draw",
     DrawInt "draw_int",
     Note "note",
+    GpioOpen "gpio_open",
+    GpioMode "gpio_mode",
+    GpioRead "gpio_read",
+    GpioWrite "gpio_write",
+    ;
+    Syscall "syscall",
+    FaultHandler "fault_handler",
+    MemoryBase "memory_base",
+    PeekByte "peek_byte",
+    PeekWord "peek_word",
+    LibcRead "libc_read",
+    LibcWrite "libc_write",
+    LibcOpen "libc_open",
+    LibcCreat "libc_creat",
+    LibcClose "libc_close",
+    LibcExit "libc_exit",
+    LibcIsatty "libc_isatty",
+    LibcNanosleep "libc_nanosleep",
+    LibcErrno "libc_errno",
+    WasiFdRead "wasi_fd_read",
+    WasiFdWrite "wasi_fd_write",
+    WasiFdClose "wasi_fd_close",
+    WasiFdFdstatGet "wasi_fd_fdstat_get",
+    WasiFdPrestatGet "wasi_fd_prestat_get",
+    WasiFdPrestatDirName "wasi_fd_prestat_dir_name",
+    WasiPathOpen "wasi_path_open",
+    WasiProcExit "wasi_proc_exit",
+    WasiPollOneoff "wasi_poll_oneoff",
+    WasiArgsSizesGet "wasi_args_sizes_get",
+    WasiArgsGet "wasi_args_get",
+    WasiEnvironSizesGet "wasi_environ_sizes_get",
+    WasiEnvironGet "wasi_environ_get",
+}
+
+impl HostCall {
+    /// The module and the name under which WebAssembly imports it.
+    pub fn wasm_import(self) -> (&'static str, &'static str) {
+        let name = self.import_name();
+        match name.strip_prefix("wasi_") {
+            Some(name) => ("wasi_snapshot_preview1", name),
+            None => (IMPORT_MODULE, name),
+        }
+    }
 }
 
 /// Why a program stopped itself. The order is that of `Failure` in `intrinsics.sno`.

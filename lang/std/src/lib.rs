@@ -22,5 +22,7 @@ pub const SOURCES: &[Source] = sources!(
     "intrinsics" "host" "memory"
     "basics" "numbers" "overflow" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
     "parse_number" "results" "maps" "json" "json_parser" "console" "files" "tasks"
-    "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing"
+    "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing" "pins"
+    "system/console" "system/bytes" "system/streams"
+    "system/linux" "system/linux_network" "system/libc" "system/wasi"
 );

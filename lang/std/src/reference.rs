@@ -71,6 +71,12 @@ pub const TOPICS: &[Topic] = &[
          `main` and every scope have ended is dropped.",
         files: &["tasks"],
     },
+    Topic {
+        title: "Devices",
+        introduction: "Pins are a board's own, the lines of a Linux GPIO chip, or simulated. A failure is an \
+         `io_error`. [Native code](native.md#pins) says how to choose.",
+        files: &["pins"],
+    },
 ];
 
 /// A documented declaration.

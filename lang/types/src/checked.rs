@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sno_syntax::{Code, Diagnostic, FileId, Report, SourceFile, Span};
 
-use crate::{Program, Test};
+use crate::{DefId, Program, Test};
 
 #[derive(Debug)]
 pub struct Checked {
@@ -29,6 +29,8 @@ pub struct TypedName {
     /// As in `List a -> a ? Num a`. A part that an error left unknown reads `_`.
     pub ty: String,
     pub span: Span,
+    /// A trait's method has none.
+    pub def: Option<DefId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,12 @@ impl Checked {
             .iter()
             .map(|found| self.sources.report(found))
             .collect()
+    }
+
+    /// The entry file's top-level definitions by name, in source order.
+    pub fn definitions(&self) -> impl Iterator<Item = (&str, DefId)> {
+        let names = self.names.iter();
+        names.filter_map(|typed| Some((typed.name.as_str(), typed.def?)))
     }
 
     /// The printed type of one of the entry file's names.

@@ -263,15 +263,18 @@ impl<'a> Checker<'a> {
 
     pub fn typed_names(&self) -> Vec<TypedName> {
         let typed = self.entry_names.iter().filter_map(|(scope, name)| {
-            let ty = match *self.scopes[*scope].own.values.get(&name.name)? {
-                Value::Def(id) => self.program.def(id).ty,
-                Value::Method(of, method) => self.program.trait_(of).methods[method as usize].ty,
+            let (ty, def) = match *self.scopes[*scope].own.values.get(&name.name)? {
+                Value::Def(id) => (self.program.def(id).ty, Some(id)),
+                Value::Method(of, method) => {
+                    (self.program.trait_(of).methods[method as usize].ty, None)
+                }
                 Value::Unknown => return None,
             };
             Some(TypedName {
                 name: self.scopes.qualified(*scope, &name.name),
                 ty: Printer::scheme(&self.program, ty),
                 span: name.span,
+                def,
             })
         });
         let mut names: Vec<TypedName> = typed.collect();

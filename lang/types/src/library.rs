@@ -200,15 +200,16 @@ fn documented(decls: &[Decl], all: &Names, program: &Program) -> (Names, Vec<Typ
     {
         let value = all.values[name];
         public.values.insert(name.clone(), value);
-        let ty = match value {
-            Value::Def(id) => program.def(id).ty,
-            Value::Method(of, method) => program.trait_(of).methods[method as usize].ty,
+        let (ty, def) = match value {
+            Value::Def(id) => (program.def(id).ty, Some(id)),
+            Value::Method(of, method) => (program.trait_(of).methods[method as usize].ty, None),
             Value::Unknown => continue,
         };
         typed_names.push(TypedName {
             name: name.to_string(),
             ty: Printer::scheme(program, ty),
             span: *span,
+            def,
         });
     }
     (public, typed_names)

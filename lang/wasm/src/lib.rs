@@ -3,7 +3,7 @@
 mod code;
 
 use sno_ir::{Memory, Module, Signature, Type};
-use sno_std::host::{IMPORT_MODULE, MEMORY_EXPORT};
+use sno_std::host::MEMORY_EXPORT;
 use wasm_encoder as wasm;
 
 /// The module's bytes. Equal modules give equal bytes.
@@ -12,7 +12,8 @@ pub fn emit(module: &Module) -> Vec<u8> {
     let mut imports = wasm::ImportSection::new();
     for import in &module.imports {
         let ty = wasm::EntityType::Function(signatures.index(&import.signature));
-        imports.import(IMPORT_MODULE, import.call.import_name(), ty);
+        let (from, name) = import.call.wasm_import();
+        imports.import(from, name, ty);
     }
 
     let first_function = imports.len();

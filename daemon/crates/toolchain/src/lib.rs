@@ -4,14 +4,18 @@
 //! processes. Every call blocks, and needs a thread with a stack of [`sno_syntax::STACK_BYTES`].
 //! This crate knows nothing of MCP, connections or async runtimes.
 
+mod build;
 mod cache;
 mod check;
 mod code_store;
 mod explain;
+mod hints;
 mod loader;
 mod output;
+mod probe;
 mod run;
 pub mod testing;
+mod wording;
 mod worker;
 
 use std::sync::OnceLock;
@@ -21,12 +25,15 @@ use sno_config::{Capability, Settings};
 use sno_lower::Lowering;
 use sno_syntax::Report;
 
+pub use build::{Built, Emit, build_native, build_wasi};
 pub use cache::CacheStats;
 pub use check::{Program, Subject};
 pub use loader::{MAX_FILE_BYTES, Reach};
 pub use output::{Output, shorten};
+pub use probe::{Probe, Probed};
 pub use run::{Outcome, Run, Tier, Watch};
-pub use sno_exec::{Access, Input, Job, Limits, PathError, PathProblem, Root};
+pub use sno_exec::{Access, Input, Job, Limits, PathError, PathProblem, Root, Scalar};
+pub use sno_native::Target as NativeTarget;
 pub use sno_types::{Mode, Options};
 pub use worker::serve_worker;
 
@@ -89,11 +96,11 @@ impl Toolchain {
     pub fn sandboxed_job(&self, root: Option<Root>, timeout: Option<Duration>) -> Job {
         let limits = &self.settings.limits;
         let allowed = self.settings.sandbox.allow.iter();
-        let grants = allowed.filter_map(|capability| match capability {
-            Capability::Write => Some(Grant::Write),
-            Capability::Network => Some(Grant::Network),
-            Capability::Process => Some(Grant::Process),
-            Capability::Gpio => None,
+        let grants = allowed.map(|capability| match capability {
+            Capability::Write => Grant::Write,
+            Capability::Network => Grant::Network,
+            Capability::Process => Grant::Process,
+            Capability::Gpio => Grant::Gpio,
         });
         Job {
             limits: Limits {

@@ -2,6 +2,7 @@
 
 mod draws;
 mod memory;
+mod pins;
 mod world;
 
 use std::io;
@@ -12,6 +13,7 @@ use crate::console::read_line;
 use crate::{Access, Console, Ending, Input, Job, Note, Stop};
 use draws::Drawer;
 use memory::Memory;
+use pins::Pins;
 use world::{Refusal, World};
 
 /// The longest message of a failure or a note. Programs choose their own, of any length.
@@ -27,12 +29,12 @@ macro_rules! with_signature {
         match $call {
             Print | Finish | ReplyCopy => $bind!((a: i32) ()),
             Fail => $bind!((a: i64, b: i64, c: i32) ()),
-            ReplySize | Readline | ArgCount | DrawInt => $bind!(() i64),
+            ReplySize | Readline | ArgCount | DrawInt | System(_) => $bind!(() i64),
             Arg | Sleep => $bind!((a: i64) ()),
-            Env | FileRead | FdOpen | FdOpenWrite | FdPopen => $bind!((a: i32) i64),
+            Env | FileRead | FdOpen | FdOpenWrite | FdPopen | GpioOpen => $bind!((a: i32) i64),
             FileWrite => $bind!((a: i32, b: i32) i64),
-            FdReadline | FdClose | TcpListen | TcpAccept => $bind!((a: i64) i64),
-            FdRead | Draw => $bind!((a: i64, b: i64) i64),
+            FdReadline | FdClose | TcpListen | TcpAccept | GpioRead => $bind!((a: i64) i64),
+            FdRead | Draw | GpioMode | GpioWrite => $bind!((a: i64, b: i64) i64),
             FdWrite => $bind!((a: i64, b: i32) i64),
             TcpConnect => $bind!((a: i32, b: i64) i64),
             Note => $bind!((a: i32, b: i32) ()),
@@ -67,6 +69,7 @@ pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
             false
         }
         FdClose | TcpListen | TcpAccept | TcpConnect | FdPopen => false,
+        GpioOpen | GpioMode | GpioRead | GpioWrite | System(_) => false,
     }
 }
 
@@ -75,6 +78,7 @@ pub(crate) struct Host<C> {
     job: Job,
     console: C,
     world: World,
+    pins: Pins,
     drawer: Drawer,
     reply: String,
     input_read: usize,
@@ -82,6 +86,7 @@ pub(crate) struct Host<C> {
     notes_left: usize,
     /// Roughly the bytes that calls have moved, which an interpreter's fuel does not count.
     pub work: usize,
+    pub skips_sleep: bool,
     /// Set by the first call that ends the run.
     result: Option<Result<String, Stop>>,
 }
@@ -92,12 +97,14 @@ impl<C: Console> Host<C> {
             job: job.clone(),
             console,
             world: World::default(),
+            pins: Pins::default(),
             drawer: Drawer::new(job.draws.clone()),
             reply: String::new(),
             input_read: 0,
             output_left: job.limits.output_bytes,
             notes_left: MAX_NOTES,
             work: 0,
+            skips_sleep: false,
             result: None,
         }
     }
@@ -111,6 +118,11 @@ impl<C: Console> Host<C> {
 
     pub fn has_stopped(&self) -> bool {
         matches!(self.result, Some(Err(_)))
+    }
+
+    /// Why the program stopped itself, if it did.
+    pub fn into_stop(self) -> Option<Stop> {
+        self.result.and_then(Result::err)
     }
 
     /// `engine` is the engine's own account: the leaked bytes, or the trap that it met.
@@ -155,6 +167,7 @@ impl<C: Console> Host<C> {
                 self.reply = arg.cloned().unwrap_or_default();
             }
             HostCall::Env => return Ok(self.env(memory.text(args[0])?)),
+            HostCall::Sleep if self.skips_sleep => {}
             HostCall::Sleep => world::sleep(args[0]),
             HostCall::Draw => return Ok(self.drawer.choice(args[0], args[1])),
             HostCall::DrawInt => return Ok(self.drawer.int()),
@@ -186,6 +199,10 @@ impl<C: Console> Host<C> {
             HostCall::TcpAccept => world.accept(job, args[0]).map(silent),
             HostCall::TcpConnect => world.connect(job, text(0)?, args[1]).map(silent),
             HostCall::FdPopen => world.start_process(job, text(0)?).map(silent),
+            HostCall::GpioOpen => self.pins.open(job, text(0)?).map(silent),
+            HostCall::GpioMode => self.pins.set_mode(args[0], args[1] != 0).map(silent),
+            HostCall::GpioRead => self.pins.read(args[0]).map(silent),
+            HostCall::GpioWrite => self.pins.write(args[0], args[1]).map(silent),
             _ => return Err(Stop::Internal(format!("{call:?} cannot fail"))),
         };
         let (number, reply) = answer.unwrap_or_else(|refusal| match refusal {

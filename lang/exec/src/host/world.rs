@@ -22,7 +22,7 @@ pub(super) enum Refusal {
     Denied(String),
 }
 
-type Answer<T = i64> = Result<T, Refusal>;
+pub(super) type Answer<T = i64> = Result<T, Refusal>;
 
 impl Refusal {
     pub fn io(action: &str, error: &io::Error) -> Refusal {
@@ -287,7 +287,7 @@ fn open_confined(job: &Job, sandbox: &Sandbox, path: &str, access: OFlags) -> An
         .map_err(|problem| Refusal::of_path(path, problem, job))
 }
 
-fn require(job: &Job, grant: Grant, action: &str) -> Answer<()> {
+pub(super) fn require(job: &Job, grant: Grant, action: &str) -> Answer<()> {
     match &job.access {
         Access::Sandboxed(sandbox) if !sandbox.grants.contains(&grant) => {
             Err(Refusal::Denied(format!(

@@ -6,6 +6,7 @@ use crate::context::{Context, Key};
 use crate::layout::BUSY_ADDRESS;
 use crate::mir::{self, Atom, Exit, Func, FuncId, Op, Repr, StaticId, Ty};
 use crate::mono::Type;
+use crate::target::Platform;
 use sno_ir::{Access, HostCall};
 use sno_types::DefId;
 
@@ -27,6 +28,9 @@ pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
     // A system is given a site's text, so it must always have one.
     if !b.cx.target.is_engine() {
         b.record_site(span);
+    }
+    if let Platform::System(_) = b.cx.target.platform {
+        b.host("start", &[UNIT], Ty::UNIT);
     }
     let atom = b.evaluate_entry(def, ty, span);
     let shown = b.show(Value { atom, ty }, true);

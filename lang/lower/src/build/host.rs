@@ -4,9 +4,9 @@ use super::{Builder, Value};
 use crate::context::Context;
 use crate::layout::SITE_ADDRESS;
 use crate::mir::{Atom, Exit, Op, Repr, Ty};
-use crate::target::Platform;
+use crate::target::{Platform, System};
 use sno_ir::{Access, HostCall};
-use sno_std::host::Failure;
+use sno_std::host::{Failure, SystemCall};
 use sno_syntax::Span;
 use sno_types::Expr;
 
@@ -15,33 +15,60 @@ const SITE: Atom = Atom::I32(SITE_ADDRESS as i32);
 impl Builder<'_, '_> {
     /// `name` is that of the declaration, less its `host_`.
     pub(super) fn host(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
-        let lacking = match self.cx.target.platform {
-            Platform::System { name: system, .. } if !name.starts_with(system) => {
-                if let Some(written) = self.cx.program.library_def(&format!("{system}_{name}")) {
-                    return self.call_definition(written, args, result);
-                }
-                Some((
-                    format!("The {system} target"),
-                    "Do without it, or run the program with `sno run`.",
-                ))
-            }
-            Platform::Device { .. } if name != "sleep" && !name.starts_with("gpio_") => Some((
-                "A device".to_owned(),
+        let is_boards = name == "sleep" || name.starts_with("gpio_");
+        match self.cx.target.platform {
+            _ if is_boards && self.cx.target.has_board() => {}
+            Platform::Engine => {}
+            Platform::System(system) => return self.system_host(system, name, args, result),
+            Platform::Device { .. } => self.cx.unsupported(
+                format!("A device has no `{name}`"),
                 "A rule has pins and `sleep`. Take the value as a parameter, or give it as the result.",
-            )),
-            _ => None,
-        };
-        if let Some((platform, hint)) = lacking {
-            self.cx
-                .unsupported(format!("{platform} has no `{name}`"), hint);
+            ),
         }
+        self.engine_host(name, args, result)
+    }
+
+    fn engine_host(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
         let call = HostCall::from_import_name(name)
             .expect("`host.sno` agrees with the table of host calls");
-        self.emit_as(
-            result,
-            Op::Host(call),
-            args.iter().map(|arg| arg.atom).collect(),
-        )
+        self.import(call, args, result)
+    }
+
+    fn system_host(&mut self, system: &System, name: &str, args: &[Value], result: Ty) -> Atom {
+        if let Some(call) = SystemCall::named(name) {
+            return self.import(HostCall::System(call), args, result);
+        }
+        if let Some(topic) = name.strip_prefix("text_") {
+            return self.cx.text((system.text)(topic));
+        }
+        let written = |owner| self.cx.program.library_def(&format!("{owner}_{name}"));
+        if let Some(written) = written(system.name).or_else(|| written("system")) {
+            return self.call_definition(written, args, result);
+        }
+        self.cx.unsupported(
+            format!("This target has no `{name}`"),
+            "Do without it, or make a Linux executable with `sno build --native`.",
+        );
+        self.engine_host(name, args, result)
+    }
+
+    fn import(&mut self, call: HostCall, args: &[Value], result: Ty) -> Atom {
+        let args = args.iter().map(|arg| arg.atom).collect();
+        self.emit_as(result, Op::Host(call), args)
+    }
+
+    /// A board is given a number for the mode. When the mode is written out, that takes no memory.
+    pub(super) fn board_pin_mode(&mut self, pin: Value, mode: Value) -> Atom {
+        let modes = ["in", "out"].map(|name| self.cx.text(name));
+        let atom = match modes.iter().position(|known| *known == mode.atom) {
+            Some(is_output) => Atom::I64(is_output as i64),
+            None => {
+                let is_output = self.call_library("is_output_mode", &[mode], Ty::BOOL);
+                self.numeric(sno_ir::Op::I64ExtendI32U, &[is_output])
+            }
+        };
+        let is_output = Value { atom, ty: Ty::INT };
+        self.import(HostCall::GpioMode, &[pin, is_output], Ty::UNIT)
     }
 
     pub(super) fn refuse_missing_floats(&mut self, expr: &Expr) {
@@ -56,7 +83,7 @@ impl Builder<'_, '_> {
     /// How a failure names a place: by number to an engine, and by text to a system.
     fn site(&mut self, span: Span) -> Value {
         match self.cx.target.platform {
-            Platform::System { place, .. } => Value::string(self.cx.text(place(span))),
+            Platform::System(system) => Value::string(self.cx.text((system.place)(span))),
             _ => Value {
                 atom: Atom::I64(self.cx.site(span)),
                 ty: Ty::INT,
@@ -83,7 +110,7 @@ impl Builder<'_, '_> {
 
     fn recorded_site(&mut self) -> Value {
         let (ty, op) = match self.cx.target.platform {
-            Platform::System { .. } => (Ty::STRING, Op::LoadShared),
+            Platform::System(_) => (Ty::STRING, Op::LoadShared),
             _ => (Ty::INT, Op::Load(Access::Word)),
         };
         Value {

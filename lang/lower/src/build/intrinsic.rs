@@ -34,7 +34,7 @@ fn plain(name: &str) -> Option<Op> {
         "float_to_int" => Op::Numeric(I64TruncF64S),
         "float_to_bits" => Op::Numeric(I64ReinterpretF64),
         "float_from_bits" => Op::Numeric(F64ReinterpretI64),
-        "char_to_code" => Op::Numeric(I64ExtendI32U),
+        "char_to_code" | "address_of" => Op::Numeric(I64ExtendI32U),
         "char_from_code" => Op::Numeric(I32WrapI64),
         "load8" => Op::Load(Access::Byte),
         "load32" => Op::Load(Access::Word),
@@ -62,6 +62,10 @@ impl Builder<'_, '_> {
                 self.join(result, |b, _| b.fail_with(failure, span, atoms[1]))
             }
             _ if name.starts_with("host_") => self.host(&name["host_".len()..], args, result),
+            "board_gpio_mode" => self.board_pin_mode(args[0], args[1]),
+            "board_gpio_read" | "board_gpio_write" => {
+                self.host(&name["board_".len()..], args, result)
+            }
             "copy_memory" if self.cx.target.is_device() => {
                 self.call_library("copy_bytewise", args, result)
             }

@@ -1,0 +1,73 @@
+//! The texts that a program with no engine carries, so that its errors read as those of `sno run`.
+//!
+//! `system_fail` in the library puts them together. Fields are separated by NUL.
+
+use sno_exec::Stop;
+use sno_std::host::SIMULATED_PINS_NOTE;
+use sno_syntax::{Code, Diagnostic, Origin, Span};
+
+use crate::explain::Scene;
+use crate::hints::{self, HINTS};
+
+pub(crate) struct Wording<'a> {
+    pub scene: Scene<'a>,
+    /// What to call the entry file.
+    pub name: &'a str,
+}
+
+impl Wording<'_> {
+    /// What the place calls, its quoted text, the lines between an error's message and its hint,
+    /// and the further line of a failed match.
+    pub fn site(&self, span: Span) -> String {
+        let quote = self.scene.quote(span).replace('\0', " ");
+        let between = |error: &Diagnostic| {
+            let text = self.rendered(error);
+            let start = text.find('\n').map_or(0, |end| end + 1);
+            text[start..text.rfind("= help").unwrap_or(text.len())].to_owned()
+        };
+        let error = Diagnostic::error(Code::NoMatch, span, "-", "-");
+        let excerpt = between(&error);
+        let missing = self.scene.missing_cases(span);
+        let noted = missing.map(|warning| between(&error.with_note(&warning.message)));
+        let note = noted.as_ref().and_then(|noted| noted.strip_prefix(&excerpt));
+        [hints::called(&quote), &quote, &excerpt, note.unwrap_or("")].join("\0")
+    }
+
+    pub fn text(&self, topic: &str) -> String {
+        let limit = |stop| self.rendered(&self.scene.explain(stop)) + "\n";
+        match topic {
+            "memory_limit" => limit(Stop::MemoryLimit),
+            "stack_overflow" => limit(Stop::StackOverflow),
+            "output_closed" => limit(Stop::OutputClosed),
+            "simulated_pins" => SIMULATED_PINS_NOTE.to_owned(),
+            "hints" => self.hints(),
+            _ => unreachable!("the library asks for no text `{topic}`"),
+        }
+    }
+
+    /// For each hint: the failure's number, what is called, what is said, the code, and the text.
+    fn hints(&self) -> String {
+        let fields = HINTS.iter().flat_map(|hint| {
+            [
+                (hint.failure as i64).to_string(),
+                hint.called.to_owned(),
+                hint.says.to_owned(),
+                hints::code(hint.failure).to_string(),
+                hint.template(&self.scene.job.access),
+            ]
+        });
+        fields.collect::<Vec<_>>().join("\0")
+    }
+
+    fn rendered(&self, error: &Diagnostic) -> String {
+        let sources = &self.scene.checked.sources;
+        let report = sources.report(error);
+        let file = error.span.map(|span| sources.file(span.file));
+        let name = match &report.source_origin {
+            Origin::User => self.name,
+            Origin::Import(path) => path,
+            Origin::Prelude => "<library>",
+        };
+        report.render(name, file, false).trim_end().to_owned()
+    }
+}

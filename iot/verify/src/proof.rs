@@ -1,0 +1,91 @@
+//! The questions that are put to the solver about one function.
+
+use std::collections::BTreeMap;
+
+use sno_toolchain::Scalar;
+
+use crate::logic::{Answer, Bit, Model};
+use crate::symbolic::{Encoding, Input};
+use crate::trial::Case;
+
+/// Inputs this narrow are looked for first. That is quick, and they are easy to read.
+const SMALL_BITS: usize = 8;
+const PIN_COUNT: i64 = 1024;
+
+pub enum Search {
+    /// There is no such input.
+    Nothing,
+    Found(Case),
+    /// The solver ran out of time.
+    Undecided,
+}
+
+pub struct Prover<'a> {
+    pub encoding: Encoding,
+    pub should_stop: &'a dyn Fn() -> bool,
+}
+
+impl Prover<'_> {
+    /// An input that meets `requires`.
+    pub fn admitted(&mut self) -> Search {
+        match self.encoding.admitted {
+            Some(admitted) => self.search(&[admitted]),
+            None => Search::Undecided,
+        }
+    }
+
+    pub fn failure(&mut self) -> Search {
+        self.search(&self.encoding.failures.clone())
+    }
+
+    /// An input that meets `requires` and overflows.
+    pub fn overflow(&mut self) -> Search {
+        let Encoding { path, overflows, admitted, .. } = &mut self.encoding;
+        let admitted = admitted.unwrap_or(Bit::TRUE);
+        let goals = overflows.iter().map(|bit| path.circuit.and(*bit, admitted));
+        let goals: Vec<_> = goals.collect();
+        self.search(&goals)
+    }
+
+    fn search(&mut self, goals: &[Bit]) -> Search {
+        let path = &mut self.encoding.path;
+        let small = self.encoding.inputs.iter().filter_map(|input| match input {
+            Input::Int(word) => Some(path.fits(word, SMALL_BITS)),
+            _ => None,
+        });
+        let small: Vec<Bit> = small.collect();
+        let mut outcome = Search::Nothing;
+        for limits in [&small[..], &[]] {
+            for goal in goals {
+                let all = [limits, &[*goal]].concat();
+                match self.encoding.path.circuit.solve(&all, self.should_stop) {
+                    Answer::Possible(model) => return Search::Found(self.case(&model)),
+                    Answer::Undecided => outcome = Search::Undecided,
+                    Answer::Impossible => {}
+                }
+            }
+        }
+        outcome
+    }
+
+    fn case(&self, model: &Model) -> Case {
+        let arg = |input: &Input| match input {
+            Input::Int(word) => Scalar::Int(model.word(word)),
+            Input::Bool(bit) => Scalar::Bool(model.bit(*bit)),
+            Input::Unit => Scalar::Unit,
+        };
+        let mut pins: BTreeMap<i64, String> = BTreeMap::new();
+        for reading in &self.encoding.readings {
+            let pin = model.word(&reading.pin);
+            if model.bit(reading.reached) && (0..PIN_COUNT).contains(&pin) {
+                let level = if model.bit(reading.level) { '1' } else { '0' };
+                pins.entry(pin).or_default().push(level);
+            }
+        }
+        let pins: Vec<String> = pins.iter().map(|(pin, levels)| format!("{pin}={levels}")).collect();
+        Case {
+            args: self.encoding.inputs.iter().map(arg).collect(),
+            pins: pins.join(","),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Testing a function that takes or gives more than scalars. It becomes a property, as in a
+//! source file's own tests, whose inputs are drawn by type and shrunk.
+
+use sno_toolchain::testing::{DEFAULT_SEED, Failure, Filter, Language, Synoema, Verdict};
+use sno_toolchain::{Job, Subject};
+use sno_types::Checked;
+
+use crate::finding::{Finding, Status, Witness};
+use crate::subject::Candidate;
+use crate::trial::is_fault;
+use crate::{Clock, Input};
+
+const TEST_NAME: &str = "(the verifier's own)";
+
+pub fn verify(input: &Input, checked: &Checked, candidate: &Candidate, clock: &Clock) -> Finding {
+    let text = checked.sources.entry().text();
+    let subject = Subject {
+        path: input.subject.path.clone(),
+        bytes: format!("{text}\n{}\n", property(candidate)).into_bytes(),
+    };
+    let mut job = Job::default();
+    job.limits.time = Some(clock.allowed / 3);
+    let language = Synoema {
+        toolchain: input.toolchain,
+        reach: input.reach.clone(),
+        job,
+        seed: DEFAULT_SEED,
+        watch: input.watch,
+    };
+    let tests = language.declared_tests("", &subject, &Filter::new(TEST_NAME));
+    let untested = |reason| Finding::new(candidate.name, Status::Untested).because(reason);
+    match tests.last().map(|test| (test.run)()) {
+        Some(Verdict::Passed) => Finding::new(candidate.name, Status::Tested)
+            .because("it takes or gives more than Int and Bool"),
+        Some(Verdict::Failed(failure)) => match blame(*failure, text) {
+            Ok(witness) => Finding::failed(candidate.name, Status::Counterexample, witness),
+            Err(reason) => untested(reason),
+        },
+        _ => untested(CANNOT_DRAW),
+    }
+}
+
+const CANNOT_DRAW: &str = "no inputs can be drawn for its type";
+
+fn property(candidate: &Candidate) -> String {
+    let (name, params) = (candidate.name, candidate.param_names.join(" "));
+    let clauses = candidate.requires().iter();
+    let clauses: Vec<String> = clauses.map(|clause| format!("({})", clause.text)).collect();
+    match (params.as_str(), clauses.join(" && ").as_str()) {
+        ("", _) => format!("test \"{TEST_NAME}\" = ({name}; true)"),
+        (_, "") => format!("test \"{TEST_NAME}\" = prop {params} -> ({name} {params}; true)"),
+        (_, all) => format!("test \"{TEST_NAME}\" = prop {params} -> ({name} {params}; true) when {all}"),
+    }
+}
+
+/// The failure as the function's fault, or else why it says nothing about the function.
+fn blame(failure: Failure, text: &str) -> Result<Witness, &'static str> {
+    let Some(mut report) = failure.errors.into_iter().next() else {
+        return Err(crate::NONE_ADMITTED);
+    };
+    match report.code.parse() {
+        Ok(code) if is_fault(code) => {}
+        _ if failure.inputs.is_empty() => return Err(CANNOT_DRAW),
+        _ => return Err("an input ran into a limit, or it needs files or the network"),
+    }
+    let is_ours = report.source_origin == sno_syntax::Origin::User;
+    report.span = report.span.filter(|at| !is_ours || at.line as usize <= text.lines().count());
+    Ok(Witness {
+        inputs: failure.inputs,
+        report,
+    })
+}

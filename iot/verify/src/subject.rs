@@ -1,0 +1,106 @@
+//! Which functions of a file are verified, and what they take.
+
+use sno_syntax::ast::{self, Decl, PatternKind};
+use sno_types::{Checked, Clause, Def, DefId, Fallback, Program, TypeId, TypeView};
+
+const RULE_PREFIX: &str = "rule_";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Int,
+    Bool,
+    Float,
+    Unit,
+    Other,
+}
+
+pub struct Candidate<'a> {
+    pub name: &'a str,
+    pub id: DefId,
+    pub def: &'a Def,
+    /// One for each arrow of its type.
+    pub params: Vec<Kind>,
+    pub param_names: Vec<String>,
+    pub result: Kind,
+}
+
+impl Candidate<'_> {
+    pub fn is_rule(&self) -> bool {
+        self.name.starts_with(RULE_PREFIX)
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        self.result != Kind::Other && !self.params.contains(&Kind::Other)
+    }
+
+    pub fn requires(&self) -> &[Clause] {
+        contract(self.def).map_or(&[], |contract| &contract.requires)
+    }
+}
+
+fn contract(def: &Def) -> Option<&sno_types::Contract> {
+    def.function.as_ref()?.contract.as_deref()
+}
+
+/// The rules and the functions with contracts. A helper without one is covered through its
+/// callers, so it is taken on its own only in a file that has nothing else.
+pub fn candidates<'a>(checked: &'a Checked, program: &'a Program) -> Vec<Candidate<'a>> {
+    let decls = checked.sources.entry().parse().module.decls;
+    let written: rustc_hash::FxHashMap<&str, &ast::Function> = decls
+        .iter()
+        .filter_map(|decl| match decl {
+            Decl::Function(function) => Some((function.name.name.as_str(), function)),
+            _ => None,
+        })
+        .collect();
+    let candidate = |(name, id)| {
+        let def = program.def(id);
+        let (mut params, mut result) = (Vec::new(), def.ty);
+        while let TypeView::Function(param, rest) = program.view(result) {
+            params.push(kind(program, param));
+            result = rest;
+        }
+        let param_name = |position: usize| {
+            let named = contract(def).and_then(|all| all.param_names.get(position)?.as_deref());
+            let named = named.or_else(|| written_name(written.get(name)?, position));
+            named.map_or_else(|| format!("argument_{}", position + 1), str::to_owned)
+        };
+        Candidate {
+            name,
+            id,
+            def,
+            param_names: (0..params.len()).map(param_name).collect(),
+            params,
+            result: kind(program, result),
+        }
+    };
+    let all = checked.definitions().map(candidate);
+    let (marked, mut rest): (Vec<_>, Vec<_>) =
+        all.partition(|one| one.is_rule() || contract(one.def).is_some());
+    rest.retain(|one| !one.params.is_empty());
+    if marked.is_empty() { rest } else { marked }
+}
+
+fn written_name(function: &ast::Function, position: usize) -> Option<&str> {
+    let equations = function.equations.iter();
+    // A bare constructor takes the patterns after it, so later positions are not the parameters'.
+    let plain = equations.filter(|equation| {
+        let mut earlier = equation.params.iter().take(position);
+        !earlier.any(|param| matches!(param.kind, PatternKind::Constructor { .. }))
+    });
+    let mut patterns = plain.filter_map(|equation| equation.params.get(position));
+    patterns.find_map(|pattern| match &pattern.kind {
+        PatternKind::Var(name) => Some(name.name.as_str()),
+        _ => None,
+    })
+}
+
+fn kind(program: &Program, ty: TypeId) -> Kind {
+    match program.view(ty) {
+        TypeView::Int | TypeView::Variable { fallback: Fallback::Int, .. } => Kind::Int,
+        TypeView::Bool => Kind::Bool,
+        TypeView::Float => Kind::Float,
+        TypeView::Unit => Kind::Unit,
+        _ => Kind::Other,
+    }
+}

@@ -1,0 +1,84 @@
+//! What a module imports: a system's few primitives, and a board's pins.
+
+use cranelift_codegen::ir::{self, InstBuilder, Value, types};
+use cranelift_module::{FuncId, Linkage};
+use sno_ir::{HostCall, Import, Type};
+use sno_std::host::{LIBC_PREFIX, STRING_TEXT_OFFSET, SystemCall};
+
+use crate::memory::{ANY_ALIGNMENT, FAULT_HANDLER_OFFSET};
+use crate::unit::{Body, Unit, machine_signature};
+use crate::{Result, internal};
+
+/// The C function that stands for a device's import has this before its name.
+pub const BOARD_PREFIX: &str = "sno_";
+const SYSTEM_CALL_ARGUMENTS: usize = 6;
+
+pub fn call(body: &mut Body, import: &Import, args: &[Value]) -> Result<Option<Value>> {
+    let (name, signature) = (import.call.import_name(), &import.signature);
+    let HostCall::System(call) = import.call else {
+        let (params, result) = machine_signature(signature);
+        return call_c(body, &format!("{BOARD_PREFIX}{name}"), &params, result, args);
+    };
+    // A string is passed as the address of its text.
+    let widen = |(arg, ty): (&Value, &Type)| match ty {
+        Type::I32 => {
+            let cell = body.real_address(*arg);
+            let ins = body.code.ins();
+            ins.iadd_imm_s(cell, i64::from(STRING_TEXT_OFFSET))
+        }
+        _ => *arg,
+    };
+    let args: Vec<Value> = args.iter().zip(&signature.params).map(widen).collect();
+    let load = |body: &mut Body, address, offset| {
+        let ins = body.code.ins();
+        ins.load(types::I64, ANY_ALIGNMENT, address, offset)
+    };
+    Ok(Some(match call {
+        SystemCall::Syscall => system_call(body, [args[0], args[1]], &args[2..])?,
+        SystemCall::MemoryBase => body.base(),
+        SystemCall::PeekByte => {
+            let ins = body.code.ins();
+            ins.uload8(types::I64, ANY_ALIGNMENT, args[0], 0)
+        }
+        SystemCall::PeekWord => load(body, args[0], 0),
+        SystemCall::FaultHandler => {
+            let base = body.base();
+            load(body, base, FAULT_HANDLER_OFFSET)
+        }
+        _ => {
+            let name = match (call, body.unit.target.is_linux()) {
+                (SystemCall::LibcErrno, true) => "__errno_location",
+                (SystemCall::LibcErrno, false) => "__error",
+                _ => name.strip_prefix(LIBC_PREFIX).ok_or_else(|| internal(call))?,
+            };
+            let (params, result) = (vec![types::I64; args.len()], machine_signature(signature).1);
+            return call_c(body, name, &params, result, &args);
+        }
+    }))
+}
+
+fn call_c(
+    body: &mut Body,
+    name: &str,
+    params: &[ir::Type],
+    result: Option<ir::Type>,
+    args: &[Value],
+) -> Result<Option<Value>> {
+    let callee = body.unit.declare(name, Linkage::Import, params, result)?;
+    Ok(body.call(callee, args))
+}
+
+/// Takes the six arguments, and then the call's number. `start` defines it.
+pub fn system_call_stub(unit: &mut Unit) -> Result<FuncId> {
+    let params = [types::I64; SYSTEM_CALL_ARGUMENTS + 1];
+    unit.declare("sno.syscall", Linkage::Local, &params, Some(types::I64))
+}
+
+/// `numbers` are those of the call on x86-64 and on aarch64.
+pub fn system_call(body: &mut Body, numbers: [Value; 2], args: &[Value]) -> Result<Value> {
+    let mut args = args.to_vec();
+    args.resize(SYSTEM_CALL_ARGUMENTS, body.number(0));
+    args.push(numbers[usize::from(body.unit.target.is_arm())]);
+    let stub = system_call_stub(body.unit)?;
+    Ok(body.call(stub, &args).expect("the stub has a result"))
+}
