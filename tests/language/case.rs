@@ -33,7 +33,7 @@ impl Case {
 /// An error or warning, written `code [line:col] ["text"]`.
 #[derive(Clone, Debug)]
 pub struct ExpectedReport {
-    code: String,
+    pub code: String,
     start: Option<String>,
     /// Occurs in the message, the hint, the suggestion, a note or the origin.
     text: Option<String>,

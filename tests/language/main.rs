@@ -1,10 +1,12 @@
 //! The language suite. Every case, whole program and documented example runs unoptimised in the
-//! interpreter and optimised as machine code, and must free all that it allocates.
+//! interpreter and optimised as machine code, and must free all that it allocates. Each then runs
+//! as an x86-64 and as an aarch64 executable.
 //!
 //! `README.md` beside this file says how to write a case.
 
 mod case;
 mod markdown;
+mod standalone;
 mod verify;
 
 use std::fs;
@@ -20,6 +22,8 @@ const DOCUMENTS: [&str; 2] = ["docs/language.md", "docs/quick-reference.md"];
 const QUICK_REFERENCE_TOKENS: usize = 1500;
 /// The suites that depend on where text stands, so on how a file was saved.
 const POSITIONAL_SUITES: [&str; 3] = ["text", "layout", "errors"];
+/// The WASI module differs from the engines' in its host calls, its errors and its tail calls.
+const WASI_SUITES: [&str; 3] = ["contracts", "examples", "tasks"];
 
 fn main() -> std::process::ExitCode {
     let verifier = Arc::new(Verifier::new());
@@ -30,39 +34,41 @@ fn main() -> std::process::ExitCode {
             on_a_large_stack(|| verify(&verifier, &case))
         }));
     };
+    for (suite, title, case) in all_cases() {
+        let name = format!("{suite}::{title}");
+        let mut also = |way: &str, verify| add(format!("{way}::{name}"), case.clone(), verify);
+        if POSITIONAL_SUITES.contains(&suite.as_str()) {
+            also("saved", Verifier::however_saved);
+        }
+        if WASI_SUITES.contains(&suite.as_str()) {
+            also("wasi", Verifier::as_wasi);
+        }
+        also("x86_64", Verifier::as_x86_64);
+        also("aarch64", Verifier::as_aarch64);
+        add(name, case, Verifier::on_both_tiers);
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// Each with its suite and its title.
+fn all_cases() -> Vec<(String, String, Case)> {
+    let mut all = Vec::new();
+    let mut add = |suite: &str, title: &str, case| all.push((suite.into(), title.into(), case));
     let mut suites = files("tests/language/cases", "md");
     suites.extend(DOCUMENTS.map(in_repository));
     for path in suites {
-        let suite = stem(&path);
         for (title, case) in markdown::cases(&path, &read(&path)) {
-            let name = format!("{suite}::{title}");
-            if POSITIONAL_SUITES.contains(&suite) {
-                add(
-                    format!("saved::{name}"),
-                    case.clone(),
-                    Verifier::however_saved,
-                );
-            }
-            add(name, case, Verifier::on_both_tiers);
+            add(stem(&path), &title, case);
         }
     }
     for path in files("tests/language/programs", "sno") {
         let case = Case::printing(read(&path), read(&path.with_extension("out")));
-        add(
-            format!("programs::{}", stem(&path)),
-            case,
-            Verifier::on_both_tiers,
-        );
+        add("programs", stem(&path), case);
     }
     for path in files("docs/examples", "sno") {
-        let case = example(read(&path));
-        add(
-            format!("examples::{}", stem(&path)),
-            case,
-            Verifier::on_both_tiers,
-        );
+        add("examples", stem(&path), example(read(&path)));
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    all
 }
 
 /// An example ends with a comment that holds its output.

@@ -14,19 +14,19 @@ use crate::case::{Case, ExpectedReport, describe};
 
 /// Long enough for the interpreter on a very busy machine.
 const DEADLINE: Duration = Duration::from_secs(300);
-const ENTRY: &str = "main.sno";
+pub const ENTRY: &str = "main.sno";
 
 pub struct Verifier {
-    toolchain: Toolchain,
+    pub toolchain: Toolchain,
     _home: TempDir,
 }
 
 /// A case's files, in a folder of their own.
-struct Project {
-    subject: Subject,
-    reach: Reach,
-    job: Job,
-    _folder: TempDir,
+pub struct Project {
+    pub subject: Subject,
+    pub reach: Reach,
+    pub job: Job,
+    pub folder: TempDir,
 }
 
 impl Verifier {
@@ -68,7 +68,7 @@ impl Verifier {
         Ok(())
     }
 
-    fn project(&self, case: &Case, source: &[u8]) -> Result<Project, Failed> {
+    pub fn project(&self, case: &Case, source: &[u8]) -> Result<Project, Failed> {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join(ENTRY), source)?;
         for (name, text) in &case.files {
@@ -86,7 +86,7 @@ impl Verifier {
                 input: Input::Text(case.stdin.clone()),
                 ..self.toolchain.sandboxed_job(Some(root), Some(DEADLINE))
             },
-            _folder: folder,
+            folder,
         })
     }
 
@@ -152,7 +152,7 @@ impl Verifier {
     }
 }
 
-fn compare_reports(
+pub fn compare_reports(
     kind: &str,
     expected: &[ExpectedReport],
     found: &[Report],

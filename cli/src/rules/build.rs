@@ -82,7 +82,10 @@ fn write_header(object: &Path, header: &str) -> Status {
         return Err(in_the_way(&path, "would be both the object and its header"));
     }
     if fs::read(&path).is_ok_and(|old| !old.starts_with(first_line.as_bytes())) {
-        return Err(in_the_way(&path, "exists, and `sno build` did not write it"));
+        return Err(in_the_way(
+            &path,
+            "exists, and `sno build` did not write it",
+        ));
     }
     write(&path, header.as_bytes(), 0o666)
 }
@@ -114,5 +117,7 @@ fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
         .tempfile_in(path.parent().unwrap_or(".".as_ref()))
         .map_err(|error| error.kind())?;
     file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    file.persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }

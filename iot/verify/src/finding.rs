@@ -92,7 +92,9 @@ impl Finding {
 impl fmt::Display for Witness {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let inputs = self.inputs.iter();
-        let inputs: Vec<_> = inputs.map(|(name, value)| format!("{name} = {value}")).collect();
+        let inputs: Vec<_> = inputs
+            .map(|(name, value)| format!("{name} = {value}"))
+            .collect();
         match inputs.is_empty() {
             true => write!(out, "every call"),
             false => write!(out, "{}", inputs.join(", ")),

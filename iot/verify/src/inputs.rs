@@ -4,7 +4,17 @@ use sno_toolchain::Scalar;
 
 use crate::subject::Kind;
 
-const EDGES: [i64; 9] = [0, 1, -1, 2, -2, i64::MAX, i64::MIN, i64::MAX - 1, i64::MIN + 1];
+const EDGES: [i64; 9] = [
+    0,
+    1,
+    -1,
+    2,
+    -2,
+    i64::MAX,
+    i64::MIN,
+    i64::MAX - 1,
+    i64::MIN + 1,
+];
 const MAX_LANDMARKS: usize = 64;
 
 /// SplitMix64, so that every run tries the same inputs.
@@ -91,10 +101,15 @@ pub fn boundaries(kind: Kind, landmarks: &[f64]) -> Vec<Scalar> {
     let signed = landmarks.iter().flat_map(|number| [*number, -number]);
     match kind {
         Kind::Int => {
-            let near = signed.flat_map(|number| [-1, 0, 1].map(|step| (number as i64).wrapping_add(step)));
+            let near =
+                signed.flat_map(|number| [-1, 0, 1].map(|step| (number as i64).wrapping_add(step)));
             EDGES.into_iter().chain(near).map(Scalar::Int).collect()
         }
-        Kind::Float => [0.0, 1.0, -1.0].into_iter().chain(signed).map(Scalar::Float).collect(),
+        Kind::Float => [0.0, 1.0, -1.0]
+            .into_iter()
+            .chain(signed)
+            .map(Scalar::Float)
+            .collect(),
         Kind::Bool => vec![Scalar::Bool(false), Scalar::Bool(true)],
         Kind::Unit | Kind::Other => vec![Scalar::Unit],
     }
@@ -106,7 +121,9 @@ pub fn simpler(value: Scalar) -> Vec<Scalar> {
         Scalar::Int(number) => {
             let steps = (0..63).map(|halvings| number / (1 << halvings));
             let steps = steps.take_while(|step| *step != 0);
-            steps.map(|step| Scalar::Int(number.wrapping_sub(step))).collect()
+            steps
+                .map(|step| Scalar::Int(number.wrapping_sub(step)))
+                .collect()
         }
         Scalar::Float(number) => {
             let rounded = [0.0, number.trunc(), (number * 100.0).trunc() / 100.0];

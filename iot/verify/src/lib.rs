@@ -43,8 +43,13 @@ pub struct Input<'a> {
 /// neither, every function is tested. A program with errors gives those.
 pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
     let started = Instant::now();
-    let checked = input.toolchain.check(input.subject, Mode::Program, input.reach);
-    let program = checked.program.as_ref().ok_or_else(|| checked.error_reports())?;
+    let checked = input
+        .toolchain
+        .check(input.subject, Mode::Program, input.reach);
+    let program = checked
+        .program
+        .as_ref()
+        .ok_or_else(|| checked.error_reports())?;
     let candidates = subject::candidates(&checked, program);
     let mut findings = Vec::new();
     for candidate in &candidates {
@@ -56,7 +61,8 @@ pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
             watch: input.watch,
         };
         findings.push(if clock.has_used(1.0) {
-            Finding::new(candidate.name, Status::Untested).because("the time ran out before its turn")
+            Finding::new(candidate.name, Status::Untested)
+                .because("the time ran out before its turn")
         } else if candidate.is_scalar() {
             let finding = scalar::verify(&checked, program, candidate, &clock);
             finding.unwrap_or_else(|error| {

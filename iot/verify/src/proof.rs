@@ -40,7 +40,12 @@ impl Prover<'_> {
 
     /// An input that meets `requires` and overflows.
     pub fn overflow(&mut self) -> Search {
-        let Encoding { path, overflows, admitted, .. } = &mut self.encoding;
+        let Encoding {
+            path,
+            overflows,
+            admitted,
+            ..
+        } = &mut self.encoding;
         let admitted = admitted.unwrap_or(Bit::TRUE);
         let goals = overflows.iter().map(|bit| path.circuit.and(*bit, admitted));
         let goals: Vec<_> = goals.collect();
@@ -82,7 +87,10 @@ impl Prover<'_> {
                 pins.entry(pin).or_default().push(level);
             }
         }
-        let pins: Vec<String> = pins.iter().map(|(pin, levels)| format!("{pin}={levels}")).collect();
+        let pins: Vec<String> = pins
+            .iter()
+            .map(|(pin, levels)| format!("{pin}={levels}"))
+            .collect();
         Case {
             args: self.encoding.inputs.iter().map(arg).collect(),
             pins: pins.join(","),

@@ -22,7 +22,12 @@ struct Verifier<'a> {
     clock: &'a Clock<'a>,
 }
 
-pub fn verify(checked: &Checked, program: &Program, candidate: &Candidate, clock: &Clock) -> Probed<Finding> {
+pub fn verify(
+    checked: &Checked,
+    program: &Program,
+    candidate: &Candidate,
+    clock: &Clock,
+) -> Probed<Finding> {
     let verifier = Verifier {
         checked,
         candidate,
@@ -45,15 +50,21 @@ impl Verifier<'_> {
             Search::Found(case) => Some(case),
             Search::Undecided => None,
         };
-        let tally = self.trials.test(start, &self.landmarks(), &|| self.clock.has_used(0.4));
-        if let Some(finding) = tally.failure.clone().and_then(|case| self.counterexample(case)) {
+        let tally = self
+            .trials
+            .test(start, &self.landmarks(), &|| self.clock.has_used(0.4));
+        if let Some(finding) = tally
+            .failure
+            .clone()
+            .and_then(|case| self.counterexample(case))
+        {
             return finding;
         }
         let mut doubt = prover.encoding.gap.clone();
         if !self.candidate.is_rule() {
             doubt.get_or_insert("it is not named `rule_*`".to_owned());
         }
-        let mut note = |reason: &str| drop(doubt.get_or_insert(reason.to_owned()));
+        let mut note = |reason: &str| _ = doubt.get_or_insert(reason.to_owned());
         match prover.failure() {
             Search::Nothing => {}
             Search::Undecided => note(OUT_OF_TIME),
@@ -91,8 +102,9 @@ impl Verifier<'_> {
             (Some(_), 0, 0) => finding(Status::Untested).because(crate::NONE_ADMITTED),
             (Some(_), 0, _) => finding(Status::Untested).because(crate::NONE_FINISHED),
             (Some(doubt), _, 0) => finding(Status::Tested).because(doubt),
-            (Some(doubt), _, given_up) => finding(Status::Tested)
-                .because(format!("{doubt}; {given_up} more inputs were too large to finish")),
+            (Some(doubt), _, given_up) => finding(Status::Tested).because(format!(
+                "{doubt}; {given_up} more inputs were too large to finish"
+            )),
         }
     }
 
@@ -118,7 +130,10 @@ impl Verifier<'_> {
         let error = Diagnostic::error(
             Code::ContractViolation,
             span,
-            format!("No input meets the `requires` of {}, so every call fails", self.candidate.name),
+            format!(
+                "No input meets the `requires` of {}, so every call fails",
+                self.candidate.name
+            ),
             "All the clauses must hold at once. Look for two that contradict each other, or for \
              `&&` where `||` was meant.",
         );
@@ -139,7 +154,11 @@ impl Verifier<'_> {
             return None;
         };
         let witness = self.witness(&case, &error);
-        Some(Finding::failed(self.candidate.name, Status::Counterexample, witness))
+        Some(Finding::failed(
+            self.candidate.name,
+            Status::Counterexample,
+            witness,
+        ))
     }
 
     fn overflow(&self, case: Case) -> Option<Witness> {

@@ -49,7 +49,9 @@ fn property(candidate: &Candidate) -> String {
     match (params.as_str(), clauses.join(" && ").as_str()) {
         ("", _) => format!("test \"{TEST_NAME}\" = ({name}; true)"),
         (_, "") => format!("test \"{TEST_NAME}\" = prop {params} -> ({name} {params}; true)"),
-        (_, all) => format!("test \"{TEST_NAME}\" = prop {params} -> ({name} {params}; true) when {all}"),
+        (_, all) => {
+            format!("test \"{TEST_NAME}\" = prop {params} -> ({name} {params}; true) when {all}")
+        }
     }
 }
 
@@ -64,7 +66,9 @@ fn blame(failure: Failure, text: &str) -> Result<Witness, &'static str> {
         _ => return Err("an input ran into a limit, or it needs files or the network"),
     }
     let is_ours = report.source_origin == sno_syntax::Origin::User;
-    report.span = report.span.filter(|at| !is_ours || at.line as usize <= text.lines().count());
+    report.span = report
+        .span
+        .filter(|at| !is_ours || at.line as usize <= text.lines().count());
     Ok(Witness {
         inputs: failure.inputs,
         report,

@@ -97,7 +97,11 @@ fn written_name(function: &ast::Function, position: usize) -> Option<&str> {
 
 fn kind(program: &Program, ty: TypeId) -> Kind {
     match program.view(ty) {
-        TypeView::Int | TypeView::Variable { fallback: Fallback::Int, .. } => Kind::Int,
+        TypeView::Int
+        | TypeView::Variable {
+            fallback: Fallback::Int,
+            ..
+        } => Kind::Int,
         TypeView::Bool => Kind::Bool,
         TypeView::Float => Kind::Float,
         TypeView::Unit => Kind::Unit,

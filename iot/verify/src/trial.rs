@@ -81,7 +81,12 @@ impl<'a> Trials<'a> {
 
     /// Tries boundaries and then random inputs. Each is a change to the latest one that got
     /// furthest through `requires`, so that narrow ranges of many parameters are still found.
-    pub fn test(&self, start: Option<Case>, landmarks: &[f64], should_stop: &dyn Fn() -> bool) -> Tally {
+    pub fn test(
+        &self,
+        start: Option<Case>,
+        landmarks: &[f64],
+        should_stop: &dyn Fn() -> bool,
+    ) -> Tally {
         let (params, mut random) = (&self.candidate.params, Random::new(1));
         let boundaries = params.iter().enumerate().flat_map(|(position, kind)| {
             let values = inputs::boundaries(*kind, landmarks).into_iter();
@@ -89,10 +94,14 @@ impl<'a> Trials<'a> {
         });
         let mut boundaries = boundaries.take(WANTED_INPUTS as usize / 2);
         let mut base = start.unwrap_or_else(|| Case {
-            args: params.iter().map(|kind| inputs::boundaries(*kind, &[])[0]).collect(),
+            args: params
+                .iter()
+                .map(|kind| inputs::boundaries(*kind, &[])[0])
+                .collect(),
             pins: String::new(),
         });
-        let (mut tally, mut furthest, mut seen) = (Tally::default(), 0, rustc_hash::FxHashSet::default());
+        let (mut tally, mut furthest, mut seen) =
+            (Tally::default(), 0, rustc_hash::FxHashSet::default());
         let mut case = base.clone();
         for _ in 0..MAX_DRAWS {
             if seen.insert(format!("{:?}", case.args)) {
@@ -143,11 +152,17 @@ impl<'a> Trials<'a> {
 }
 
 /// Moves each argument toward zero for as long as the case still shows the fault.
-pub fn shrink(mut case: Case, shows: impl Fn(&Case) -> bool, should_stop: &dyn Fn() -> bool) -> Case {
+pub fn shrink(
+    mut case: Case,
+    shows: impl Fn(&Case) -> bool,
+    should_stop: &dyn Fn() -> bool,
+) -> Case {
     let mut runs = (0..MAX_SHRINK_RUNS).take_while(|_| !should_stop());
     let mut smaller = |case: &Case| {
         let changes = case.args.iter().enumerate().flat_map(|(position, value)| {
-            inputs::simpler(*value).into_iter().map(move |value| (position, value))
+            inputs::simpler(*value)
+                .into_iter()
+                .map(move |value| (position, value))
         });
         let changed = changes.zip(&mut runs).map(|((position, value), _)| {
             let mut changed = case.clone();

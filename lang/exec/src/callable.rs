@@ -46,7 +46,8 @@ impl Callable {
     /// Each call starts afresh, and `sleep` takes no time. The time limit is estimated from fuel,
     /// so it is the same on every machine.
     pub fn call(&self, args: &[Scalar], job: &Job) -> Result<Scalar, Stop> {
-        let mut store = interpreter::store(self.module.engine(), job, job.limits.memory_bytes, false);
+        let mut store =
+            interpreter::store(self.module.engine(), job, job.limits.memory_bytes, false);
         store.data_mut().host.skips_sleep = true;
         let args = args.iter().filter_map(|arg| match *arg {
             Scalar::Int(number) => Some(Val::I64(number)),

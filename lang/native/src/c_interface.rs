@@ -6,9 +6,9 @@ use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module as _};
 use sno_ir::{Export, Type};
 use sno_std::host::{MAIN_EXPORT, PREPARE_EXPORT};
 
+use crate::Result;
 use crate::memory::{self, ANY_ALIGNMENT};
 use crate::unit::{self, Body, Flow, Form, Unit, machine_type};
-use crate::Result;
 
 /// A pointer to the function that is called on a trap. Every object has it as a weak symbol, so
 /// that several link together.
@@ -62,7 +62,9 @@ fn define_data(unit: &mut Unit, name: &str, linkage: Linkage, bytes: Vec<u8>) ->
     data.define(bytes.into());
     data.set_align(8);
     let is_writable = linkage != Linkage::Local;
-    let id = unit.object.declare_data(name, linkage, is_writable, false)?;
+    let id = unit
+        .object
+        .declare_data(name, linkage, is_writable, false)?;
     unit.object.define_data(id, &data)?;
     Ok(id)
 }
@@ -108,7 +110,11 @@ fn define_rule(unit: &mut Unit, rule: &Export, initialise: Option<FuncId>) -> Re
     unit.define(id, |body| {
         initialise.and_then(|initialise| body.call(initialise, &[]));
         let mut args: Vec<Value> = body.params.clone();
-        for (arg, _) in args.iter_mut().zip(&params).filter(|(_, ty)| **ty == types::I8) {
+        for (arg, _) in args
+            .iter_mut()
+            .zip(&params)
+            .filter(|(_, ty)| **ty == types::I8)
+        {
             let is_true = body.code.ins().icmp_imm_s(IntCC::NotEqual, *arg, 0);
             *arg = body.code.ins().uextend(types::I32, is_true);
         }

@@ -81,8 +81,22 @@ pub fn link(object: &[u8], module: &Module, target: Target) -> Result<Vec<u8>> {
     let mapped_bytes = u64::from(memory.pages + 1) * u64::from(PAGE_BYTES);
     let (runs, changes) = (elf::PF_R | elf::PF_X, elf::PF_R | elf::PF_W);
     for (p_type, p_flags, p_offset, p_vaddr, p_filesz, p_memsz) in [
-        (elf::PT_LOAD, runs, code_offset, code_address, code_bytes, code_bytes),
-        (elf::PT_LOAD, changes, 0, SEGMENT_ADDRESS, data_bytes, mapped_bytes),
+        (
+            elf::PT_LOAD,
+            runs,
+            code_offset,
+            code_address,
+            code_bytes,
+            code_bytes,
+        ),
+        (
+            elf::PT_LOAD,
+            changes,
+            0,
+            SEGMENT_ADDRESS,
+            data_bytes,
+            mapped_bytes,
+        ),
         (elf::PT_GNU_STACK, changes, 0, 0, 0, 0),
     ] {
         out.write_program_header(&ProgramHeader {

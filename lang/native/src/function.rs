@@ -158,7 +158,13 @@ impl Translator<'_, '_, '_> {
             }
             Instr::Unreachable => {
                 if let Some(block) = self.body.code.current_block()
-                    && self.body.code.func.layout.entry_block().is_some_and(|entry| entry != block)
+                    && self
+                        .body
+                        .code
+                        .func
+                        .layout
+                        .entry_block()
+                        .is_some_and(|entry| entry != block)
                 {
                     self.body.code.set_cold_block(block);
                 }

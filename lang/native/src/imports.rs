@@ -17,7 +17,13 @@ pub fn call(body: &mut Body, import: &Import, args: &[Value]) -> Result<Option<V
     let (name, signature) = (import.call.import_name(), &import.signature);
     let HostCall::System(call) = import.call else {
         let (params, result) = machine_signature(signature);
-        return call_c(body, &format!("{BOARD_PREFIX}{name}"), &params, result, args);
+        return call_c(
+            body,
+            &format!("{BOARD_PREFIX}{name}"),
+            &params,
+            result,
+            args,
+        );
     };
     // A string is passed as the address of its text.
     let widen = |(arg, ty): (&Value, &Type)| match ty {
@@ -49,7 +55,9 @@ pub fn call(body: &mut Body, import: &Import, args: &[Value]) -> Result<Option<V
             let name = match (call, body.unit.target.is_linux()) {
                 (SystemCall::LibcErrno, true) => "__errno_location",
                 (SystemCall::LibcErrno, false) => "__error",
-                _ => name.strip_prefix(LIBC_PREFIX).ok_or_else(|| internal(call))?,
+                _ => name
+                    .strip_prefix(LIBC_PREFIX)
+                    .ok_or_else(|| internal(call))?,
             };
             let (params, result) = (vec![types::I64; args.len()], machine_signature(signature).1);
             return call_c(body, name, &params, result, &args);

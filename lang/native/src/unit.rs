@@ -185,7 +185,10 @@ pub fn export(module: &Module, name: &str) -> Option<u32> {
 
 /// Instances of one definition share its name, so each gets its number too.
 pub fn symbol(module: &Module, function: u32) -> String {
-    format!("sno.{}.{function}", module.functions[function as usize].name)
+    format!(
+        "sno.{}.{function}",
+        module.functions[function as usize].name
+    )
 }
 
 pub fn machine_type(ty: Type) -> ir::Type {

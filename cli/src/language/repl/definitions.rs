@@ -117,5 +117,3 @@ fn key(decl: &Decl, input: &str) -> Option<String> {
         Decl::Use(_) | Decl::Doctest(_) => return None,
     })
 }
-
-

@@ -109,7 +109,10 @@ impl Session {
         for new in names.filter(|name| name.span.start as usize >= before.len()) {
             println!("{} : {}", new.name, new.ty);
             // Only the warning about missing equations points at a function's name.
-            if program.warnings().any(|warning| warning.span == Some(new.span)) {
+            if program
+                .warnings()
+                .any(|warning| warning.span == Some(new.span))
+            {
                 self.definitions.leave_open();
             }
         }

@@ -139,7 +139,10 @@ fn takes_unindented(input: &str, line: &str) -> bool {
 fn is_unfinished(input: &str) -> bool {
     let awaits_arms = input.contains("case ") && input.ends_with(" of");
     let opens_block = |word| input.starts_with(word) && !input.contains('\n');
-    if ["mod ", "trait ", "impl "].into_iter().any(opens_block) || awaits_arms || awaits_equations(input) {
+    if ["mod ", "trait ", "impl "].into_iter().any(opens_block)
+        || awaits_arms
+        || awaits_equations(input)
+    {
         return true;
     }
     if parse(FileId(0), input).diagnostics.is_empty() {

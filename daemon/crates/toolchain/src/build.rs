@@ -94,7 +94,9 @@ fn guarded<T>(
     let Some(program) = &checked.program else {
         return Err(checked.errors().map(report).collect());
     };
-    let rules = checked.definitions().filter(|(name, _)| name.starts_with("rule_"));
+    let rules = checked
+        .definitions()
+        .filter(|(name, _)| name.starts_with("rule_"));
     let builder = Builder {
         checked,
         program,
@@ -143,7 +145,10 @@ impl Builder<'_> {
     }
 
     fn device_rules(&self) -> Attempt<Module> {
-        self.lower(Exports::Rules(&self.rules), Platform::Device { floats: true })
+        self.lower(
+            Exports::Rules(&self.rules),
+            Platform::Device { floats: true },
+        )
     }
 
     fn lower(&self, exports: Exports, platform: Platform) -> Attempt<Module> {

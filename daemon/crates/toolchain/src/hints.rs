@@ -72,7 +72,9 @@ impl Hint {
 /// `MemoryLimit` has no hint here, since it names no place.
 pub(crate) fn find(failure: Failure, called: &str, message: &str) -> &'static Hint {
     let fits = |hint: &&Hint| {
-        hint.failure == failure && ["", called].contains(&hint.called) && message.contains(hint.says)
+        hint.failure == failure
+            && ["", called].contains(&hint.called)
+            && message.contains(hint.says)
     };
     let found = HINTS.iter().find(fits);
     found.expect("each failure's last hint fits always")

@@ -45,7 +45,11 @@ impl<'a> Probe<'a> {
         let lowered = catch_unwind(AssertUnwindSafe(lower))
             .unwrap_or_else(|panic| Err(explain::panic(&*panic).into()))?;
         let def = program.def(def);
-        let callable = Callable::new(&sno_wasm::emit(&lowered.module), &def.name, LIMITS.stack_bytes);
+        let callable = Callable::new(
+            &sno_wasm::emit(&lowered.module),
+            &def.name,
+            LIMITS.stack_bytes,
+        );
         Ok(Probe {
             checked,
             entry: def.span,

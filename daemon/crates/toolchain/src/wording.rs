@@ -29,7 +29,9 @@ impl Wording<'_> {
         let excerpt = between(&error);
         let missing = self.scene.missing_cases(span);
         let noted = missing.map(|warning| between(&error.with_note(&warning.message)));
-        let note = noted.as_ref().and_then(|noted| noted.strip_prefix(&excerpt));
+        let note = noted
+            .as_ref()
+            .and_then(|noted| noted.strip_prefix(&excerpt));
         [hints::called(&quote), &quote, &excerpt, note.unwrap_or("")].join("\0")
     }
 

@@ -1,10 +1,12 @@
 //! The tools for rules, the functions that run on devices.
 
+mod verify;
+
 use sno_config::ToolGroup;
 
 use crate::tool::Group;
 
 pub fn group() -> Group {
-    let tools = vec![];
+    let tools = vec![verify::tool()];
     Group::new(ToolGroup::Rules, tools)
 }

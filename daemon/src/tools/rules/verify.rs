@@ -82,7 +82,10 @@ impl Reply for Verified {
                 format!("  {code}{place}: {}. {}", report.message, report.llm_hint)
             }));
         }
-        lines.extend(self.functions_cut.map(|cut| format!("[cut: {cut} more functions]")));
+        lines.extend(
+            self.functions_cut
+                .map(|cut| format!("[cut: {cut} more functions]")),
+        );
         match lines.is_empty() {
             true => sno_verify::NOTHING_TO_VERIFY.to_owned(),
             false => lines.join("\n"),
@@ -99,7 +102,10 @@ fn verify_rule(call: &Call, given: Arguments) -> Result<Verified, ToolError> {
         time: call.timeout(None)?,
     });
     let mut findings = findings.map_err(ToolError::from_reports)?;
-    let functions_cut = findings.len().checked_sub(MAX_FUNCTIONS).filter(|cut| *cut > 0);
+    let functions_cut = findings
+        .len()
+        .checked_sub(MAX_FUNCTIONS)
+        .filter(|cut| *cut > 0);
     if functions_cut.is_some() {
         findings.sort_by_key(|finding| !finding.status.is_failure());
         findings.truncate(MAX_FUNCTIONS);

@@ -42,7 +42,9 @@ impl Path {
         let (a, b) = self.in_order(a, b);
         let bounds = Bounds::around([a.bounds.low + b.bounds.low, a.bounds.high + b.bounds.high]);
         let width = bounds.width();
-        let (sum, _) = self.circuit.add(&a.resized(width), &b.resized(width), Bit::FALSE);
+        let (sum, _) = self
+            .circuit
+            .add(&a.resized(width), &b.resized(width), Bit::FALSE);
         self.wrapped(Term::Sum(a.name, b.name), &sum, bounds)
     }
 
@@ -56,7 +58,10 @@ impl Path {
 
     pub fn multiply(&mut self, a: &Word, b: &Word) -> Wrapping {
         let (a, b) = self.in_order(a, b);
-        if let Some(product) = self.undo_division(&a, &b).or_else(|| self.undo_division(&b, &a)) {
+        if let Some(product) = self
+            .undo_division(&a, &b)
+            .or_else(|| self.undo_division(&b, &a))
+        {
             return product;
         }
         let corners = a.bounds.ends().map(|x| b.bounds.ends().map(|y| x * y));
@@ -109,7 +114,9 @@ impl Path {
 
         let divisors = [b.bounds.low, b.bounds.high, -1, 1].into_iter();
         let divisors = divisors.filter(|y| *y != 0 && (b.bounds.low..=b.bounds.high).contains(y));
-        let corners: Vec<i128> = divisors.flat_map(|y| a.bounds.ends().map(|x| x / y)).collect();
+        let corners: Vec<i128> = divisors
+            .flat_map(|y| a.bounds.ends().map(|x| x / y))
+            .collect();
         let bounds = match corners.is_empty() {
             true => Bounds::INT,
             false => Bounds::around(corners),
@@ -153,7 +160,11 @@ impl Path {
             remainder = circuit.choose_all(goes_in, &reduced[..divisor.len()], &remainder);
             quotient[position] = goes_in;
             let is_reduced = circuit.less_unsigned(&remainder, divisor);
-            circuit.lemma(&[&remainder[..], &[goes_in]].concat(), is_usable, is_reduced);
+            circuit.lemma(
+                &[&remainder[..], &[goes_in]].concat(),
+                is_usable,
+                is_reduced,
+            );
         }
         let width = dividend.len().max(divisor.len());
         for part in [&quotient, &remainder] {
@@ -199,7 +210,9 @@ impl Path {
         let (wraps, bounds) = match bounds.width() {
             ..=64 => (Bit::FALSE, bounds),
             width => {
-                let same = self.circuit.equal(&resized(&bits, width), &resized(exact, width));
+                let same = self
+                    .circuit
+                    .equal(&resized(&bits, width), &resized(exact, width));
                 (!same, Bounds::INT)
             }
         };
@@ -212,7 +225,9 @@ impl Path {
         let latest = (word.clone(), self.reached);
         if let Some((earlier, reached)) = self.earlier.insert(word.name, latest) {
             let width = earlier.bits.len().max(word.bits.len());
-            let equal = self.circuit.equal(&earlier.resized(width), &word.resized(width));
+            let equal = self
+                .circuit
+                .equal(&earlier.resized(width), &word.resized(width));
             let both_meant = self.circuit.and(reached, self.reached);
             self.circuit.lemma(&word.bits, both_meant, equal);
         }

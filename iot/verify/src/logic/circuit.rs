@@ -201,7 +201,9 @@ impl Circuit {
 
     pub(super) fn choose_all(&mut self, test: Bit, yes: &[Bit], no: &[Bit]) -> Vec<Bit> {
         let pairs = yes.iter().zip(no);
-        pairs.map(|(yes, no)| self.choose(test, *yes, *no)).collect()
+        pairs
+            .map(|(yes, no)| self.choose(test, *yes, *no))
+            .collect()
     }
 
     pub(super) fn negate_if(&mut self, negate: Bit, number: &[Bit]) -> Vec<Bit> {

@@ -149,12 +149,19 @@ impl Path {
         let [mut left, mut right] = [a.resized(width), b.resized(width)];
         std::mem::swap(&mut left[width - 1], &mut right[width - 1]);
         let from = |low| Bounds { low, ..Bounds::INT };
-        let to = |high| Bounds { high, ..Bounds::INT };
+        let to = |high| Bounds {
+            high,
+            ..Bounds::INT
+        };
         Truth {
             bit: self.circuit.less_unsigned(&left, &right),
             facts: [
                 [(a.name, from(b.bounds.low)), (b.name, to(a.bounds.high))].into(),
-                [(a.name, to(b.bounds.high - 1)), (b.name, from(a.bounds.low + 1))].into(),
+                [
+                    (a.name, to(b.bounds.high - 1)),
+                    (b.name, from(a.bounds.low + 1)),
+                ]
+                .into(),
             ],
         }
     }
@@ -198,7 +205,12 @@ impl Path {
         let facts = [false, true].map(|outcome| {
             let ways = [(true, yes), (false, no)].map(|(taken, arm)| {
                 let can_be = test.bit != Bit::from(!taken) && arm.bit != Bit::from(!outcome);
-                can_be.then(|| joined(&test.facts[usize::from(taken)], &arm.facts[usize::from(outcome)]))
+                can_be.then(|| {
+                    joined(
+                        &test.facts[usize::from(taken)],
+                        &arm.facts[usize::from(outcome)],
+                    )
+                })
             });
             match ways {
                 [Some(one), Some(other)] => common(&one, &other),

@@ -17,7 +17,13 @@ impl Sample {
         let values = [random.int(&[]), random.int(&[])];
         let inputs = values.map(|value| {
             let input = path.any_int();
-            let mut end = || if random.below(4) == 0 { value } else { random.int(&[]) };
+            let mut end = || {
+                if random.below(4) == 0 {
+                    value
+                } else {
+                    random.int(&[])
+                }
+            };
             let ends = Bounds::around([value, end(), end()].map(i128::from)).ends();
             let [low, high] = ends.map(|end| path.constant(end as i64));
             for outside in [path.less(&input, &low), path.less(&high, &input)] {
@@ -25,7 +31,11 @@ impl Sample {
             }
             input
         });
-        Sample { path, values, inputs }
+        Sample {
+            path,
+            values,
+            inputs,
+        }
     }
 
     fn model(&self) -> Model {
@@ -45,17 +55,40 @@ fn every_operation_agrees_with_the_processor_at_any_bounds() {
     for _ in 0..400 {
         let mut sample = Sample::draw(&mut random);
         let ([x, y], [a, b], path) = (sample.values, sample.inputs.clone(), &mut sample.path);
-        let exact = |word| Wrapping { word, wraps: Bit::FALSE };
+        let exact = |word| Wrapping {
+            word,
+            wraps: Bit::FALSE,
+        };
         let mut results = vec![
             ("+", path.add(&a, &b), x.overflowing_add(y)),
             ("-", path.subtract(&a, &b), x.overflowing_sub(y)),
             ("*", path.multiply(&a, &b), x.overflowing_mul(y)),
             ("square", path.multiply(&a, &a), x.overflowing_mul(x)),
-            ("and", exact(path.bitwise(Bitwise::And, &a, &b)), (x & y, false)),
-            ("or", exact(path.bitwise(Bitwise::Or, &a, &b)), (x | y, false)),
-            ("xor", exact(path.bitwise(Bitwise::Xor, &a, &b)), (x ^ y, false)),
-            ("<<", exact(path.shift(Shift::Left, &a, &b)), (x << (y & 63), false)),
-            (">>", exact(path.shift(Shift::Right, &a, &b)), (x >> (y & 63), false)),
+            (
+                "and",
+                exact(path.bitwise(Bitwise::And, &a, &b)),
+                (x & y, false),
+            ),
+            (
+                "or",
+                exact(path.bitwise(Bitwise::Or, &a, &b)),
+                (x | y, false),
+            ),
+            (
+                "xor",
+                exact(path.bitwise(Bitwise::Xor, &a, &b)),
+                (x ^ y, false),
+            ),
+            (
+                "<<",
+                exact(path.shift(Shift::Left, &a, &b)),
+                (x << (y & 63), false),
+            ),
+            (
+                ">>",
+                exact(path.shift(Shift::Right, &a, &b)),
+                (x >> (y & 63), false),
+            ),
         ];
         if y != 0 {
             let (quotient, remainder) = path.divide(&a, &b);
@@ -74,12 +107,22 @@ fn every_operation_agrees_with_the_processor_at_any_bounds() {
         let model = sample.model();
         assert!(model.bit(sample.path.reached), "comparing {x} and {y}");
         for (op, Wrapping { word, wraps }, expected) in results {
-            assert_eq!((model.word(&word), model.bit(wraps)), expected, "{x} {op} {y}");
+            assert_eq!(
+                (model.word(&word), model.bit(wraps)),
+                expected,
+                "{x} {op} {y}"
+            );
             let Bounds { low, high } = word.bounds;
-            assert!((low..=high).contains(&expected.0.into()), "bounds of {x} {op} {y}");
+            assert!(
+                (low..=high).contains(&expected.0.into()),
+                "bounds of {x} {op} {y}"
+            );
         }
         let mut lemmas = sample.path.circuit.lemmas.iter();
-        assert!(lemmas.all(|lemma| model.bit(lemma.holds)), "a lemma for {x} and {y}");
+        assert!(
+            lemmas.all(|lemma| model.bit(lemma.holds)),
+            "a lemma for {x} and {y}"
+        );
     }
 }
 
@@ -89,7 +132,11 @@ fn the_solver_finds_factors_and_knows_a_prime() {
         let mut path = Path::default();
         let [one, limit, number] = [1, 1000, number].map(|value| path.constant(value));
         let [a, b] = [path.any_int(), path.any_int()];
-        for truth in [path.less(&one, &a), path.less(&b, &limit), path.less(&a, &b)] {
+        for truth in [
+            path.less(&one, &a),
+            path.less(&b, &limit),
+            path.less(&a, &b),
+        ] {
             path.assume(&truth);
         }
         let product = path.multiply(&a, &b).word;

@@ -50,7 +50,11 @@ impl Bounds {
     /// The part in common, or all of `self` when there is none. Then nothing gets here anyway.
     pub fn within(self, other: Bounds) -> Bounds {
         let (low, high) = (self.low.max(other.low), self.high.min(other.high));
-        if low <= high { Bounds { low, high } } else { self }
+        if low <= high {
+            Bounds { low, high }
+        } else {
+            self
+        }
     }
 
     /// The bits of two's complement that hold every value.

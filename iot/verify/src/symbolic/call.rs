@@ -14,7 +14,11 @@ const MAX_DEPTH: usize = 300;
 impl<'p> Runner<'p> {
     /// Gives a function more arguments, and calls it if it then has them all. With no arguments,
     /// that evaluates a named value.
-    pub(super) fn apply(&mut self, function: Value<'p>, args: Vec<Value<'p>>) -> Outcome<Value<'p>> {
+    pub(super) fn apply(
+        &mut self,
+        function: Value<'p>,
+        args: Vec<Value<'p>>,
+    ) -> Outcome<Value<'p>> {
         match function {
             Value::Function(callee, held) => {
                 let mut all = [&held[..], &args].concat();
@@ -59,7 +63,11 @@ impl<'p> Runner<'p> {
             Callee::Method(of, method) => {
                 let all = arrows(program.trait_(*of).methods[*method as usize].ty);
                 // One argument chooses the impl, which may run before it is given the others.
-                if self.is_structural(*of) { all } else { all.min(1) }
+                if self.is_structural(*of) {
+                    all
+                } else {
+                    all.min(1)
+                }
             }
             Callee::Constructor(data, tag) => {
                 program.data(*data).constructors[*tag as usize].fields.len()
@@ -120,7 +128,11 @@ impl<'p> Runner<'p> {
         result
     }
 
-    fn under_contract(&mut self, function: &'p Function, locals: &mut Locals<'p>) -> Outcome<Value<'p>> {
+    fn under_contract(
+        &mut self,
+        function: &'p Function,
+        locals: &mut Locals<'p>,
+    ) -> Outcome<Value<'p>> {
         for clause in function.contract.iter().flat_map(|all| &all.requires) {
             let holds = self.truth(&clause.test, locals)?;
             self.require(&holds)?;
@@ -134,7 +146,11 @@ impl<'p> Runner<'p> {
         locals: &mut Locals<'p>,
     ) -> Outcome<Value<'p>> {
         let result = self.value(&function.body, locals)?;
-        if let Some(contract) = function.contract.as_ref().filter(|all| !all.ensures.is_empty()) {
+        if let Some(contract) = function
+            .contract
+            .as_ref()
+            .filter(|all| !all.ensures.is_empty())
+        {
             locals.bind(contract.result, result.clone());
             for clause in &contract.ensures {
                 let holds = self.truth(&clause.test, locals)?;
@@ -150,7 +166,12 @@ impl<'p> Runner<'p> {
     }
 
     /// Chooses the impl by the first argument, where that is enough to tell.
-    fn call_method(&mut self, of: TraitId, method: usize, args: Vec<Value<'p>>) -> Outcome<Value<'p>> {
+    fn call_method(
+        &mut self,
+        of: TraitId,
+        method: usize,
+        args: Vec<Value<'p>>,
+    ) -> Outcome<Value<'p>> {
         let (program, declared) = (self.program, self.program.trait_(of));
         let name = &declared.methods[method].name;
         if self.is_structural(of) {
@@ -169,14 +190,18 @@ impl<'p> Runner<'p> {
             TypeView::Function(param, _) if is_own_variable(param) => args.first(),
             _ => None,
         };
-        let mut fitting = program.impls(of).filter(|one| match (program.view(one.ty), first) {
-            (_, None) | (TypeView::Variable { .. }, _) => true,
-            (TypeView::Int, Some(Value::Int(_))) | (TypeView::Bool, Some(Value::Bool(_))) => true,
-            (TypeView::List(_), Some(Value::Data(data))) => data.ty.is_none(),
-            (TypeView::Data(id, _), Some(Value::Data(data))) => data.ty == Some(id),
-            (TypeView::Record { .. }, Some(Value::Record(_))) => true,
-            _ => false,
-        });
+        let mut fitting = program
+            .impls(of)
+            .filter(|one| match (program.view(one.ty), first) {
+                (_, None) | (TypeView::Variable { .. }, _) => true,
+                (TypeView::Int, Some(Value::Int(_))) | (TypeView::Bool, Some(Value::Bool(_))) => {
+                    true
+                }
+                (TypeView::List(_), Some(Value::Data(data))) => data.ty.is_none(),
+                (TypeView::Data(id, _), Some(Value::Data(data))) => data.ty == Some(id),
+                (TypeView::Record { .. }, Some(Value::Record(_))) => true,
+                _ => false,
+            });
         match (fitting.next(), fitting.next()) {
             (Some(only), None) => {
                 let callee = Callee::Def(only.methods[method]);
@@ -201,7 +226,8 @@ impl<'p> Runner<'p> {
 
     /// Showing cannot fail, unless the program has its own way to do it.
     pub(super) fn shown(&self) -> Outcome<Value<'p>> {
-        self.refuse_written_impl("Show").map(|()| Value::ComputedText)
+        self.refuse_written_impl("Show")
+            .map(|()| Value::ComputedText)
     }
 
     fn primitive(&mut self, name: &str, args: &[Value<'p>]) -> Outcome<Option<Value<'p>>> {

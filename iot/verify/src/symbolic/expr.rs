@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use sno_types::{Expr, ExprKind, Function, Label, Literal, LocalId, Qualifier, Statement, TypeView};
+use sno_types::{
+    Expr, ExprKind, Function, Label, Literal, LocalId, Qualifier, Statement, TypeView,
+};
 
 use super::value::{CONS, Callee, Locals, NIL, Value};
 use super::{Outcome, Runner, unsupported};
@@ -43,7 +45,9 @@ impl<'p> Runner<'p> {
             }
             ExprKind::If(test, yes, no) => {
                 let test = self.truth(test, locals)?;
-                self.branch(&test, |this, taken| this.value(if taken { yes } else { no }, locals))
+                self.branch(&test, |this, taken| {
+                    this.value(if taken { yes } else { no }, locals)
+                })
             }
             ExprKind::Match { subjects, arms, .. } => {
                 let subjects = self.values(subjects, locals)?;
@@ -57,7 +61,10 @@ impl<'p> Runner<'p> {
             }
             ExprKind::List(items) => {
                 self.spend(items.len() * STEPS_PER_ELEMENT)?;
-                let (items, end) = (self.values(items, locals)?, self.construct(None, NIL, vec![]));
+                let (items, end) = (
+                    self.values(items, locals)?,
+                    self.construct(None, NIL, vec![]),
+                );
                 let cons = |rest, item| self.construct(None, CONS, vec![item, rest]);
                 Ok(items.into_iter().rev().fold(end, cons))
             }
@@ -65,7 +72,9 @@ impl<'p> Runner<'p> {
                 let ends = vec![self.value(low, locals)?, self.value(high, locals)?];
                 self.call_library("list_range", ends)
             }
-            ExprKind::Comprehension(item, qualifiers) => self.comprehension(item, qualifiers, locals),
+            ExprKind::Comprehension(item, qualifiers) => {
+                self.comprehension(item, qualifiers, locals)
+            }
             ExprKind::Record(fields) => self.with_fields(BTreeMap::new(), fields, locals),
             ExprKind::Update(record, fields) => {
                 let record = self.record(record, locals)?;

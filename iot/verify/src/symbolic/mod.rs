@@ -211,13 +211,21 @@ impl<'p> Runner<'p> {
                 other => other.map(Some),
             }
         };
-        let (yes, no) = (side(self, true, test.clone())?, side(self, false, !test.clone())?);
+        let (yes, no) = (
+            side(self, true, test.clone())?,
+            side(self, false, !test.clone())?,
+        );
         let (value, reached) = match (yes, no) {
-            (Some((yes, one)), Some((no, other))) => {
-                (self.merge(test, &yes, &no)?, self.path.circuit.or(one, other))
-            }
+            (Some((yes, one)), Some((no, other))) => (
+                self.merge(test, &yes, &no)?,
+                self.path.circuit.or(one, other),
+            ),
             (one, other) => {
-                let taken = if one.is_some() { test.clone() } else { !test.clone() };
+                let taken = if one.is_some() {
+                    test.clone()
+                } else {
+                    !test.clone()
+                };
                 self.path.assume(&taken);
                 one.or(other).ok_or(Halt::DeadEnd)?
             }

@@ -105,7 +105,10 @@ impl<'p> Runner<'p> {
         }
     }
 
-    fn all_equal<'v>(&mut self, pairs: impl Iterator<Item = (&'v Value<'p>, &'v Value<'p>)>) -> Outcome<Truth>
+    fn all_equal<'v>(
+        &mut self,
+        pairs: impl Iterator<Item = (&'v Value<'p>, &'v Value<'p>)>,
+    ) -> Outcome<Truth>
     where
         'p: 'v,
     {
@@ -132,7 +135,10 @@ impl<'p> Runner<'p> {
                 self.first_less(&a, &b)
             }
             (Data(a), Data(b)) => {
-                let (same_tag, by_tag) = (self.path.equal(&a.tag, &b.tag), self.path.less(&a.tag, &b.tag));
+                let (same_tag, by_tag) = (
+                    self.path.equal(&a.tag, &b.tag),
+                    self.path.less(&a.tag, &b.tag),
+                );
                 let fields = self.by_variant(a, b, Self::first_less)?;
                 Ok(self.path.choose_truth(&same_tag, &fields, &by_tag))
             }

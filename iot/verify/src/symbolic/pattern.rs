@@ -42,11 +42,16 @@ impl<'p> Runner<'p> {
                 self.equal(value, &literal)
             }
             (Pattern::Constructor(_, tag, patterns), _) => {
-                self.variant(value, *tag, |this, fields| this.all_match(patterns, fields, locals))
+                self.variant(value, *tag, |this, fields| {
+                    this.all_match(patterns, fields, locals)
+                })
             }
             (Pattern::List { items, rest }, _) => self.list(items, rest.as_deref(), value, locals),
             (Pattern::Record(patterns), Value::Record(fields)) => {
-                let values: Vec<_> = patterns.iter().map(|(label, _)| fields[label].clone()).collect();
+                let values: Vec<_> = patterns
+                    .iter()
+                    .map(|(label, _)| fields[label].clone())
+                    .collect();
                 self.all_match(patterns.iter().map(|(_, pattern)| pattern), &values, locals)
             }
             (Pattern::Record(_), _) => unreachable!("only a record has fields"),

@@ -75,7 +75,12 @@ impl<'p> Locals<'p> {
 }
 
 impl<'p> Runner<'p> {
-    pub(super) fn construct(&mut self, ty: Option<DataId>, tag: u32, fields: Vec<Value<'p>>) -> Value<'p> {
+    pub(super) fn construct(
+        &mut self,
+        ty: Option<DataId>,
+        tag: u32,
+        fields: Vec<Value<'p>>,
+    ) -> Value<'p> {
         Value::Data(Rc::new(Data {
             ty,
             tag: self.path.constant(tag.into()),
@@ -104,7 +109,12 @@ impl<'p> Runner<'p> {
         }
     }
 
-    pub(super) fn merge(&mut self, test: &Truth, yes: &Value<'p>, no: &Value<'p>) -> Outcome<Value<'p>> {
+    pub(super) fn merge(
+        &mut self,
+        test: &Truth,
+        yes: &Value<'p>,
+        no: &Value<'p>,
+    ) -> Outcome<Value<'p>> {
         use Value::*;
         self.spend(1)?;
         Ok(match (yes, no) {
@@ -135,7 +145,9 @@ impl<'p> Runner<'p> {
                 None => fields.clone(),
                 Some(others) => {
                     let pairs = fields.iter().zip(others);
-                    pairs.map(|(a, b)| self.merge(test, a, b)).collect::<Outcome<_>>()?
+                    pairs
+                        .map(|(a, b)| self.merge(test, a, b))
+                        .collect::<Outcome<_>>()?
                 }
             };
             variants.insert(*tag, merged);

@@ -55,7 +55,11 @@ impl Pins {
             return Ok(0);
         }
         require(job, Grant::Gpio, "Using real pins")?;
-        let path = if setting.is_empty() { FIRST_CHIP } else { setting };
+        let path = if setting.is_empty() {
+            FIRST_CHIP
+        } else {
+            setting
+        };
         let number = path.strip_prefix("/dev/gpiochip");
         let is_chip = number.is_some_and(|number| number.parse::<u32>().is_ok());
         if !is_chip && !matches!(job.access, Access::Full) {

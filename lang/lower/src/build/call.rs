@@ -158,7 +158,11 @@ impl<'a> Builder<'_, 'a> {
             return self.definition(self.cx.library_def("task_sleep"), ty, span);
         }
         if is_library && def.public && def.name.starts_with("gpio_") && self.cx.target.has_board() {
-            return self.definition(self.cx.library_def(&format!("board_{}", def.name)), ty, span);
+            return self.definition(
+                self.cx.library_def(&format!("board_{}", def.name)),
+                ty,
+                span,
+            );
         }
         if is_library && !self.cx.target.is_engine() {
             let place = if self.in_library {

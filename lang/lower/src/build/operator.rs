@@ -24,7 +24,7 @@ impl<'a> Builder<'_, 'a> {
         let is_float = a.ty == Ty::FLOAT;
         if let Some(checked) = self
             .checked_arithmetic(op)
-            .filter(|_| overridable && a.ty == Ty::INT)
+            .filter(|_| (overridable || &*self.name == "abs") && a.ty == Ty::INT)
         {
             self.record_site(span);
             return self.call_library(checked, &[a, b], Ty::INT);
