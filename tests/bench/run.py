@@ -13,6 +13,7 @@ import latency
 import load
 import project
 import schemas
+import search
 import startup
 from harness import RELEASE, Bench, BenchError
 
@@ -23,6 +24,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "load": load.report,
     "schemas": schemas.report,
     "project": project.report,
+    "search": search.report,
     "compute": compute.report,
 }
 PROGRAMS = ("sno", "snod", "synoema-mcp")
@@ -34,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--bin", type=Path, default=RELEASE, help="the folder of release programs")
     parser.add_argument("--only", action="append", default=[], help="a compute program to run alone; may be repeated")
     parser.add_argument("--runs", type=int, default=2, help="runs of each compute program, of which the best counts")
-    parser.add_argument("--full", action="store_true", help="give CPython the full size too; takes minutes")
+    parser.add_argument("--full", action="store_true", help="give CPython and MiniLM the full size too; takes minutes")
     arguments = parser.parse_args()
     for kind, given, known in (("section", arguments.sections, SECTIONS), ("program", arguments.only, compute.SIZES)):
         for name in set(given) - set(known):
