@@ -73,7 +73,9 @@ class Client:
         if self.transport != "http":
             return self.stream.sendall(line + b"\n")
         post = http.client.HTTPConnection("127.0.0.1", self.ports["http"], timeout=PATIENCE_SECONDS)
-        post.request("POST", "/mcp", line, {"MCP-Protocol-Version": REVISION, "Mcp-Method": "tools/call", "Mcp-Name": tool})
+        post.request(
+            "POST", "/mcp", line, {"MCP-Protocol-Version": REVISION, "Mcp-Method": "tools/call", "Mcp-Name": tool}
+        )
         self.posts.append(post)
 
     def receive(self) -> Any:
