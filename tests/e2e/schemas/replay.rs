@@ -13,7 +13,7 @@ fn data(test: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("SNO_LAB_DATA").filter(|folder| !folder.is_empty());
     if folder.is_none() {
         // Not `eprintln!`, whose text the test runner would hide.
-        writeln!(std::io::stderr(), "skipped {test}: SNO_LAB_DATA is not set").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {test}: SNO_LAB_DATA is not set");
     }
     folder.map(|folder| std::fs::canonicalize(folder).expect("SNO_LAB_DATA is a folder"))
 }

@@ -20,12 +20,15 @@ const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
-/// The files of a folder, each read at most once.
+/// The ids in a file, or a sentence on why it cannot be read.
+type Ids = Result<Vec<Uri<String>>, String>;
+
+/// The files of a folder, and what is known of their ids.
 pub struct Library<'a> {
     folder: &'a Folder,
     sources: &'a mut Sources,
-    /// `None` for a file that is not there. An error is a sentence.
-    ids: HashMap<String, Option<Result<Vec<Uri<String>>, String>>>,
+    /// `None` for a file that is not there.
+    ids: HashMap<String, Option<Ids>>,
     files: Option<Rc<[String]>>,
 }
 
@@ -70,7 +73,7 @@ impl<'a> Library<'a> {
         schema
     }
 
-    fn ids(&mut self, file: &str) -> Option<&Result<Vec<Uri<String>>, String>> {
+    fn ids(&mut self, file: &str) -> Option<&Ids> {
         if !self.ids.contains_key(file) {
             self.read(file);
         }
