@@ -138,6 +138,7 @@ fn the_public_api_is_what_another_crate_can_name() {
     assert_eq!(names("rules"), "speed Text.shout level Level");
     let signatures = "src/area.rs:\n1 pub enum Shape { Dot, Square }\n6 impl Shape\n7   pub fn scaled(self, by: f64) -> Shape\n";
     assert_holds(&info("geo").text, &["Plane shapes.", signatures]);
+    assert_holds(&info("rules").text, &["18 level : Int -> Level"]);
     let unknown = info("plain-shape").error();
     assert_eq!(unknown["code"], "not_found");
     assert_eq!(

@@ -77,7 +77,7 @@ impl Checkout {
             self.fixture.write(file, lines.join("\n") + "\n");
             if !file.ends_with(".md") {
                 let summary = about(&mut self.client, "file_summary", file).text;
-                assert!(!summary.contains("Syntax error"), "after {step}: {summary}");
+                assert!(!summary.contains("rror at line"), "after {step}: {summary}");
             }
         }
     }
@@ -171,7 +171,7 @@ fn add_type() {
         Above("    Char,", "Byte,"),
         Above("TypeView::Char", "Node::Byte => TypeView::Byte,"),
         Above("    Char,", "Byte,"),
-        Skip("Type::Char,"),
+        Change("Type::Unit,", "Type::Unit, Type::Byte,"),
         Above("CHAR: Ty ", "pub const BYTE: Ty = Ty(6);"),
         Above("return Ty::CHAR", "TypeView::Byte => return Ty::BYTE,"),
         Above("| (TypeView::Char", "| (TypeView::Byte, Type::Byte)"),

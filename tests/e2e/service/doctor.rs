@@ -119,6 +119,7 @@ fn stale_entries_and_optional_parts_are_reported() {
     examine(&fixture)
         .says("clients", "warn", "sno setup cursor --project")
         .says("clients", "warn", "config.toml")
+        .says("dev-index", "ok", "1 file,")
         .says("schemas", "ok", "1 in")
         .says("sounio", "ok", "scripts/souc");
 }

@@ -26,6 +26,7 @@ const CHECKS: &[Check] = &[
     ("service", serving::service),
     ("clients", installation::clients),
     ("project", optional::project),
+    ("dev-index", optional::dev_index),
     ("packages", optional::packages),
     ("search", optional::search),
     ("schemas", optional::schemas),

@@ -2,6 +2,7 @@
 
 use sno_config::Root;
 use sno_packages::Store;
+use sno_project::Projects;
 use sno_schemas::{Cache, Lab};
 
 use super::{Finding, Patient, Status};
@@ -15,6 +16,24 @@ pub fn project(patient: &Patient) -> Finding {
         ),
         Err(error) => Status::Fail.because(error.to_string(), "Mend the variable, or unset it."),
     }
+}
+
+pub fn dev_index(patient: &Patient) -> Finding {
+    let Ok(Some(root)) = Root::choose(None, &patient.user.environment) else {
+        return Status::Off.because("there is no project", "See the line for `project`.");
+    };
+    Projects::new(patient.user.home.path()).with(&root.path, |project| {
+        let count = project.file_count();
+        let files = if count == 1 { "file" } else { "files" };
+        match (project.is_partial, project.is_watched) {
+            (true, _) => Status::Warn.because(
+                format!("the project is too large, so only {count} files are indexed"),
+                "Add what is not source to .gitignore, or choose a narrower root.",
+            ),
+            (false, true) => Finding::ok(format!("{count} {files}, watched for edits")),
+            (false, false) => Finding::ok(format!("{count} {files}, compared at each call")),
+        }
+    })
 }
 
 pub fn packages(patient: &Patient) -> Finding {

@@ -14,5 +14,6 @@ mod walk;
 
 pub use budget::Fitted;
 pub use index::{Project, Projects};
+pub use outline::Types;
 pub use source::{Language, Source};
 pub use walk::{Entry, RULES_FILE, Walk, outer_rule_files, read_regular};

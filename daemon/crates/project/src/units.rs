@@ -24,7 +24,11 @@ pub(crate) struct Unit {
 impl Unit {
     /// The modules directly under a crate's root, and the Synoema files.
     pub fn modules(&self) -> Vec<&str> {
-        let modules = self.files.iter().filter_map(|(path, source)| {
+        let has_sources = self.files.iter().any(|(path, _)| path.starts_with("src/"));
+        let is_aside =
+            |path: &str| has_sources && (path.starts_with("tests/") || path == "build.rs");
+        let files = self.files.iter().filter(|(path, _)| !is_aside(path));
+        let modules = files.filter_map(|(path, source)| {
             let inside = path
                 .strip_prefix("src/")
                 .filter(|_| source.language == Language::Rust);

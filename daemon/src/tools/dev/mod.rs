@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_config::{Settings, ToolGroup};
 use sno_project::views::{self, Addition, NamedFile, Refusal, Scope};
-use sno_project::{Fitted, Language, Project, Projects};
-use sno_syntax::Report;
-use sno_toolchain::{Mode, Program};
+use sno_project::{Fitted, Language, Project, Projects, Types};
+use sno_toolchain::{Mode, Program, Subject};
 
 use super::files::read_source;
 use crate::tool::{Call, Group, NoArguments, Reply, Tool, ToolError};
@@ -23,11 +22,7 @@ pub fn group() -> Group {
             "crate_info",
             "Public API of a crate",
             "The public API of a crate, package or folder in project_overview.",
-            |call: &Call, given: CrateArguments| {
-                indexed(call, |project| {
-                    views::crate_info(project, &given.crate_name)
-                })
-            },
+            crate_info,
         ),
         Tool::new(
             "file_summary",
@@ -142,6 +137,18 @@ impl From<Refusal> for ToolError {
     }
 }
 
+fn crate_info(call: &Call, given: CrateArguments) -> Result<Fitted<views::Api>, ToolError> {
+    let infer = |path: &str| {
+        let program = read_source(call, path)
+            .ok()
+            .and_then(|file| checked(call, &file));
+        program.as_ref().map(types_of).unwrap_or_default()
+    };
+    indexed(call, |project| {
+        views::crate_info(project, &given.crate_name, infer)
+    })
+}
+
 fn recipe(call: &Call, given: RecipeArguments) -> Result<Fitted<views::Recipe>, ToolError> {
     let addition = match (given.task, &given.file) {
         (Task::FixFromError, Some(path)) => {
@@ -182,14 +189,25 @@ fn named<T>(
     let real = subject.path.as_deref().unwrap_or(path.as_ref());
     let relative = call.fence()?.relative(real).to_string_lossy();
     let source = call.shared.dev.projects.source(real, &subject.bytes)?;
-    let is_synoema = source.language == Language::Synoema;
-    let program: Option<Program> = is_synoema.then(|| call.check(&subject, Mode::Program));
-    let errors: Vec<Report> = program.iter().flat_map(Program::error_reports).collect();
-    let names = program.iter().flat_map(|program| &program.names);
+    let program = checked(call, &subject);
     Ok(view(&NamedFile {
         path: &relative,
         source: &source,
-        types: names.map(|it| (it.name.as_str(), it.ty.as_str())).collect(),
-        errors: &errors,
+        types: program.as_ref().map(types_of).unwrap_or_default(),
+        errors: program.as_ref().map(Program::error_reports),
     })?)
+}
+
+/// Checks a Synoema file. In a checkout of snod the library's files are left alone: they share
+/// names that a program cannot see, so each would seem full of errors.
+fn checked(call: &Call, file: &Subject) -> Option<Program> {
+    let path = file.path.as_deref()?;
+    let is_library = path.parent()?.ends_with("lang/std/sno");
+    let is_synoema = Language::of(path) == Some(Language::Synoema);
+    (is_synoema && !is_library).then(|| call.check(file, Mode::Program))
+}
+
+fn types_of(program: &Program) -> Types {
+    let names = program.names.iter();
+    names.map(|it| (it.name.clone(), it.ty.clone())).collect()
 }

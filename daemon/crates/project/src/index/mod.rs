@@ -32,11 +32,17 @@ pub struct Project {
     /// By path from the root.
     pub(crate) files: BTreeMap<String, Arc<Source>>,
     /// Whether a limit kept files out.
-    pub(crate) is_partial: bool,
+    pub is_partial: bool,
+    /// Whether edits are learnt from the system. If not, every call looks at every file.
+    pub is_watched: bool,
     units: OnceCell<Vec<Unit>>,
 }
 
 impl Project {
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
     pub(crate) fn units(&self) -> &[Unit] {
         self.units.get_or_init(|| units::of(self))
     }

@@ -127,6 +127,7 @@ impl Scanner {
             }
         }
         self.project.is_partial = walk.next().is_some();
+        self.project.is_watched = self.watcher.is_some();
         if let Some(watcher) = &mut self.watcher {
             watcher.end_walk();
         }

@@ -6,6 +6,9 @@ mod synoema;
 
 use crate::source::{Language, Source, one_line};
 
+/// The inferred type of each name in a Synoema file, as in `main` or `Module.name`.
+pub type Types = std::collections::HashMap<String, String>;
+
 const SIGNATURE_BYTES: usize = 240;
 const DESCRIPTION_BYTES: usize = 400;
 
@@ -61,6 +64,14 @@ pub(crate) struct Item {
     pub examples: Vec<String>,
 }
 
+impl Item {
+    /// Whether this is a Synoema function whose signature has no type.
+    fn lacks_type(&self) -> bool {
+        let rest = self.signature.strip_prefix(&self.name);
+        self.kind == Kind::Function && rest.is_some_and(|rest| !rest.trim_start().starts_with(':'))
+    }
+}
+
 impl Outline {
     pub fn of(source: &Source) -> Outline {
         match source.language {
@@ -91,6 +102,22 @@ impl Outline {
         modules.fold(item.name.clone(), |path, module| {
             format!("{}{separator}{path}", module.name)
         })
+    }
+
+    /// Whether the checker could say more about an item than its signature does.
+    pub fn needs_inference(&self, item: &Item) -> bool {
+        item.lacks_type() && self.parents(item).all(|it| it.kind == Kind::Module)
+    }
+
+    /// What is written, or for a function without a type, its name and what `types` says of it.
+    pub fn signature(&self, item: &Item, types: &Types) -> String {
+        let name = self
+            .needs_inference(item)
+            .then(|| self.modules_and_name(item, "."));
+        match name.and_then(|name| types.get(&name)) {
+            Some(ty) => one_line(&format!("{} : {ty}", item.name), SIGNATURE_BYTES),
+            None => item.signature.clone(),
+        }
     }
 
     fn add(&mut self, item: Item) -> usize {

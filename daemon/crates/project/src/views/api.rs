@@ -9,13 +9,15 @@ use super::exports::{self, Export};
 use super::{Refusal, shortfall};
 use crate::Project;
 use crate::budget::{Draft, Fitted, counted, fit};
-use crate::outline::Kind;
+use crate::outline::{Kind, Types};
 use crate::source::clip;
 use crate::units::Unit;
 
 const TOKENS: usize = 500;
 /// How many items are named for each that gets its signature.
 const NAMES_PER_SIGNATURE: usize = 8;
+/// About as many as the budget can hold.
+const MOST_SIGNATURES: usize = 64;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Api {
@@ -36,7 +38,12 @@ pub struct ApiItem {
 }
 
 /// `wanted` is a name or a folder, and may go on with `::module` or `::Type`.
-pub fn crate_info(project: &Project, wanted: &str) -> Result<Fitted<Api>, Refusal> {
+/// `infer` checks the Synoema file at a path from the root.
+pub fn crate_info(
+    project: &Project,
+    wanted: &str,
+    infer: impl Fn(&str) -> Types,
+) -> Result<Fitted<Api>, Refusal> {
     let (name, part) = wanted
         .trim()
         .split_once("::")
@@ -56,21 +63,34 @@ pub fn crate_info(project: &Project, wanted: &str) -> Result<Fitted<Api>, Refusa
             });
         }
     }
+    let mut types: BTreeMap<&str, Types> = BTreeMap::new();
+    for export in exports.iter().take(MOST_SIGNATURES) {
+        if export.outline.needs_inference(export.item) {
+            let path = format!("{}{}", unit.folder, export.file);
+            types.entry(export.file).or_insert_with(|| infer(&path));
+        }
+    }
+    let signature = |export: &Export| match types.get(export.file) {
+        Some(types) => export.outline.signature(export.item, types),
+        None => export.item.signature.clone(),
+    };
+    // A `pub use` that could not be followed says no more than its name.
+    let signed = exports.partition_point(|it| it.item.kind != Kind::Reexport);
     let heading = heading(unit, part.is_empty());
     let advice = format!("ask for {}::NAME, a module or a type", unit.name);
     Ok(fit(TOKENS, exports.len(), |detail| {
         let shown = &exports[..exports.len().min(detail * NAMES_PER_SIGNATURE)];
-        let (full, named) = shown.split_at(detail);
+        let (full, named) = shown.split_at(detail.min(signed));
         let names: Vec<String> = named.iter().map(|it| clip(&it.name, 120)).collect();
         let mut lines = heading.clone();
-        lines.extend(signatures(full));
+        lines.extend(signatures(full, signature));
         lines.extend(grouped(&names));
         if exports.is_empty() {
             lines.push("Nothing is public.".to_owned());
         }
         let items = full.iter().map(|export| ApiItem {
             name: clip(&export.name, 120),
-            signature: export.item.signature.clone(),
+            signature: signature(export),
             file: format!("{}{}", unit.folder, export.file),
             line: export.item.line,
         });
@@ -154,7 +174,7 @@ fn heading(unit: &Unit, is_whole: bool) -> Vec<String> {
 }
 
 /// By file and line, with each method under its block.
-fn signatures(exports: &[Export]) -> Vec<String> {
+fn signatures(exports: &[Export], signature: impl Fn(&Export) -> String) -> Vec<String> {
     let mut exports: Vec<&Export> = exports.iter().collect();
     exports.sort_by_key(|export| (export.file, export.item.line));
     let mut lines = Vec::new();
@@ -164,16 +184,16 @@ fn signatures(exports: &[Export]) -> Vec<String> {
             lines.push(format!("{file}:"));
             block_line = 0;
         }
-        let Export { item, name, .. } = export;
+        let (Export { item, name, .. }, signature) = (export, signature(export));
         let line = match export.block {
             Some(block) => {
                 if std::mem::replace(&mut block_line, block.line) != block.line {
                     lines.push(format!("{} {}", block.line, block.signature));
                 }
-                format!("{}   {}", item.line, item.signature)
+                format!("{}   {signature}", item.line)
             }
-            None if *name == item.name => format!("{} {}", item.line, item.signature),
-            None => format!("{} {} (as {})", item.line, item.signature, clip(name, 120)),
+            None if *name == item.name => format!("{} {signature}", item.line),
+            None => format!("{} {signature} (as {})", item.line, clip(name, 120)),
         };
         lines.push(line);
         if item.kind == Kind::Trait {

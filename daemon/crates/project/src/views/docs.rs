@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{NamedFile, Refusal, shortfall};
-use crate::budget::{Draft, Fitted, fit};
+use crate::budget::{Draft, Fitted, counted, fit};
 use crate::outline::{Item, Kind};
 use crate::source::{Language, clip};
 
@@ -50,13 +50,24 @@ pub fn doc_query(file: &NamedFile) -> Result<Fitted<Docs>, Refusal> {
     let mut ranked: Vec<&Item> = outline.items.iter().filter(is_wanted).collect();
     ranked.sort_by_key(|item| !has_docs(item) && item.contracts.is_empty());
     let problem = file.problem();
-    Ok(fit(TOKENS, ranked.len(), |detail| {
+    Ok(fit(TOKENS, ranked.len() + 1, |detail| {
+        // A second example is worth less than another declaration's comment.
+        let examples = if detail > ranked.len() {
+            EXAMPLES_EACH
+        } else {
+            1
+        };
         let shown = ranked
             .iter()
             .take(detail * SIGNATURES_PER_ENTRY)
             .enumerate();
         let mut shown: Vec<(&Item, Documented)> = shown
-            .map(|(order, item)| (*item, documented(file, item, order < detail)))
+            .map(|(order, item)| {
+                (
+                    *item,
+                    documented(file, item, (order < detail).then_some(examples)),
+                )
+            })
             .collect();
         shown.sort_by_key(|(item, _)| item.line);
         let is_whole = |(item, entry): &(&Item, Documented)| {
@@ -67,9 +78,8 @@ pub fn doc_query(file: &NamedFile) -> Result<Fitted<Docs>, Refusal> {
         let left_out = match shown.iter().all(is_whole) {
             true => shortfall(ranked.len(), shown.len(), shown.len(), advice),
             false => Some(format!(
-                "{} of {} declarations, some without all their docs; {advice}",
-                shown.len(),
-                ranked.len()
+                "some docs and {} left out; {advice}",
+                counted(ranked.len() - shown.len(), "declaration")
             )),
         };
         let mut lines = vec![file.path.to_owned(), outline.description.clone()];
@@ -101,13 +111,12 @@ fn has_docs(item: &Item) -> bool {
     !item.doc.is_empty() || !item.examples.is_empty()
 }
 
-fn documented(file: &NamedFile, item: &Item, is_full: bool) -> Documented {
+/// With no number of `examples`, the comment is left out too.
+fn documented(file: &NamedFile, item: &Item, examples: Option<usize>) -> Documented {
     let name = file.source.outline().modules_and_name(item, ".");
     let (modules, signature) = (&name[..name.len() - item.name.len()], file.signature(item));
-    let examples = item
-        .examples
-        .iter()
-        .take(if is_full { EXAMPLES_EACH } else { 0 });
+    let is_full = examples.is_some();
+    let examples = item.examples.iter().take(examples.unwrap_or(0));
     Documented {
         line: item.line,
         signature: match signature.starts_with(&item.name) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::outline::{Item, Kind};
+use crate::outline::{Item, Kind, Outline};
 use crate::source::{Language, Source};
 use crate::units::Unit;
 
@@ -19,13 +19,15 @@ pub(super) struct Export<'a> {
     /// From the unit's folder.
     pub file: &'a str,
     pub item: &'a Item,
+    pub outline: &'a Outline,
     /// The trait or `impl` of a method.
     pub block: Option<&'a Item>,
     /// The module that declares it.
     home: Rc<[&'a str]>,
 }
 
-/// Those nearest the root first, and methods last. A crate with no library gives its `pub` items.
+/// Those nearest the root first, then methods, then what could not be followed.
+/// A crate with no library gives its `pub` items.
 pub(super) fn of(unit: &Unit) -> Vec<Export<'_>> {
     let library = unit.library.as_deref();
     let library = library.filter(|wanted| unit.files.iter().any(|(path, _)| path == wanted));
@@ -40,6 +42,7 @@ pub(super) fn of(unit: &Unit) -> Vec<Export<'_>> {
     exports.retain(|export| export.item.kind != Kind::Module);
     exports.sort_by_key(|it| {
         (
+            it.item.kind == Kind::Reexport,
             it.block.is_some(),
             it.name.matches("::").count(),
             it.item.kind,
@@ -63,6 +66,7 @@ fn public_items<'a>(file: &'a str, source: &'a Source) -> impl Iterator<Item = E
             name: outline.modules_and_name(item, separator),
             file,
             item,
+            outline,
             block: outline
                 .parents(item)
                 .next()

@@ -10,11 +10,10 @@ mod recipe;
 mod search;
 mod summary;
 
-use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::outline::{Item, Kind};
+use crate::outline::{Item, Types};
 use crate::source::{Source, clip, one_line};
 pub use api::{Api, crate_info};
 pub use context::{Context, context_for_edit};
@@ -37,37 +36,28 @@ pub struct NamedFile<'a> {
     /// From the root.
     pub path: &'a str,
     pub source: &'a Source,
-    /// For a Synoema file, the inferred type of each name, as in `main` or `Module.name`.
-    pub types: FxHashMap<&'a str, &'a str>,
-    /// For a Synoema file, what its check found.
-    pub errors: &'a [sno_syntax::Report],
+    pub types: Types,
+    /// What the checker found, if the file was checked.
+    pub errors: Option<Vec<sno_syntax::Report>>,
 }
 
 impl NamedFile<'_> {
-    /// A function's name and inferred type, or else what is written.
     fn signature(&self, item: &Item) -> String {
-        let outline = self.source.outline();
-        let is_plain = outline.parents(item).all(|it| it.kind == Kind::Module);
-        let inferred = self.types.get(outline.modules_and_name(item, ".").as_str());
-        match inferred.filter(|_| item.kind == Kind::Function && is_plain) {
-            Some(ty) => one_line(&format!("{} : {ty}", item.name), 240),
-            None => item.signature.clone(),
-        }
+        self.source.outline().signature(item, &self.types)
     }
 
     /// Says that the file has an error, if it has.
     fn problem(&self) -> Option<String> {
         let syntax = self.source.outline().problem.as_ref();
         let syntax = syntax.map(|problem| format!("Syntax error at {problem}"));
-        let checked = self
-            .errors
-            .first()
-            .map(|error| match (&error.source_origin, error.span) {
+        let checked = self.errors.iter().flatten().next().map(|error| {
+            match (&error.source_origin, error.span) {
                 (sno_syntax::Origin::User, Some(at)) => {
                     format!("Error at line {}: {}", at.line, error.message)
                 }
                 (origin, _) => format!("Error in {origin}: {}", error.message),
-            });
+            }
+        });
         syntax.or(checked).map(|problem| one_line(&problem, 160))
     }
 

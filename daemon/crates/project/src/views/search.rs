@@ -269,13 +269,17 @@ impl<'q> Query<'q> {
             let defined = definitions.iter().find(|(at, _)| *at == line);
             let has_phrase = phrase.find(text.as_bytes()).is_some();
             let is_exact = has_phrase && source.line(line).contains(self.written);
+            let is_import = ["use ", "pub use ", "import "]
+                .iter()
+                .any(|it| text.starts_with(it));
             let score = 6.0 * self.share(own)
                 + 4.0 * self.share(near | file.in_path)
                 + 2.0 * self.share(self.those(|word| word.stands_alone_in(text)))
                 + self.share(file.in_path)
                 + defined.map_or(0.0, |&(_, worth)| worth)
                 + 4.0 * f32::from(has_phrase)
-                + 2.0 * f32::from(is_exact);
+                + 2.0 * f32::from(is_exact)
+                - f32::from(is_import);
             Hit {
                 file,
                 line,

@@ -55,9 +55,11 @@ pub fn file_summary(file: &NamedFile) -> Result<Fitted<Summary>, Refusal> {
         // Whether each item that is shown has its signature. A member brings its block along.
         let mut shown = BTreeMap::new();
         for (order, &place) in ranked.iter().take(detail * NAMES_PER_SIGNATURE).enumerate() {
-            let is_full = order < detail || outline.items[place].kind == Kind::Impl;
+            let item = &outline.items[place];
+            let has_no_short_name = item.kind == Kind::Impl || item.name.contains(' ');
+            let is_full = order < detail || has_no_short_name;
             shown.entry(place).or_insert(is_full);
-            shown.extend(outline.items[place].parent.map(|block| (block, true)));
+            shown.extend(item.parent.map(|block| (block, true)));
         }
         let mut lines = vec![format!("{}: {size}", file.path)];
         lines.extend(problem.clone());

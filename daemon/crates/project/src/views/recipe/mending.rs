@@ -27,7 +27,7 @@ pub fn fix_from_error(
         ));
     };
     line.map_or(Ok(()), |line| file.refuse_line(line))?;
-    let mut errors: Vec<&Report> = file.errors.iter().collect();
+    let mut errors: Vec<&Report> = file.errors.iter().flatten().collect();
     errors.sort_by_key(|error| match (line, error.span, &error.source_origin) {
         (Some(line), Some(at), Origin::User) => at.line.abs_diff(line),
         _ => u32::MAX,
@@ -36,16 +36,16 @@ pub fn fix_from_error(
     if let (Some(line), true) = (line, errors.is_empty()) {
         steps.extend(inspect(file, line));
     }
-    let (state, last) = match (file.source.language, errors.len()) {
-        (Language::Synoema, 0) => (
+    let (state, last) = match (file.source.language, file.errors.as_ref().map(Vec::len)) {
+        (_, Some(0)) => (
             "checks".to_owned(),
             "Find a failure at run time with sno_run or sno_test.",
         ),
-        (Language::Synoema, count) => (
+        (_, Some(count)) => (
             format!("has {}", counted(count, "error")),
             "Call sno_check on the file. `sno fix FILE` makes the replacements for you.",
         ),
-        (language, _) => (
+        (language, None) => (
             file.problem()
                 .map_or("is not checked here".to_owned(), |it| {
                     format!("does not parse. {it}")
