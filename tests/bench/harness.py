@@ -82,7 +82,7 @@ class Sandbox:
 
     @contextmanager
     def shim(self) -> Iterator[Shim]:
-        with self.start("synoema-mcp") as process:
+        with self.start("synoema-mcp", stderr=subprocess.DEVNULL) as process:
             yield Shim(process)
 
     def daemon_pid(self) -> int:

@@ -129,6 +129,8 @@ class Client:
         (self.box.project / self.file).write_text(f"value_{number} = {number}\nmain = value_{number} + 1\n")
         self.expect("sno_run", {"source_path": self.file}, str(number + 1))
         self.expect("file_summary", {"file": self.file}, f"value_{number}")
+        if self.chance.random() < 0.2:
+            self.expect("search_unified", {"query": "sort a list", "scopes": ["sno", "docs"]}, "sort")
 
     def compute(self) -> None:
         number = self.number()

@@ -3,6 +3,7 @@
 pub mod commands;
 mod listeners;
 mod lock;
+pub(crate) mod memory;
 mod running;
 
 use std::fs::File;
@@ -66,6 +67,7 @@ enum StartError {
 
 /// Runs the daemon in the foreground until it is told to stop.
 pub fn serve(options: &Options) -> ExitCode {
+    memory::use_small_pages();
     let Err(error) = try_serve(options) else {
         return ExitCode::SUCCESS;
     };

@@ -18,9 +18,9 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::Options;
 use super::listeners::{Bound, Listeners};
 use super::lock::{Lock, Role};
+use super::{Options, memory};
 use crate::daemon::Daemon;
 use crate::logging::LIFE;
 use crate::status;
@@ -148,9 +148,20 @@ impl Running {
     async fn watch(&self, sockets: &[OwnedFile]) -> &'static str {
         let daemon = &self.daemon;
         let idle_limit = Duration::from_secs(daemon.shared.settings.server.idle_exit_sec);
+        let (mut calls_seen, mut quiet_ticks) = (0, 0u64);
         loop {
             tokio::time::sleep(TICK).await;
             self.streams.tick();
+            let calls = daemon.metrics.calls_begun();
+            quiet_ticks = if std::mem::replace(&mut calls_seen, calls) == calls {
+                quiet_ticks + 1
+            } else {
+                0
+            };
+            // Again at growing intervals, since spare threads and background work end later.
+            if quiet_ticks.is_power_of_two() {
+                memory::give_back();
+            }
             if !daemon.auto_started {
                 continue;
             }

@@ -24,6 +24,7 @@ pub const BUCKETS: [f64; 20] = [
 #[derive(Default)]
 pub struct Metrics {
     running: AtomicUsize,
+    begun: AtomicUsize,
     calls: Mutex<Calls>,
     clients: Arc<Mutex<Clients>>,
 }
@@ -120,6 +121,7 @@ impl Metrics {
 
     pub fn begin_call(&self) -> RunningCall<'_> {
         self.running.fetch_add(1, Ordering::Relaxed);
+        self.begun.fetch_add(1, Ordering::Relaxed);
         RunningCall(&self.running)
     }
 
@@ -147,6 +149,10 @@ impl Metrics {
                 ERRORS_KEPT,
             );
         }
+    }
+
+    pub fn calls_begun(&self) -> usize {
+        self.begun.load(Ordering::Relaxed)
     }
 
     pub fn running_calls(&self) -> usize {

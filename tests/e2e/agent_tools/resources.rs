@@ -69,7 +69,7 @@ fn every_error_code_has_an_entry_and_an_unknown_one_says_that_it_has_none() {
     for code in sno_syntax::Code::ALL {
         let entry = client.read_resource(&format!("synoema://errors/{}", code.as_str()));
         assert!(
-            entry.contains("```") && !entry.contains("has no entry"),
+            entry.contains(code.as_str()) && !entry.contains("has no entry"),
             "{entry}"
         );
         // The rest of the budget of `get_context` is for the error itself.

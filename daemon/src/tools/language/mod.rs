@@ -57,6 +57,7 @@ impl State {
 
 /// The body of the hidden `snod worker`.
 pub fn worker_main() -> std::process::ExitCode {
+    crate::life::memory::allow_huge_pages(true);
     sno_toolchain::serve_worker()
 }
 
