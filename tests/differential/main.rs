@@ -4,11 +4,13 @@
 
 mod control;
 mod generator;
+mod mutants;
 mod program;
 mod reference;
 mod values;
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use sno_exec::{Console, Ending, Failure, Job, MachineCode, Patience, Stop, Transcript};
@@ -17,49 +19,72 @@ use sno_types::{Mode, NoImports, Source};
 
 use program::Sample;
 
-const QUICK_SEEDS: Range<u64> = 0..150;
-
-fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("SEEDS") else {
-        return QUICK_SEEDS;
+/// Tries each seed's program, and fails with the shortest that goes wrong. `attempt` says whether
+/// the program counts, and at least one in `share` must.
+fn for_seeds<T>(
+    quick: Range<u64>,
+    share: usize,
+    make: impl Fn(u64) -> Option<(String, T)> + Send,
+    attempt: impl Fn(&Lowering, &str, T) -> Result<bool, String> + Send,
+) {
+    let seeds = std::env::var("SEEDS").map_or(quick, |range| {
+        let (from, to) = range.split_once("..").expect("SEEDS=FROM..TO");
+        from.parse().unwrap()..to.parse().unwrap()
+    });
+    let run = move || {
+        let lowering = Lowering::warm();
+        let (mut tried, mut counted, mut failures) = (0, 0, Vec::new());
+        for (seed, (source, expected)) in seeds.clone().filter_map(|seed| Some((seed, make(seed)?)))
+        {
+            tried += 1;
+            match catch_unwind(AssertUnwindSafe(|| attempt(&lowering, &source, expected)))
+                .unwrap_or(Err("the compiler panicked".to_owned()))
+            {
+                Ok(counts) => counted += usize::from(counts),
+                Err(problem) => {
+                    failures.push((source.len(), format!("seed {seed}: {problem}\n{source}")))
+                }
+            }
+        }
+        println!("{tried} programs, of which {counted} ran to an end");
+        failures.sort();
+        let shortest: Vec<&str> = failures
+            .iter()
+            .take(3)
+            .map(|(_, report)| report.as_str())
+            .collect();
+        assert!(
+            failures.is_empty(),
+            "{} went wrong. The shortest:\n{}",
+            failures.len(),
+            shortest.join("\n")
+        );
+        assert!(
+            counted * share >= seeds.count(),
+            "too few programs get far enough"
+        );
     };
-    let (from, to) = range.split_once("..").expect("SEEDS=FROM..TO");
-    from.parse().unwrap()..to.parse().unwrap()
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(sno_syntax::STACK_BYTES);
+        thread.spawn_scoped(scope, run).unwrap().join().unwrap();
+    });
 }
 
 #[test]
 fn every_way_of_running_agrees_with_the_reference() {
-    let thread = std::thread::Builder::new().stack_size(sno_syntax::STACK_BYTES);
-    thread.spawn(run_all).unwrap().join().unwrap();
+    let make = |seed| program::sample(seed).map(|sample| (sample.source.clone(), sample));
+    for_seeds(0..150, 2, make, |lowering, _, sample| {
+        compare(lowering, &sample).map(|()| sample.result.is_ok())
+    });
 }
 
-fn run_all() {
-    let lowering = Lowering::warm();
-    let (mut compared, mut finished, mut failures) = (0, 0, Vec::new());
-    for (seed, sample) in seeds().filter_map(|seed| Some((seed, program::sample(seed)?))) {
-        compared += 1;
-        finished += usize::from(sample.result.is_ok());
-        let outcome =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(&lowering, &sample)));
-        if let Err(problem) = outcome.unwrap_or(Err("the compiler panicked".to_owned())) {
-            failures.push((
-                sample.source.len(),
-                format!("seed {seed}: {problem}\n{}", sample.source),
-            ));
-        }
-    }
-    println!("{compared} programs compared, of which {finished} end without an error");
-    failures.sort();
-    assert!(
-        failures.is_empty(),
-        "{} differ. The shortest is {}",
-        failures.len(),
-        failures[0].1
-    );
-    assert!(
-        finished * 2 >= seeds().count(),
-        "too few programs run to their end"
-    );
+#[test]
+fn damaged_programs_cause_no_fault() {
+    let originals = mutants::originals();
+    let make = |seed| Some((mutants::mutant(&originals, seed), ()));
+    for_seeds(0..2000, 10, make, |lowering, source, ()| {
+        mutants::exercise(lowering, source)
+    });
 }
 
 fn compare(lowering: &Lowering, sample: &Sample) -> Result<(), String> {

@@ -31,7 +31,7 @@ pub enum Key {
     Apply(Ty, u32),
     /// What `Apply` does for closures of one shape.
     ApplyShape(ShapeId, u32),
-    /// A function whose parameters at these positions are closures of known shapes.
+    /// A function whose parameters at these positions are cells of known shapes, passed as their fields.
     Specialised(FuncId, Vec<(u32, ShapeId)>),
 }
 

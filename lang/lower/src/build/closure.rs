@@ -38,15 +38,11 @@ pub fn apply_shape(cx: &mut Context<'_>, shape: ShapeId, count: u32) -> Func {
     b.returning(result, value)
 }
 
-/// A copy of `general` that takes the fields of some closures in their place, and rebuilds them
+/// A copy of `general` that takes the fields of some cells in their place, and rebuilds them
 /// first. The optimiser then sees what each is, and removes it again.
-pub fn specialise(
-    cx: &mut Context<'_>,
-    general: FuncId,
-    closures: &[(u32, ShapeId)],
-) -> Option<Func> {
+pub fn specialise(cx: &mut Context<'_>, general: FuncId, cells: &[(u32, ShapeId)]) -> Option<Func> {
     let mut func = Func::clone(&*cx.body(general)?);
-    for (position, shape) in closures.iter().rev() {
+    for (position, shape) in cells.iter().rev() {
         let fields: Vec<_> = cx
             .shapes
             .get(*shape)

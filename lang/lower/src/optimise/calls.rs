@@ -2,8 +2,9 @@
 
 use super::Optimiser;
 use crate::context::{Context, Key};
-use crate::layout::Kind;
-use crate::mir::{Atom, Block, Exit, Func, FuncId, Node, Op, Step};
+use crate::layout::{Kind, Shape};
+use crate::mir::{Atom, Block, Exit, Func, FuncId, Node, Op, ShapeId, Step};
+use crate::target::Goal;
 use std::sync::Arc;
 
 /// How much inlining may add to one function, in the units of [`cost`].
@@ -14,14 +15,17 @@ const SMALL_LAMBDA: usize = 160;
 /// A body that makes calls of its own gains little from losing one.
 const CALL_COST: usize = 16;
 const MAX_SPECIALISED_SIZE: usize = 600;
+/// A record with more fields stays in memory.
+pub const MAX_SPREAD_FIELDS: usize = 12;
 /// A function that wraps its closure anew at each level would otherwise be copied for ever.
 const MAX_SPECIALISED_DEPTH: usize = 3;
 
 #[derive(Clone)]
 pub struct Summary {
     pub func: Arc<Func>,
-    /// What inlining it costs, if it should be inlined.
-    pub inline_cost: Option<usize>,
+    /// What inlining it costs, if it can be inlined.
+    cost: Option<usize>,
+    limit: usize,
 }
 
 impl Summary {
@@ -35,9 +39,31 @@ impl Summary {
         let must_stay = func
             .body
             .any(|node| node.callee() == Some(id) || node.op() == Some(Op::IsUnique));
-        let inline_cost = Some(cost(&func.body)).filter(|cost| !must_stay && *cost <= limit);
-        Summary { func, inline_cost }
+        let cost = Some(cost(&func.body)).filter(|_| !must_stay);
+        Summary { func, cost, limit }
     }
+
+    /// What inlining it costs, if that is worth it. It is worth more where it `spares_cell`.
+    pub fn inline_cost(&self, spares_cell: bool) -> Option<usize> {
+        self.cost
+            .filter(|cost| *cost <= self.limit || spares_cell && *cost <= SMALL_LAMBDA)
+    }
+
+    /// Whether it reads the fields of this parameter, and never asks which variant that is.
+    pub fn reads_record(&self, param: usize) -> bool {
+        let record = [Atom::Var(self.func.params[param])];
+        let body = &self.func.body;
+        body.any(|node| matches!(node.op(), Some(Op::Field(..))) && node.operands() == record)
+            && !body.any(|node| {
+                matches!(node, Node::Exit(Exit::Switch(..))) && node.operands() == record
+            })
+    }
+}
+
+/// Whether a function is a loop.
+pub fn repeats(id: FuncId, func: &Func) -> bool {
+    func.body
+        .any(|node| matches!(node, Node::Exit(Exit::TailCall(callee, _)) if *callee == id))
 }
 
 fn cost(block: &Block) -> usize {
@@ -54,12 +80,14 @@ fn cost(block: &Block) -> usize {
 }
 
 impl Optimiser {
-    /// Whether a copy of `id` for a known closure in this parameter would lose an unknown call.
+    /// Whether a copy of `id` for a cell of this shape in this parameter would lose an unknown
+    /// call, or keep the state of a loop out of memory.
     pub(super) fn is_worth_specialising(
         &mut self,
         cx: &mut Context<'_>,
         id: FuncId,
         param: usize,
+        shape: ShapeId,
     ) -> bool {
         let generals = std::iter::successors(Some(id), |id| match cx.keys.get(*id) {
             Key::Specialised(general, _) => Some(*general),
@@ -69,7 +97,30 @@ impl Optimiser {
             && cx
                 .body(id)
                 .is_some_and(|func| func.frame.vars.len() <= MAX_SPECIALISED_SIZE)
-            && self.applies(cx, id, param)
+            && match cx.shapes.get(shape) {
+                Shape {
+                    kind: Kind::Closure { .. },
+                    ..
+                } => self.applies(cx, id, param),
+                Shape { fields, .. } => {
+                    cx.target.goal == Goal::Fast
+                        && fields.len() <= MAX_SPREAD_FIELDS
+                        && self.renews(cx, id, param, shape)
+                }
+            }
+    }
+
+    /// Whether the function is a loop that takes this parameter apart and makes the next.
+    fn renews(&mut self, cx: &mut Context<'_>, id: FuncId, param: usize, shape: ShapeId) -> bool {
+        self.summary(cx, id).is_some_and(|summary| {
+            cx.spend(summary.func.frame.vars.len())
+                && repeats(id, &summary.func)
+                && summary.reads_record(param)
+                && summary
+                    .func
+                    .body
+                    .any(|node| node.op() == Some(Op::New(shape)))
+        })
     }
 
     /// Whether the function calls this parameter, itself or through those it passes it to.

@@ -2,11 +2,13 @@
 //! that a switch is in, and the bodies of small callees.
 
 use super::Optimiser;
+use super::calls::Summary;
 use crate::context::{Context, Key};
-use crate::layout::{Kind, Static};
+use crate::layout::Static;
 use crate::mir::{
     self, Arm, Atom, Block, Case, Exit, Frame, Func, FuncId, Label, Op, ShapeId, Step, Var,
 };
+use crate::target::Goal;
 use rustc_hash::FxHashMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -228,7 +230,7 @@ impl Folder<'_, '_> {
             let summary = self.optimiser.summary(self.cx, *callee);
             if let Some(summary) = summary
                 && let Some(cost) = summary
-                    .inline_cost
+                    .inline_cost(self.spares_cell(&summary, args))
                     .filter(|cost| *cost < *self.allowance && self.cx.spend(*cost))
             {
                 *self.allowance -= cost.max(1);
@@ -243,34 +245,50 @@ impl Folder<'_, '_> {
         }
     }
 
-    /// Replaces known closures among the arguments by their fields, and gives the function that takes them so.
+    /// Whether inlining would meet a record that was just made, or one that the callee makes anew.
+    fn spares_cell(&self, callee: &Summary, args: &[Atom]) -> bool {
+        let func = &callee.func;
+        let is_rebuilt = |position: usize| {
+            let record = [Atom::Var(func.params[position])];
+            func.body.any(|read| match read.op() {
+                Some(Op::Field(shape, _)) if read.operands() == record => {
+                    func.body.any(|made| made.op() == Some(Op::New(shape)))
+                }
+                _ => false,
+            })
+        };
+        self.cx.target.goal == Goal::Fast
+            && callee.inline_cost(true) != callee.inline_cost(false)
+            && (0..args.len()).any(|position| {
+                callee.reads_record(position)
+                    && (self.contents(args[position]).is_some() || is_rebuilt(position))
+            })
+    }
+
+    /// Replaces known closures and records among the arguments by their fields, and gives the function that takes them so.
     fn specialise(&mut self, callee: FuncId, args: &mut Vec<Atom>) -> Option<FuncId> {
-        let (mut closures, mut spread) = (Vec::new(), Vec::new());
+        let (mut cells, mut spread) = (Vec::new(), Vec::new());
         for (position, arg) in args.iter().enumerate() {
-            let is_closure = |(shape, _): &(ShapeId, &[Atom])| {
-                matches!(self.cx.shapes.get(*shape).kind, Kind::Closure { .. })
-            };
             match self
                 .contents(*arg)
-                .filter(is_closure)
                 .map(|(shape, fields)| (shape, fields.to_vec()))
             {
                 Some((shape, fields))
                     if self
                         .optimiser
-                        .is_worth_specialising(self.cx, callee, position) =>
+                        .is_worth_specialising(self.cx, callee, position, shape) =>
                 {
-                    closures.push((position as u32, shape));
+                    cells.push((position as u32, shape));
                     spread.extend(fields);
                 }
                 _ => spread.push(*arg),
             }
         }
-        if closures.is_empty() || !self.cx.spend(spread.len()) {
+        if cells.is_empty() || !self.cx.spend(spread.len()) {
             return None;
         }
         *args = spread;
-        Some(self.cx.function(Key::Specialised(callee, closures)))
+        Some(self.cx.function(Key::Specialised(callee, cells)))
     }
 
     fn join(

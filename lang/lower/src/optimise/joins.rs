@@ -1,17 +1,20 @@
 //! Improves joins from what their jumps pass. After inlining, this is what removes a Bool, a
 //! `Maybe` or a tuple that one function made only for its caller to take apart.
 
+use super::calls::MAX_SPREAD_FIELDS;
 use crate::context::Context;
 use crate::layout::Static;
 use crate::mir::{self, Atom, Block, Case, Exit, Func, Label, Node, Op, ShapeId, Step, Var};
+use crate::target::Goal;
 use rustc_hash::FxHashMap;
 
 /// What one walk over a function tells about its variables and jumps.
 struct Survey {
     made: FxHashMap<Var, (ShapeId, Vec<Atom>)>,
     uses: Vec<u32>,
-    /// Used otherwise than by being taken apart.
+    /// Used otherwise than by being taken apart or passed to a tail call.
     escapes: Vec<bool>,
+    is_passed_on: Vec<bool>,
     jumps: FxHashMap<Label, Vec<Vec<Atom>>>,
 }
 
@@ -22,6 +25,7 @@ impl Survey {
             made: FxHashMap::default(),
             uses: vec![0; vars],
             escapes: vec![false; vars],
+            is_passed_on: vec![false; vars],
             jumps: FxHashMap::default(),
         };
         func.body.walk(&mut |node| {
@@ -38,9 +42,12 @@ impl Survey {
             }
             let inspects = matches!(node, Node::Exit(Exit::Switch(..)))
                 || matches!(node.op(), Some(Op::Field(..)));
+            // A loop may take the fields in place of the cell.
+            let is_passed_on = matches!(node, Node::Exit(Exit::TailCall(..)));
             for var in node.operands().iter().filter_map(|atom| atom.var()) {
                 survey.uses[var.index()] += 1;
-                survey.escapes[var.index()] |= !inspects;
+                survey.escapes[var.index()] |= !inspects && !is_passed_on;
+                survey.is_passed_on[var.index()] |= is_passed_on;
             }
         });
         survey
@@ -198,12 +205,16 @@ fn boxed_param(
         .iter()
         .enumerate()
         .filter(|(_, param)| !survey.escapes[param.index()])
-        .find_map(|(position, _)| {
+        .find_map(|(position, param)| {
             let mut shapes = survey
                 .passed(label, position)
                 .map(|cell| Some(survey.contents(cx, cell)?.0));
             let first = shapes.next()??;
-            let has_fields = !cx.shapes.get(first).is_singleton();
-            (has_fields && shapes.all(|shape| shape == Some(first))).then_some((position, first))
+            let shape = cx.shapes.get(first);
+            let may_pass_on =
+                cx.target.goal == Goal::Fast && shape.fields.len() <= MAX_SPREAD_FIELDS;
+            let is_worth_it =
+                !shape.is_singleton() && (may_pass_on || !survey.is_passed_on[param.index()]);
+            (is_worth_it && shapes.all(|shape| shape == Some(first))).then_some((position, first))
         })
 }

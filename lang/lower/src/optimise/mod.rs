@@ -6,10 +6,12 @@ mod dead;
 mod fold;
 mod joins;
 mod select;
+mod sink;
+mod unroll;
 
 use crate::Goal;
 use crate::context::{Context, Key};
-use crate::mir::{Exit, Func, FuncId, Ty, Var};
+use crate::mir::{Exit, Func, FuncId, Op, Ty, Var};
 use calls::Summary;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -28,6 +30,18 @@ impl Optimiser {
     /// The function as it is to be emitted.
     pub fn finished(&mut self, cx: &mut Context<'_>, id: FuncId) -> Option<Arc<Func>> {
         let mut func = Func::clone(&self.summary(cx, id)?.func);
+        if cx.target.goal == Goal::Fast {
+            // What a loop does with its own parameters is known only now.
+            if calls::repeats(id, &func)
+                && func.body.any(|node| matches!(node.op(), Some(Op::New(_))))
+            {
+                func = self.improve(cx, func);
+            }
+            while unroll::into_itself(id, &mut func) {
+                func = self.improve(cx, func);
+            }
+            sink::delay_cells(cx, &mut func);
+        }
         // Callers gain more from seeing the branches, so only this last copy loses them.
         if cx.target.goal == Goal::Small {
             let bools = bool_params(cx, id, &func);
