@@ -1,7 +1,7 @@
 //! The warm state that all clients share.
 
-use serde::Serialize;
 use sno_config::Settings;
+pub use sno_toolchain::CacheStats;
 
 use crate::session::NamedSessions;
 use crate::tools::{dev, language, packages, schemas, search};
@@ -37,16 +37,6 @@ impl Shared {
     }
 
     pub fn cache_stats(&self) -> Vec<CacheStats> {
-        self.language.cache_stats()
+        self.language.toolchain().cache_stats().into()
     }
-}
-
-/// One cache, as the status page and the metrics show it.
-#[derive(Clone, Debug, Serialize)]
-pub struct CacheStats {
-    pub name: &'static str,
-    pub hits: u64,
-    pub misses: u64,
-    pub entries: u64,
-    pub bytes: u64,
 }

@@ -127,6 +127,7 @@ impl Metrics {
 
     /// `failure` is the error's code.
     pub fn record(&self, tool: &'static str, elapsed: Duration, failure: Option<&str>) {
+        tracing::debug!(%tool, ?elapsed, failure, "mcp:call");
         let calls = &mut *lock(&self.calls);
         let timings = calls.by_tool.entry(tool).or_default();
         timings.calls += 1;

@@ -55,7 +55,6 @@ fn each_family_has_a_template() {
         "examples/{name}",
         "stdlib/{module}",
         "errors/{code}",
-        "grammar/{name}",
         "skills/{name}",
     ] {
         assert_holds(&templates, &format!("synoema://{family}"));

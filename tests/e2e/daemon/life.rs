@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
-use sno_tests::{Client, Fixture, Latch, Server, eventually};
+use sno_tests::{Client, Fixture, Http, Latch, Server, eventually};
 
 use crate::{assert_answers, assert_holds, assert_passed, finish, wait_until_gone};
 
@@ -100,27 +100,63 @@ fn an_empty_ready_file_setting_turns_it_off() {
     assert!(!fixture.home().join("run/snod.ready").exists());
 }
 
-#[test]
-fn a_drain_finishes_the_calls_in_flight() {
-    let fixture = Fixture::new();
-    let latch = Latch::shut(&fixture);
-    let mut server = fixture.serve(&["--tcp", "0", "--root", "."]);
-    let mut client = Client::tcp(&server.address("tcp")).initialized();
-    // Once it has run through, its machine code is cached, and the drain's limit is ample.
-    latch.open();
-    client.start("tools/call", latch.call());
-    assert_passed(&mut client);
-    let latch = Latch::shut(&fixture);
-    client.start("tools/call", latch.call());
+/// Signals a server that is running one call, and lets that call end once the drain has begun.
+fn drain_during_a_call(fixture: &Fixture, server: &Server, latch: &Latch) {
     fixture.wait_for_calls(1);
+    let ready = fixture.root().join("ready");
+    wait_for_file(&ready);
     server.signal(Signal::TERM);
-    let ready = fixture.home().join("run/snod.ready");
     eventually("the ready file has gone", || {
         (!ready.exists()).then_some(())
     });
     latch.open();
-    assert_passed(&mut client);
-    assert_eq!(client.receive_line(), None);
+}
+
+/// A server, and a shut latch whose program is already compiled, so that the drain's limit is ample.
+fn ready_to_drain(fixture: &Fixture, program: &str) -> (Server, Latch) {
+    let variables = [
+        ("MCP_ENDPOINT", "tcp"),
+        ("MCP_PORT", "0"),
+        ("SNOD_HTTP", "0"),
+        ("MCP_READY_FILE", "ready"),
+    ];
+    let server = Server::start(
+        fixture
+            .command(program)
+            .args(["--root", "."])
+            .envs(variables),
+    );
+    let latch = Latch::shut(fixture);
+    latch.open();
+    Client::tcp(&server.address("tcp")).result("tools/call", latch.call());
+    (server, Latch::shut(fixture))
+}
+
+#[test]
+fn a_drain_finishes_the_calls_on_a_stream() {
+    for program in ["snod", "synoema-mcp"] {
+        let fixture = Fixture::new();
+        let (mut server, latch) = ready_to_drain(&fixture, program);
+        let mut client = Client::tcp(&server.address("tcp")).initialized();
+        client.start("tools/call", latch.call());
+        drain_during_a_call(&fixture, &server, &latch);
+        assert_passed(&mut client);
+        assert_eq!(client.receive_line(), None);
+        assert!(server.wait().success());
+    }
+}
+
+#[test]
+fn a_drain_finishes_the_calls_over_http() {
+    let fixture = Fixture::new();
+    let (mut server, latch) = ready_to_drain(&fixture, "snod");
+    let http = Http::new(&server.address("http"));
+    let greeting = http.post(&json!({"jsonrpc": "2.0", "id": 0, "method": "initialize"}));
+    let session = http.with("mcp-session-id", greeting.header("mcp-session-id"));
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": latch.call()});
+    let reply = std::thread::spawn(move || session.post(&call));
+    drain_during_a_call(&fixture, &server, &latch);
+    assert_holds(&reply.join().unwrap().body, "passed");
     assert!(server.wait().success());
 }
 

@@ -26,13 +26,15 @@ fn finish(command: &mut Command) -> (i32, String) {
     (output.status.code().unwrap(), printed)
 }
 
-fn signal(pid: i32, signal: Signal) {
-    kill_process(Pid::from_raw(pid).unwrap(), signal).unwrap();
-}
-
-/// Kills the fixture's daemon, and waits until its lock is free.
+/// Kills the fixture's daemon, and waits until its last thread has closed its sockets.
 fn kill_daemon(fixture: &Fixture) {
-    signal(fixture.daemon_pid().unwrap(), Signal::KILL);
+    let pid = fixture.daemon_pid().unwrap();
+    kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap();
+    let is_dead = |status: String| status.contains("State:\tZ") && status.contains("Threads:\t1\n");
+    eventually("the daemon is dead", || {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status"));
+        status.map_or(true, is_dead).then_some(())
+    });
     wait_until_gone(fixture);
 }
 

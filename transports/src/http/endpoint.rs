@@ -1,55 +1,26 @@
 //! `/mcp`: Streamable HTTP, with sessions up to 2025-11-25 and without them from 2026-07-28.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::response::Response;
 use futures_util::StreamExt;
-use serde_json::Value;
-use tokio::sync::mpsc;
 
 use super::Http;
 use super::guard::{self, SESSION_HEADER, VERSION_HEADER};
+use super::reply::{Rejection, respond};
 use crate::access::Standing;
-use crate::connection::{self, Connection, Job, Step, Verdict, stateless_revision};
+use crate::connection::{self, Connection, Step, Verdict, stateless_revision};
 use crate::framing::{Frame, FrameBuffer};
 use crate::message::{self, Incoming, Message, RpcError};
 use crate::revision::Revision;
-use crate::service::{Cancel, Transport};
+use crate::service::Transport;
 
 /// How long a body may pause before its request is given up.
 const BODY_PATIENCE: Duration = Duration::from_secs(30);
-
-/// Progress notifications that may wait for a slow reader. Further ones are dropped.
-const MAX_UNSENT_EVENTS: usize = 16;
-
-/// A request that does not reach any connection.
-pub struct Rejection(StatusCode, RpcError, Option<Value>);
-
-impl Rejection {
-    pub fn new(status: StatusCode, text: &str) -> Self {
-        let code = if status == StatusCode::UNAUTHORIZED {
-            RpcError::UNAUTHORIZED
-        } else {
-            RpcError::INVALID_REQUEST
-        };
-        Self(status, RpcError::new(code, text), None)
-    }
-
-    fn answering(self, message: Option<&Message>) -> Self {
-        Self(self.0, self.1, message.and_then(Message::mcp_id).cloned())
-    }
-}
-
-impl IntoResponse for Rejection {
-    fn into_response(self) -> Response {
-        json_response(self.0, message::response(self.2.as_ref(), Err(&self.1)))
-    }
-}
 
 pub async fn post(
     State(http): State<Arc<Http>>,
@@ -222,81 +193,5 @@ async fn read_body(body: Body) -> Result<Frame, Rejection> {
                 ));
             }
         }
-    }
-}
-
-async fn respond(step: Step, headers: &HeaderMap) -> Response {
-    let takes_events = headers.get_all(header::ACCEPT).iter().any(|accept| {
-        accept
-            .to_str()
-            .is_ok_and(|types| types.contains("text/event-stream"))
-    });
-    let response = match step {
-        Step::Nothing | Step::Ask(_) => None,
-        Step::Send(response) => Some(response),
-        Step::Run(job) if takes_events && job.reports_progress() => return event_stream(job),
-        Step::Run(job) => {
-            let _cancel_if_client_leaves = CancelOnDrop(job.cancel_handles());
-            tokio::task::spawn_blocking(|| job.run(&drop))
-                .await
-                .ok()
-                .flatten()
-        }
-    };
-    let Some(connection::Response { line, verdict }) = response else {
-        return StatusCode::ACCEPTED.into_response();
-    };
-    let status = match verdict {
-        Verdict::Served => StatusCode::OK,
-        Verdict::Malformed => StatusCode::BAD_REQUEST,
-        Verdict::Unauthorized => StatusCode::UNAUTHORIZED,
-        Verdict::NoSuchMethod => StatusCode::NOT_FOUND,
-        Verdict::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-    };
-    json_response(status, line)
-}
-
-fn json_response(status: StatusCode, body: Vec<u8>) -> Response {
-    let mut response = (status, [(header::CONTENT_TYPE, "application/json")], body).into_response();
-    if status == StatusCode::UNAUTHORIZED {
-        response
-            .headers_mut()
-            .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-    }
-    response
-}
-
-/// Sends progress and then the response as server-sent events.
-fn event_stream(job: Job) -> Response {
-    let (sender, mut lines) = mpsc::channel(MAX_UNSENT_EVENTS);
-    let cancel_if_client_leaves = CancelOnDrop(job.cancel_handles());
-    let last_place = sender.clone().try_reserve_owned();
-    tokio::task::spawn_blocking(move || {
-        if let (Some(response), Ok(place)) =
-            (job.run(&|line| drop(sender.try_send(line))), last_place)
-        {
-            place.send(response.line);
-        }
-    });
-    let events = futures_util::stream::poll_fn(move |context| {
-        let _held_by_the_stream = &cancel_if_client_leaves;
-        let event = |line: Vec<u8>| {
-            Ok::<_, Infallible>([b"event: message\ndata: ", &line[..], b"\n"].concat())
-        };
-        lines.poll_recv(context).map(|line| line.map(event))
-    });
-    let headers = [
-        (header::CONTENT_TYPE, "text/event-stream"),
-        (header::CACHE_CONTROL, "no-cache"),
-    ];
-    (headers, Body::from_stream(events)).into_response()
-}
-
-/// No stream can be resumed, so a client that leaves could never get its result.
-struct CancelOnDrop(Vec<Cancel>);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.iter().for_each(Cancel::cancel);
     }
 }

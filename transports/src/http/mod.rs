@@ -4,6 +4,7 @@
 
 mod endpoint;
 mod guard;
+mod reply;
 mod sessions;
 
 use std::io;
@@ -26,7 +27,7 @@ use tokio_util::task::TaskTracker;
 use crate::access::Gate;
 use crate::listen::{Accepted, AsyncListener};
 use crate::service::Service;
-use endpoint::Rejection;
+use reply::Rejection;
 use sessions::Sessions;
 
 /// How long a connection may take over a request's headers, or sit idle between requests.

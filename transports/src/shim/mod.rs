@@ -4,12 +4,12 @@
 //! carries requests to the daemon, and one carries replies back.
 
 mod conversation;
+mod front;
 mod launch;
 mod link;
 mod relay;
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::path::PathBuf;
@@ -26,8 +26,7 @@ use sno_config::{ClientSettings, Endpoint, Environment, Root, RootSource, Settin
 use crate::access::Gate;
 use crate::client::{Address, Client};
 use crate::control::{self, Hello, Welcome};
-use crate::listen::{self, ACCEPT_BACKOFF, Accepted, Listener, OwnedFile};
-use crate::{DRAIN_LIMIT, VERSION, ready, stream};
+use crate::{DRAIN_LIMIT, VERSION, ready};
 use conversation::Conversation;
 use relay::Relay;
 
@@ -138,7 +137,7 @@ impl Shim {
         let (listener, _socket_file) = self.bind_front()?;
         log(format_args!(
             "mcp:ready {} timestamp={}",
-            describe(listener.as_ref()),
+            front::describe(listener.as_ref()),
             ready::timestamp()
         ));
         let ready_file = ready::path(&self.settings.server)
@@ -168,58 +167,6 @@ impl Shim {
         } else {
             ExitCode::FAILURE
         })
-    }
-
-    fn bind_front(&self) -> io::Result<(Option<Listener>, Option<OwnedFile>)> {
-        let server = &self.settings.server;
-        Ok(match server.endpoint {
-            None | Some(Endpoint::Stdio) => (None, None),
-            Some(Endpoint::Tcp) => (
-                Some(Listener::tcp(&listen::host_and_port(
-                    &server.host,
-                    server.port,
-                ))?),
-                None,
-            ),
-            Some(Endpoint::Socket) => {
-                let (listener, file) = Listener::unix(&server.socket_path, server.socket_mode)?;
-                (Some(listener), Some(file))
-            }
-        })
-    }
-
-    fn accept_from(self: &Arc<Self>, listener: &Listener) {
-        listen::allow_many_descriptors();
-        let limit = self.settings.limits.connections;
-        let places = Arc::new(tokio::sync::Semaphore::new(limit));
-        loop {
-            let Ok(Accepted { socket, is_local }) = listener.accept() else {
-                std::thread::sleep(ACCEPT_BACKOFF);
-                continue;
-            };
-            let mut input = File::from(socket);
-            if self.stopping.load(Ordering::Relaxed) {
-                continue;
-            }
-            let (Ok(permit), Ok(output)) =
-                (Arc::clone(&places).try_acquire_owned(), input.try_clone())
-            else {
-                let _ = input.write_all(&stream::too_many_connections(limit));
-                continue;
-            };
-            let gate =
-                (!is_local).then(|| Gate::new(&self.settings.server, listener.is_loopback()));
-            let shim = Arc::clone(self);
-            let started = spawn("requests", move || {
-                Relay::new(&shim, gate, output).run(input);
-                drop(permit);
-            });
-            if let Err(error) = started {
-                log(format_args!(
-                    "mcp:warning reason=connection_failed detail={error}"
-                ));
-            }
-        }
     }
 
     fn drain(&self) {
@@ -287,16 +234,6 @@ impl Shim {
 fn is_hang_up(error: &io::Error) -> bool {
     use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
     matches!(error.kind(), BrokenPipe | ConnectionReset | UnexpectedEof)
-}
-
-fn describe(listener: Option<&Listener>) -> String {
-    match listener {
-        None => "mode=stdio".into(),
-        Some(Listener::Unix { path, .. }) => format!("mode=socket path={}", path.display()),
-        Some(Listener::Tcp { address, .. }) => {
-            format!("mode=tcp host={} port={}", address.ip(), address.port())
-        }
-    }
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {

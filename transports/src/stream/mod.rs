@@ -265,7 +265,7 @@ impl Streams {
             let mut calls = lock(&self.calls);
             calls.queued.extend(following);
             let has_room = calls.running <= self.limits.running_calls;
- next = calls.queued.pop_front_if(|_| has_room);
+            next = calls.queued.pop_front_if(|_| has_room);
             calls.running -= usize::from(next.is_none());
         }
     }

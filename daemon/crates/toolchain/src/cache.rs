@@ -11,7 +11,7 @@ use crate::lock;
 /// Keeps a stream of tiny programs from filling the whole budget with entries never used again.
 const MAX_ENTRIES: usize = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct CacheStats {
     pub name: &'static str,
     pub hits: u64,

@@ -9,7 +9,6 @@ use std::time::Duration;
 use sno_config::{Settings, ToolGroup};
 use sno_toolchain::{Job, Mode, Program, Reach, Root, Subject, Toolchain, Watch};
 
-use crate::CacheStats;
 use crate::tool::{Call, Group, ToolError};
 
 pub fn group() -> Group {
@@ -41,17 +40,6 @@ impl State {
     /// Runs once at start, in the background, on a thread with a stack fit for the compiler.
     pub fn warm_up(&self) {
         self.toolchain.warm_up();
-    }
-
-    pub fn cache_stats(&self) -> Vec<CacheStats> {
-        let convert = |stats: sno_toolchain::CacheStats| CacheStats {
-            name: stats.name,
-            hits: stats.hits,
-            misses: stats.misses,
-            entries: stats.entries,
-            bytes: stats.bytes,
-        };
-        self.toolchain.cache_stats().map(convert).into()
     }
 }
 
