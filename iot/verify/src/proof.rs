@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use sno_toolchain::Scalar;
 
+use crate::Clock;
 use crate::logic::{Answer, Bit, Model};
 use crate::symbolic::{Encoding, Input};
 use crate::trial::Case;
@@ -22,20 +23,20 @@ pub enum Search {
 
 pub struct Prover<'a> {
     pub encoding: Encoding,
-    pub should_stop: &'a dyn Fn() -> bool,
+    pub clock: &'a Clock<'a>,
 }
 
 impl Prover<'_> {
     /// An input that meets `requires`.
     pub fn admitted(&mut self) -> Search {
         match self.encoding.admitted {
-            Some(admitted) => self.search(&[admitted]),
+            Some(admitted) => self.search(&[admitted], 0.1),
             None => Search::Undecided,
         }
     }
 
     pub fn failure(&mut self) -> Search {
-        self.search(&self.encoding.failures.clone())
+        self.search(&self.encoding.failures.clone(), 0.8)
     }
 
     /// An input that meets `requires` and overflows.
@@ -49,21 +50,27 @@ impl Prover<'_> {
         let admitted = admitted.unwrap_or(Bit::TRUE);
         let goals = overflows.iter().map(|bit| path.circuit.and(*bit, admitted));
         let goals: Vec<_> = goals.collect();
-        self.search(&goals)
+        self.search(&goals, 1.0)
     }
 
-    fn search(&mut self, goals: &[Bit]) -> Search {
+    /// It ends when this share of the function's time is used, so that later questions get some.
+    fn search(&mut self, goals: &[Bit], share: f64) -> Search {
         let path = &mut self.encoding.path;
         let small = self.encoding.inputs.iter().filter_map(|input| match input {
             Input::Int(word) => Some(path.fits(word, SMALL_BITS)),
             _ => None,
         });
         let small: Vec<Bit> = small.collect();
+        let path = &self.encoding.path;
+        let is_ruled_out = |goal| path.rules_out(goal, &|| self.clock.has_used(share / 2.0));
+        let mut open = goals.to_vec();
+        open.retain(|goal| *goal != Bit::FALSE && !is_ruled_out(*goal));
+
         let mut outcome = Search::Nothing;
         for limits in [&small[..], &[]] {
-            for goal in goals {
+            for goal in &open {
                 let all = [limits, &[*goal]].concat();
-                match self.encoding.path.circuit.solve(&all, self.should_stop) {
+                match path.circuit.solve(&all, &|| self.clock.has_used(share)) {
                     Answer::Possible(model) => return Search::Found(self.case(&model)),
                     Answer::Undecided => outcome = Search::Undecided,
                     Answer::Impossible => {}

@@ -36,7 +36,7 @@ pub fn verify(
     };
     let mut prover = Prover {
         encoding: symbolic::encode(program, candidate.id, &candidate.params),
-        should_stop: &|| clock.has_used(1.0),
+        clock,
     };
     Ok(verifier.judge(&mut prover))
 }
@@ -52,7 +52,7 @@ impl Verifier<'_> {
         };
         let tally = self
             .trials
-            .test(start, &self.landmarks(), &|| self.clock.has_used(0.4));
+            .test(start, &self.landmarks(), &|| self.clock.has_used(0.25));
         if let Some(finding) = tally
             .failure
             .clone()

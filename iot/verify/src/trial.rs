@@ -9,7 +9,7 @@ use crate::subject::Candidate;
 
 const WANTED_INPUTS: u32 = 1000;
 /// Inputs that are drawn in all, when `requires` refuses most.
-const MAX_DRAWS: u32 = 20_000;
+const MAX_DRAWS: u32 = 8000;
 /// After this many inputs have run into a limit, only small ones are drawn. At twice as many, none.
 const MAX_GIVEN_UP: u32 = 10;
 const MAX_SHRINK_RUNS: u32 = 2000;

@@ -22,7 +22,8 @@ pub enum Platform<'a> {
     Device { floats: bool },
 }
 
-/// The host call `host_x` becomes the library's `<name>_x`, or else its `system_x`.
+/// The host call `host_x` becomes the library's `<name>_x`, or else its `system_x`. The program
+/// must come from [`sno_types::check_with_systems`].
 pub struct System<'a> {
     pub name: &'a str,
     /// Makes the text that `system_fail` is given in place of a site.

@@ -23,6 +23,10 @@ pub const SOURCES: &[Source] = sources!(
     "basics" "numbers" "overflow" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
     "parse_number" "results" "maps" "json" "json_parser" "console" "files" "tasks"
     "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing" "pins"
+);
+
+/// The further files that a program needs when it runs with no engine around it.
+pub const SYSTEM_SOURCES: &[Source] = sources!(
     "system/console" "system/bytes" "system/streams"
     "system/linux" "system/linux_network" "system/libc" "system/wasi"
 );

@@ -102,6 +102,8 @@ pub struct Sources {
     pub(crate) library: &'static [SourceFile],
     pub(crate) own: Vec<SourceFile>,
     pub(crate) identities: Vec<String>,
+    /// The identity that each `import` gave, in the order in which they were read.
+    pub(crate) imported: Vec<String>,
 }
 
 impl Sources {

@@ -9,7 +9,7 @@ use crate::env::Env;
 use crate::files::File;
 use crate::graph::{GROUND, TOP};
 use crate::infer::Local;
-use crate::library::{Known, LIBRARY};
+use crate::library::{Extent, Known};
 use crate::print::Printer;
 use crate::scope::{Names, Scope, ScopeId, Scopes, Value};
 use crate::solve::Solver;
@@ -68,10 +68,10 @@ pub(crate) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn for_library(sources: &'a Sources) -> Checker<'a> {
+    pub fn for_library(sources: &'a Sources, extent: Extent) -> Checker<'a> {
         let bytes = sources.library.iter().map(|file| file.text().len()).sum();
         Checker::new(
-            Program::without_library(),
+            Program::without_library(extent),
             sources,
             None,
             Known::default(),
@@ -79,12 +79,12 @@ impl<'a> Checker<'a> {
         )
     }
 
-    pub fn for_program(sources: &'a Sources, bytes: usize) -> Checker<'a> {
+    pub fn for_program(sources: &'a Sources, bytes: usize, extent: Extent) -> Checker<'a> {
         Checker::new(
-            Program::empty(),
+            Program::over(extent),
             sources,
-            Some(&LIBRARY.public),
-            LIBRARY.known,
+            Some(&extent.library().public),
+            extent.library().known,
             bytes,
         )
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use sno_syntax::ast::{self, Decl};
 use sno_syntax::{Code, Diagnostic, FileId, Origin, SourceFile};
 
-use crate::{Import, Loader, Mode, Source, Sources};
+use crate::{Import, LoadError, Loader, Mode, Source, Sources};
 
 const MAX_IMPORTS: usize = 10_000;
 const MAX_TOTAL_BYTES: usize = 64 << 20;
@@ -44,6 +44,7 @@ pub(crate) fn read(
         library,
         own: Vec::new(),
         identities: Vec::new(),
+        imported: Vec::new(),
     };
     let mut reader = Reader {
         loader,
@@ -58,6 +59,45 @@ pub(crate) fn read(
     };
     reader.add(entry, Origin::User, mode);
     reader.read
+}
+
+/// Answers a program's imports as they were answered before.
+pub(crate) struct Replay<'s> {
+    sources: &'s Sources,
+    positions: FxHashMap<&'s str, usize>,
+    answers: std::slice::Iter<'s, String>,
+}
+
+impl Replay<'_> {
+    pub fn new(sources: &Sources) -> Replay<'_> {
+        Replay {
+            sources,
+            positions: sources.identities.iter().map(String::as_str).zip(0..).collect(),
+            answers: sources.imported.iter(),
+        }
+    }
+
+    pub fn source(&self, position: usize) -> Source {
+        let file = &self.sources.own[position];
+        Source {
+            identity: self.sources.identities[position].clone(),
+            name: match &file.origin {
+                Origin::Import(name) => name.to_string(),
+                _ => String::new(),
+            },
+            bytes: file.text().into(),
+        }
+    }
+}
+
+impl Loader for Replay<'_> {
+    fn load(&mut self, importer: &str, import: Import<'_>) -> Result<Source, LoadError> {
+        let answer = self.answers.next();
+        match answer.and_then(|identity| self.positions.get(identity.as_str())) {
+            Some(position) => Ok(self.source(*position)),
+            None => crate::NoImports.load(importer, import),
+        }
+    }
 }
 
 fn collect_imports<'d>(decls: &'d [Decl], imports: &mut Vec<&'d ast::Import>) {
@@ -137,6 +177,7 @@ impl Reader<'_> {
         };
         let source = self.loader.load(importer, wanted);
         let source = source.map_err(|error| refusal(error.code, error.message, error.hint))?;
+        self.read.sources.imported.push(source.identity.clone());
         match self.positions.get(&source.identity) {
             Some(Some(position)) => Ok(*position),
             Some(None) => {

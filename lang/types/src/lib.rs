@@ -30,7 +30,7 @@ use std::sync::Arc;
 use sno_syntax::{Diagnostic, MAX_ERRORS};
 
 use checker::Checker;
-use library::LIBRARY;
+use library::{Extent, LIBRARY};
 
 pub use checked::{Capability, CapabilityUse, Checked, Sources, TypedName};
 pub use loader::{Import, LoadError, Loader, NoImports, Source};
@@ -62,9 +62,20 @@ impl From<Mode> for Options {
 /// Parses and checks a file and all that it imports. The calling thread needs a stack of
 /// [`sno_syntax::STACK_BYTES`], and so does the one that drops the result.
 pub fn check(entry: Source, options: impl Into<Options>, loader: &mut dyn Loader) -> Checked {
-    let options = options.into();
-    let read = files::read(entry, options.mode, LIBRARY.files, loader);
-    let mut checker = Checker::for_program(&read.sources, read.bytes);
+    check_against(Extent::Common, entry, options.into(), loader)
+}
+
+/// Checks a valid program again, against a library that also has the code for operating systems.
+/// Lowering for a system needs that. The ids and spans of the two results do not mix.
+pub fn check_with_systems(checked: &Checked) -> Checked {
+    let mut replay = files::Replay::new(&checked.sources);
+    let entry = replay.source(0);
+    check_against(Extent::WithSystems, entry, Options::default(), &mut replay)
+}
+
+fn check_against(extent: Extent, entry: Source, options: Options, loader: &mut dyn Loader) -> Checked {
+    let read = files::read(entry, options.mode, extent.library().files, loader);
+    let mut checker = Checker::for_program(&read.sources, read.bytes, extent);
     checker.check_files(&read.files, options.tests);
     let is_valid = read.errors.is_empty() && checker.errors == 0;
     let names = checker.typed_names();

@@ -42,7 +42,32 @@ pub(crate) struct Library {
     pub typed_names: Vec<TypedName>,
 }
 
-pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(check_library);
+pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(|| check_library(Extent::Common));
+static WITH_SYSTEMS: LazyLock<Library> = LazyLock::new(|| check_library(Extent::WithSystems));
+
+/// Only an executable needs the files for operating systems, so no other check waits for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Extent {
+    #[default]
+    Common,
+    WithSystems,
+}
+
+impl Extent {
+    pub fn library(self) -> &'static Library {
+        match self {
+            Extent::Common => &LIBRARY,
+            Extent::WithSystems => &WITH_SYSTEMS,
+        }
+    }
+
+    pub fn sources(self) -> impl Iterator<Item = &'static sno_std::Source> {
+        sno_std::SOURCES.iter().chain(match self {
+            Extent::Common => &[],
+            Extent::WithSystems => sno_std::SYSTEM_SOURCES,
+        })
+    }
+}
 
 /// The library's types and traits that the checker has rules for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -100,8 +125,8 @@ impl Known {
     }
 }
 
-fn check_library() -> Library {
-    let numbered = sno_std::SOURCES.iter().zip(0..);
+fn check_library(extent: Extent) -> Library {
+    let numbered = extent.sources().zip(0..);
     let files =
         numbered.map(|(source, id)| SourceFile::new(FileId(id), Origin::Prelude, source.text));
     let files: &'static [SourceFile] = files.collect::<Vec<_>>().leak();
@@ -122,8 +147,9 @@ fn check_library() -> Library {
         library: files,
         own: Vec::new(),
         identities: Vec::new(),
+        imported: Vec::new(),
     };
-    let mut checker = Checker::for_library(&sources);
+    let mut checker = Checker::for_library(&sources, extent);
     checker.check_files(&whole, false);
 
     errors.extend(
@@ -136,11 +162,9 @@ fn check_library() -> Library {
     let faults = errors.iter().map(|error| {
         let span = error.span.unwrap_or_default();
         let (line, _) = sources.file(span.file).line_col(span.start);
-        format!(
-            "{}.sno:{line}: {}\n",
-            sno_std::SOURCES[span.file.0 as usize].name,
-            error.message
-        )
+        let source = extent.sources().nth(span.file.0 as usize);
+        let name = source.map_or("", |source| source.name);
+        format!("{name}.sno:{line}: {}\n", error.message)
     });
     assert!(
         errors.is_empty(),

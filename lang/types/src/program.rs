@@ -6,7 +6,7 @@ use sno_syntax::ast::Name;
 
 use crate::graph::{Graph, Needs, Node};
 use crate::layer::Layer;
-use crate::library::LIBRARY;
+use crate::library::Extent;
 use crate::print::Printer;
 use crate::scope::{TypeName, Value};
 use crate::typed::*;
@@ -24,13 +24,19 @@ pub struct Program {
     library_labels: Option<&'static FxHashMap<Name, Label>>,
     pub(crate) first_mentions: FxHashMap<Label, u64>,
     pub(crate) main: Option<DefId>,
+    pub(crate) extent: Extent,
 }
 
 impl Program {
     /// The library alone.
     pub fn empty() -> Program {
-        let library = &LIBRARY.program;
+        Program::over(Extent::Common)
+    }
+
+    pub(crate) fn over(extent: Extent) -> Program {
+        let library = &extent.library().program;
         Program {
+            extent,
             graph: library.graph.extension(),
             defs: library.defs.extension(),
             data: library.data.extension(),
@@ -43,8 +49,9 @@ impl Program {
     }
 
     /// What the library itself starts from.
-    pub(crate) fn without_library() -> Program {
+    pub(crate) fn without_library(extent: Extent) -> Program {
         let mut program = Program {
+            extent,
             graph: Graph::of_basic_types(),
             ..Program::default()
         };
@@ -154,18 +161,18 @@ impl Program {
 
     /// Finds a library definition, public or not.
     pub fn library_def(&self, name: &str) -> Option<DefId> {
-        match LIBRARY.all.values.get(name)? {
+        match self.extent.library().all.values.get(name)? {
             Value::Def(id) => Some(*id),
             _ => None,
         }
     }
 
     pub fn library_trait(&self, name: &str) -> Option<TraitId> {
-        LIBRARY.all.traits.get(name).copied()
+        self.extent.library().all.traits.get(name).copied()
     }
 
     pub fn library_data(&self, name: &str) -> Option<DataId> {
-        match LIBRARY.all.types.get(name)? {
+        match self.extent.library().all.types.get(name)? {
             TypeName::Data(id) => Some(*id),
             TypeName::Alias(_) => None,
         }
@@ -189,6 +196,6 @@ impl Program {
     }
 
     pub fn is_library_span(&self, span: Span) -> bool {
-        (span.file.0 as usize) < sno_std::SOURCES.len()
+        (span.file.0 as usize) < self.extent.sources().count()
     }
 }

@@ -45,7 +45,9 @@ impl Path {
         let (sum, _) = self
             .circuit
             .add(&a.resized(width), &b.resized(width), Bit::FALSE);
-        self.wrapped(Term::Sum(a.name, b.name), &sum, bounds)
+        let result = self.wrapped(Term::Sum(a.name, b.name), &sum, bounds);
+        self.state_exact(&result, sum[width - 1], &[(1, &a), (1, &b)]);
+        result
     }
 
     pub fn subtract(&mut self, a: &Word, b: &Word) -> Wrapping {
@@ -53,7 +55,9 @@ impl Path {
         let bounds = Bounds::around([a.bounds.low - b.bounds.high, a.bounds.high - b.bounds.low]);
         let width = bounds.width();
         let (difference, _) = self.circuit.subtract(&a.resized(width), &b.resized(width));
-        self.wrapped(Term::Difference(a.name, b.name), &difference, bounds)
+        let result = self.wrapped(Term::Difference(a.name, b.name), &difference, bounds);
+        self.state_exact(&result, difference[width - 1], &[(1, &a), (-1, &b)]);
+        result
     }
 
     pub fn multiply(&mut self, a: &Word, b: &Word) -> Wrapping {
@@ -73,6 +77,10 @@ impl Path {
         };
         let bits = self.product_bits(&wide.resized(bounds.width()), &rows.bits);
         let product = self.wrapped(Term::Product(a.name, b.name), &bits, bounds);
+        match rows.known() {
+            Some(factor) => self.state_exact(&product, bits[bits.len() - 1], &[(factor.into(), wide)]),
+            None => self.state_product(&product, &a, &b),
+        }
         self.relate_to_earlier(&product.word);
         product
     }
@@ -128,6 +136,7 @@ impl Path {
             high: a.bounds.high.clamp(0, largest),
         };
         let remainder = self.wrapped(Term::Remainder(a.name, b.name), &remainder, bounds);
+        self.state_division([&a, &b], &quotient.word, &remainder.word);
         self.relate_to_earlier(&quotient.word);
         self.relate_to_earlier(&remainder.word);
         quotient.word.division = Some(Rc::new(Division {
@@ -182,11 +191,19 @@ impl Path {
             Bitwise::Xor => self.circuit.xor(a, b),
         });
         let bits: Vec<Bit> = bits.collect();
-        Word::new(self.fresh_name(), &bits, Bounds::INT)
+        self.fresh_word(&bits)
     }
 
     /// The count is taken modulo 64. A shift to the right keeps the sign.
     pub fn shift(&mut self, direction: Shift, word: &Word, count: &Word) -> Word {
+        let shifted = self.shifted(direction, word, count);
+        if let (Shift::Right, Some(count)) = (direction, count.known()) {
+            self.state_floor(word, 1 << (count & 63), &shifted);
+        }
+        shifted
+    }
+
+    fn shifted(&mut self, direction: Shift, word: &Word, count: &Word) -> Word {
         let mut bits = self.narrowed(word).resized(64);
         for (stage, moves) in self.narrowed(count).resized(6).into_iter().enumerate() {
             let moved = match direction {
@@ -195,7 +212,7 @@ impl Path {
             };
             bits = self.circuit.choose_all(moves, &moved, &bits);
         }
-        Word::new(self.fresh_name(), &bits, Bounds::INT)
+        self.fresh_word(&bits)
     }
 
     /// For an operation that commutes, so that both orders give the same gates.
@@ -217,6 +234,7 @@ impl Path {
             }
         };
         let word = Word::new(name, &bits, bounds);
+        self.state_bounds(&word);
         Wrapping { word, wraps }
     }
 

@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod circuit;
+mod elimination;
+mod linear;
 mod path;
 mod solver;
 #[cfg(test)]

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::arithmetic::Term;
 use super::circuit::{Bit, Circuit};
+use super::linear::Linear;
 use super::word::{Bounds, Name, Word};
 
 /// More facts than this are dropped, which loses only speed.
@@ -52,6 +53,7 @@ pub struct Path {
     pub circuit: Circuit,
     /// True for exactly the inputs that bring control here.
     pub reached: Bit,
+    pub(super) linear: Linear,
     known: FxHashMap<Name, Bounds>,
     /// What `known` held before each change.
     trail: Vec<(Name, Bounds)>,
@@ -65,6 +67,7 @@ impl Default for Path {
         Path {
             circuit: Circuit::default(),
             reached: Bit::TRUE,
+            linear: Linear::default(),
             known: FxHashMap::default(),
             trail: Vec::new(),
             names: FxHashMap::default(),
@@ -97,7 +100,13 @@ impl Path {
 
     pub fn any_int(&mut self) -> Word {
         let bits: Vec<Bit> = (0..64).map(|_| self.circuit.input()).collect();
-        Word::new(self.fresh_name(), &bits, Bounds::INT)
+        self.fresh_word(&bits)
+    }
+
+    pub(super) fn fresh_word(&mut self, bits: &[Bit]) -> Word {
+        let word = Word::new(self.fresh_name(), bits, Bounds::INT);
+        self.state_bounds(&word);
+        word
     }
 
     /// The same value, cut to what is known of it here.
@@ -137,6 +146,13 @@ impl Path {
         self.known.extend(self.trail.drain(mark.changes..).rev());
     }
 
+    /// Assumes something until [`Path::go_back`].
+    pub fn assuming(&mut self, truth: &Truth) -> Mark {
+        let mark = self.mark();
+        self.assume(truth);
+        mark
+    }
+
     pub fn less(&mut self, a: &Word, b: &Word) -> Truth {
         let (a, b) = (self.narrowed(a), self.narrowed(b));
         if a.bounds.high < b.bounds.low {
@@ -153,8 +169,10 @@ impl Path {
             high,
             ..Bounds::INT
         };
+        let bit = self.circuit.less_unsigned(&left, &right);
+        self.state_less(bit, &a, &b);
         Truth {
-            bit: self.circuit.less_unsigned(&left, &right),
+            bit,
             facts: [
                 [(a.name, from(b.bounds.low)), (b.name, to(a.bounds.high))].into(),
                 [
@@ -181,13 +199,26 @@ impl Path {
             (word.name, word.bounds.within(bounds))
         };
         let width = a.bits.len().max(b.bits.len());
+        let bit = self.circuit.equal(&a.resized(width), &b.resized(width));
+        self.state_equal(bit, &a, &b);
         Truth {
-            bit: self.circuit.equal(&a.resized(width), &b.resized(width)),
+            bit,
             facts: [
                 [without(&a, &b), without(&b, &a)].into(),
                 [(a.name, b.bounds), (b.name, a.bounds)].into(),
             ],
         }
+    }
+
+    /// The value of every gate when these inputs have these values, and all others are false.
+    #[cfg(test)]
+    pub fn model_for(&self, words: &[(&Word, i64)]) -> super::Model {
+        let ones = words.iter().flat_map(|(word, value)| {
+            let bits = word.bits.iter().enumerate();
+            bits.filter(move |(at, _)| value >> at & 1 == 1).map(|(_, bit)| bit.gate())
+        });
+        let ones: rustc_hash::FxHashSet<usize> = ones.collect();
+        self.circuit.evaluate(|gate| ones.contains(&gate))
     }
 
     /// Whether the word lies within so many bits, which makes for a readable counterexample.
@@ -225,11 +256,12 @@ impl Path {
         let bounds = yes.bounds.hull(no.bounds);
         let [one, other] = [yes, no].map(|word| word.resized(bounds.width()));
         let bits = self.circuit.choose_all(test, &one, &other);
-        let name = match yes.name == no.name {
-            true => yes.name,
-            false => self.fresh_name(),
-        };
-        Word::new(name, &bits, bounds)
+        if yes.name == no.name {
+            return Word::new(yes.name, &bits, bounds);
+        }
+        let chosen = Word::new(self.fresh_name(), &bits, bounds);
+        self.state_choice(test, &chosen, yes, no);
+        chosen
     }
 }
 

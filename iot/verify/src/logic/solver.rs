@@ -47,6 +47,72 @@ impl Callbacks for Patience<'_> {
     }
 }
 
+/// Part of a circuit, as clauses in a solver.
+pub(super) struct Formula<'a> {
+    solver: Solver<Patience<'a>>,
+    /// For each gate that it holds.
+    outputs: Vec<Option<Lit>>,
+}
+
+impl<'a> Formula<'a> {
+    /// All that `roots` depend on. The gates of `free` become inputs.
+    pub fn new(circuit: &Circuit, roots: &[Bit], free: &[Bit], should_stop: &'a dyn Fn() -> bool) -> Self {
+        let patience = Patience {
+            should_stop,
+            asked: Cell::new(0),
+            has_stopped: Cell::new(false),
+        };
+        let mut gates = circuit.gates.clone();
+        for bit in free.iter().filter(|bit| bit.known().is_none()) {
+            gates[bit.gate()] = Gate::Input;
+        }
+        let mut solver = Solver::new(Default::default(), patience);
+        let variable = |is_needed: bool| is_needed.then(|| Lit::new(solver.new_var_default(), true));
+        let outputs: Vec<_> = needed(&gates, roots).into_iter().map(variable).collect();
+        let mut clause = |literals: &[Lit]| _ = solver.add_clause_reuse(&mut literals.to_vec());
+        for (gate, output) in gates.into_iter().zip(&outputs) {
+            if let Some(output) = output {
+                define(gate, *output, &|bit| literal(&outputs, bit), &mut clause);
+            }
+        }
+        Formula { solver, outputs }
+    }
+
+    pub fn require_one_of(&mut self, bits: &[Bit]) {
+        let mut clause = bits.iter().map(|bit| literal(&self.outputs, *bit)).collect();
+        self.solver.add_clause_reuse(&mut clause);
+    }
+
+    /// Whether it can be satisfied, unless the solver was stopped.
+    pub fn solve(&mut self) -> Option<bool> {
+        let answer = self.solver.solve_limited(&[]);
+        (answer != lbool::UNDEF).then_some(answer == lbool::TRUE)
+    }
+
+    pub fn value(&self, bit: Bit) -> bool {
+        self.gate_value(bit.gate()) != bit.is_negated()
+    }
+
+    fn gate_value(&self, gate: usize) -> bool {
+        self.outputs[gate].is_some_and(|output| self.solver.value_lit(output) == lbool::TRUE)
+    }
+}
+
+fn literal(outputs: &[Option<Lit>], bit: Bit) -> Lit {
+    outputs[bit.gate()].expect("it is a root, or a root depends on it") ^ bit.is_negated()
+}
+
+/// For each gate, whether the roots depend on it.
+fn needed(gates: &[Gate], roots: &[Bit]) -> Vec<bool> {
+    let (mut is_needed, mut pending) = (vec![false; gates.len()], roots.to_vec());
+    while let Some(bit) = pending.pop() {
+        if !std::mem::replace(&mut is_needed[bit.gate()], true) {
+            pending.extend(gates[bit.gate()].operands());
+        }
+    }
+    is_needed
+}
+
 impl Circuit {
     pub fn solve(&self, goals: &[Bit], should_stop: &dyn Fn() -> bool) -> Answer {
         if goals.contains(&Bit::FALSE) {
@@ -55,58 +121,17 @@ impl Circuit {
         if should_stop() {
             return Answer::Undecided;
         }
-        let patience = Patience {
-            should_stop,
-            asked: Cell::new(0),
-            has_stopped: Cell::new(false),
-        };
-        let mut solver = Solver::new(Default::default(), patience);
-        let (is_needed, facts) = self.needed(goals);
-        let variable = |is_needed: &bool| match is_needed {
-            true => Lit::new(solver.new_var_default(), true),
-            false => Lit::UNDEF,
-        };
-        let outputs: Vec<Lit> = is_needed.iter().map(variable).collect();
-        let literal = |bit: Bit| outputs[bit.gate()] ^ bit.is_negated();
-        let mut clause = |literals: &[Lit]| {
-            solver.add_clause_reuse(&mut literals.to_vec());
-        };
-        for (index, gate) in self.gates.iter().enumerate() {
-            if is_needed[index] {
-                define(*gate, outputs[index], &literal, &mut clause);
-            }
-        }
-        facts.iter().for_each(|fact| clause(&[literal(*fact)]));
-
-        let answer = solver.solve_limited(&[]);
-        if answer == lbool::TRUE {
-            let input = |at: usize| is_needed[at] && solver.value_lit(outputs[at]) == lbool::TRUE;
-            Answer::Possible(self.evaluate(input))
-        } else if answer == lbool::FALSE {
-            Answer::Impossible
-        } else {
-            Answer::Undecided
-        }
-    }
-
-    /// The gates that the goals depend on, and the goals with the lemmas about those gates.
-    fn needed(&self, goals: &[Bit]) -> (Vec<bool>, Vec<Bit>) {
-        let mut is_needed = vec![false; self.gates.len()];
-        let mark = |is_needed: &mut Vec<bool>, roots: &[Bit]| {
-            let mut pending = roots.to_vec();
-            while let Some(bit) = pending.pop() {
-                if !std::mem::replace(&mut is_needed[bit.gate()], true) {
-                    pending.extend(self.gates[bit.gate()].operands());
-                }
-            }
-        };
-        mark(&mut is_needed, goals);
+        let is_needed = needed(&self.gates, goals);
         let lemmas = self.lemmas.iter();
         let lemmas = lemmas.filter(|lemma| lemma.about.iter().any(|bit| is_needed[bit.gate()]));
-        let mut facts: Vec<Bit> = lemmas.map(|lemma| lemma.holds).collect();
-        mark(&mut is_needed, &facts);
-        facts.extend(goals);
-        (is_needed, facts)
+        let facts: Vec<Bit> = lemmas.map(|lemma| lemma.holds).chain(goals.to_vec()).collect();
+        let mut formula = Formula::new(self, &facts, &[], should_stop);
+        facts.iter().for_each(|fact| formula.require_one_of(&[*fact]));
+        match formula.solve() {
+            Some(true) => Answer::Possible(self.evaluate(|gate| formula.gate_value(gate))),
+            Some(false) => Answer::Impossible,
+            None => Answer::Undecided,
+        }
     }
 
     /// `input` is given the number of each input's gate.

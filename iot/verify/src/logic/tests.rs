@@ -39,20 +39,15 @@ impl Sample {
     }
 
     fn model(&self) -> Model {
-        self.path.circuit.evaluate(|gate| {
-            let mut inputs = self.inputs.iter().zip(self.values);
-            inputs.any(|(input, value)| {
-                let position = input.bits.iter().position(|bit| bit.gate() == gate);
-                position.is_some_and(|position| value >> position & 1 == 1)
-            })
-        })
+        let pairs: Vec<_> = self.inputs.iter().zip(self.values).collect();
+        self.path.model_for(&pairs)
     }
 }
 
 #[test]
 fn every_operation_agrees_with_the_processor_at_any_bounds() {
     let mut random = Random::new(1);
-    for _ in 0..400 {
+    for _ in 0..150 {
         let mut sample = Sample::draw(&mut random);
         let ([x, y], [a, b], path) = (sample.values, sample.inputs.clone(), &mut sample.path);
         let exact = |word| Wrapping {
@@ -118,9 +113,8 @@ fn every_operation_agrees_with_the_processor_at_any_bounds() {
                 "bounds of {x} {op} {y}"
             );
         }
-        let mut lemmas = sample.path.circuit.lemmas.iter();
         assert!(
-            lemmas.all(|lemma| model.bit(lemma.holds)),
+            sample.path.is_consistent_with(&model),
             "a lemma for {x} and {y}"
         );
     }

@@ -11,7 +11,7 @@ use super::value::{CONS, Callee, Locals, NIL, Value};
 use super::{Outcome, Runner, unsupported};
 use crate::logic::Truth;
 
-const FLOATS: &str = "it uses Float";
+pub(super) const FLOATS: &str = "it uses Float";
 /// So many that a list is never long enough to exhaust the stack.
 const STEPS_PER_ELEMENT: usize = 500;
 

@@ -7,6 +7,8 @@ mod call;
 mod expr;
 mod operator;
 mod pattern;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::sync::Arc;
@@ -101,7 +103,7 @@ pub fn encode(program: &Program, id: DefId, params: &[Kind]) -> Encoding {
     let mut admitted = None;
     let outcome = match &inputs {
         Some(inputs) => runner.entry(id, inputs, &mut admitted),
-        None => unsupported("it has a parameter that is not an Int or a Bool"),
+        None => unsupported(expr::FLOATS),
     };
     Encoding {
         path: runner.path,

@@ -169,7 +169,11 @@ impl<'p> Runner<'p> {
         let mut result = Truth::from(false);
         for (tag, fields) in &a.variants {
             if let Some(others) = b.variants.get(tag) {
-                let (has_tag, passes) = (self.has_tag(a, *tag), test(self, fields, others)?);
+                let (one, other) = (self.has_tag(a, *tag), self.has_tag(b, *tag));
+                let has_tag = self.path.both(&one, &other);
+                let before = self.path.assuming(&has_tag);
+                let passes = test(self, fields, others)?;
+                self.path.go_back(before);
                 result = self.path.choose_truth(&has_tag, &passes, &result);
             }
         }

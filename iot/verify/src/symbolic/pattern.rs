@@ -85,7 +85,10 @@ impl<'p> Runner<'p> {
         let Some(fields) = data.variants.get(&tag) else {
             return Ok(false.into());
         };
-        let (has_tag, passes) = (self.has_tag(data, tag), test(self, fields)?);
+        let has_tag = self.has_tag(data, tag);
+        let before = self.path.assuming(&has_tag);
+        let passes = test(self, fields)?;
+        self.path.go_back(before);
         Ok(self.path.both(&has_tag, &passes))
     }
 

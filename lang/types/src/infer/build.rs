@@ -3,7 +3,6 @@
 use sno_syntax::{Span, ast};
 
 use crate::checker::Checker;
-use crate::library::LIBRARY;
 use crate::scope::{ScopeId, Value};
 use crate::typed::*;
 
@@ -98,7 +97,7 @@ impl Checker<'_> {
         let names = if self.is_library() {
             &self.scopes[ScopeId::default()].own
         } else {
-            &LIBRARY.all
+            &self.program.extent.library().all
         };
         let Value::Def(def) = names.values[name] else {
             unreachable!("`{name}` is a function of the library");

@@ -172,7 +172,7 @@ impl Checker<'_> {
             data.params.clone(),
         );
         let is_opaque = self.program.is_library_data(id)
-            && !crate::library::LIBRARY
+            && !self.program.extent.library()
                 .public
                 .constructors
                 .contains_key(&*data.constructors[0].name);

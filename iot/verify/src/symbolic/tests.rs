@@ -1,0 +1,105 @@
+//! The encoding of generated rules against their compiled code.
+
+use sno_toolchain::Scalar;
+use sno_types::{Mode, NoImports, Source};
+
+use super::{Input, encode};
+use crate::inputs::Random;
+use crate::logic::Bit;
+use crate::subject::candidates;
+use crate::trial::{Case, Trials, Verdict};
+
+const HELPERS: &str = "
+Level = Low | Mid Int | High Int Int
+level n = ? n < 0 -> Low : ? n < 9 -> Mid (n * 3) : High (n / 2) (n % 7)
+weight Low = 1
+weight (Mid 6) = 100
+weight (Mid n) = n
+weight (High a 0) = a
+tenth : Int -> Int
+  requires n != 5
+  ensures result != 3
+tenth n = n / 10
+";
+
+/// `I` stands for an Int and `B` for a Bool.
+const INTS: [&str; 24] = [
+    "I + I", "I - I", "I * I", "I / I", "I % I", "I * 7", "I / 10", "I % 3", "- I", "abs I",
+    "? B -> I : I", "clamp (-9) 20 I", "min I I", "I / y * y", "bit_and I I", "shift_right I 2",
+    "shift_left I I", "I ** 2", "sum [I I]", "head (filter even [I I])", "weight (level I)",
+    "tenth I", "cmp (I, B) (I, B)", "(? B -> (\\n -> n + x) : max y) I",
+];
+const BOOLS: [&str; 12] = [
+    "I < I", "I >= I", "I == I", "x > I", "y <= I", "B && B", "B || B", "not B", "B == B",
+    "level I < level I", "[n | n <- [I I], n > 0] == [I]", "level I == level I",
+];
+const NUMBERS: [i64; 10] = [0, 1, -1, 2, 5, 9, -20, 1000, 1 << 40, i64::MAX];
+
+fn expression(random: &mut Random, kind: char, depth: u32) -> String {
+    let forms = match (kind, depth, random.below(3)) {
+        ('I', 0, 0) => return format!("({})", NUMBERS[random.below(NUMBERS.len())]),
+        ('I', 0, _) => return ["x", "y"][random.below(2)].to_owned(),
+        ('I', ..) => &INTS[..],
+        (_, 0, _) => &BOOLS[..5],
+        _ => &BOOLS[..],
+    };
+    let form = forms[random.below(forms.len())];
+    let parts = form.chars().map(|letter| match letter {
+        'I' | 'B' => {
+            let depth = random.below(depth.max(1) as usize) as u32;
+            expression(random, letter, depth)
+        }
+        other => other.to_string(),
+    });
+    format!("({})", parts.collect::<String>())
+}
+
+fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
+    let [requires, body, limit] = [('B', 1), ('I', 4), ('I', 1)].map(|(kind, depth)| expression(random, kind, depth));
+    let bounds = ["true", "x > -30 && x < 30", "y >= 1 && y <= 9"][random.below(3)];
+    let text = format!(
+        "rule_r : Int -> Int -> Int\n  requires {bounds}\n  requires x > 0 || {requires}\n  \
+         ensures result != {limit}\nrule_r x y = {body}\n{HELPERS}"
+    );
+    let checked = sno_types::check(Source::text(&text), Mode::Program, &mut NoImports);
+    let program = checked.program.as_ref();
+    let program = program.unwrap_or_else(|| panic!("{text}\n{:?}", checked.reports()));
+    let rule = &candidates(&checked, program)[0];
+    let (encoding, trials) = (encode(program, rule.id, &rule.params), Trials::new(&checked, rule).unwrap());
+    assert_eq!(encoding.gap, None, "{text}");
+    let [Input::Int(x), Input::Int(y)] = &encoding.inputs[..] else {
+        panic!("the rule takes two Ints");
+    };
+    for _ in 0..12 {
+        let values = [(); 2].map(|()| random.int(&[3.0, 5.0, 9.0, 30.0]));
+        let case = Case {
+            args: values.map(Scalar::Int).into(),
+            pins: String::new(),
+        };
+        let model = encoding.path.model_for(&[(x, values[0]), (y, values[1])]);
+        let any = |bits: &[Bit]| bits.iter().any(|bit| model.bit(*bit));
+        let (fails, is_admitted) = (any(&encoding.failures), any(encoding.admitted.as_slice()));
+        let encoded = [fails, !fails && !is_admitted, !fails && is_admitted && any(&encoding.overflows)];
+        let verdict = trials.run(&case);
+        let real = [
+            matches!(verdict, Verdict::Failed(_)),
+            matches!(verdict, Verdict::Refused(_)),
+            trials.overflow(&case).is_some(),
+        ];
+        assert_eq!(encoded, real, "[fails, is refused, overflows] for {values:?} in\n{text}");
+        assert!(encoding.path.is_consistent_with(&model), "{values:?} in\n{text}");
+        seen[real.iter().position(|happened| *happened).unwrap_or(3)] += 1;
+    }
+}
+
+#[test]
+fn generated_rules_fail_refuse_and_overflow_exactly_when_their_code_does() {
+    let rules = std::env::var("VERIFY_RULES").map_or(120, |count| count.parse().unwrap());
+    let compare = move || {
+        let (mut random, mut seen) = (Random::new(1), [0; 4]);
+        (0..rules).for_each(|_| compare_one_rule(&mut random, &mut seen));
+        assert!(seen.iter().all(|count| *count >= 20), "{seen:?}");
+    };
+    let thread = std::thread::Builder::new().stack_size(sno_syntax::STACK_BYTES);
+    thread.spawn(compare).unwrap().join().unwrap();
+}

@@ -1,0 +1,95 @@
+//! GPIO, simulated and through the character device, under `sno run` and in executables.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::json;
+use sno_tests::Fixture;
+
+use crate::{Ran, beside_the_tests, executables, on_processor, project, sno, sno_run};
+
+const BLINK: &str = r#"
+main =
+  gpio_mode 17 "out"
+  gpio_mode 4 "in"
+  for_each (\_ -> gpio_write 17 (gpio_read 4 * 5)) [1..3]
+  print [(gpio_read 7) (gpio_read 4)]
+  gpio_write 13 1
+  gpio_read 13
+"#;
+
+fn every_way(fixture: &Fixture) -> impl Iterator<Item = Command> {
+    executables(fixture).into_iter().chain([sno_run(fixture)])
+}
+
+#[test]
+fn simulated_pins_follow_their_plan_and_are_logged() {
+    let fixture = project(BLINK);
+    for mut command in every_way(&fixture) {
+        command.env("SNO_GPIO", "sim:4=101,7=1").env("SNO_GPIO_LOG", "log");
+        assert_eq!(Ran::of(&mut command).ok(), "[1 1]\n1\n");
+        let log = fs::read_to_string(fixture.root().join("log")).unwrap();
+        assert_eq!(log, "17 1\n17 0\n17 1\n13 1\n");
+    }
+}
+
+#[test]
+fn a_wrong_setting_pin_or_mode_is_named() {
+    let fixture = project(
+        "main =\n  case env \"TRY\" of\n    \"mode\" -> gpio_mode 1 \"up\"\n    \
+         \"number\" -> gpio_write (-1) 1\n    _ -> gpio_read 2; gpio_write 2 1",
+    );
+    for mut command in every_way(&fixture) {
+        for (setting, attempt, says) in [
+            ("sim", "mode", "not \"up\""),
+            ("sim", "number", "There is no pin -1"),
+            ("sim", "", "pin 2, which is an input"),
+            ("sim:4=high", "", "as in sim:4=1,17=0110"),
+            ("sim:4=1,", "", "as in sim:4=1,17=0110"),
+            ("no-chip", "", "Cannot open the GPIO chip no-chip: No such file"),
+            ("main.sno", "", "Cannot claim pin 2"),
+        ] {
+            let ran = Ran::of(command.env("SNO_GPIO", setting).env("TRY", attempt));
+            ran.fails(1, &[says, "--> main.sno:"]);
+        }
+    }
+}
+
+#[test]
+fn the_character_device_is_asked_as_the_kernel_expects() {
+    let fixture = project(BLINK);
+    let mut cc = fixture.other_command("cc");
+    Ran::of(cc.args(["-Wall", "-o", "fake_chip"]).arg(beside_the_tests("fake_chip.c"))).ok();
+    sno(&fixture, "build --native main.sno").ok();
+    fixture.write("chip", "");
+    for inner in [on_processor(&fixture, std::env::consts::ARCH, "main"), sno_run(&fixture)] {
+        let mut command = on_processor(&fixture, std::env::consts::ARCH, "fake_chip");
+        command.arg("log").arg(inner.get_program()).args(inner.get_args());
+        let ran = Ran::of(command.env("SNO_GPIO", "chip"));
+        ran.fails(1, &["Cannot claim pin 13: Device or resource busy", "main.sno:7:3"]);
+        assert_eq!(ran.stdout, "[0 1]\n");
+        assert_eq!(
+            fs::read_to_string(fixture.root().join("log")).unwrap(),
+            "sno claims 17 out\nsno claims 4 in\n17 = 1\n17 = 1\n17 = 1\nsno claims 7 in\n"
+        );
+    }
+}
+
+#[test]
+fn the_daemon_simulates_pins_and_withholds_real_ones() {
+    let fixture = project("main = gpio_read 4");
+    let run = |setting| {
+        let arguments = json!({"source_path": "main.sno", "env": {"SNO_GPIO": setting}});
+        fixture.mcp().call("sno_run", arguments).structured
+    };
+    assert_eq!(run("sim:4=1")["stdout"], "1\n");
+    let refused = &run("main.sno")["diagnostics"][0];
+    assert_eq!(refused["code"], "permission_denied", "{refused}");
+    assert!(refused["message"].as_str().unwrap().contains("\"gpio\""));
+
+    let allowed = project("main = gpio_read 4");
+    allowed.configure("[sandbox]\nallow = [\"gpio\"]");
+    let arguments = json!({"source_path": "main.sno", "env": {"SNO_GPIO": "main.sno"}});
+    let not_a_chip = allowed.mcp().call("sno_run", arguments).structured;
+    assert!(not_a_chip.to_string().contains("must be `sim` or a chip"), "{not_a_chip}");
+}
