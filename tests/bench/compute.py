@@ -23,7 +23,7 @@ SIZES = {
     "sorting": 400,
     "records": 22_000,
 }
-LANGUAGES = ("Synoema", "C", "Node", "LuaJIT", "CPython")
+LANGUAGES = ("Synoema", "Executable", "C", "Node", "LuaJIT", "CPython")
 CPYTHON_FRACTION = 20
 
 
@@ -47,6 +47,12 @@ def cpython_seconds(bench: Bench, box: Sandbox, source: Path, native: Path, size
     return start + (part - start) * fraction
 
 
+def executable(bench: Bench, box: Sandbox, source: Path) -> Path:
+    built = box.folder / f"{source.stem}-sno"
+    output_of([bench.programs / "sno", "build", "--native", source, "-o", built], box.env)
+    return built
+
+
 def measure(bench: Bench, box: Sandbox, name: str) -> list[float]:
     source, size = HERE / "programs" / name, SIZES[name]
     # Fused multiply-add would round differently from the other languages.
@@ -54,6 +60,7 @@ def measure(bench: Bench, box: Sandbox, name: str) -> list[float]:
     expected = output_of([native, str(size)])
     commands: list[list[str | Path]] = [
         [bench.programs / "sno", "run", source.with_suffix(".sno"), "--"],
+        [executable(bench, box, source.with_suffix(".sno"))],
         [native],
         ["node", source.with_suffix(".js")],
         ["luajit", source.with_suffix(".lua")],
@@ -63,8 +70,9 @@ def measure(bench: Bench, box: Sandbox, name: str) -> list[float]:
 
 
 def row(name: str, seconds: Sequence[float]) -> list[str]:
-    ours, c, node, *_ = seconds
-    return [name, *(f"{time:.3f}" for time in seconds), f"{ours / c:.2f}", f"{ours / node:.2f}"]
+    ours, built, c, node, *_ = seconds
+    ratios = (ours / c, ours / node, built / c)
+    return [name, *(f"{time:.3f}" for time in seconds), *(f"{ratio:.2f}" for ratio in ratios)]
 
 
 def versions() -> str:
@@ -81,8 +89,8 @@ def report(bench: Bench) -> None:
     scaled = "" if bench.full else f" CPython ran once at 1/{CPYTHON_FRACTION} of the size, and its time is scaled up."
     print_table(
         "Compute, in seconds",
-        ["Program", *LANGUAGES, "Synoema / C", "Synoema / Node"],
+        ["Program", *LANGUAGES, "Synoema / C", "Synoema / Node", "Executable / C"],
         [*(row(name, seconds) for name, seconds in times.items()), row("**geometric mean**", means)],
-        f"Whole processes, best of {bench.runs}, with every output equal to C's. Synoema's time includes compiling."
-        f"{scaled} {versions()}.",
+        f"Whole processes, best of {bench.runs}, with every output equal to C's. Synoema's time includes compiling,"
+        f" and that of the executable from `sno build --native` does not.{scaled} {versions()}.",
     )

@@ -22,10 +22,10 @@ pub struct Row {
 struct System(BTreeMap<BTreeMap<Name, i128>, (i128, Vec<usize>)>);
 
 /// The origins of rows that cannot all hold.
-pub fn contradiction(rows: impl IntoIterator<Item = Row>) -> Option<Vec<usize>> {
+pub fn contradiction(rows: impl IntoIterator<Item = Row>, should_stop: &dyn Fn() -> bool) -> Option<Vec<usize>> {
     let mut system = System::default();
     let added = rows.into_iter().try_for_each(|row| system.add(row));
-    added.and_then(|()| system.eliminate_all()).err()
+    added.and_then(|()| system.eliminate_all(should_stop)).err()
 }
 
 impl System {
@@ -49,13 +49,13 @@ impl System {
         Ok(())
     }
 
-    fn eliminate_all(&mut self) -> Result<(), Vec<usize>> {
+    fn eliminate_all(&mut self, should_stop: &dyn Fn() -> bool) -> Result<(), Vec<usize>> {
         while let Some(name) = self.next_name() {
             let has_name = |terms: &BTreeMap<_, _>, _: &mut _| terms.contains_key(&name);
             let rows = self.0.extract_if(.., has_name);
             let rows = rows.map(|(terms, (constant, origins))| Row { terms, constant, origins });
             let (above, below): (Vec<Row>, Vec<Row>) = rows.partition(|row| row.terms[&name] > 0);
-            if self.0.len() + above.len() * below.len() > MAX_ROWS {
+            if self.0.len() + above.len() * below.len() > MAX_ROWS || should_stop() {
                 break;
             }
             for upper in &above {

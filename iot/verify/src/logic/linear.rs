@@ -38,7 +38,7 @@ impl Path {
                 Some(true) => {}
                 answer => return answer.is_some(),
             }
-            let Some(clash) = self.clash(|bit| skeleton.value(bit)) else {
+            let Some(clash) = self.clash(|bit| skeleton.value(bit), should_stop) else {
                 break;
             };
             let escapes: Vec<Bit> = clash.into_iter().map(|index| !guards[index]).collect();
@@ -47,16 +47,16 @@ impl Path {
         false
     }
 
-    fn clash(&self, is_true: impl Fn(Bit) -> bool) -> Option<Vec<usize>> {
+    fn clash(&self, is_true: impl Fn(Bit) -> bool, should_stop: &dyn Fn() -> bool) -> Option<Vec<usize>> {
         let active = self.linear.inequalities.iter().filter(|(bit, _)| is_true(*bit));
-        contradiction(active.map(|(_, row)| row.clone()))
+        contradiction(active.map(|(_, row)| row.clone()), should_stop)
     }
 
     /// Whether the lemmas and the inequalities agree with real values, as they always must.
     #[cfg(test)]
     pub fn is_consistent_with(&self, model: &super::Model) -> bool {
         let mut lemmas = self.circuit.lemmas.iter();
-        lemmas.all(|lemma| model.bit(lemma.holds)) && self.clash(|bit| model.bit(bit)).is_none()
+        lemmas.all(|lemma| model.bit(lemma.holds)) && self.clash(|bit| model.bit(bit), &|| false).is_none()
     }
 
     /// Here, where `given` is true, the terms and the constant add up to at most zero.
@@ -125,13 +125,27 @@ impl Path {
     /// McCormick's bounds: `(a - low) * (b - low)` is not negative, and so on for each corner.
     pub(super) fn state_product(&mut self, product: &Wrapping, a: &Word, b: &Word) {
         self.linear.atoms.push(product.wraps);
-        for (x, x_side) in [(a.bounds.low, 1), (a.bounds.high, -1)] {
-            for (y, y_side) in [(b.bounds.low, 1), (b.bounds.high, -1)] {
-                let sign = x_side * y_side;
+        let b_ends = self.ends(b);
+        for (x_holds, x, x_side) in self.ends(a) {
+            for (y_holds, y, y_side) in b_ends.iter().copied() {
+                let (both, sign) = (self.circuit.and(x_holds, y_holds), x_side * y_side);
+                let given = self.circuit.and(both, !product.wraps);
                 let terms = [(-sign, &product.word), (sign * y, a), (sign * x, b)];
-                self.state(!product.wraps, &terms, -sign * x * y);
+                self.state(given, &terms, -sign * x * y);
             }
         }
+    }
+
+    /// Where each bound holds, the bound, and 1 for a lower or -1 for an upper one.
+    fn ends(&mut self, word: &Word) -> Vec<(Bit, i128, i128)> {
+        let Bounds { low, high } = word.bounds;
+        let mut ends = vec![(Bit::TRUE, low, 1), (Bit::TRUE, high, -1)];
+        if low < 0 && high > 0 {
+            let zero = self.constant(0);
+            let is_negative = self.less(word, &zero).bit;
+            ends.extend([(!is_negative, 0, 1), (is_negative, -1, -1)]);
+        }
+        ends
     }
 
     /// Only for a divisor that is known to be positive.
