@@ -72,7 +72,12 @@ impl Replay<'_> {
     pub fn new(sources: &Sources) -> Replay<'_> {
         Replay {
             sources,
-            positions: sources.identities.iter().map(String::as_str).zip(0..).collect(),
+            positions: sources
+                .identities
+                .iter()
+                .map(String::as_str)
+                .zip(0..)
+                .collect(),
             answers: sources.imported.iter(),
         }
     }

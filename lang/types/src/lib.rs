@@ -73,7 +73,12 @@ pub fn check_with_systems(checked: &Checked) -> Checked {
     check_against(Extent::WithSystems, entry, Options::default(), &mut replay)
 }
 
-fn check_against(extent: Extent, entry: Source, options: Options, loader: &mut dyn Loader) -> Checked {
+fn check_against(
+    extent: Extent,
+    entry: Source,
+    options: Options,
+    loader: &mut dyn Loader,
+) -> Checked {
     let read = files::read(entry, options.mode, extent.library().files, loader);
     let mut checker = Checker::for_program(&read.sources, read.bytes, extent);
     checker.check_files(&read.files, options.tests);

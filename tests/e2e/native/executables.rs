@@ -35,7 +35,8 @@ main =
 fn wasi(fixture: &Fixture) -> Command {
     sno(fixture, "wasm main.sno -o main.wasm").ok();
     let mut node = fixture.other_command("node");
-    node.arg("--no-warnings").arg(beside_the_tests("../../language/wasi.cjs"));
+    node.arg("--no-warnings")
+        .arg(beside_the_tests("../../language/wasi.cjs"));
     node.arg("main.wasm");
     node
 }
@@ -49,9 +50,14 @@ fn linked_by_cc(fixture: &Fixture) -> Command {
 #[test]
 fn files_input_and_arguments_work_as_under_sno_run() {
     let fixture = project(FILES);
-    let input = fixture.write("input", b"crlf\r\nbad \xE2\x82 \xFF\xED\xA0\x80 \xF0\x9F\x98\x80\nlast");
+    let input = fixture.write(
+        "input",
+        b"crlf\r\nbad \xE2\x82 \xFF\xED\xA0\x80 \xF0\x9F\x98\x80\nlast",
+    );
     let run = |mut command: Command| {
-        command.args(["one", "zwei ü", ""]).env("GREETING", "héllo=1");
+        command
+            .args(["one", "zwei ü", ""])
+            .env("GREETING", "héllo=1");
         Ran::of(command.stdin(File::open(&input).unwrap()))
     };
     let expected = run(sno_run(&fixture));
@@ -73,11 +79,16 @@ fn each_failure_of_the_outside_world_reads_as_under_sno_run() {
         ("file_write \"/dev/full\" \"x\"", "No space left"),
         ("fd_close file; fd_readline file; ()", "is closed"),
         ("fd_write file \"x\"", "not open for writing"),
-        ("fd_readline (fd_open_write \"out\"); ()", "not open for reading"),
+        (
+            "fd_readline (fd_open_write \"out\"); ()",
+            "not open for reading",
+        ),
         ("tcp_accept file; ()", "did not come from tcp_listen"),
         ("tcp_listen 70000; ()", "is not a port"),
     ];
-    let arms = cases.iter().map(|(code, says)| format!("attempt \"{says}\" = {code}\n"));
+    let arms = cases
+        .iter()
+        .map(|(code, says)| format!("attempt \"{says}\" = {code}\n"));
     let rest = "attempt _ = ()\nfile = fd_open \"main.sno\"\nmain = print 1; attempt (head args)";
     let fixture = project(&(arms.collect::<String>() + rest));
     let commands = executables(&fixture);
@@ -114,7 +125,11 @@ fn a_client_reaches_a_server_by_address_and_by_name() {
     let resolver = "#!/bin/sh\n[ \"$*\" = 'ahostsv4 pump' ] && echo '127.0.0.1  STREAM pump'\n";
     let getent = fixture.write("bin/getent", resolver);
     fs::set_permissions(&getent, fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}/bin:{}", fixture.root().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}/bin:{}",
+        fixture.root().display(),
+        std::env::var("PATH").unwrap()
+    );
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port().to_string();
     std::thread::spawn(move || {
@@ -140,9 +155,18 @@ fn a_server_outlives_a_client_that_leaves() {
          main = serve (tcp_listen (unwrap (parse_int (head args))))",
     );
     for mut command in executables(&fixture) {
-        let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let server = command.arg(free.port().to_string()).stdout(Stdio::piped()).spawn().unwrap();
-        drop(eventually("the server listens", || TcpStream::connect(free).ok()));
+        let free = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap();
+        let server = command
+            .arg(free.port().to_string())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        drop(eventually("the server listens", || {
+            TcpStream::connect(free).ok()
+        }));
         let (mut link, mut answer) = (TcpStream::connect(free).unwrap(), String::new());
         link.write_all(b"stop\n").unwrap();
         link.read_to_string(&mut answer).unwrap();
@@ -153,7 +177,8 @@ fn a_server_outlives_a_client_that_leaves() {
 
 #[test]
 fn output_comes_before_a_wait_and_stops_quietly_when_nobody_reads() {
-    let fixture = project("talk n = print n; talk (n + 1)\nmain = print \"name?\"; print readline; talk 0");
+    let fixture =
+        project("talk n = print n; talk (n + 1)\nmain = print \"name?\"; print readline; talk 0");
     for mut command in executables(&fixture) {
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
@@ -163,9 +188,16 @@ fn output_comes_before_a_wait_and_stops_quietly_when_nobody_reads() {
         assert_eq!(lines.next().unwrap().unwrap(), "Ada");
         drop(lines);
         let ended = child.wait_with_output().unwrap();
-        assert!(ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
+        assert!(
+            ended.status.success() && ended.stderr.is_empty(),
+            "{ended:?}"
+        );
 
-        let full = Ran::of(command.stdin(Stdio::null()).stdout(File::create("/dev/full").unwrap()));
+        let full = Ran::of(
+            command
+                .stdin(Stdio::null())
+                .stdout(File::create("/dev/full").unwrap()),
+        );
         full.fails(1, &["error[io_error]: Cannot write to standard output"]);
     }
 }
@@ -181,7 +213,10 @@ fn limits_are_errors_and_keep_what_was_printed() {
         let line = format!("ulimit -v 200000; exec ./main {line}");
         Ran::of(fixture.other_command("sh").args(["-c", &line]))
     };
-    for (line, code) in [("", "error[stack_overflow]"), ("grow", "error[memory_limit]")] {
+    for (line, code) in [
+        ("", "error[stack_overflow]"),
+        ("grow", "error[memory_limit]"),
+    ] {
         let ran = confined(line);
         assert_eq!(ran.stdout, "before\n");
         ran.fails(1, &[code, "main.sno:3:1", "= help: "]);
@@ -193,17 +228,33 @@ fn a_build_needs_no_other_program_and_gives_the_same_static_file() {
     let fixture = project("main = sum [1..100]");
     let build = |name: &str| {
         let mut command = fixture.command("sno");
-        Ran::of(command.env("PATH", "").args(["build", "--native", "main.sno", "-o", name])).ok();
+        Ran::of(
+            command
+                .env("PATH", "")
+                .args(["build", "--native", "main.sno", "-o", name]),
+        )
+        .ok();
         fs::read(fixture.root().join(name)).unwrap()
     };
     assert!(build("one") == build("two"));
     let layout = Ran::of(fixture.other_command("readelf").args(["-lWs", "one"])).ok();
-    assert!(layout.contains("EXEC") && layout.contains("_start"), "{layout}");
-    assert!(!["INTERP", "DYNAMIC", "RWE"].iter().any(|word| layout.contains(word)), "{layout}");
+    assert!(
+        layout.contains("EXEC") && layout.contains("_start"),
+        "{layout}"
+    );
+    assert!(
+        !["INTERP", "DYNAMIC", "RWE"]
+            .iter()
+            .any(|word| layout.contains(word)),
+        "{layout}"
+    );
     let mut alone = fixture.other_command(fixture.root().join("one"));
     assert_eq!(Ran::of(alone.env_clear()).ok(), "5050\n");
     let listing = sno(&fixture, "build --native main.sno --emit ir").ok();
-    assert!(listing.contains("function u0:0") && listing.contains("iadd"), "{listing}");
+    assert!(
+        listing.contains("function u0:0") && listing.contains("iadd"),
+        "{listing}"
+    );
 }
 
 #[test]

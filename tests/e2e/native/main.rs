@@ -34,14 +34,20 @@ impl Ran {
 
     #[track_caller]
     fn ok(self) -> String {
-        assert!(self.status == Some(0) && self.stderr.is_empty(), "{self:#?}");
+        assert!(
+            self.status == Some(0) && self.stderr.is_empty(),
+            "{self:#?}"
+        );
         self.stdout
     }
 
     #[track_caller]
     fn fails(&self, status: i32, says: &[&str]) {
         let says_all = says.iter().all(|part| self.stderr.contains(part));
-        assert!(self.status == Some(status) && says_all, "{says:?}: {self:#?}");
+        assert!(
+            self.status == Some(status) && says_all,
+            "{says:?}: {self:#?}"
+        );
     }
 }
 

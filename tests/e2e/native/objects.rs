@@ -30,7 +30,11 @@ fn c_calls_the_rules_of_two_objects_on_both_processors() {
     fixture.write("other.sno", "rule_half n = 100 / n");
     for processor in LINUX_TARGETS {
         for file in ["main.sno", "other.sno"] {
-            sno(&fixture, &format!("build --native {file} --emit obj --target {processor}-linux")).ok();
+            sno(
+                &fixture,
+                &format!("build --native {file} --emit obj --target {processor}-linux"),
+            )
+            .ok();
         }
         let mut cc = fixture.other_command(format!("{processor}-linux-gnu-gcc"));
         cc.args("-Wall -Wextra -Werror -O2 -static-pie -I. -o caller main.o other.o".split(' '));
@@ -38,7 +42,11 @@ fn c_calls_the_rules_of_two_objects_on_both_processors() {
         let ran = Ran::of(&mut on_processor(&fixture, processor, "caller"));
         let expected = "1 0\n8.0 5.0\n-45\nmode 17 1\nwrite 17 1\nsleep 5\n\
                         trapped 2001 times, then 2893 25\n";
-        assert_eq!((ran.stdout.as_str(), ran.status), (expected, None), "{ran:?}");
+        assert_eq!(
+            (ran.stdout.as_str(), ran.status),
+            (expected, None),
+            "{ran:?}"
+        );
     }
     let header = fs::read_to_string(fixture.root().join("main.h")).unwrap();
     let frost = "/* requires long > -60 */\n/* ensures result == (long < 3) */\n\
@@ -52,7 +60,11 @@ fn a_macos_object_links_with_lld() {
     fixture.write("program.sno", "main = print (file_read \"x\")");
     for (processor, arch) in LINUX_TARGETS.into_iter().zip(["x86_64", "arm64"]) {
         for (name, symbol) in [("main", "_rule_digits"), ("program", "_main")] {
-            sno(&fixture, &format!("build --native {name}.sno --emit obj --target {processor}-macos")).ok();
+            sno(
+                &fixture,
+                &format!("build --native {name}.sno --emit obj --target {processor}-macos"),
+            )
+            .ok();
             let line = format!(
                 "-flavor darwin -arch {arch} -platform_version macos 11.0 11.0 -undefined dynamic_lookup \
                  -e {symbol} -o linked {name}.o"

@@ -26,7 +26,9 @@ fn every_way(fixture: &Fixture) -> impl Iterator<Item = Command> {
 fn simulated_pins_follow_their_plan_and_are_logged() {
     let fixture = project(BLINK);
     for mut command in every_way(&fixture) {
-        command.env("SNO_GPIO", "sim:4=101,7=1").env("SNO_GPIO_LOG", "log");
+        command
+            .env("SNO_GPIO", "sim:4=101,7=1")
+            .env("SNO_GPIO_LOG", "log");
         assert_eq!(Ran::of(&mut command).ok(), "[1 1]\n1\n");
         let log = fs::read_to_string(fixture.root().join("log")).unwrap();
         assert_eq!(log, "17 1\n17 0\n17 1\n13 1\n");
@@ -46,7 +48,11 @@ fn a_wrong_setting_pin_or_mode_is_named() {
             ("sim", "", "pin 2, which is an input"),
             ("sim:4=high", "", "as in sim:4=1,17=0110"),
             ("sim:4=1,", "", "as in sim:4=1,17=0110"),
-            ("no-chip", "", "Cannot open the GPIO chip no-chip: No such file"),
+            (
+                "no-chip",
+                "",
+                "Cannot open the GPIO chip no-chip: No such file",
+            ),
             ("main.sno", "", "Cannot claim pin 2"),
         ] {
             let ran = Ran::of(command.env("SNO_GPIO", setting).env("TRY", attempt));
@@ -59,14 +65,30 @@ fn a_wrong_setting_pin_or_mode_is_named() {
 fn the_character_device_is_asked_as_the_kernel_expects() {
     let fixture = project(BLINK);
     let mut cc = fixture.other_command("cc");
-    Ran::of(cc.args(["-Wall", "-o", "fake_chip"]).arg(beside_the_tests("fake_chip.c"))).ok();
+    Ran::of(
+        cc.args(["-Wall", "-o", "fake_chip"])
+            .arg(beside_the_tests("fake_chip.c")),
+    )
+    .ok();
     sno(&fixture, "build --native main.sno").ok();
     fixture.write("chip", "");
-    for inner in [on_processor(&fixture, std::env::consts::ARCH, "main"), sno_run(&fixture)] {
+    for inner in [
+        on_processor(&fixture, std::env::consts::ARCH, "main"),
+        sno_run(&fixture),
+    ] {
         let mut command = on_processor(&fixture, std::env::consts::ARCH, "fake_chip");
-        command.arg("log").arg(inner.get_program()).args(inner.get_args());
+        command
+            .arg("log")
+            .arg(inner.get_program())
+            .args(inner.get_args());
         let ran = Ran::of(command.env("SNO_GPIO", "chip"));
-        ran.fails(1, &["Cannot claim pin 13: Device or resource busy", "main.sno:7:3"]);
+        ran.fails(
+            1,
+            &[
+                "Cannot claim pin 13: Device or resource busy",
+                "main.sno:7:3",
+            ],
+        );
         assert_eq!(ran.stdout, "[0 1]\n");
         assert_eq!(
             fs::read_to_string(fixture.root().join("log")).unwrap(),
@@ -91,5 +113,8 @@ fn the_daemon_simulates_pins_and_withholds_real_ones() {
     allowed.configure("[sandbox]\nallow = [\"gpio\"]");
     let arguments = json!({"source_path": "main.sno", "env": {"SNO_GPIO": "main.sno"}});
     let not_a_chip = allowed.mcp().call("sno_run", arguments).structured;
-    assert!(not_a_chip.to_string().contains("must be `sim` or a chip"), "{not_a_chip}");
+    assert!(
+        not_a_chip.to_string().contains("must be `sim` or a chip"),
+        "{not_a_chip}"
+    );
 }

@@ -14,12 +14,18 @@ const PATIENT: &str = "verify main.sno --timeout 3600";
 fn as_commented(name: &str) -> Ran {
     let source = fs::read_to_string(beside_the_tests("verify").join(name)).unwrap();
     let ran = sno(&project(&source), PATIENT);
-    let comments = source.lines().skip(1).filter_map(|line| line.strip_prefix("-- "));
+    let comments = source
+        .lines()
+        .skip(1)
+        .filter_map(|line| line.strip_prefix("-- "));
     let comments: Vec<&str> = comments.collect();
     assert_eq!(ran.stdout.lines().count(), comments.len(), "{ran:#?}");
     for (line, expected) in ran.stdout.lines().zip(comments) {
         let rest = line.strip_prefix(expected);
-        assert!(rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ':'])), "{line}");
+        assert!(
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ':'])),
+            "{line}"
+        );
     }
     ran
 }
@@ -28,7 +34,9 @@ fn as_commented(name: &str) -> Ran {
 fn sound_rules_are_proved() {
     let source = fs::read_to_string(beside_the_tests("verify/proved.sno")).unwrap();
     let rules = source.lines().filter(|line| line.starts_with("rule_"));
-    let names = rules.filter_map(|line| line.split_once(" : ")).map(|(name, _)| name);
+    let names = rules
+        .filter_map(|line| line.split_once(" : "))
+        .map(|(name, _)| name);
     let names = names.filter(|name| !name.contains(' '));
     let expected: String = names.map(|name| format!("{name}: proved\n")).collect();
     assert_eq!(sno(&project(&source), PATIENT).ok(), expected);
@@ -36,7 +44,12 @@ fn sound_rules_are_proved() {
 
 #[test]
 fn broken_rules_get_the_input_that_breaks_them() {
-    let codes = ["contract_violation", "division_by_zero", "no_match", "runtime_error"];
+    let codes = [
+        "contract_violation",
+        "division_by_zero",
+        "no_match",
+        "runtime_error",
+    ];
     as_commented("broken.sno").fails(1, &codes);
 }
 
@@ -54,7 +67,10 @@ fn a_rule_that_is_too_hard_is_never_called_proved() {
          rule_factors a b = a * b == 2147483647 * 1610612741",
     );
     let said = sno(&fixture, "verify main.sno --timeout 2").stdout;
-    assert!(said.contains("tested") || said.contains("counterexample"), "{said}");
+    assert!(
+        said.contains("tested") || said.contains("counterexample"),
+        "{said}"
+    );
     assert!(!said.contains("proved"), "{said}");
 }
 
@@ -69,10 +85,19 @@ fn a_written_impl_is_not_mistaken_for_the_built_in_order() {
 
 #[test]
 fn a_file_without_rules_or_with_errors_is_explained() {
-    assert!(sno(&project("main = 1"), PATIENT).ok().starts_with("Nothing to verify"));
+    assert!(
+        sno(&project("main = 1"), PATIENT)
+            .ok()
+            .starts_with("Nothing to verify")
+    );
     let plain = sno(&project("half n = n / 2\nshare a b = a / b"), PATIENT);
     assert!(plain.stdout.starts_with("half: tested"), "{plain:?}");
-    assert!(plain.stdout.ends_with("share: counterexample: a = 0, b = 0\n"), "{plain:?}");
+    assert!(
+        plain
+            .stdout
+            .ends_with("share: counterexample: a = 0, b = 0\n"),
+        "{plain:?}"
+    );
     sno(&project("rule_x n = n + nope"), PATIENT).fails(1, &["unbound_variable"]);
 }
 
@@ -85,9 +110,16 @@ fn the_tool_gives_each_verdict_as_data() {
                 rule_bad : Int -> Int\n  requires x >= 0\nrule_bad x = 9 / (x - 4)\n\
                 rule_wraps x = x + 1";
     let reply = client.call("verify_rule", json!({"code": code})).ok();
-    assert!(reply.text.starts_with("rule_good: proved\nrule_bad: counterexample: x = 4\n"));
+    assert!(
+        reply
+            .text
+            .starts_with("rule_good: proved\nrule_bad: counterexample: x = 4\n")
+    );
     let [good, bad, wraps] = [0, 1, 2].map(|index| &reply.structured["functions"][index]);
-    assert_eq!((&reply.structured["ok"], &good["status"]), (&json!(false), &json!("proved")));
+    assert_eq!(
+        (&reply.structured["ok"], &good["status"]),
+        (&json!(false), &json!("proved"))
+    );
     assert_eq!(bad["counterexample"]["inputs"], json!({"x": "4"}));
     assert_eq!(bad["counterexample"]["diagnostic"]["span"]["line"], 6);
     assert_eq!(wraps["overflow"]["diagnostic"]["severity"], "warning");

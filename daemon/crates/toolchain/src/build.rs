@@ -90,7 +90,10 @@ fn guarded<T>(
     name: &str,
     build: impl FnOnce(&Builder) -> Attempt<T>,
 ) -> Result<T, Vec<Report>> {
-    let again = checked.program.is_some().then(|| sno_types::check_with_systems(checked));
+    let again = checked
+        .program
+        .is_some()
+        .then(|| sno_types::check_with_systems(checked));
     let checked = again.as_ref().unwrap_or(checked);
     let report = |error: &Diagnostic| checked.sources.report(error);
     let Some(program) = &checked.program else {

@@ -78,7 +78,9 @@ impl Path {
         let bits = self.product_bits(&wide.resized(bounds.width()), &rows.bits);
         let product = self.wrapped(Term::Product(a.name, b.name), &bits, bounds);
         match rows.known() {
-            Some(factor) => self.state_exact(&product, bits[bits.len() - 1], &[(factor.into(), wide)]),
+            Some(factor) => {
+                self.state_exact(&product, bits[bits.len() - 1], &[(factor.into(), wide)])
+            }
             None => self.state_product(&product, &a, &b),
         }
         self.relate_to_earlier(&product.word);

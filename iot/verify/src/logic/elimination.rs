@@ -22,7 +22,10 @@ pub struct Row {
 struct System(BTreeMap<BTreeMap<Name, i128>, (i128, Vec<usize>)>);
 
 /// The origins of rows that cannot all hold.
-pub fn contradiction(rows: impl IntoIterator<Item = Row>, should_stop: &dyn Fn() -> bool) -> Option<Vec<usize>> {
+pub fn contradiction(
+    rows: impl IntoIterator<Item = Row>,
+    should_stop: &dyn Fn() -> bool,
+) -> Option<Vec<usize>> {
     let mut system = System::default();
     let added = rows.into_iter().try_for_each(|row| system.add(row));
     added.and_then(|()| system.eliminate_all(should_stop)).err()
@@ -37,13 +40,21 @@ impl System {
             return Ok(());
         };
         if divisor == 0 {
-            return if row.constant > 0 { Err(row.origins) } else { Ok(()) };
+            return if row.constant > 0 {
+                Err(row.origins)
+            } else {
+                Ok(())
+            };
         }
         // The sum is an integer, so the constant can be rounded up.
         row.terms.values_mut().for_each(|factor| *factor /= divisor);
         let is_inexact = row.constant.rem_euclid(divisor) != 0;
         let constant = row.constant.div_euclid(divisor) + i128::from(is_inexact);
-        if self.0.get(&row.terms).is_none_or(|(kept, _)| constant > *kept) {
+        if self
+            .0
+            .get(&row.terms)
+            .is_none_or(|(kept, _)| constant > *kept)
+        {
             self.0.insert(row.terms, (constant, row.origins));
         }
         Ok(())
@@ -53,7 +64,11 @@ impl System {
         while let Some(name) = self.next_name() {
             let has_name = |terms: &BTreeMap<_, _>, _: &mut _| terms.contains_key(&name);
             let rows = self.0.extract_if(.., has_name);
-            let rows = rows.map(|(terms, (constant, origins))| Row { terms, constant, origins });
+            let rows = rows.map(|(terms, (constant, origins))| Row {
+                terms,
+                constant,
+                origins,
+            });
             let (above, below): (Vec<Row>, Vec<Row>) = rows.partition(|row| row.terms[&name] > 0);
             if self.0.len() + above.len() * below.len() > MAX_ROWS || should_stop() {
                 break;
@@ -82,7 +97,10 @@ impl System {
             side.is_scaled |= factor.unsigned_abs() > 1;
         }
         let cheapest = uses.into_iter().min_by_key(|(_, [a, b])| {
-            (a.is_scaled && b.is_scaled, a.rows * b.rows - a.rows - b.rows)
+            (
+                a.is_scaled && b.is_scaled,
+                a.rows * b.rows - a.rows - b.rows,
+            )
         });
         cheapest.map(|(name, _)| name)
     }
@@ -97,7 +115,10 @@ fn cancel(name: Name, upper: &Row, lower: &Row) -> Option<Row> {
     };
     sum.origins.sort_unstable();
     sum.origins.dedup();
-    for (row, times) in [(upper, lower.terms[&name].checked_neg()?), (lower, upper.terms[&name])] {
+    for (row, times) in [
+        (upper, lower.terms[&name].checked_neg()?),
+        (lower, upper.terms[&name]),
+    ] {
         sum.constant = sum.constant.checked_add(row.constant.checked_mul(times)?)?;
         for (name, factor) in &row.terms {
             let total = sum.terms.entry(*name).or_default();

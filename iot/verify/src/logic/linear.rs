@@ -29,7 +29,12 @@ pub(super) struct Linear {
 impl Path {
     /// Whether the inequalities alone show that no input makes the goal true.
     pub fn rules_out(&self, goal: Bit, should_stop: &dyn Fn() -> bool) -> bool {
-        let guards: Vec<Bit> = self.linear.inequalities.iter().map(|(bit, _)| *bit).collect();
+        let guards: Vec<Bit> = self
+            .linear
+            .inequalities
+            .iter()
+            .map(|(bit, _)| *bit)
+            .collect();
         let roots = [&guards[..], &[goal]].concat();
         let mut skeleton = Formula::new(&self.circuit, &roots, &self.linear.atoms, should_stop);
         skeleton.require_one_of(&[goal]);
@@ -47,8 +52,16 @@ impl Path {
         false
     }
 
-    fn clash(&self, is_true: impl Fn(Bit) -> bool, should_stop: &dyn Fn() -> bool) -> Option<Vec<usize>> {
-        let active = self.linear.inequalities.iter().filter(|(bit, _)| is_true(*bit));
+    fn clash(
+        &self,
+        is_true: impl Fn(Bit) -> bool,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Option<Vec<usize>> {
+        let active = self
+            .linear
+            .inequalities
+            .iter()
+            .filter(|(bit, _)| is_true(*bit));
         contradiction(active.map(|(_, row)| row.clone()), should_stop)
     }
 
@@ -56,7 +69,8 @@ impl Path {
     #[cfg(test)]
     pub fn is_consistent_with(&self, model: &super::Model) -> bool {
         let mut lemmas = self.circuit.lemmas.iter();
-        lemmas.all(|lemma| model.bit(lemma.holds)) && self.clash(|bit| model.bit(bit), &|| false).is_none()
+        lemmas.all(|lemma| model.bit(lemma.holds))
+            && self.clash(|bit| model.bit(bit), &|| false).is_none()
     }
 
     /// Here, where `given` is true, the terms and the constant add up to at most zero.
@@ -116,7 +130,8 @@ impl Path {
         self.state_zero(!result.wraps, &[terms, &[(-1, &result.word)]].concat());
         if result.wraps != Bit::FALSE {
             self.linear.atoms.extend([result.wraps, is_negative]);
-            let [under, over] = [is_negative, !is_negative].map(|side| self.circuit.and(result.wraps, side));
+            let [under, over] =
+                [is_negative, !is_negative].map(|side| self.circuit.and(result.wraps, side));
             self.state(under, terms, 1 - Bounds::INT.low);
             self.state(over, &negated(terms), Bounds::INT.high + 1);
         }
@@ -170,10 +185,17 @@ impl Path {
     /// The quotient is rounded down.
     pub(super) fn state_floor(&mut self, dividend: &Word, divisor: i128, quotient: &Word) {
         self.state(Bit::TRUE, &[(divisor, quotient), (-1, dividend)], 0);
-        self.state(Bit::TRUE, &[(-divisor, quotient), (1, dividend)], 1 - divisor);
+        self.state(
+            Bit::TRUE,
+            &[(-divisor, quotient), (1, dividend)],
+            1 - divisor,
+        );
     }
 }
 
 fn negated<'a>(terms: &Terms<'a>) -> Vec<(i128, &'a Word)> {
-    terms.iter().map(|(factor, word)| (-factor, *word)).collect()
+    terms
+        .iter()
+        .map(|(factor, word)| (-factor, *word))
+        .collect()
 }

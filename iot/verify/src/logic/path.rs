@@ -215,7 +215,8 @@ impl Path {
     pub fn model_for(&self, words: &[(&Word, i64)]) -> super::Model {
         let ones = words.iter().flat_map(|(word, value)| {
             let bits = word.bits.iter().enumerate();
-            bits.filter(move |(at, _)| value >> at & 1 == 1).map(|(_, bit)| bit.gate())
+            bits.filter(move |(at, _)| value >> at & 1 == 1)
+                .map(|(_, bit)| bit.gate())
         });
         let ones: rustc_hash::FxHashSet<usize> = ones.collect();
         self.circuit.evaluate(|gate| ones.contains(&gate))

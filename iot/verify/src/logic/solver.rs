@@ -56,7 +56,12 @@ pub(super) struct Formula<'a> {
 
 impl<'a> Formula<'a> {
     /// All that `roots` depend on. The gates of `free` become inputs.
-    pub fn new(circuit: &Circuit, roots: &[Bit], free: &[Bit], should_stop: &'a dyn Fn() -> bool) -> Self {
+    pub fn new(
+        circuit: &Circuit,
+        roots: &[Bit],
+        free: &[Bit],
+        should_stop: &'a dyn Fn() -> bool,
+    ) -> Self {
         let patience = Patience {
             should_stop,
             asked: Cell::new(0),
@@ -67,7 +72,8 @@ impl<'a> Formula<'a> {
             gates[bit.gate()] = Gate::Input;
         }
         let mut solver = Solver::new(Default::default(), patience);
-        let variable = |is_needed: bool| is_needed.then(|| Lit::new(solver.new_var_default(), true));
+        let variable =
+            |is_needed: bool| is_needed.then(|| Lit::new(solver.new_var_default(), true));
         let outputs: Vec<_> = needed(&gates, roots).into_iter().map(variable).collect();
         let mut clause = |literals: &[Lit]| _ = solver.add_clause_reuse(&mut literals.to_vec());
         for (gate, output) in gates.into_iter().zip(&outputs) {
@@ -79,7 +85,10 @@ impl<'a> Formula<'a> {
     }
 
     pub fn require_one_of(&mut self, bits: &[Bit]) {
-        let mut clause = bits.iter().map(|bit| literal(&self.outputs, *bit)).collect();
+        let mut clause = bits
+            .iter()
+            .map(|bit| literal(&self.outputs, *bit))
+            .collect();
         self.solver.add_clause_reuse(&mut clause);
     }
 
@@ -124,9 +133,14 @@ impl Circuit {
         let is_needed = needed(&self.gates, goals);
         let lemmas = self.lemmas.iter();
         let lemmas = lemmas.filter(|lemma| lemma.about.iter().any(|bit| is_needed[bit.gate()]));
-        let facts: Vec<Bit> = lemmas.map(|lemma| lemma.holds).chain(goals.to_vec()).collect();
+        let facts: Vec<Bit> = lemmas
+            .map(|lemma| lemma.holds)
+            .chain(goals.to_vec())
+            .collect();
         let mut formula = Formula::new(self, &facts, &[], should_stop);
-        facts.iter().for_each(|fact| formula.require_one_of(&[*fact]));
+        facts
+            .iter()
+            .for_each(|fact| formula.require_one_of(&[*fact]));
         match formula.solve() {
             Some(true) => Answer::Possible(self.evaluate(|gate| formula.gate_value(gate))),
             Some(false) => Answer::Impossible,

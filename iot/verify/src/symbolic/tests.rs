@@ -24,14 +24,44 @@ tenth n = n / 10
 
 /// `I` stands for an Int and `B` for a Bool.
 const INTS: [&str; 24] = [
-    "I + I", "I - I", "I * I", "I / I", "I % I", "I * 7", "I / 10", "I % 3", "- I", "abs I",
-    "? B -> I : I", "clamp (-9) 20 I", "min I I", "I / y * y", "bit_and I I", "shift_right I 2",
-    "shift_left I I", "I ** 2", "sum [I I]", "head (filter even [I I])", "weight (level I)",
-    "tenth I", "cmp (I, B) (I, B)", "(? B -> (\\n -> n + x) : max y) I",
+    "I + I",
+    "I - I",
+    "I * I",
+    "I / I",
+    "I % I",
+    "I * 7",
+    "I / 10",
+    "I % 3",
+    "- I",
+    "abs I",
+    "? B -> I : I",
+    "clamp (-9) 20 I",
+    "min I I",
+    "I / y * y",
+    "bit_and I I",
+    "shift_right I 2",
+    "shift_left I I",
+    "I ** 2",
+    "sum [I I]",
+    "head (filter even [I I])",
+    "weight (level I)",
+    "tenth I",
+    "cmp (I, B) (I, B)",
+    "(? B -> (\\n -> n + x) : max y) I",
 ];
 const BOOLS: [&str; 12] = [
-    "I < I", "I >= I", "I == I", "x > I", "y <= I", "B && B", "B || B", "not B", "B == B",
-    "level I < level I", "[n | n <- [I I], n > 0] == [I]", "level I == level I",
+    "I < I",
+    "I >= I",
+    "I == I",
+    "x > I",
+    "y <= I",
+    "B && B",
+    "B || B",
+    "not B",
+    "B == B",
+    "level I < level I",
+    "[n | n <- [I I], n > 0] == [I]",
+    "level I == level I",
 ];
 const NUMBERS: [i64; 10] = [0, 1, -1, 2, 5, 9, -20, 1000, 1 << 40, i64::MAX];
 
@@ -55,7 +85,8 @@ fn expression(random: &mut Random, kind: char, depth: u32) -> String {
 }
 
 fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
-    let [requires, body, limit] = [('B', 1), ('I', 4), ('I', 1)].map(|(kind, depth)| expression(random, kind, depth));
+    let [requires, body, limit] =
+        [('B', 1), ('I', 4), ('I', 1)].map(|(kind, depth)| expression(random, kind, depth));
     let bounds = ["true", "x > -30 && x < 30", "y >= 1 && y <= 9"][random.below(3)];
     let text = format!(
         "rule_r : Int -> Int -> Int\n  requires {bounds}\n  requires x > 0 || {requires}\n  \
@@ -65,7 +96,10 @@ fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
     let program = checked.program.as_ref();
     let program = program.unwrap_or_else(|| panic!("{text}\n{:?}", checked.reports()));
     let rule = &candidates(&checked, program)[0];
-    let (encoding, trials) = (encode(program, rule.id, &rule.params), Trials::new(&checked, rule).unwrap());
+    let (encoding, trials) = (
+        encode(program, rule.id, &rule.params),
+        Trials::new(&checked, rule).unwrap(),
+    );
     assert_eq!(encoding.gap, None, "{text}");
     let [Input::Int(x), Input::Int(y)] = &encoding.inputs[..] else {
         panic!("the rule takes two Ints");
@@ -79,15 +113,25 @@ fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
         let model = encoding.path.model_for(&[(x, values[0]), (y, values[1])]);
         let any = |bits: &[Bit]| bits.iter().any(|bit| model.bit(*bit));
         let (fails, is_admitted) = (any(&encoding.failures), any(encoding.admitted.as_slice()));
-        let encoded = [fails, !fails && !is_admitted, !fails && is_admitted && any(&encoding.overflows)];
+        let encoded = [
+            fails,
+            !fails && !is_admitted,
+            !fails && is_admitted && any(&encoding.overflows),
+        ];
         let verdict = trials.run(&case);
         let real = [
             matches!(verdict, Verdict::Failed(_)),
             matches!(verdict, Verdict::Refused(_)),
             trials.overflow(&case).is_some(),
         ];
-        assert_eq!(encoded, real, "[fails, is refused, overflows] for {values:?} in\n{text}");
-        assert!(encoding.path.is_consistent_with(&model), "{values:?} in\n{text}");
+        assert_eq!(
+            encoded, real,
+            "[fails, is refused, overflows] for {values:?} in\n{text}"
+        );
+        assert!(
+            encoding.path.is_consistent_with(&model),
+            "{values:?} in\n{text}"
+        );
         seen[real.iter().position(|happened| *happened).unwrap_or(3)] += 1;
     }
 }

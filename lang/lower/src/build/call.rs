@@ -204,7 +204,10 @@ impl<'a> Builder<'_, 'a> {
                 id: self.cx.function(Key::Once(id, ty)),
                 captured: Vec::new(),
             }
-        } else if is_library && !self.in_library && (self.cx.target.check_overflow || self.cx.can_fail(id)) {
+        } else if is_library
+            && !self.in_library
+            && (self.cx.target.check_overflow || self.cx.can_fail(id))
+        {
             Target::Fallible(self.cx.function(Key::Instance(id, ty)))
         } else {
             Target::Function {

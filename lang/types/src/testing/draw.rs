@@ -172,7 +172,10 @@ impl Checker<'_> {
             data.params.clone(),
         );
         let is_opaque = self.program.is_library_data(id)
-            && !self.program.extent.library()
+            && !self
+                .program
+                .extent
+                .library()
                 .public
                 .constructors
                 .contains_key(&*data.constructors[0].name);
