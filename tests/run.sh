@@ -8,8 +8,8 @@ cd "$(dirname "$0")/.."
 if [ $# -gt 0 ]; then
     exec cargo test --locked --no-fail-fast "$@"
 fi
-cargo test --locked --no-fail-fast --workspace
+cargo test --locked --no-fail-fast --workspace --features sno/wasm3
 # Only root can act as another user.
 if [ "$(id -u)" = 0 ]; then
-    cargo test --locked --workspace --test daemon -- --ignored another_user
+    cargo test --locked --workspace --features sno/wasm3 --test daemon -- --ignored another_user
 fi

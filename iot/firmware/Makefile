@@ -19,7 +19,7 @@ board = $(board.$(BOARD))
 
 OUT = build/$(BOARD)
 SOURCES = host io rules interpreter boards/cortex_m boards/$(word 3,$(board))
-WASM3_SOURCES = m3_bind m3_code m3_core m3_env m3_function m3_module m3_parse
+WASM3_SOURCES = m3_bind m3_code m3_core m3_function m3_module m3_parse
 OBJECTS = $(SOURCES:%=$(OUT)/%.o) $(WASM3_SOURCES:%=$(OUT)/wasm3/%.o)
 
 MACHINE = -mcpu=$(word 1,$(board)) -mthumb -mfloat-abi=soft --specs=nano.specs

@@ -20,16 +20,8 @@ typedef struct {
 
 static rule_state *states;
 static rule_state *running;
-static uint32_t steps_left;
+uint32_t sno_steps_left = SNO_MAX_STEPS;
 uintptr_t sno_stack_floor;
-
-// wasm3 calls this before each call, and interpreter.c before each round of a loop.
-M3Result m3_Yield(void) {
-    if ((uintptr_t)__builtin_frame_address(0) < sno_stack_floor) return m3Err_trapStackOverflow;
-    if (steps_left == 0) return "[trap] too many steps";
-    steps_left--;
-    return m3Err_none;
-}
 
 static const char no_such_pin[] = "[trap] no such pin";
 
@@ -66,7 +58,7 @@ static m3ApiRawFunction(host_sleep) {
     if (milliseconds > 0) {
         board_sleep(milliseconds < UINT32_MAX ? milliseconds : UINT32_MAX);
         // A loop that waits is meant to go on.
-        steps_left = SNO_MAX_STEPS;
+        sno_steps_left = SNO_MAX_STEPS;
     }
     m3ApiSuccess()
 }
@@ -143,7 +135,7 @@ static void decide(const sno_rule *rule, sno_value *inputs) {
 
     sno_value result = {0};
     const void *results[] = {&result};
-    steps_left = SNO_MAX_STEPS;
+    sno_steps_left = SNO_MAX_STEPS;
     sno_stack_floor = board_stack_floor() + STACK_RESERVE;
     M3Result trap = m3_Call(running->function, rule->input_count, arguments);
     if (!trap) trap = m3_GetResults(running->function, rule->result != SNO_UNIT, results);

@@ -46,6 +46,9 @@ extern const uint32_t sno_rule_count;
 void sno_main(void);
 // Drives every pin to its safe level. A fault handler may call it.
 void sno_make_pins_safe(void);
+// The limits of the running rule, which interpreter.c enforces.
+extern uint32_t sno_steps_left;
+extern uintptr_t sno_stack_floor;
 
 // In io.c.
 // Called once. With a `problem`, the module did not load and no rule will run.

@@ -1,40 +1,57 @@
-// wasm3's compiler and interpreter, with two checks added through its dispatch macros.
+// wasm3's compiler and interpreter, driven by a loop.
+//
+// Each of wasm3's operations ends by calling the next. On a core without tail calls, such as the
+// Cortex-M0, that takes C stack for every operation, and nothing can stop an endless loop. Here an
+// operation notes its successor and returns, so only calls take stack, and every step is counted.
+#include "host.h"
 #include "m3_exec_defs.h"
+
+static struct {
+    pc_t pc;
+    m3stack_t sp;
+    M3MemoryHeader *memory;
+    m3reg_t integer;
+#if d_m3HasFloat
+    f64 real;
+#endif
+} next;
+
+M3_NOINLINE static m3ret_t note_next(d_m3OpSig) {
+    next.pc = _pc;
+    next.sp = _sp;
+    next.memory = _mem;
+    next.integer = _r0;
+#if d_m3HasFloat
+    next.real = _fp0;
+#endif
+    return &next;
+}
+
+// Runs to the end of a function, or of one round of a loop.
+M3_NOINLINE static m3ret_t run(d_m3OpSig) {
+    if ((uintptr_t)__builtin_frame_address(0) < sno_stack_floor) return m3Err_trapStackOverflow;
+    m3ret_t outcome = note_next(d_m3OpAllArgs);
+    while (outcome == &next) {
+        if (sno_steps_left == 0) return "[trap] too many steps";
+        sno_steps_left--;
+        IM3Operation operation = *next.pc;
+#if d_m3HasFloat
+        outcome = operation(next.pc + 1, next.sp, next.memory, next.integer, next.real);
+#else
+        outcome = operation(next.pc + 1, next.sp, next.memory, next.integer);
+#endif
+    }
+    return outcome;
+}
 
 #undef nextOpDirect
 #undef jumpOpDirect
 #undef nextOpImpl
-
-#ifdef __thumb__
-// Without tail calls, as on a Cortex-M0, every operation takes C stack, and wasm3 looks at the
-// stack only in calls. So each operation is entered through this check, which takes none itself.
-// r3 is free, because the fourth argument has 64 bits and goes on the stack.
-m3ret_t sno_dispatch(d_m3OpSig);
-__asm__(
-    "    .pushsection .text.sno_dispatch, \"ax\", %progbits\n"
-    "    .syntax unified\n"
-    "    .thumb_func\n"
-    "sno_dispatch:\n"
-    "    ldr r3, =sno_stack_floor\n"
-    "    ldr r3, [r3]\n"
-    "    mov r12, sp\n"
-    "    cmp r12, r3\n"
-    "    blo 1f\n"
-    "    ldmia r0!, {r3}\n"
-    "    bx r3\n"
-    "1:  ldr r0, =m3Err_trapStackOverflow\n"
-    "    ldr r0, [r0]\n"
-    "    bx lr\n"
-    "    .ltorg\n"
-    "    .popsection\n");
-#define DISPATCH(pc) sno_dispatch(pc, d_m3OpArgs)
-#else
-#define DISPATCH(pc) ((IM3Operation)*(pc))((pc) + 1, d_m3OpArgs)
-#endif
-
-#define nextOpDirect() return DISPATCH(_pc)
-#define jumpOpDirect(pc) return DISPATCH((pc_t)(pc))
-// Only `loop` uses this one. Asking the host before each round lets it stop an endless loop.
-#define nextOpImpl() ((m3ret_t)m3_Yield() ?: DISPATCH(_pc))
+// The operations are all named op_*. The one other user, Call, waits for the function's end.
+#define nextOpDirect() return (__func__[0] == 'o' ? note_next : run)(d_m3OpAllArgs)
+#define jumpOpDirect(pc) return note_next((pc_t)(pc), d_m3OpArgs)
+#define nextOpImpl() run(d_m3OpAllArgs)
+#define RunCode run
 
 #include "m3_compile.c"
+#include "m3_env.c"

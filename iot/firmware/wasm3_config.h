@@ -18,5 +18,5 @@
 #define d_m3CodePageAlignSize 512
 #define d_m3MaxFunctionStackHeight 128
 #define d_m3MaxConstantTableSize 32
-// The host checks the C stack itself.
+// interpreter.c checks the C stack itself.
 #define d_m3MaxNativeStack 0

@@ -12,6 +12,7 @@ import compute
 import latency
 import load
 import project
+import rules
 import schemas
 import search
 import startup
@@ -25,6 +26,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "schemas": schemas.report,
     "project": project.report,
     "search": search.report,
+    "rules": rules.report,
     "compute": compute.report,
 }
 PROGRAMS = ("sno", "snod", "synoema-mcp")

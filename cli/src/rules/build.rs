@@ -1,16 +1,13 @@
 //! `sno build`
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use sno_syntax::Code;
-use sno_toolchain::{Emit, Mode, NativeTarget, Reach, Toolchain};
+use sno_toolchain::{Emit, NativeTarget};
 
-use crate::language::{Status, display_name, print_reports, read_subject};
-use crate::output;
+use super::Source;
+use super::files::{self, EXECUTABLE, PLAIN, in_the_way, write};
+use crate::language::Status;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,34 +38,20 @@ enum Kind {
 }
 
 pub fn run(args: Args) -> Status {
-    let (subject, name) = (read_subject(&args.file)?, display_name(&args.file));
-    let toolchain = Toolchain::in_process(&output::settings()?);
-    let program = toolchain.check(&subject, Mode::Program, &Reach::Anywhere);
+    let source = Source::check(&args.file)?;
     let (emit, ending, mode) = match args.emit {
-        Kind::Exe => (Emit::Exe, "", 0o777),
-        Kind::Obj => (Emit::Obj, ".o", 0o666),
-        Kind::Ir => (Emit::Ir, "", 0o666),
+        Kind::Exe => (Emit::Exe, "", EXECUTABLE),
+        Kind::Obj => (Emit::Obj, ".o", PLAIN),
+        Kind::Ir => (Emit::Ir, "", PLAIN),
     };
-    let built = sno_toolchain::build_native(&program, &name, args.target, emit);
-    let built = built.map_err(|errors| {
-        print_reports(&program, &name, &errors);
-        ExitCode::FAILURE
-    })?;
-    print_reports(&program, &name, &program.warning_reports());
+    let built = sno_toolchain::build_native(&source.program, &source.name, args.target, emit);
+    let built = source.compiled(built)?;
     if emit == Emit::Ir && args.output.is_none() {
         print!("{}", String::from_utf8_lossy(&built.bytes));
         return Ok(());
     }
 
-    let stem = args.file.file_stem().filter(|stem| *stem != "-");
-    let mut default = stem.unwrap_or("main".as_ref()).to_owned();
-    default.push(ending);
-    let path = args.output.unwrap_or(default.into());
-    let real = path.canonicalize().unwrap_or_default();
-    let mut sources = program.sources.files();
-    if sources.any(|(source, _)| !source.is_empty() && Path::new(source) == real) {
-        return Err(in_the_way(&path, "is a source file of the program"));
-    }
+    let path = files::output_path(&source.program, &args.file, args.output, ending)?;
     if let Some(header) = &built.header {
         write_header(&path, header)?;
     }
@@ -87,37 +70,5 @@ fn write_header(object: &Path, header: &str) -> Status {
             "exists, and `sno build` did not write it",
         ));
     }
-    write(&path, header.as_bytes(), 0o666)
-}
-
-fn in_the_way(path: &Path, reason: &str) -> ExitCode {
-    let message = format!("{} {reason}", path.display());
-    output::wrong_call("bad_argument", message, "Name another output with `-o`.")
-}
-
-fn write(path: &Path, bytes: &[u8], mode: u32) -> Status {
-    replace(path, bytes, mode).map_err(|error| {
-        output::fail(
-            Code::IoError,
-            format!("Cannot write {}: {error}", path.display()),
-            "With `-o`, name a file in a folder that exists and that you may write to.",
-        )
-    })?;
-    println!("{}: {} bytes", path.display(), bytes.len());
-    Ok(())
-}
-
-/// A new file takes the old one's place, so a copy that is running is not disturbed.
-fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
-    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let mut file = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(mode))
-        .tempfile_in(path.parent().unwrap_or(".".as_ref()))
-        .map_err(|error| error.kind())?;
-    file.write_all(bytes)?;
-    file.persist(path)
-        .map(drop)
-        .map_err(|failure| failure.error)
+    write(&path, header.as_bytes(), PLAIN)
 }

@@ -1,9 +1,22 @@
 //! Commands that take rules to devices.
 
 mod build;
+mod files;
+mod firmware;
+mod simulate;
 mod verify;
+mod wasm;
 
+use std::path::Path;
 use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sno_rules::{BOARDS, Board};
+use sno_syntax::Report;
+use sno_toolchain::{Mode, Program, Reach, Toolchain};
+
+use crate::language::{display_name, print_reports, read_subject};
+use crate::output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -11,12 +24,61 @@ pub enum Command {
     Build(build::Args),
     /// Prove that rules keep their contracts, or find inputs that break them
     Verify(verify::Args),
+    /// Compile rules to a WebAssembly module for a device, or a program to a WASI command
+    Wasm(wasm::Args),
+    /// Run a rule's device code over recorded readings
+    Simulate(simulate::Args),
+    /// Write a C project that runs rules on a board
+    Firmware(firmware::Args),
 }
 
 pub fn run(command: Command) -> ExitCode {
     let status = match command {
         Command::Build(args) => build::run(args),
         Command::Verify(args) => verify::run(args),
+        Command::Wasm(args) => wasm::run(args),
+        Command::Simulate(args) => simulate::run(args),
+        Command::Firmware(args) => firmware::run(args),
     };
     status.err().unwrap_or(ExitCode::SUCCESS)
+}
+
+/// Reads a board's name, and lists them all in the help.
+fn board() -> impl TypedValueParser<Value = Board> {
+    let names = PossibleValuesParser::new(BOARDS.iter().map(|board| board.name));
+    names.try_map(|name| Board::named(&name).map_err(|error| error.message))
+}
+
+/// A checked file, with or without errors.
+struct Source {
+    program: Program,
+    /// What errors call it.
+    name: String,
+}
+
+impl Source {
+    fn check(file: &Path) -> Result<Source, ExitCode> {
+        let subject = read_subject(file)?;
+        let toolchain = Toolchain::in_process(&output::settings()?);
+        Ok(Source {
+            program: toolchain.check(&subject, Mode::Program, &Reach::Anywhere),
+            name: display_name(file),
+        })
+    }
+
+    fn print(&self, reports: &[Report]) {
+        print_reports(&self.program, &self.name, reports);
+    }
+
+    fn fail(&self, errors: &[Report]) -> ExitCode {
+        self.print(errors);
+        ExitCode::FAILURE
+    }
+
+    /// Prints the errors of a compilation, or else the program's warnings.
+    fn compiled<T>(&self, outcome: Result<T, Vec<Report>>) -> Result<T, ExitCode> {
+        let compiled = outcome.map_err(|errors| self.fail(&errors))?;
+        self.print(&self.program.warning_reports());
+        Ok(compiled)
+    }
 }

@@ -7,7 +7,7 @@ use sno_lower::{Exports, Goal, Lowering, Platform, Target};
 use sno_syntax::{Code, Diagnostic, Report, Span};
 use sno_types::{Checked, Mode, NoImports, Source};
 
-use crate::{Result, Rule, Tier, error, has_rules, rules};
+use crate::{Result, Rule, Tier, error, rules};
 
 /// A compiled module, which exports each rule under its own name.
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ pub fn compile(checked: &Checked, tier: Tier) -> std::result::Result<Device, Vec
 
 /// Whether a module may be made for WASI: for tier 2, or with no tier and no rule.
 pub fn may_be_wasi(checked: &Checked, tier: Option<Tier>) -> bool {
-    let is_command = || !has_rules(checked) && checked.type_of("main").is_some();
+    let is_command = || checked.rules().next().is_none() && checked.type_of("main").is_some();
     tier.map_or_else(is_command, |tier| tier == Tier::Linux)
 }
 

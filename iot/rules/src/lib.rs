@@ -28,7 +28,7 @@ pub use device::{Device, check, compile, may_be_wasi, wasm};
 pub use examples::{Example, examples};
 pub use plot::Plot;
 pub use readings::{Reading, Readings};
-pub use rule::{Param, Rule, SafeState, has_rules, rules};
+pub use rule::{Param, Rule, SafeState, rules};
 pub use run::{ENGINE, Pins, Runner, Trap};
 pub use simulate::{Decision, Simulation, Table, Totals};
 pub use value::{Scalar, Value};

@@ -1,12 +1,12 @@
 //! Finds a program's rules, and what their source says about them.
 
+use std::collections::HashMap;
+
 use sno_syntax::ast::{self, Decl, PatternKind};
 use sno_syntax::{Code, Diagnostic, Span};
 use sno_types::{Checked, DefId, Program, TypeId, TypeView};
 
 use crate::{Pins, Scalar, Value};
-
-const PREFIX: &str = "rule_";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
@@ -34,46 +34,22 @@ pub struct SafeState {
     pub pins: Vec<(u8, bool)>,
 }
 
-pub fn has_rules(checked: &Checked) -> bool {
-    (checked.names.iter()).any(|typed| typed.name.starts_with(PREFIX))
-}
-
-/// The entry file's top-level functions named `rule_*`, in source order. A program with errors
-/// has none.
+/// The entry file's rules, in source order. A program with errors has none.
 pub fn rules(checked: &Checked) -> Result<Vec<Rule>, Box<Diagnostic>> {
-    let Some(program) = &checked.program else {
+    let defs: HashMap<&str, DefId> = checked.rules().collect();
+    let Some(program) = checked.program.as_ref().filter(|_| !defs.is_empty()) else {
         return Ok(Vec::new());
     };
-    let mut defs: Vec<DefId> = program.own_defs().collect();
-    defs.retain(|id| program.def(*id).name.starts_with(PREFIX));
-    if defs.is_empty() {
-        return Ok(Vec::new());
-    }
-    defs.sort_by_key(|id| (program.def(*id).span.file, program.def(*id).span.start));
-    let mut found = Vec::new();
-    for decl in checked.sources.entry().parse().module.decls {
-        let Decl::Function(function) = decl else {
-            continue;
-        };
-        let span = function.span;
-        let place = |id: &DefId| (program.def(*id).span.file, program.def(*id).span.start);
-        let from = defs.partition_point(|id| place(id) < (span.file, span.start));
-        let mut later = defs[from..].iter();
-        if function.name.name.starts_with(PREFIX)
-            && let Some(def) = later.find(|id| *program.def(**id).name == *function.name.name)
-        {
-            found.extend(rule(program, *def, function)?);
-        }
-    }
-    Ok(found)
+    // Only the syntax tree has the parameters' names and the doc comments.
+    let decls = checked.sources.entry().parse().module.decls.into_iter();
+    let found = decls.filter_map(|decl| match decl {
+        Decl::Function(function) => Some(rule(program, *defs.get(&*function.name.name)?, function)),
+        _ => None,
+    });
+    found.collect()
 }
 
-/// A value that only happens to be named so, such as a table of limits, is no rule.
-fn rule(
-    program: &Program,
-    def: DefId,
-    function: ast::Function,
-) -> Result<Option<Rule>, Box<Diagnostic>> {
+fn rule(program: &Program, def: DefId, function: ast::Function) -> Result<Rule, Box<Diagnostic>> {
     let (name, span) = (function.name.name.to_string(), function.name.span);
     let refuse = |part: String| {
         Diagnostic::error(
@@ -91,18 +67,14 @@ fn rule(
         params.push(Param { name, ty });
         rest = result;
     }
-    match scalar(program, rest) {
-        None if params.is_empty() => Ok(None),
-        None => Err(refuse("The result".to_owned()).into()),
-        Some(result) => Ok(Some(Rule {
-            name,
-            def,
-            span,
-            params,
-            result,
-            doc: function.doc.unwrap_or_default(),
-        })),
-    }
+    Ok(Rule {
+        result: scalar(program, rest).ok_or_else(|| refuse("The result".to_owned()))?,
+        name,
+        def,
+        span,
+        params,
+        doc: function.doc.unwrap_or_default(),
+    })
 }
 
 fn scalar(program: &Program, ty: TypeId) -> Option<Scalar> {

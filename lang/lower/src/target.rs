@@ -30,8 +30,6 @@ pub struct System<'a> {
     pub place: &'a dyn Fn(Span) -> String,
     /// Given `x`, makes the value of `host_text_x`.
     pub text: &'a dyn Fn(&str) -> String,
-    /// Whether pins and `sleep` are imported, as on a device.
-    pub has_board: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,6 +45,8 @@ pub enum Goal {
 pub struct Target<'a> {
     pub platform: Platform<'a>,
     pub goal: Goal,
+    /// Whether pins and `sleep` are plain imports, as they always are on a device.
+    pub imports_pins: bool,
     /// Whether Int arithmetic that would wrap is a failure.
     pub check_overflow: bool,
     /// Whether to add the export [`sno_std::host::LEAKED_BYTES_EXPORT`].
@@ -63,7 +63,7 @@ impl Target<'_> {
     }
 
     pub(crate) fn has_board(&self) -> bool {
-        matches!(self.platform, Platform::System(system) if system.has_board) || self.is_device()
+        self.imports_pins || self.is_device()
     }
 
     pub(crate) fn is_device(&self) -> bool {

@@ -73,6 +73,16 @@ impl Checked {
         names.filter_map(|typed| Some((typed.name.as_str(), typed.def?)))
     }
 
+    /// The definitions named `rule_*`. A value that is no scalar, such as a table, is no rule.
+    pub fn rules(&self) -> impl Iterator<Item = (&str, DefId)> {
+        use crate::TypeView::{Char, Data, List, Record, String};
+        self.definitions().filter(|(name, def)| {
+            let ty = (self.program.as_ref()).map(|program| program.view(program.def(*def).ty));
+            name.starts_with("rule_")
+                && !matches!(ty, Some(Char | String | List(_) | Data(..) | Record { .. }))
+        })
+    }
+
     /// The printed type of one of the entry file's names.
     pub fn type_of(&self, name: &str) -> Option<&str> {
         let found = self.names.iter().find(|typed| typed.name == name);

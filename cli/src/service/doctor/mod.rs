@@ -31,6 +31,7 @@ const CHECKS: &[Check] = &[
     ("search", optional::search),
     ("schemas", optional::schemas),
     ("sounio", optional::sounio),
+    ("rules", optional::rules),
 ];
 
 /// What the checks look at.

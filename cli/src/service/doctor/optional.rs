@@ -3,6 +3,7 @@
 use sno_config::Root;
 use sno_packages::Store;
 use sno_project::Projects;
+use sno_rules::{ENGINE, Runner, Tier, Value};
 use sno_schemas::{Cache, Lab};
 
 use super::{Finding, Patient, Status};
@@ -95,5 +96,30 @@ pub fn sounio(patient: &Patient) -> Finding {
         (Some(souc), _) => Finding::ok(souc.display().to_string()),
         (None, Some(bin)) => Status::Warn.because(format!("{} is no program", bin.given), remedy),
         (None, None) => Status::Off.because("souc was not found", remedy),
+    }
+}
+
+pub fn rules(_: &Patient) -> Finding {
+    let example = &sno_rules::examples()[0];
+    let checked = sno_rules::check(example.source);
+    let run = || {
+        let device = sno_rules::compile(&checked, Tier::Integers).ok()?;
+        let mut runner = Runner::new(&checked, &device, &device.rules[0]).ok()?;
+        runner.call(&[Value::Int(-5)]).ok()
+    };
+    if run() != Some(Value::Bool(true)) {
+        let detail = format!("an example rule does not run on {ENGINE}");
+        return Status::Fail.because(detail, "Install the programs again.");
+    }
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_missing =
+        |tool: &&str| !std::env::split_paths(&path).any(|folder| folder.join(tool).is_file());
+    let tools = ["make", "arm-none-eabi-gcc", "qemu-system-arm"];
+    match Vec::from_iter(tools.into_iter().filter(is_missing)).join(", ") {
+        missing if missing.is_empty() => Finding::ok(format!("they run on {ENGINE}, and the firmware's tools are here")),
+        missing => Status::Off.because(
+            format!("they run on {ENGINE}, but the firmware's tools lack {missing}"),
+            "On Debian: apt-get install make gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm",
+        ),
     }
 }

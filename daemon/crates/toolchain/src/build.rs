@@ -99,14 +99,11 @@ fn guarded<T>(
     let Some(program) = &checked.program else {
         return Err(checked.errors().map(report).collect());
     };
-    let rules = checked
-        .definitions()
-        .filter(|(name, _)| name.starts_with("rule_"));
     let builder = Builder {
         checked,
         program,
         name,
-        rules: rules.map(|(_, def)| def).collect(),
+        rules: checked.rules().map(|(_, def)| def).collect(),
     };
     catch_unwind(AssertUnwindSafe(|| build(&builder)))
         .unwrap_or_else(|panic| Err(explain::panic(&*panic).into()))
@@ -144,7 +141,6 @@ impl Builder<'_> {
             name: system,
             place: &|span| wording.site(span),
             text: &|topic| wording.text(topic),
-            has_board: matches!(exports, Exports::Rules(_)),
         };
         self.lower(exports, Platform::System(&system))
     }
@@ -160,6 +156,7 @@ impl Builder<'_> {
         let target = Target {
             platform,
             goal: Goal::Fast,
+            imports_pins: matches!(exports, Exports::Rules(_)),
             ..Target::default()
         };
         let lowered = Lowering::new().lower_for(self.program, exports, target)?;

@@ -150,16 +150,9 @@ impl Disk {
                 connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
             }
         }
-        let program = std::fs::metadata(crate::worker::this_executable()?)?;
-        let identity = (
-            program.ino(),
-            program.len(),
-            program.ctime(),
-            program.ctime_nsec(),
-        );
         Ok(Disk {
             connection,
-            build: blake3::hash(format!("{identity:?}").as_bytes()),
+            build: this_build()?,
             bytes_until_trim: 0,
         })
     }
@@ -198,6 +191,18 @@ impl Disk {
         };
         Ok(())
     }
+}
+
+/// Names this executable.
+pub(crate) fn this_build() -> std::io::Result<Hash> {
+    let program = std::fs::metadata(crate::worker::this_executable()?)?;
+    let identity = (
+        program.ino(),
+        program.len(),
+        program.ctime(),
+        program.ctime_nsec(),
+    );
+    Ok(blake3::hash(format!("{identity:?}").as_bytes()))
 }
 
 #[cfg(test)]

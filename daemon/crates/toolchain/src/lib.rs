@@ -4,6 +4,7 @@
 //! processes. Every call blocks, and needs a thread with a stack of [`sno_syntax::STACK_BYTES`].
 //! This crate knows nothing of MCP, connections or async runtimes.
 
+mod artifact_store;
 mod build;
 mod cache;
 mod check;
@@ -25,6 +26,7 @@ use sno_config::{Capability, Settings};
 use sno_lower::Lowering;
 use sno_syntax::Report;
 
+pub use artifact_store::Stored;
 pub use build::{Built, Emit, build_native, build_wasi};
 pub use cache::CacheStats;
 pub use check::{Program, Subject};
@@ -50,6 +52,7 @@ pub struct Toolchain {
     programs: Cache<blake3::Hash, check::Entry>,
     artifacts: Cache<run::ArtifactKey, run::Artifact>,
     machine_code: CodeStore,
+    stored: artifact_store::ArtifactStore,
     lowering: OnceLock<Lowering>,
     /// Without workers, machine code runs in this process.
     workers: Option<Pool>,
@@ -73,6 +76,7 @@ impl Toolchain {
             programs: Cache::new("checked programs", 2 * quarter),
             artifacts: Cache::new("compiled modules", quarter),
             machine_code: CodeStore::new(settings.home.clone(), quarter),
+            stored: Default::default(),
             lowering: OnceLock::new(),
             workers: None,
         }

@@ -2,6 +2,7 @@
 //!
 //! Arguments, confinement and results are the same whichever [`Compiler`] does the work.
 
+pub(crate) mod compile;
 mod envelope;
 mod environment;
 mod synoema;
@@ -38,6 +39,13 @@ pub fn group() -> Group {
             "Check a .sno file and its imports. Gives every error and warning, with hints and fixes.",
             check::<Synoema>,
         ),
+        Tool::new(
+            "sno_compile",
+            "Compile a file",
+            "Check and compile a program to an executable, or its `rule_*` functions to WebAssembly or an object file.",
+            compile::compile,
+        )
+        .writes(),
         Tool::new(
             "sno_run",
             "Run a file",

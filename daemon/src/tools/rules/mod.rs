@@ -1,5 +1,6 @@
 //! The tools for rules, the functions that run on devices.
 
+mod simulate;
 mod verify;
 
 use sno_config::ToolGroup;
@@ -7,6 +8,6 @@ use sno_config::ToolGroup;
 use crate::tool::Group;
 
 pub fn group() -> Group {
-    let tools = vec![verify::tool()];
+    let tools = vec![verify::tool(), simulate::tool()];
     Group::new(ToolGroup::Rules, tools)
 }

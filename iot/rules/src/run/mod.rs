@@ -130,8 +130,11 @@ impl<'a> Runner<'a> {
     fn call_host(&mut self, args: &[Value], mut pins: Pins) -> Option<Stop> {
         if self.host.is_none() {
             let (program, exports) = (self.checked.program.as_ref()?, [self.rule.def]);
-            let lowered =
-                Lowering::new().lower_for(program, Exports::Rules(&exports), Target::default());
+            let target = Target {
+                imports_pins: true,
+                ..Target::default()
+            };
+            let lowered = Lowering::new().lower_for(program, Exports::Rules(&exports), target);
             let lowered = lowered.ok()?;
             let engine = Metered::new(&sno_wasm::emit(&lowered.module), self.rule).ok()?;
             self.host = Some((engine, lowered.sites));
