@@ -18,7 +18,7 @@ pub enum Tier {
 pub struct Board {
     pub name: &'static str,
     pub tier: Tier,
-    /// Whether its core is a Cortex-M0, on which the interpreter takes stack for each operation.
+    /// Whether its core is a Cortex-M0, which decides the board that QEMU stands in with.
     pub is_m0: bool,
     pub pins: u8,
 }

@@ -112,12 +112,6 @@ impl Device {
         })
     }
 
-    pub(crate) fn function_of(&self, rule: &Rule) -> u32 {
-        let mut exports = self.module.exports.iter();
-        let export = exports.find(|export| *export.name == rule.name);
-        export.expect("every rule is exported").function
-    }
-
     /// Whether any rule drives or reads a pin.
     pub fn uses_pins(&self) -> bool {
         let mut imports = self.module.imports.iter();

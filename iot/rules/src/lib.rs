@@ -19,7 +19,6 @@ mod plot;
 mod readings;
 mod rule;
 mod run;
-mod shape;
 mod simulate;
 mod value;
 

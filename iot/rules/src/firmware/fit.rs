@@ -1,23 +1,22 @@
 //! Estimates whether rules fit a board. The figures are what wasm3 took under QEMU.
 
+use sno_ir::{Function, Instr};
 use sno_syntax::{Code, Diagnostic};
 
 use super::{Budget, budget};
-use crate::shape::{Extents, is_operation, nesting};
 use crate::{Board, Device, Rule, Tier};
 
 /// The flash that the host and wasm3 take, without and with floats.
-const HOST_FLASH_BYTES: [u64; 2] = [48 << 10, 110 << 10];
-/// The RAM that they take before there is any rule.
-const HOST_RAM_BYTES: u64 = 2200;
-const RAM_PER_FUNCTION: u64 = 160;
-const RAM_PER_OPERATION: u64 = 14;
-/// The stack that is in use when a rule starts, and the host's reserve below it.
-const BASE_STACK_BYTES: u64 = 1000;
-const M0_STACK_PER_OPERATION: u64 = 28;
-/// Compiling at start-up recurses over blocks.
-const COMPILER_STACK_BYTES: u64 = 2100;
-const COMPILER_STACK_PER_BLOCK: u64 = 144;
+const HOST_FLASH_BYTES: [usize; 2] = [48 << 10, 110 << 10];
+/// The RAM that they take before there is any rule, their stack included.
+const HOST_RAM_BYTES: usize = 4300;
+const RAM_PER_FUNCTION: usize = 160;
+const RAM_PER_OPERATION: usize = 14;
+/// Compiling at start-up recurses over blocks. The first few levels fit in the host's own stack.
+const STACK_PER_BLOCK: usize = 144;
+const FREE_BLOCKS: usize = 8;
+/// What `wasm3_config.h` leaves for a function's parameters and locals, beside its other values.
+const MAX_LOCALS: usize = 100;
 
 /// The warning for a rule that took more heap in a simulation than this board's firmware gives it.
 pub fn outgrown(rule: &Rule, board: Board, heap_bytes: u32) -> Option<Diagnostic> {
@@ -30,53 +29,71 @@ pub fn outgrown(rule: &Rule, board: Board, heap_bytes: u32) -> Option<Diagnostic
     (heap_bytes > given).then(|| Diagnostic::warning(Code::MemoryLimit, rule.span, message, hint))
 }
 
-pub(super) fn warnings(device: &Device, board: Board, budget: &Budget) -> Vec<Diagnostic> {
+/// The warning for rules that are too long. It points at the longest.
+pub(super) fn warning(device: &Device, board: Board, budget: &Budget) -> Option<Diagnostic> {
     let functions = &device.module.functions;
-    let warn = |code, rule: &Rule, message: String| {
-        let hint = "Shorten the rule, spread the rules over several boards, or choose a larger \
-                    board. `make emulate` shows whether it runs.";
-        Diagnostic::warning(code, rule.span, message, hint)
-    };
-    let too_large = |what: &str, needed: u64, there: u32| {
-        let message = format!(
-            "The rules need about {needed} bytes of {what}, and the firmware for {} has {there}",
-            board.name
-        );
-        vec![warn(Code::MemoryLimit, &device.rules[0], message)]
-    };
-
     let host_flash = HOST_FLASH_BYTES[usize::from(board.tier != Tier::Integers)];
-    let flash = host_flash + device.wasm.len() as u64;
-    if flash > budget.flash.into() {
-        return too_large("flash", flash, budget.flash);
-    }
-    let instrs = functions.iter().flat_map(|function| &function.body);
-    let memory = device
-        .static_bytes()
-        .map_or(0, |bytes| bytes + budget.rule_heap);
-    let heap = HOST_RAM_BYTES
-        + u64::from(budget.value_stack + memory)
-        + RAM_PER_FUNCTION * functions.len() as u64
-        + RAM_PER_OPERATION * instrs.filter(|instr| is_operation(instr)).count() as u64;
-    let deepest = functions.iter().map(nesting).max().unwrap_or(0);
-    let ram = heap + COMPILER_STACK_BYTES + COMPILER_STACK_PER_BLOCK * deepest.saturating_sub(8);
-    if ram > budget.ram.into() {
-        return too_large("RAM", ram, budget.ram);
-    }
+    let memory = (device.static_bytes()).map_or(0, |bytes| bytes + budget.rule_heap);
+    let deepest = functions.iter().map(nesting).max()?;
+    let ram = HOST_RAM_BYTES
+        + (budget.value_stack + memory) as usize
+        + RAM_PER_FUNCTION * functions.len()
+        + RAM_PER_OPERATION * functions.iter().map(operations).sum::<usize>()
+        + STACK_PER_BLOCK * deepest.saturating_sub(FREE_BLOCKS);
+    let locals = |function: &Function| function.signature.params.len() + function.locals.len();
+    let needs = [
+        (
+            host_flash + device.wasm.len(),
+            budget.flash as usize,
+            "bytes of flash",
+        ),
+        (ram, budget.ram as usize, "bytes of RAM"),
+        (
+            functions.iter().map(locals).max()?,
+            MAX_LOCALS,
+            "values at once",
+        ),
+    ];
+    let (needed, there, what) = needs
+        .into_iter()
+        .find(|(needed, there, _)| needed > there)?;
 
-    let (mut extents, left) = (Extents::new(&device.module), u64::from(budget.ram) - heap);
-    let too_long = device
-        .rules
-        .iter()
-        .filter(|_| board.is_m0)
-        .filter_map(|rule| {
-            let chain = extents.of(device.function_of(rule)).chain;
-            let stack = BASE_STACK_BYTES + M0_STACK_PER_OPERATION * chain;
-            let message = format!(
-                "{} is too long for {}: it needs about {stack} bytes of stack, and {left} are left",
-                rule.name, board.name
-            );
-            (stack > left).then(|| warn(Code::StackOverflow, rule, message))
-        });
-    too_long.collect()
+    let exported = device.rules.iter().zip(&device.module.exports);
+    let (rule, _) =
+        exported.max_by_key(|(_, export)| operations(&functions[export.function as usize]))?;
+    let others = if device.rules.len() > 1 {
+        "with the other rules, "
+    } else {
+        ""
+    };
+    Some(Diagnostic::warning(
+        Code::MemoryLimit,
+        rule.span,
+        format!(
+            "{} is too long for {}: {others}it needs about {needed} {what}, and the firmware has {there}",
+            rule.name, board.name
+        ),
+        "Shorten the rule, spread the rules over several boards, or choose a larger board. \
+         `make emulate` shows whether it runs.",
+    ))
+}
+
+/// How many operations the interpreter makes of it. Constants and locals become operands.
+fn operations(function: &Function) -> usize {
+    use Instr::*;
+    let is_free = |instr: &Instr| matches!(instr, I32(_) | I64(_) | F64(_) | Get(_) | Block | End);
+    function.body.iter().filter(|instr| !is_free(instr)).count()
+}
+
+/// How deeply its blocks nest.
+fn nesting(function: &Function) -> usize {
+    let depths = function.body.iter().scan(0, |depth, instr| {
+        match instr {
+            Instr::Block | Instr::Loop | Instr::If => *depth += 1,
+            Instr::End => *depth -= 1,
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }

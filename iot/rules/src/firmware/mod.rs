@@ -41,7 +41,7 @@ struct Budget {
 const TIER_0: Budget = Budget {
     flash: 64 << 10,
     ram: 16 << 10,
-    value_stack: 1 << 10,
+    value_stack: 1536,
     rule_heap: 2 << 10,
 };
 
@@ -113,7 +113,7 @@ pub fn project(checked: &Checked, board: Board) -> Result<Project, Vec<Report>> 
         text: text.into(),
         is_the_users: false,
     }));
-    let warnings = fit::warnings(&device, board, budget).into_iter();
+    let warnings = fit::warning(&device, board, budget).into_iter();
     Ok(Project {
         files,
         warnings: warnings

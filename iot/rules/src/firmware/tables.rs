@@ -36,9 +36,9 @@ pub(super) fn config_h(budget: &Budget) -> String {
             budget.value_stack,
         ),
         (
-            "The calls and rounds of loops after which a rule that has not slept traps.",
+            "The steps of the interpreter after which a rule that has not slept traps.",
             "MAX_STEPS",
-            100_000,
+            250_000,
         ),
     ];
     let settings = settings.map(|(meaning, name, value)| {

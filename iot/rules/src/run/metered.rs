@@ -11,7 +11,7 @@ use super::{Pins, Stop, word};
 use crate::{Rule, Scalar, Value};
 
 /// Each of these is far more than a board has.
-pub(super) const MAX_STEPS: u64 = 10_000_000;
+const MAX_STEPS: u64 = 10_000_000;
 const MAX_MEMORY_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 1000;
 const MAX_MESSAGE_BYTES: usize = 500;

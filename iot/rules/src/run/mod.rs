@@ -67,11 +67,7 @@ impl<'a> Runner<'a> {
             #[cfg(feature = "wasm3")]
             wasm3: wasm3::Wasm3::new(&device.wasm, rule).map_err(internal)?,
             #[cfg(feature = "wasm3")]
-            is_brief: {
-                let extent =
-                    crate::shape::Extents::new(&device.module).of(device.function_of(rule));
-                extent.steps.is_some_and(|steps| steps < metered::MAX_STEPS)
-            },
+            is_brief: wasm3::runs_straight(device, rule),
             host: None,
             pins: Pins::default(),
         })

@@ -1,10 +1,11 @@
 //! A rule on wasm3, the interpreter that the firmware has.
 
+use sno_ir::Instr;
 use sno_std::host::IMPORT_MODULE;
 use wasm3x::{Caller, Engine, Error, Func, Linker, Memory, Module, Store, Val};
 
 use super::{Pins, Stop};
-use crate::{Rule, Scalar, Value};
+use crate::{Device, Rule, Scalar, Value};
 
 pub(super) struct Wasm3 {
     store: Store<Pins>,
@@ -68,4 +69,12 @@ impl Wasm3 {
 
 fn serve(mut pins: Caller<'_, Pins>, import: &str, args: &[i64]) -> Result<i64, Error> {
     pins.data_mut().serve(import, args).map_err(Error::new)
+}
+
+/// Whether the rule neither loops nor calls, and so is sure to end soon.
+pub(super) fn runs_straight(device: &Device, rule: &Rule) -> bool {
+    let exports = device.module.exports.iter();
+    let own = exports.filter(|export| *export.name == rule.name);
+    let mut body = own.flat_map(|export| &device.module.functions[export.function as usize].body);
+    !body.any(|instr| matches!(instr, Instr::Loop | Instr::Call(_)))
 }

@@ -157,6 +157,9 @@ impl<'a> Builder<'_, 'a> {
         if self.cx.has_tasks && is_library && &*def.name == "sleep" {
             return self.definition(self.cx.library_def("task_sleep"), ty, span);
         }
+        if self.cx.target.goal == crate::Goal::Small && is_library && &*def.name == "refill" {
+            return self.definition(self.cx.library_def("refill_one"), ty, span);
+        }
         if is_library && def.public && def.name.starts_with("gpio_") && self.cx.target.has_board() {
             return self.definition(
                 self.cx.library_def(&format!("board_{}", def.name)),

@@ -10,6 +10,8 @@ use std::sync::Arc;
 /// How much inlining may add to one function, in the units of [`cost`].
 pub const GROWTH_ALLOWANCE: usize = 1500;
 const SMALL_FUNCTION: usize = 48;
+/// In small code, a library function tends to be called from several places.
+const TINY_FUNCTION: usize = 20;
 /// A lambda or local function has few callers, so a larger one is inlined too.
 const SMALL_LAMBDA: usize = 160;
 /// A body that makes calls of its own gains little from losing one.
@@ -33,6 +35,11 @@ impl Summary {
         let limit = match cx.keys.get(id) {
             Key::ApplyShape(..) => GROWTH_ALLOWANCE,
             Key::Lifted(_) => SMALL_LAMBDA,
+            Key::Instance(def, _)
+                if cx.target.goal == crate::Goal::Small && cx.program.is_library_def(*def) =>
+            {
+                TINY_FUNCTION
+            }
             _ => SMALL_FUNCTION,
         };
         // Only the owner of a reference can tell that it is the last, and only a call hands it over.

@@ -82,8 +82,8 @@ impl Optimiser {
     fn improve(&mut self, cx: &mut Context<'_>, mut func: Func) -> Func {
         let mut allowance = calls::GROWTH_ALLOWANCE;
         for _ in 0..MAX_ROUNDS {
-            let mut changed = fold::fold(self, cx, &mut func, &mut allowance);
-            changed |= cx.target.is_device() && dead::remove_messages(cx, &mut func);
+            let mut changed = cx.target.is_device() && dead::remove_messages(cx, &mut func);
+            changed |= fold::fold(self, cx, &mut func, &mut allowance);
             changed |= dead::remove(&mut func);
             changed |= joins::thread(cx, &mut func) || joins::unbox(cx, &mut func);
             if !changed || !cx.spend(func.body.size()) {
