@@ -91,7 +91,10 @@ def report_replay(bench: Bench, folder: Path) -> None:
     print_table(
         "Replaying ten million readings",
         ["Program", "Seconds"],
-        [["`sno simulate`, with a plot", f"{seconds:.1f}"], ["The same rule in Python, with `csv`", f"{in_python:.1f}"]],
+        [
+            ["`sno simulate`, with a plot", f"{seconds:.1f}"],
+            ["The same rule in Python, with `csv`", f"{in_python:.1f}"],
+        ],
         f"`{summary}`",
     )
 

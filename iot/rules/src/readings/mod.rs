@@ -16,6 +16,8 @@ use text::{MAX_ROW_BYTES, Text, cell};
 /// How much is read to find the header and the way that numbers are written.
 const SAMPLE_BYTES: usize = 64 << 10;
 const MAX_TITLE_ROWS: usize = 200;
+/// What a spreadsheet's last rows start with, which would otherwise pass for readings.
+const SUMMARIES: &[&str] = &["total", "totals", "grand total", "sum", "average", "mean"];
 
 /// One row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -150,6 +152,13 @@ impl<R: Read> Readings<R> {
         let (header, record, reading) = (&self.header, &self.record, &mut self.reading);
         reading.inputs.clear();
         reading.pins.clear();
+        let label = cell(record.get(0).unwrap_or_default());
+        if SUMMARIES
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(label.trim_end_matches(':')))
+        {
+            return Err(format!("The row `{label}` is a summary, not a reading"));
+        }
         let mut beyond = record.iter().skip(header.names.len());
         if beyond.any(|text| !cell(text).is_empty()) {
             return Err(format!(

@@ -116,6 +116,7 @@ fn a_row_that_cannot_be_read_names_the_cause_and_the_rest_go_on() {
         ("3,39,12.5,true", "not the whole number"),
         ("3,39,1200,maybe", "not true, false"),
         ("3,39", "litres is empty"),
+        ("Total,78,2400,1", "a summary"),
         ("3,39,5,1200,true", "5 cells and the header has 4"),
         ("3,39,\"1,200\",true", "decimals or thousands"),
     ];
