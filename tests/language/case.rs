@@ -21,6 +21,19 @@ pub struct Case {
 }
 
 impl Case {
+    /// Whether it expects an error that only the sandbox gives.
+    pub fn needs_sandbox(&self) -> bool {
+        let codes = [
+            "timeout",
+            "memory_limit",
+            "output_limit",
+            "permission_denied",
+        ];
+        self.errors
+            .iter()
+            .any(|error| codes.contains(&error.code.as_str()))
+    }
+
     pub fn printing(source: String, output: String) -> Case {
         Case {
             source,

@@ -43,8 +43,10 @@ fn main() -> std::process::ExitCode {
         if WASI_SUITES.contains(&suite.as_str()) {
             also("wasi", Verifier::as_wasi);
         }
-        also("x86_64", Verifier::as_x86_64);
-        also("aarch64", Verifier::as_aarch64);
+        if !case.needs_sandbox() {
+            also("x86_64", Verifier::as_x86_64);
+            also("aarch64", Verifier::as_aarch64);
+        }
         add(name, case, Verifier::on_both_tiers);
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

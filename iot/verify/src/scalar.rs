@@ -35,7 +35,9 @@ pub fn verify(
         clock,
     };
     let mut prover = Prover {
-        encoding: symbolic::encode(program, candidate.id, &candidate.params),
+        encoding: symbolic::encode(program, candidate.id, &candidate.params, &|| {
+            clock.has_used(0.5)
+        }),
         clock,
     };
     Ok(verifier.judge(&mut prover))

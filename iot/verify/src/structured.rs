@@ -1,6 +1,7 @@
 //! Testing a function that takes or gives more than scalars. It becomes a property, as in a
 //! source file's own tests, whose inputs are drawn by type and shrunk.
 
+use sno_syntax::{Origin, SourceFile};
 use sno_toolchain::testing::{DEFAULT_SEED, Failure, Filter, Language, Synoema, Verdict};
 use sno_toolchain::{Job, Subject};
 use sno_types::Checked;
@@ -11,6 +12,7 @@ use crate::trial::is_fault;
 use crate::{Clock, Input};
 
 const TEST_NAME: &str = "(the verifier's own)";
+const CANNOT_DRAW: &str = "no inputs can be drawn for its type";
 
 pub fn verify(input: &Input, checked: &Checked, candidate: &Candidate, clock: &Clock) -> Finding {
     let text = checked.sources.entry().text();
@@ -32,15 +34,13 @@ pub fn verify(input: &Input, checked: &Checked, candidate: &Candidate, clock: &C
     match tests.last().map(|test| (test.run)()) {
         Some(Verdict::Passed) => Finding::new(candidate.name, Status::Tested)
             .because("it takes or gives more than Int and Bool"),
-        Some(Verdict::Failed(failure)) => match blame(*failure, text) {
+        Some(Verdict::Failed(failure)) => match blame(*failure, checked.sources.entry()) {
             Ok(witness) => Finding::failed(candidate.name, Status::Counterexample, witness),
             Err(reason) => untested(reason),
         },
         _ => untested(CANNOT_DRAW),
     }
 }
-
-const CANNOT_DRAW: &str = "no inputs can be drawn for its type";
 
 fn property(candidate: &Candidate) -> String {
     let (name, params) = (candidate.name, candidate.param_names.join(" "));
@@ -56,7 +56,7 @@ fn property(candidate: &Candidate) -> String {
 }
 
 /// The failure as the function's fault, or else why it says nothing about the function.
-fn blame(failure: Failure, text: &str) -> Result<Witness, &'static str> {
+fn blame(failure: Failure, file: &SourceFile) -> Result<Witness, &'static str> {
     let Some(mut report) = failure.errors.into_iter().next() else {
         return Err(crate::NONE_ADMITTED);
     };
@@ -65,10 +65,10 @@ fn blame(failure: Failure, text: &str) -> Result<Witness, &'static str> {
         _ if failure.inputs.is_empty() => return Err(CANNOT_DRAW),
         _ => return Err("an input ran into a limit, or it needs files or the network"),
     }
-    let is_ours = report.source_origin == sno_syntax::Origin::User;
-    report.span = report
-        .span
-        .filter(|at| !is_ours || at.line as usize <= text.lines().count());
+    // A place in the appended property is no place in the user's file.
+    let is_ours = report.source_origin == Origin::User;
+    let (last_line, _) = file.line_col(file.text().len() as u32);
+    report.span = report.span.filter(|at| !is_ours || at.line <= last_line);
     Ok(Witness {
         inputs: failure.inputs,
         report,

@@ -29,6 +29,9 @@ pub(super) struct Linear {
 impl Path {
     /// Whether the inequalities alone show that no input makes the goal true.
     pub fn rules_out(&self, goal: Bit, should_stop: &dyn Fn() -> bool) -> bool {
+        if should_stop() {
+            return false;
+        }
         let guards: Vec<Bit> = self
             .linear
             .inequalities

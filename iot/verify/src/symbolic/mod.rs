@@ -21,7 +21,8 @@ use crate::subject::Kind;
 use value::{Locals, Value};
 
 const MAX_STEPS: usize = 2_000_000;
-const MAX_GATES: usize = 1_500_000;
+/// This bounds the memory of the solver, which runs inside the daemon.
+const MAX_GATES: usize = 500_000;
 /// A bound that one clause gives another parameter reaches an earlier clause in the next round.
 const REQUIRES_ROUNDS: usize = 3;
 
@@ -78,10 +79,16 @@ struct Runner<'p> {
     /// A number for each text that is written out.
     texts: FxHashMap<Arc<str>, i64>,
     steps: usize,
+    should_stop: &'p dyn Fn() -> bool,
 }
 
 /// `params` are all the parameters of the definition's type.
-pub fn encode(program: &Program, id: DefId, params: &[Kind]) -> Encoding {
+pub fn encode(
+    program: &Program,
+    id: DefId,
+    params: &[Kind],
+    should_stop: &dyn Fn() -> bool,
+) -> Encoding {
     let mut runner = Runner {
         program,
         path: Path::default(),
@@ -92,6 +99,7 @@ pub fn encode(program: &Program, id: DefId, params: &[Kind]) -> Encoding {
         called: "",
         texts: FxHashMap::default(),
         steps: 0,
+        should_stop,
     };
     let input = |kind: &Kind| match kind {
         Kind::Int => Some(Input::Int(runner.path.any_int())),
@@ -163,7 +171,8 @@ impl<'p> Runner<'p> {
 
     fn spend(&mut self, steps: usize) -> Outcome<()> {
         self.steps += steps;
-        match self.steps > MAX_STEPS || self.path.circuit.size() > MAX_GATES {
+        let is_over = self.steps > MAX_STEPS || self.path.circuit.size() > MAX_GATES;
+        match is_over || (self.should_stop)() {
             true => unsupported("it is too large for the solver"),
             false => Ok(()),
         }

@@ -97,7 +97,7 @@ fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
     let program = program.unwrap_or_else(|| panic!("{text}\n{:?}", checked.reports()));
     let rule = &candidates(&checked, program)[0];
     let (encoding, trials) = (
-        encode(program, rule.id, &rule.params),
+        encode(program, rule.id, &rule.params, &|| false),
         Trials::new(&checked, rule).unwrap(),
     );
     assert_eq!(encoding.gap, None, "{text}");

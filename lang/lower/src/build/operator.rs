@@ -22,6 +22,7 @@ impl<'a> Builder<'_, 'a> {
         let overridable = self.is_overridable(left.ty);
         let (a, b) = (self.value(left), self.value(right));
         let is_float = a.ty == Ty::FLOAT;
+        // The library wraps on purpose, except where `abs` meets the least Int.
         if let Some(checked) = self
             .checked_arithmetic(op)
             .filter(|_| (overridable || &*self.name == "abs") && a.ty == Ty::INT)
