@@ -15,7 +15,7 @@ use tracing_subscriber::registry::LookupSpan;
 pub const LIFE: &str = "life";
 
 pub fn start(settings: &Logging) -> Result<(), SettingError> {
-    let filter = EnvFilter::try_new(format!("{},{LIFE}=info", settings.filter)).map_err(|_| {
+    let filter = EnvFilter::try_new(format!("hnsw_rs=warn,{},{LIFE}=info", settings.filter)).map_err(|_| {
         SettingError::Invalid {
             name: "SNOD_LOG or `logging.filter`".into(),
             found: settings.filter.clone(),

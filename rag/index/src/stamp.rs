@@ -1,12 +1,12 @@
 //! Telling that a file has changed without reading it.
 
-use std::fs::Metadata;
 use std::hash::BuildHasher;
-use std::os::unix::fs::MetadataExt;
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rustc_hash::FxBuildHasher;
+use rustix::fs::{AtFlags, CWD, statat};
 use serde::{Deserialize, Serialize};
 
 /// File times move in ticks, and a second write in the same tick would leave no trace.
@@ -23,14 +23,17 @@ pub enum Stamp {
 
 impl Stamp {
     pub fn of_path(path: &Path) -> Stamp {
-        let found = path.symlink_metadata();
-        found.map_or(Stamp::Absent, |found| Stamp::of(&found))
+        Stamp::within(CWD, path)
     }
 
-    pub fn of(file: &Metadata) -> Stamp {
-        let changed = Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
+    /// Of a file in an open folder, which spares the system most of the look-up.
+    pub fn within(folder: impl AsFd, name: &Path) -> Stamp {
+        let Ok(file) = statat(folder, name, AtFlags::SYMLINK_NOFOLLOW) else {
+            return Stamp::Absent;
+        };
+        let changed = Duration::new(file.st_ctime.max(0) as u64, file.st_ctime_nsec as u32);
         let now = SystemTime::now().duration_since(UNIX_EPOCH);
-        let tick = match file.ctime_nsec() {
+        let tick = match file.st_ctime_nsec {
             0 => COARSE_TICK,
             _ => FINE_TICK,
         };
@@ -38,14 +41,8 @@ impl Stamp {
             return Stamp::Unsettled;
         }
         // The change time gives away an edit after which the modification time was put back.
-        let facts = (
-            file.ino(),
-            file.len(),
-            file.mtime(),
-            file.mtime_nsec(),
-            changed,
-        );
-        Stamp::Settled(FxBuildHasher.hash_one(facts))
+        let modified = (file.st_mtime, file.st_mtime_nsec);
+        Stamp::Settled(FxBuildHasher.hash_one((file.st_ino, file.st_size, modified, changed)))
     }
 
     /// Whether what was read under this stamp is still what is there.

@@ -7,7 +7,7 @@ mod program;
 use serde::{Deserialize, Serialize};
 
 pub use markdown::sections;
-pub use program::declarations;
+pub use program::{Types, declarations};
 
 use crate::Scope;
 use crate::knowledge::{self, Entry};

@@ -5,10 +5,12 @@
 
 use sno_syntax::SourceFile;
 use sno_syntax::ast::Decl;
-use sno_types::TypedName;
 
 use super::{Chunk, PIECE_BYTES, Passage};
 use crate::Scope;
+
+/// Printed types, by name.
+pub type Types = rustc_hash::FxHashMap<String, String>;
 
 struct Start {
     /// From 0.
@@ -20,15 +22,13 @@ struct Start {
 }
 
 /// `types` are those that the checker inferred. Each goes on a line above its declaration.
-pub fn declarations(source: &str, file: &SourceFile, types: &[TypedName]) -> Vec<Chunk> {
+pub fn declarations(source: &str, file: &SourceFile, types: &Types) -> Vec<Chunk> {
     let lines: Vec<&str> = file.text().lines().collect();
     let mut starts = Vec::new();
     find_starts(&file.parse().module.decls, "", file, &mut starts);
     starts.retain(|start| start.line < lines.len());
     starts.sort_by_key(|start| start.line);
     starts.dedup_by_key(|start| start.line);
-    let types: rustc_hash::FxHashMap<&str, &str> =
-        types.iter().map(|one| (&*one.name, &*one.ty)).collect();
 
     let mut chunks = Vec::new();
     let mut add = |title: &str, first: usize, text: &[&str]| {
@@ -58,7 +58,7 @@ pub fn declarations(source: &str, file: &SourceFile, types: &[TypedName]) -> Vec
         let added = add(&start.name, span[0], &lines[span[0]..span[1].max(span[0])]);
         let known = types.get(&*start.name).filter(|ty| **ty != "_");
         if let Some(ty) = known.filter(|_| start.lacks_type && added > 0) {
-            typed.push((count, &start.name, *ty));
+            typed.push((count, &start.name, ty));
         }
         count += added;
     }

@@ -1,5 +1,4 @@
 use sno_syntax::{FileId, Origin, SourceFile};
-use sno_types::TypedName;
 
 use super::*;
 
@@ -10,11 +9,15 @@ fn outline_of(chunks: &[Chunk]) -> Vec<(u32, &str)> {
         .collect()
 }
 
-fn program(text: &str, types: &[TypedName]) -> Vec<Chunk> {
+fn program(text: &str, typed: &[&str]) -> Vec<Chunk> {
+    let types = typed
+        .iter()
+        .map(|name| (name.to_string(), "Int -> Int".into()))
+        .collect();
     declarations(
         "a.sno",
         &SourceFile::new(FileId(0), Origin::User, text),
-        types,
+        &types,
     )
 }
 
@@ -57,12 +60,7 @@ fn a_long_section_loses_nothing_and_keeps_its_lines() {
 fn a_declaration_has_its_comment_and_its_type() {
     let text = "import \"b.sno\"\n\n--- Twice as much.\ndouble x = x * 2\n\nShape = Dot | Box Int\n\
                 mod Units\n  milli : Int -> Int\n  milli x = x * 1000\ntest \"doubles\" = double 1 == 2\n";
-    let typed = |name: &str| TypedName {
-        name: name.into(),
-        ty: "Int -> Int".into(),
-        span: Default::default(),
-    };
-    let chunks = program(text, &[typed("double"), typed("Units.milli")]);
+    let chunks = program(text, &["double", "Units.milli"]);
     let expected = [
         (1, ""),
         (3, "double"),

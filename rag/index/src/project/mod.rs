@@ -13,7 +13,7 @@ use sno_embed::Embedder;
 
 use crate::collection::Collection;
 use crate::{Observer, Result, store};
-use tree::Tree;
+use tree::{Change, Tree};
 use watch::Watch;
 
 /// Between two scans of a project that should be watched and cannot be.
@@ -96,7 +96,7 @@ impl Project {
             .index
             .take()
             .filter(|index| index.uses(embedder.map(Arc::as_ref)));
-        let is_fresh = !must_scan && kept.is_some();
+        let matches_last_scan = kept.is_some() && refreshed.is_some();
         let mut index = match kept {
             Some(index) => index,
             None => {
@@ -109,14 +109,18 @@ impl Project {
                 )?
             }
         };
-        if is_fresh {
+        if matches_last_scan && !must_scan {
             self.refreshed = refreshed;
             return Ok(self.index.insert(index));
         }
-        if self.tree.scan() {
+        let change = self.tree.scan();
+        if change == Change::Layout {
             self.cover_folders();
         }
-        let outcome = index.follow(&self.tree, observer);
+        let outcome = match matches_last_scan && change == Change::None {
+            true => Ok(()),
+            false => index.follow(&self.tree, observer),
+        };
         self.refreshed = outcome.is_ok().then(Instant::now);
         let index = self.index.insert(index);
         outcome.map(|()| index)

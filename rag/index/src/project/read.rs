@@ -69,7 +69,8 @@ impl Imports<'_> {
             ..Source::text(file.text())
         };
         let check = || sno_types::check(entry, sno_types::Mode::Program, self).names;
-        let types = catch_unwind(AssertUnwindSafe(check)).unwrap_or_default();
+        let names = catch_unwind(AssertUnwindSafe(check)).unwrap_or_default();
+        let types: chunk::Types = names.into_iter().map(|one| (one.name, one.ty)).collect();
         catch_unwind(AssertUnwindSafe(|| chunk::declarations(name, file, &types)))
             .unwrap_or_default()
     }

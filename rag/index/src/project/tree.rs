@@ -1,8 +1,10 @@
 //! The files of a project that are indexed, and what is known of them without reading them.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{Mode, OFlags};
 use sno_project::{RULES_FILE, Walk, outer_rule_files, read_regular};
 use sno_syntax::{FileId, SourceFile};
 
@@ -26,6 +28,15 @@ impl FileKind {
             _ => None,
         }
     }
+}
+
+/// What a scan found since the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    None,
+    Edits,
+    /// The folders had to be listed again.
+    Layout,
 }
 
 pub struct Tree {
@@ -53,17 +64,33 @@ impl Tree {
         }
     }
 
-    /// Brings every stamp up to date. Returns whether the folders had to be listed again.
-    pub fn scan(&mut self) -> bool {
+    /// Brings every stamp up to date.
+    pub fn scan(&mut self) -> Change {
         let is_unchanged = |(path, stamp): &(PathBuf, Stamp)| stamp.holds(Stamp::of_path(path));
         let must_walk = self.layout.is_empty() || !self.layout.iter().all(is_unchanged);
         if must_walk {
             self.walk();
         }
+        let mut has_edits = false;
+        let (mut open_path, mut open_folder) = (OsStr::new(""), None);
         for (path, stamp) in self.files.values_mut() {
-            *stamp = Stamp::of_path(path);
+            let folder = path.parent().unwrap_or(path).as_os_str();
+            if folder != open_path {
+                let opened =
+                    rustix::fs::open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty());
+                (open_path, open_folder) = (folder, opened.ok());
+            }
+            let now = match open_folder.as_ref().zip(path.file_name()) {
+                Some((folder, name)) => Stamp::within(folder, Path::new(name)),
+                None => Stamp::of_path(path),
+            };
+            has_edits |= !std::mem::replace(stamp, now).holds(now);
         }
-        must_walk
+        match (must_walk, has_edits) {
+            (true, _) => Change::Layout,
+            (false, true) => Change::Edits,
+            (false, false) => Change::None,
+        }
     }
 
     /// Makes the next scan list the folders.

@@ -117,9 +117,9 @@ impl Shard {
         if let Some(near) = self
             .graph
             .as_ref()
-            .and_then(|graph| graph.candidates(query))
+            .and_then(|graph| graph.walk(self, query))
         {
-            return best(near.map(|slot| (slot, self.cosine(query, slot))), count);
+            return best(near, count);
         }
         let mut cosines = vec![0.0; self.slots()];
         vector::cosines(query, &self.rows, &mut cosines);

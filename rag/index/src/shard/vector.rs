@@ -61,6 +61,23 @@ pub fn cosines(query: &[u8], rows: &[u8], results: &mut [f32]) {
     }
 }
 
+/// Asks for a vector's memory, so that the waits for several vectors overlap.
+#[inline]
+pub fn prefetch(vector: &[u8]) {
+    const CACHE_LINE: usize = 64;
+    for line in vector.chunks(CACHE_LINE) {
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        std::hint::black_box(line[0]);
+    }
+}
+
 /// The compiler turns this into SSE2 or NEON.
 #[inline(always)]
 fn plain_dot(a: &[u8], b: &[u8]) -> i32 {
