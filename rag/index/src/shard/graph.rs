@@ -16,14 +16,14 @@ use rustc_hash::FxHashSet;
 
 use super::{Shard, Slot, vector};
 
-const NEIGHBOURS: usize = 16;
+const NEIGHBOURS: usize = 24;
 const LAYERS: usize = 16;
 /// How many candidates are kept while a point is linked, and while a query walks.
-const BUILD_BREADTH: usize = 100;
-const SEARCH_BREADTH: usize = 400;
+const BUILD_BREADTH: usize = 128;
+const SEARCH_BREADTH: usize = 300;
 /// A link is made two-way while its far end has fewer than so many.
-const MOST_LINKS: usize = 48;
-/// A walk starts from every point of this layer and above: about one in 256.
+const MOST_LINKS: usize = 80;
+/// A walk starts from every point of this layer and above: about one in 600.
 const ENTRY_LAYER: u8 = 2;
 
 struct Angle;
@@ -53,7 +53,8 @@ impl Graph {
         let built = Arc::new(OnceLock::new());
         let wanted = Arc::downgrade(&built);
         let build = move || {
-            let layers = Hnsw::new(NEIGHBOURS, count, LAYERS, BUILD_BREADTH, Angle);
+            let mut layers = Hnsw::new(NEIGHBOURS, count, LAYERS, BUILD_BREADTH, Angle);
+            layers.set_keeping_pruned(true);
             for (slot, point) in points {
                 if wanted.strong_count() == 0 {
                     return;
