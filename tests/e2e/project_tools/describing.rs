@@ -208,6 +208,11 @@ fn docs_have_the_description_types_contracts_and_examples() {
     let docs = about(&mut client, "doc_query", "a.sno").structured;
     assert_eq!(docs["description"], "The file.");
     assert_eq!(docs["functions"][0]["doc"], "The value.");
+    let unix = about(&mut client, "doc_query", "rules/fan.sno").text;
+    for line_end in ["\r\n", "\r"] {
+        fixture.write("rules/fan.sno", FAN.replace('\n', line_end));
+        assert_eq!(about(&mut client, "doc_query", "rules/fan.sno").text, unix);
+    }
     let rust = client.call("doc_query", json!({"file": "crates/geo/src/lib.rs"}));
     assert_eq!(rust.error()["code"], "bad_argument");
 }
@@ -259,6 +264,8 @@ fn a_file_in_the_middle_of_an_edit_is_still_described() {
     fixture.write("a.sno", "good = true\nbad = (1 +\nlater = \"x\"\n");
     fixture.write("b.sno", "good = true\nbad = 1 + good\n");
     let mut client = fixture.mcp();
+    fixture.write("Cargo.toml", "[package]\nname = \"half\"\n[dependencies\n");
+    client.call("crate_info", json!({"crate_name": "half"})).ok();
     let rust = about(&mut client, "file_summary", "area.rs").text;
     assert_holds(
         &rust,

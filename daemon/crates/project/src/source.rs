@@ -99,6 +99,10 @@ impl Source {
         self.text()[self.line_range(line)].trim_end_matches(['\n', '\r'])
     }
 
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &str> + Clone {
+        (1..=self.line_count()).map(|line| self.line(line))
+    }
+
     pub(crate) fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(self))
     }

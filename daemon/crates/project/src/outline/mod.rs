@@ -2,6 +2,7 @@
 
 mod broken_rust;
 mod rust;
+mod rust_parse;
 mod synoema;
 
 use crate::source::{Language, Source, one_line};
@@ -77,7 +78,7 @@ impl Outline {
         match source.language {
             Language::Rust => rust::outline(source),
             Language::Synoema => synoema::outline(source),
-            Language::Manifest => manifest(source.text()).unwrap_or_default(),
+            Language::Manifest => manifest(source).unwrap_or_default(),
             Language::OtherCode | Language::Prose => Outline::default(),
         }
     }
@@ -127,15 +128,21 @@ impl Outline {
     }
 }
 
-fn manifest(text: &str) -> Option<Outline> {
-    let table: toml::Table = text.parse().ok()?;
+fn manifest(source: &Source) -> Option<Outline> {
+    // A crate should not vanish while some other line of its manifest is half written.
+    let name_alone = || {
+        let mut package = source.lines().skip_while(|line| line.trim() != "[package]");
+        let name = package.find(|line| line.trim_start().starts_with("name"))?;
+        format!("[package]\n{name}").parse().ok()
+    };
+    let table: toml::Table = source.text().parse().ok().or_else(name_alone)?;
     let field = |section: &str, key: &str| table.get(section)?.get(key)?.as_str();
     let library = field("lib", "path").unwrap_or("src/lib.rs");
     let description = field("package", "description").unwrap_or_default();
     Some(Outline {
         description: one_line(description, DESCRIPTION_BYTES),
         package: Some(Package {
-            name: one_line(field("package", "name")?, 80),
+            name: one_line(field("package", "name").filter(|name| !name.is_empty())?, 80),
             library: library.trim_start_matches("./").to_owned(),
         }),
         ..Outline::default()

@@ -16,11 +16,11 @@ pub(super) fn outline(source: &Source) -> Outline {
         let line = source.line_at(error.span.map_or(0, |span| span.start as usize));
         format!("line {line}: {}", error.message)
     });
-    let mut opening = source.text().lines().take(MARKED_LINES);
+    let mut opening = source.lines().take(MARKED_LINES);
     let mut reader = Reader {
         source,
         outline: Outline {
-            description: description(source.text()),
+            description: description(source),
             tests: opening.any(|line| line.starts_with("--@")).into(),
             problem,
             ..Outline::default()
@@ -31,10 +31,10 @@ pub(super) fn outline(source: &Source) -> Outline {
 }
 
 /// The opening comment, unless it is the doc comment of the first declaration.
-fn description(text: &str) -> String {
+fn description(source: &Source) -> String {
     let is_preamble =
         |line: &&str| line.is_empty() || line.starts_with("#!") || line.starts_with("--@");
-    let lines = text.lines().map(str::trim).skip_while(is_preamble);
+    let lines = source.lines().map(str::trim).skip_while(is_preamble);
     let comment: Vec<&str> = lines
         .clone()
         .take_while(|it| it.starts_with("--"))

@@ -6,6 +6,7 @@ mod context;
 mod docs;
 mod exports;
 mod overview;
+mod ranking;
 mod recipe;
 mod search;
 mod summary;

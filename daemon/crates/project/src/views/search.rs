@@ -1,26 +1,18 @@
 //! The best few lines of a project for a name, a phrase or some words.
-//!
-//! A first pass over every file finds which words each holds, and so how rare each word is. Only
-//! the most promising files are then scored line by line.
 
-use memchr::memmem::Finder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::ranking::{Hit, Query};
 use super::{Line, Refusal};
 use crate::Project;
 use crate::budget::{Draft, Fitted, counted, fit};
-use crate::outline::{Item, Kind};
-use crate::source::{Language, Source, clip, fold};
+use crate::source::{clip, fold};
 
 const TOKENS: usize = 400;
-const MATCHES: usize = 5;
 const CONTEXT_LINES: usize = 2;
 const LINE_BYTES: usize = 140;
 const MAX_QUERY_BYTES: usize = 1000;
-const MAX_WORDS: usize = 8;
-const FILES_SCORED: usize = 40;
-const LINES_PER_WORD: usize = 60;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -48,35 +40,6 @@ pub struct Match {
     pub context: Vec<Line>,
 }
 
-struct Query<'a> {
-    written: &'a str,
-    phrase: &'a str,
-    words: Vec<Word<'a>>,
-}
-
-struct Word<'a> {
-    text: &'a str,
-    finder: Finder<'a>,
-    /// Its share of the query, which is larger the rarer it is. The shares add up to 1.
-    weight: f32,
-}
-
-/// One bit for each word of the query.
-type Words = u8;
-
-struct Candidate<'a> {
-    path: &'a str,
-    source: &'a Source,
-    in_text: Words,
-    in_path: Words,
-}
-
-struct Hit<'a> {
-    file: &'a Candidate<'a>,
-    line: u32,
-    score: f32,
-}
-
 pub fn search_code(
     project: &Project,
     written: &str,
@@ -92,12 +55,7 @@ pub fn search_code(
     }
     let phrase = fold(written);
     let mut query = Query::new(written, &phrase);
-    let mut files = query.candidates(project, scope);
-    query.weigh(&files, project.files.len());
-    let is_complete =
-        |it: &Candidate| (it.in_text | it.in_path).count_ones() as usize == query.words.len();
-    let partial = !files.is_empty() && !files.iter().any(is_complete);
-    files.retain(|file| partial || is_complete(file));
+    let (files, partial) = query.matching_files(project, scope);
     let hits = query.best_lines(&files);
     let heading = match files.len() {
         0 => "No match. The search is for plain text, in files that are not hidden or ignored."
@@ -110,7 +68,7 @@ pub fn search_code(
         let matches: Vec<Match> = hits
             .iter()
             .take(detail)
-            .map(|it| query.shown(it, radius))
+            .map(|it| shown(&query, it, radius))
             .collect();
         let mut lines = vec![project.warning(), heading.clone()];
         for found in &matches {
@@ -130,208 +88,25 @@ pub fn search_code(
     }))
 }
 
-impl<'q> Query<'q> {
-    fn new(written: &'q str, phrase: &'q str) -> Query<'q> {
-        let mut words: Vec<Word> = Vec::new();
-        // `Type::method` finds the method in the file of its type.
-        let parts = phrase.split_whitespace().flat_map(|word| word.split("::"));
-        let mut parts = parts.filter(|word| !word.is_empty()).peekable();
-        let whole = parts.peek().is_none().then_some(phrase);
-        for text in parts.chain(whole) {
-            if words.len() < MAX_WORDS && words.iter().all(|word| word.text != text) {
-                words.push(Word {
-                    text,
-                    finder: Finder::new(text),
-                    weight: 0.0,
-                });
+fn shown(query: &Query, hit: &Hit, radius: usize) -> Match {
+    let source = hit.file.source;
+    let excerpt = |line: u32| {
+        let text = source.line(line);
+        let folded = &source.folded().as_bytes()[source.line_range(line)];
+        let first = query.first_word_in(folded);
+        match first.filter(|&at| text.len() > LINE_BYTES && at > LINE_BYTES / 2) {
+            Some(at) => {
+                let start = text.floor_char_boundary(at - LINE_BYTES / 4);
+                format!("…{}", clip(&text[start..], LINE_BYTES))
             }
+            None => clip(text.trim(), LINE_BYTES),
         }
-        Query {
-            written,
-            phrase,
-            words,
-        }
-    }
-
-    fn those(&self, holds: impl Fn(&Word) -> bool) -> Words {
-        let words = self.words.iter().enumerate();
-        words
-            .map(|(bit, word)| Words::from(holds(word)) << bit)
-            .sum()
-    }
-
-    fn words_in(&self, folded: &str) -> Words {
-        self.those(|word| word.finder.find(folded.as_bytes()).is_some())
-    }
-
-    fn share(&self, found: Words) -> f32 {
-        let words = self.words.iter().enumerate();
-        words
-            .filter(|(bit, _)| found >> bit & 1 == 1)
-            .map(|(_, word)| word.weight)
-            .sum()
-    }
-
-    fn candidates<'a>(&self, project: &'a Project, scope: Scope) -> Vec<Candidate<'a>> {
-        let files = project.files.iter().filter(|(_, source)| match scope {
-            Scope::Code => source.language != Language::Prose,
-            Scope::Docs => source.language == Language::Prose,
-            Scope::All => true,
-        });
-        let found = files.filter_map(|(path, source)| {
-            let in_text = Some(self.words_in(source.folded())).filter(|&found| found != 0)?;
-            Some(Candidate {
-                path,
-                source,
-                in_text,
-                in_path: self.words_in(&fold(path)),
-            })
-        });
-        found.collect()
-    }
-
-    fn weigh(&mut self, files: &[Candidate], all_files: usize) {
-        for (bit, word) in self.words.iter_mut().enumerate() {
-            let holders = files.iter().filter(|file| file.in_text >> bit & 1 == 1);
-            word.weight = (2.0 + all_files as f32 / (1 + holders.count()) as f32).ln();
-        }
-        let total = self.share(Words::MAX);
-        self.words.iter_mut().for_each(|word| word.weight /= total);
-    }
-
-    /// The lines that declare a word of the query as a name, each with what that is worth.
-    fn definitions<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = (u32, f32)> {
-        let declares = |item: &&Item| !matches!(item.kind, Kind::Impl | Kind::Reexport);
-        source
-            .outline()
-            .items
-            .iter()
-            .filter(declares)
-            .filter_map(|item| {
-                let named = self.those(|word| item.name.eq_ignore_ascii_case(word.text));
-                let worth = if item.kind == Kind::Module { 2.0 } else { 8.0 };
-                (named != 0).then(|| (item.line, worth * self.share(named)))
-            })
-    }
-
-    fn best_lines<'a>(&self, files: &'a [Candidate<'a>]) -> Vec<Hit<'a>> {
-        let phrase = Finder::new(self.phrase);
-        let promise = |file: &Candidate| {
-            let is_several = self.words.len() > 1;
-            let has_phrase = is_several && phrase.find(file.source.folded().as_bytes()).is_some();
-            let defines = self.definitions(file.source).map(|(_, worth)| worth);
-            let words = 10.0 * self.share(file.in_text) + 2.0 * self.share(file.in_path);
-            (words + defines.fold(0.0, f32::max) + 6.0 * f32::from(has_phrase)) * file.standing()
-        };
-        let mut ranked: Vec<(f32, &Candidate)> = files.iter().map(|it| (promise(it), it)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let scored = ranked.iter().take(FILES_SCORED);
-        let mut hits: Vec<Hit> = scored.flat_map(|(_, file)| self.hits(file)).collect();
-        let mut best = Vec::new();
-        while best.len() < MATCHES {
-            let places = (0..hits.len()).rev();
-            let Some(top) = places.max_by(|&a, &b| hits[a].score.total_cmp(&hits[b].score)) else {
-                break;
-            };
-            let top = hits.remove(top);
-            // Its neighbours are in its context, and other files should get their turn.
-            hits.retain_mut(|hit| {
-                let is_same_file = std::ptr::eq(hit.file, top.file);
-                hit.score *= if is_same_file { 0.85 } else { 1.0 };
-                !is_same_file || hit.line.abs_diff(top.line) > 1
-            });
-            best.push(top);
-        }
-        best
-    }
-
-    fn hits<'a>(&self, file: &'a Candidate<'a>) -> Vec<Hit<'a>> {
-        let (source, folded) = (file.source, file.source.folded());
-        let definitions: Vec<(u32, f32)> = self.definitions(source).take(LINES_PER_WORD).collect();
-        let mut lines: Vec<u32> = definitions.iter().map(|&(line, _)| line).collect();
-        let phrase = Finder::new(self.phrase);
-        let whole = (self.words.len() > 1).then_some(&phrase);
-        for finder in self.words.iter().map(|word| &word.finder).chain(whole) {
-            let next_from = |start: usize| {
-                let found = finder.find(&folded.as_bytes()[start..])?;
-                Some(source.line_at(start + found))
-            };
-            let next = |&line: &u32| next_from(source.line_range(line).end);
-            lines.extend(std::iter::successors(next_from(0), next).take(LINES_PER_WORD));
-        }
-        lines.sort_unstable();
-        lines.dedup();
-        let hit = |line: u32| {
-            let text = &folded[source.line_range(line)];
-            let first = source.line_range(line.saturating_sub(2).max(1)).start;
-            let near = self.words_in(&folded[first..source.line_range(line + 2).end]);
-            let own = self.words_in(text);
-            let defined = definitions.iter().find(|(at, _)| *at == line);
-            let has_phrase = phrase.find(text.as_bytes()).is_some();
-            let is_exact = has_phrase && source.line(line).contains(self.written);
-            let is_import = ["use ", "pub use ", "import "]
-                .iter()
-                .any(|it| text.starts_with(it));
-            let score = 6.0 * self.share(own)
-                + 4.0 * self.share(near | file.in_path)
-                + 2.0 * self.share(self.those(|word| word.stands_alone_in(text)))
-                + self.share(file.in_path)
-                + defined.map_or(0.0, |&(_, worth)| worth)
-                + 4.0 * f32::from(has_phrase)
-                + 2.0 * f32::from(is_exact)
-                - f32::from(is_import);
-            Hit {
-                file,
-                line,
-                score: score * file.standing(),
-            }
-        };
-        lines.into_iter().map(hit).collect()
-    }
-
-    fn shown(&self, hit: &Hit, radius: usize) -> Match {
-        let source = hit.file.source;
-        let excerpt = |line: u32| {
-            let text = source.line(line);
-            let folded = &source.folded().as_bytes()[source.line_range(line)];
-            let first = self
-                .words
-                .iter()
-                .filter_map(|word| word.finder.find(folded))
-                .min();
-            match first.filter(|&at| text.len() > LINE_BYTES && at > LINE_BYTES / 2) {
-                Some(at) => {
-                    let start = text.floor_char_boundary(at - LINE_BYTES / 4);
-                    format!("…{}", clip(&text[start..], LINE_BYTES))
-                }
-                None => clip(text.trim(), LINE_BYTES),
-            }
-        };
-        let mut context = Line::around(source, hit.line, radius, excerpt);
-        context.retain(|line| !line.text.is_empty());
-        Match {
-            file: hit.file.path.to_owned(),
-            line: hit.line,
-            context,
-        }
-    }
-}
-
-impl Word<'_> {
-    fn stands_alone_in(&self, folded: &str) -> bool {
-        let is_name = |c: char| c.is_alphanumeric() || c == '_';
-        self.finder.find_iter(folded.as_bytes()).any(|at| {
-            !folded[..at].ends_with(is_name) && !folded[at + self.text.len()..].starts_with(is_name)
-        })
-    }
-}
-
-impl Candidate<'_> {
-    /// Tests and data come after the code that they are about.
-    fn standing(&self) -> f32 {
-        let is_aside = self.path.starts_with("tests/")
-            || self.path.contains("/tests/")
-            || self.path.ends_with(".json");
-        if is_aside { 0.85 } else { 1.0 }
+    };
+    let mut context = Line::around(source, hit.line, radius, excerpt);
+    context.retain(|line| !line.text.is_empty());
+    Match {
+        file: hit.file.path.to_owned(),
+        line: hit.line,
+        context,
     }
 }
