@@ -12,7 +12,7 @@ use crate::{client_at, client_with_souc, found, make_fifo, shim_with_souc};
 const SECRET: &str = "classified";
 
 /// Each tool that takes a path, with this path.
-fn calls(path: &str) -> [(&'static str, Value); 7] {
+fn calls(path: &str) -> [(&'static str, Value); 8] {
     [
         ("file_summary", json!({"file": path})),
         ("doc_query", json!({"file": path})),
@@ -22,6 +22,7 @@ fn calls(path: &str) -> [(&'static str, Value); 7] {
             json!({"task": "fix_from_error", "file": path, "line": 1}),
         ),
         ("sounio_check", json!({"source_path": path})),
+        ("sounio_compile", json!({"source_path": path})),
         ("sounio_run", json!({"source_path": path})),
         ("sounio_test", json!({"test_pattern": path})),
     ]

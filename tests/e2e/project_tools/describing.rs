@@ -265,7 +265,9 @@ fn a_file_in_the_middle_of_an_edit_is_still_described() {
     fixture.write("b.sno", "good = true\nbad = 1 + good\n");
     let mut client = fixture.mcp();
     fixture.write("Cargo.toml", "[package]\nname = \"half\"\n[dependencies\n");
-    client.call("crate_info", json!({"crate_name": "half"})).ok();
+    client
+        .call("crate_info", json!({"crate_name": "half"}))
+        .ok();
     let rust = about(&mut client, "file_summary", "area.rs").text;
     assert_holds(
         &rust,

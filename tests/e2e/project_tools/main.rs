@@ -7,6 +7,7 @@ mod freshness;
 mod recipes;
 mod searching;
 mod sounio;
+mod sounio_compile;
 mod sounio_process;
 
 use std::path::{Path, PathBuf};

@@ -32,7 +32,12 @@ fn the_group_is_listed_only_where_souc_is_found() {
     symlink(stand_in(), bin.join("souc")).unwrap();
     assert_holds(
         &client.tool_names().join(" "),
-        &["sounio_check", "sounio_run", "sounio_test"],
+        &[
+            "sounio_check",
+            "sounio_compile",
+            "sounio_run",
+            "sounio_test",
+        ],
     );
     let templates = client
         .result("resources/templates/list", json!({}))
@@ -55,7 +60,7 @@ fn a_network_client_cannot_start_souc() {
     let server = sno_tests::Server::start(serve.env("SOUC_BIN", stand_in()));
     let mut client = Client::tcp(&server.address("tcp")).initialized();
     assert!(!client.tool_names().join(" ").contains("sounio"));
-    for tool in ["sounio_check", "sounio_run"] {
+    for tool in ["sounio_check", "sounio_compile", "sounio_run"] {
         let refusal = client.call(tool, json!({"source_path": "a.sio"})).error();
         assert_eq!(refusal["code"], "permission_denied");
     }

@@ -27,6 +27,12 @@ pub(super) fn of_check(file: &Subject, finished: &Finished, budget: usize) -> Fi
     findings(file, printed, &unread, finished.exit_code, budget)
 }
 
+/// Reads the output of `souc compile`, which on success is only talk.
+pub(super) fn of_failed_build(file: &Subject, finished: &Finished, budget: usize) -> Findings {
+    let text = format!("{}\n{}", finished.stderr, finished.stdout);
+    findings(file, envelope_in(&text), &text, finished.exit_code, budget)
+}
+
 /// `unread` is output that is not JSON. It is used unless the envelope has an error already.
 fn findings(
     file: &Subject,

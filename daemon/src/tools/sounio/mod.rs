@@ -1,5 +1,6 @@
 //! The file tools for Sounio, with its own compiler `souc` doing the work.
 
+mod compile;
 mod diagnostics;
 mod process;
 mod resources;
@@ -19,6 +20,13 @@ pub fn group() -> Group {
             "Check a .sio file with souc.",
             |call: &Call, given| Souc::new(call).and_then(|_| files::check::<Sounio>(call, given)),
         ),
+        Tool::new(
+            "sounio_compile",
+            "Compile a Sounio file",
+            "Check and compile a .sio file with souc.",
+            compile::compile,
+        )
+        .writes(),
         Tool::new(
             "sounio_run",
             "Run a Sounio file",
