@@ -142,7 +142,10 @@ fn manifest(source: &Source) -> Option<Outline> {
     Some(Outline {
         description: one_line(description, DESCRIPTION_BYTES),
         package: Some(Package {
-            name: one_line(field("package", "name").filter(|name| !name.is_empty())?, 80),
+            name: one_line(
+                field("package", "name").filter(|name| !name.is_empty())?,
+                80,
+            ),
             library: library.trim_start_matches("./").to_owned(),
         }),
         ..Outline::default()

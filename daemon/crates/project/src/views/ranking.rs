@@ -11,8 +11,10 @@ use crate::outline::{Item, Kind};
 use crate::source::{Language, Source, fold};
 
 const MAX_WORDS: usize = 8;
-const FILES_SCORED: usize = 40;
-const LINES_PER_WORD: usize = 60;
+const FILES_SCORED: usize = 30;
+/// A line is scored if it holds one of this many of a file's rarest words.
+const WORDS_FOLLOWED: usize = 2;
+const LINES_PER_WORD: usize = 40;
 const MATCHES: usize = 5;
 
 pub(super) struct Query<'a> {
@@ -187,7 +189,15 @@ impl<'q> Query<'q> {
         let mut lines: Vec<u32> = definitions.iter().map(|&(line, _)| line).collect();
         let phrase = Finder::new(self.phrase);
         let whole = (self.words.len() > 1).then_some(&phrase);
-        for finder in self.words.iter().map(|word| &word.finder).chain(whole) {
+        let held = self
+            .words
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| file.in_text >> bit & 1 == 1);
+        let mut rarest: Vec<&Word> = held.map(|(_, word)| word).collect();
+        rarest.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        rarest.truncate(WORDS_FOLLOWED);
+        for finder in rarest.iter().map(|word| &word.finder).chain(whole) {
             let next_from = |start: usize| {
                 let found = finder.find(&folded.as_bytes()[start..])?;
                 Some(source.line_at(start + found))
