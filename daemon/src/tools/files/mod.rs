@@ -24,6 +24,7 @@ use crate::tool::{Call, Group, Reply, Tool, ToolError};
 pub(crate) use envelope::file_uri;
 pub(crate) use environment::is_sensitive;
 use synoema::Synoema;
+pub(crate) use synoema::diagnostic;
 pub(crate) use test_run::{TestReport, test};
 
 pub(crate) type Object = Map<String, Value>;

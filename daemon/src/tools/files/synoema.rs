@@ -68,7 +68,7 @@ impl Compiler for Synoema {
     }
 }
 
-pub(super) fn diagnostic(report: &Report) -> Object {
+pub(crate) fn diagnostic(report: &Report) -> Object {
     let Value::Object(mut fields) = json!(report) else {
         return Object::new();
     };
