@@ -4,6 +4,7 @@ mod damage;
 mod embedders;
 mod hub;
 mod injection;
+mod knowledge;
 mod packs;
 mod projects;
 mod quality;
