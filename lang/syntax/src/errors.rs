@@ -38,6 +38,10 @@ impl Errors {
         }
     }
 
+    pub fn fixes(&self) -> impl Iterator<Item = &crate::Fix> {
+        self.list.iter().flat_map(|error| &error.fixes)
+    }
+
     pub fn has(&self, code: Code) -> bool {
         self.list.iter().any(|error| error.code == code)
     }

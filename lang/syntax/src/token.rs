@@ -112,7 +112,7 @@ impl Kind {
             )
     }
 
-    pub(crate) fn of_name(name: &str) -> Kind {
+    pub fn of_name(name: &str) -> Kind {
         match name {
             "_" => Kind::Underscore,
             "mod" => Kind::Mod,

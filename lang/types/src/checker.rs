@@ -59,6 +59,7 @@ pub(crate) struct Checker<'a> {
     pub errors: usize,
     /// The latest expression that had the wrong type, with no fix to mend it.
     pub last_mismatch: Option<Span>,
+    pub lenient: Option<crate::mend::Lenient>,
     pub unbound: Vec<String>,
     pub capabilities: Vec<CapabilityUse>,
     pub tests: Vec<Test>,
@@ -126,6 +127,7 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             errors: 0,
             last_mismatch: None,
+            lenient: None,
             unbound: Vec::new(),
             capabilities: Vec::new(),
             tests: Vec::new(),

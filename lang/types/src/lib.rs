@@ -62,7 +62,16 @@ impl From<Mode> for Options {
 /// Parses and checks a file and all that it imports. The calling thread needs a stack of
 /// [`sno_syntax::STACK_BYTES`], and so does the one that drops the result.
 pub fn check(entry: Source, options: impl Into<Options>, loader: &mut dyn Loader) -> Checked {
-    check_against(Extent::Common, entry, options.into(), loader)
+    let options = options.into();
+    let (mut checked, _) = check_once(Extent::Common, entry, options, loader, &mut None);
+    if checked.program.is_none() || mend::hides_main(&checked) {
+        let identity = checked.sources.identities[0].clone();
+        mend::improve(
+            &mut checked,
+            &mut mend::Recheck::new(identity, options, loader),
+        );
+    }
+    checked
 }
 
 /// Checks a valid program again, against a library that also has the code for operating systems.
@@ -70,18 +79,31 @@ pub fn check(entry: Source, options: impl Into<Options>, loader: &mut dyn Loader
 pub fn check_with_systems(checked: &Checked) -> Checked {
     let mut replay = files::Replay::new(&checked.sources);
     let entry = replay.source(0);
-    check_against(Extent::WithSystems, entry, Options::default(), &mut replay)
+    check_once(
+        Extent::WithSystems,
+        entry,
+        Options::default(),
+        &mut replay,
+        &mut None,
+    )
+    .0
 }
 
-fn check_against(
+/// One check, and the bytes and steps that it took.
+fn check_once(
     extent: Extent,
     entry: Source,
     options: Options,
     loader: &mut dyn Loader,
-) -> Checked {
+    lenient: &mut Option<mend::Lenient>,
+) -> (Checked, usize) {
     let read = files::read(entry, options.mode, extent.library().files, loader);
     let mut checker = Checker::for_program(&read.sources, read.bytes, extent);
+    let steps = checker.solver.steps_left();
+    checker.lenient = lenient.take();
     checker.check_files(&read.files, options.tests);
+    *lenient = checker.finish_lenient();
+    let cost = read.bytes + steps - checker.solver.steps_left();
     let is_valid = read.errors.is_empty() && checker.errors == 0;
     let names = checker.typed_names();
     let Checker {
@@ -92,7 +114,7 @@ fn check_against(
         tests,
         ..
     } = checker;
-    Checked {
+    let checked = Checked {
         diagnostics: first_in_source_order(read.errors.into_iter().chain(diagnostics)),
         names,
         unbound,
@@ -100,7 +122,8 @@ fn check_against(
         tests,
         program: is_valid.then(|| Arc::new(program)),
         sources: read.sources,
-    }
+    };
+    (checked, cost)
 }
 
 fn first_in_source_order(found: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {

@@ -7,10 +7,10 @@ use sno_syntax::{FileId, Origin, SourceFile};
 
 use crate::checker::Checker;
 use crate::files::File;
-use crate::graph::Needs;
+use crate::graph::{Needs, Node};
 use crate::print::Printer;
 use crate::scope::{Names, ScopeId, TypeName, Value};
-use crate::typed::{DataId, TraitId};
+use crate::typed::{DataId, TraitId, TypeId};
 use crate::{Capability, Program, Sources, TypedName};
 
 /// Public types whose constructors programs cannot name.
@@ -40,6 +40,29 @@ pub(crate) struct Library {
     pub all: Names,
     pub public: Names,
     pub typed_names: Vec<TypedName>,
+}
+
+impl Library {
+    /// How many arguments a public function or constructor takes.
+    pub fn arity(&self, name: &str) -> Option<usize> {
+        if let Some(&(data, index)) = self.public.constructors.get(name) {
+            return Some(
+                self.program.data(data).constructors[index as usize]
+                    .fields
+                    .len(),
+            );
+        }
+        let ty = match *self.public.values.get(name)? {
+            Value::Def(id) => self.program.def(id).ty,
+            Value::Method(of, index) => self.program.trait_(of).methods[index as usize].ty,
+            Value::Unknown => return None,
+        };
+        let result = |ty: &TypeId| match self.program.graph.node(*ty) {
+            Node::Function { result, .. } => Some(result),
+            _ => None,
+        };
+        Some(std::iter::successors(result(&ty), result).count())
+    }
 }
 
 pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(|| check_library(Extent::Common));

@@ -22,6 +22,13 @@ pub struct Lexed {
     pub(crate) errors: Errors,
 }
 
+impl Lexed {
+    /// The edits that mend the errors found among the characters, such as curly quotes.
+    pub fn fixes(&self) -> impl Iterator<Item = &crate::Fix> {
+        self.errors.fixes()
+    }
+}
+
 /// Lexes `text[range]`. Offsets count from the start of `text`.
 pub(crate) fn lex(file: FileId, text: &str, range: Range<usize>) -> Lexed {
     let text = &text[..range.end];

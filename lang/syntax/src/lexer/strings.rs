@@ -99,7 +99,10 @@ impl Lexer<'_> {
             Some(_) => {
                 "Close the `${` with `}` and the string with `\"`. Write `\\$` for a plain `$`."
             }
-            None => "Close the string with `\"` on the same line. Write `\\n` for a line break.",
+            None => &format!(
+                "Close `{}` with `\"` on the same line. Write `\\n` for a line break.",
+                crate::errors::excerpt(text)
+            ),
         };
         let mut error =
             Diagnostic::error(Code::UnterminatedString, span, "Unterminated string", hint);
@@ -198,6 +201,29 @@ impl Lexer<'_> {
         self.push(Kind::Str, start);
     }
 
+    /// Reads JavaScript's string in backticks, whose interpolation is already ours.
+    pub(super) fn template_string(&mut self) -> bool {
+        let inside = &self.nearby()[1..];
+        let Some(length) = closing_quote(inside, &['`']).filter(|&at| !inside[..at].contains('"'))
+        else {
+            return false;
+        };
+        let start = self.at;
+        self.at += length + 2;
+        let quotes = [start, self.at - 1].map(|at| self.span(at..at + 1));
+        let hint = "Write `\"` in place of each backtick. Any string may hold `${value}`.";
+        let error = Diagnostic::error(
+            Code::UnexpectedChar,
+            quotes[0],
+            "A string takes double quotes",
+            hint,
+        );
+        self.errors
+            .merge(error.with_fixes(quotes.map(|quote| Fix::new(quote, "\""))));
+        self.push(Kind::Str, start);
+        true
+    }
+
     fn lone_quote(&mut self) {
         let start = self.at;
         self.at += 1;
@@ -210,9 +236,15 @@ impl Lexer<'_> {
             .scan(true, |on_line, token| {
                 std::mem::replace(on_line, !token.starts_line).then_some(token.kind)
             });
-        let in_type = line
-            .into_iter()
-            .any(|kind| matches!(kind, Kind::Type | Kind::Of | Kind::Bar));
+        let mut after = self.rest().chars().skip(1).take(12).collect::<String>();
+        after.retain(|c| c != ' ');
+        let is_applied = ["list", "option", "->"]
+            .iter()
+            .any(|next| after.starts_with(next));
+        let in_type = is_applied
+            || line
+                .into_iter()
+                .any(|kind| matches!(kind, Kind::Type | Kind::Of | Kind::Bar));
         if in_type && self.rest().starts_with(char::is_lowercase) {
             let hint = "A type variable is a plain lower-case name, such as `a`.";
             let error = Diagnostic::error(

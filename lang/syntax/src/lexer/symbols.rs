@@ -202,6 +202,9 @@ impl Lexer<'_> {
         if is_odd_space(found) {
             return self.odd_space();
         }
+        if found == '`' && self.template_string() {
+            return;
+        }
         let (start, code) = (self.at, u32::from(found));
         let span = self.span(start..start + found.len_utf8());
         if let Some(&(_, name, ours)) = LOOKALIKES.iter().find(|entry| entry.0 == found) {

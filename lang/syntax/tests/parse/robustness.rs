@@ -69,7 +69,8 @@ fn library_files() -> Vec<(PathBuf, String)> {
     let paths = folder
         .read_dir()
         .expect("the library is there")
-        .map(|entry| entry.expect("an entry").path());
+        .map(|entry| entry.expect("an entry").path())
+        .filter(|path| path.is_file());
     let mut files: Vec<_> = paths
         .map(|path| (path.clone(), std::fs::read_to_string(path).expect("text")))
         .collect();

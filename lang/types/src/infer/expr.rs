@@ -48,14 +48,16 @@ impl<'a> Checker<'a> {
         match &written.kind {
             Written::Literal(value) => {
                 let (value, ty) = literal(value);
-                node(ExprKind::Literal(value), ty, span)
+                node(ExprKind::Literal(value), self.literal_type(span, ty), span)
             }
             Written::Interpolation(parts) => self.infer_interpolation(parts, span),
             Written::Var(name) => self.infer_name(name, span),
             Written::Constructor(name) => self.infer_constructor(name, span),
             Written::Qualified { module, name } => self.infer_qualified(module, name, span),
             Written::Operator(op) => self.operator_as_function(*op, span),
-            Written::Apply { function, args } => self.infer_call(span, function, args),
+            Written::Apply { function, args } => self
+                .lenient_call(span, function, args)
+                .unwrap_or_else(|| self.infer_call(span, function, args)),
             Written::If { .. }
             | Written::Case { .. }
             | Written::Lambda { .. }

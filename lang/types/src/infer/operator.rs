@@ -60,7 +60,11 @@ impl<'a> Checker<'a> {
             return self.infer_pipe(span, left, right);
         }
         let first = self.infer(left);
-        let [left_ty, right_ty, result] = self.operator_types(op);
+        let lenient = (op == Written::Add)
+            .then(|| self.lenient_sum(op_span))
+            .flatten();
+        let [left_ty, right_ty, result] =
+            lenient.map_or_else(|| self.operator_types(op), |ty| [ty; 3]);
         let why = Why::Operand { op, op_span, left };
         if !self.expect(left, first.ty, left_ty, why) {
             self.infer(right);

@@ -1,12 +1,21 @@
 //! Words the errors about names and types, with hints and fixes that say how to mend them.
 
 mod calls;
+mod guess;
+mod lenient;
 mod mismatch;
 mod names;
+mod recheck;
+mod rewrite;
+mod tree;
+mod trial;
 
 use crate::checker::Checker;
 use crate::print::Printer;
 use crate::typed::TypeId;
+pub(crate) use lenient::Lenient;
+pub(crate) use recheck::Recheck;
+pub(crate) use rewrite::{hides_main, improve};
 
 /// `1 field`, `2 fields`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -40,8 +49,18 @@ pub(super) fn nearest<'n>(
     let is_alone = near.get(1).is_none_or(|(next, _)| *next > distance);
     Some(Nearest {
         name,
-        is_plain: is_alone && (distance == 0 || distance == 1 && written.len() >= 5),
+        is_plain: is_alone && (distance == 0 || distance == 1 && is_slip(written, name)),
     })
+}
+
+/// Short names, names that differ in a digit, and `item` beside `items` are near on purpose.
+fn is_slip(written: &str, meant: &str) -> bool {
+    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
+    let is_swap = written.len() == meant.len() && strsim::levenshtein(written, meant) == 2;
+    let is_long = written.len() >= 5
+        || written.len() == 4 && meant.len() == 5
+        || written.len() >= 3 && is_swap;
+    is_long && digits(written) == digits(meant) && meant.strip_suffix('s') != Some(written)
 }
 
 impl Checker<'_> {

@@ -14,15 +14,16 @@ use crate::typed::{TraitId, TypeId};
 const MAX_SEARCHES: usize = 60;
 const MAX_UNBOUND: usize = 200;
 
-/// What other languages call things, and what they are called here.
-const FOREIGN_NAMES: [(&str, &str); 3] = [("len", "length"), ("True", "true"), ("False", "false")];
-
-fn foreign(name: &str) -> Option<Nearest<'static>> {
-    let found = FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == name);
-    found.map(|(_, name)| Nearest {
-        name,
-        is_plain: true,
-    })
+/// The hint for another language's keyword, in text that could not be rewritten.
+fn keyword_hint(name: &str) -> Option<String> {
+    let advice = match name {
+        "if" | "then" | "else" | "elif" => "A conditional reads `? test -> yes : no`.",
+        "let" | "in" | "where" => "A binding is `name = value`, on its own line above its use.",
+        "return" | "do" => "A block's lines run in order, and the last is its value.",
+        "for" | "while" => "Loop with `foldl`, `for_each` or recursion.",
+        _ => return None,
+    };
+    Some(format!("`{name}` is no keyword here. {advice}"))
 }
 
 fn suggesting(
@@ -95,16 +96,13 @@ impl Checker<'_> {
                 );
                 Diagnostic::error(code, written.span, message, hint)
             }
-            None => {
-                let near = foreign(name).filter(|_| code == Code::UnboundVariable);
-                suggesting(
-                    code,
-                    written,
-                    message,
-                    near.or_else(|| self.nearest_in(space, name, more.iter().copied())),
-                    otherwise,
-                )
-            }
+            None => suggesting(
+                code,
+                written,
+                message,
+                self.nearest_in(space, name, more.iter().copied()),
+                otherwise,
+            ),
         };
         self.report(error);
     }
@@ -112,7 +110,7 @@ impl Checker<'_> {
     pub fn report_unbound_value(&mut self, written: &Ident) {
         let name = written.name.as_str();
         if self.errors < MAX_SEARCHES
-            && let Some(hint) = self.bound_too_late(name)
+            && let Some(hint) = self.bound_too_late(name).or_else(|| keyword_hint(name))
         {
             return self.error(
                 Code::UnboundVariable,
@@ -134,6 +132,18 @@ impl Checker<'_> {
             .collect();
         let otherwise = match name {
             "result" => "`result` is known only in an `ensures` clause.".to_owned(),
+            "range" => {
+                "There is no `range`. Write `[from..to]`, which includes both ends.".to_owned()
+            }
+            "null" | "undefined" => format!(
+                "There is no `{name}`. An absent value is `Nothing`, and an empty list `[]`."
+            ),
+            "print_int" | "print_string" | "putStr" | "print_newline" => format!(
+                "There is no `{name}`. `print` always ends the line, so build the whole line first."
+            ),
+            "iterate" | "cycle" | "repeat" => format!(
+                "Lists are finite, so there is no `{name}`. Use `replicate n x`, or a recursion that stops."
+            ),
             _ => format!("Define `{name}`, or add it to the parameters."),
         };
         self.report_unbound(

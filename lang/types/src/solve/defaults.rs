@@ -72,6 +72,10 @@ impl Checker<'_> {
         {
             return;
         }
+        // An earlier error may be what left the type open.
+        if self.errors > 0 {
+            return self.set(ty, Node::Link(TypeId::UNKNOWN), GROUND);
+        }
         let name = &self.program.trait_(first).name;
         self.report(Diagnostic::error(
             Code::TypeError,

@@ -81,6 +81,10 @@ impl Solver {
         }
     }
 
+    pub fn steps_left(&self) -> usize {
+        self.steps_left
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.steps_left == 0
     }

@@ -1,0 +1,252 @@
+//! Expressions with binary and prefix operators.
+
+use sno_syntax::ast::BinaryOp::*;
+use sno_syntax::token::Kind;
+
+use super::spelling::{COMPARISON, LOOSEST, Meaning, Operator, POWER, Rank, ours};
+use super::{Place, Read, Reader, Stuck, require};
+use crate::code::{ATOM, Code, Shape, fresh_name};
+use crate::habit;
+use crate::library::fill;
+use crate::words::Word;
+
+impl<'a> Reader<'a> {
+    /// An expression without `;`.
+    pub(super) fn expr(&mut self) -> Read<Code> {
+        self.within(self.place, |reader| {
+            let first = reader.operators(0)?;
+            reader.postfix_conditional(first)
+        })
+    }
+
+    pub(super) fn operators(&mut self, loosest: Rank) -> Read<Code> {
+        self.within(self.place, |reader| {
+            let mut left = reader.operand()?;
+            let mut compared: Option<Code> = None;
+            while let Some(mut op) = reader
+                .continuing_operator(&left)
+                .filter(|op| op.rank >= loosest)
+            {
+                let word = reader.take_operator(op);
+                reader.descend()?;
+                let right = reader.right_operand(op, &left)?;
+                if word.text == "^" && right.is_string() {
+                    op = ours(Concat, None);
+                }
+                let is_ordering = matches!(
+                    op.meaning,
+                    Meaning::Ours(Less | LessEq | Greater | GreaterEq)
+                );
+                left = match compared.take().filter(|_| is_ordering) {
+                    Some(middle) => {
+                        reader.note(habit::CHAIN, word);
+                        Code::binary(
+                            And,
+                            &left,
+                            &reader.combine(op, word, middle, right.clone())?,
+                        )
+                    }
+                    None => reader.combine(op, word, left, right.clone())?,
+                };
+                compared = is_ordering.then_some(right);
+            }
+            Ok(left)
+        })
+    }
+
+    fn take_operator(&mut self, op: Operator) -> Word<'a> {
+        let word = self.word();
+        self.at += op.length;
+        if let Some(habit) = op.habit {
+            self.note(habit, word);
+        }
+        word
+    }
+
+    fn right_operand(&mut self, op: Operator, left: &Code) -> Read<Code> {
+        // With a space, as in `(1 + )`, the operand was more likely forgotten.
+        if self.at_tight(")") && self.section.is_none() {
+            self.note(habit::SECTION, self.previous());
+            let name = fresh_name(|name| left.mentions(name));
+            return Ok(Code::name(self.section.insert(name).as_str()));
+        }
+        if self.word().starts_line && self.word().col >= self.place.margin {
+            self.item_start = self.at;
+        }
+        match op.rank {
+            LOOSEST => self.expr(),
+            rank => self.operators(rank + u8::from(!op.groups_right)),
+        }
+    }
+
+    /// `(+)`, or a section such as `(* 2)` that lacks its left side.
+    pub(super) fn operator_function(&mut self) -> Option<Read<Code>> {
+        let is_bare = self.ahead(1).kind == Kind::CloseParen;
+        let op = self.operator(&Code::unit()).filter(|_| {
+            is_bare
+                || !self
+                    .word()
+                    .is_any(&["-", "in", "not", "is", "and", "or", "mod", "div", "="])
+        })?;
+        let word = self.take_operator(op);
+        if let (true, Meaning::Ours(op)) = (is_bare, op.meaning) {
+            return Some(Ok(Code::atom(format!("({})", op.symbol()))));
+        }
+        self.note(habit::SECTION, word);
+        let right = if is_bare {
+            Ok(Code::name("y"))
+        } else {
+            self.operators(op.rank)
+        };
+        Some(right.and_then(|right| {
+            let left = Code::name(fresh_name(|name| right.mentions(name)));
+            let params = [left.clone()]
+                .into_iter()
+                .chain(is_bare.then(|| right.clone()))
+                .collect();
+            Ok(Code::lambda(params, self.combine(op, word, left, right)?))
+        }))
+    }
+
+    fn continuing_operator(&self, left: &Code) -> Option<Operator<'a>> {
+        let word = self.word();
+        let by_layout = word.starts_line && self.place.margin >= 0;
+        let is_sign = word.kind == Kind::MINUS && !self.ahead(1).spaced;
+        let starts_item = by_layout
+            && (word.col < self.place.operator_margin || is_sign || word.kind == Kind::COLON);
+        let starts_item =
+            starts_item || by_layout && word.kind == Kind::Lower && word.col <= self.place.margin;
+        self.operator(left).filter(|_| !starts_item)
+    }
+
+    fn combine(&mut self, op: Operator, word: Word, left: Code, right: Code) -> Read<Code> {
+        Ok(match op.meaning {
+            Meaning::Ours(Rem) if left.is_string() => self.percent_format(word, &left, right)?,
+            Meaning::Ours(Mul) if left.is_string() => {
+                fill("str_join \"\" (replicate $2 $1)", &[left, right])
+            }
+            Meaning::Ours(Mul) if left.text.starts_with('[') && left.text.ends_with(']') => {
+                fill("concat (replicate $2 $1)", &[left, right])
+            }
+            Meaning::Ours(Div) if word.text == "/" && self.divides_exactly(&right) => {
+                let [left, right] = [left, right].map(|side| match side.text.parse::<f64>() {
+                    Ok(_)
+                        if side.text.contains(['.', 'e'])
+                            || !side.text.ends_with(|c: char| c.is_ascii_digit()) =>
+                    {
+                        side
+                    }
+                    Ok(_) => Code::new(side.text + ".0", side.level),
+                    Err(_) if side.text.starts_with("to_float ") => side,
+                    Err(_) => Code::call("to_float", &[side]),
+                });
+                Code::binary(Div, &left, &right)
+            }
+            Meaning::Ours(Cons) if self.place.in_pattern => cons_pattern(&left, &right),
+            Meaning::Ours(op) => {
+                let is_sequence =
+                    |side: &Code| side.level == ATOM && side.text.starts_with(['"', '[']);
+                let joins_text =
+                    is_sequence(&left) || is_sequence(&right) || left.level == Concat.precedence();
+                let op = if op == Add && joins_text { Concat } else { op };
+                let gap = if word.starts_line && op != Cons {
+                    "\n  "
+                } else {
+                    " "
+                };
+                Code::joined(op, &left, gap, &right)
+            }
+            Meaning::Flipped(op) => Code::binary(op, &right, &left),
+            Meaning::Apply => self.apply(left, vec![right])?,
+            Meaning::Template(template) => fill(template, &[left, right]),
+            Meaning::Function("[]") => self.by_table("[]", &[left, right]).ok_or(Stuck(None))?,
+            Meaning::Function(name) => self.apply(Code::name(name), vec![left, right])?,
+            Meaning::Member { is_negated } => {
+                let test = match right.as_name() {
+                    Some(name) if self.is_map(name) => fill("has_key $1 $2", &[left, right]),
+                    _ if right.is_string() => fill("str_contains $2 (show $1)", &[left, right]),
+                    _ => self.by_table("in", &[left, right]).ok_or(Stuck(None))?,
+                };
+                if is_negated {
+                    Code::call("not", &[test])
+                } else {
+                    test
+                }
+            }
+        })
+    }
+
+    /// Python's `/` gives a Float. A writer who also uses `//`, or takes a mean, relies on that.
+    fn divides_exactly(&self, divisor: &Code) -> bool {
+        let is_mean = divisor.text.starts_with("length ")
+            && (self.survey.is_python || self.survey.words.contains("function"));
+        is_mean || self.survey.is_python && self.survey.words.contains("//")
+    }
+
+    fn operand(&mut self) -> Read<Code> {
+        let word = self.peek();
+        if let Some(open_ended) = self.open_ended() {
+            return open_ended;
+        }
+        let has_python_not = self.survey.is_python || self.place.in_test && self.place.awaits_colon;
+        match word.text {
+            "-" => {
+                self.bump();
+                // Elsewhere a power binds more tightly than a sign.
+                let is_foreign = self.survey.is_python || self.ahead(1).text == "^";
+                Ok(Code::negate(&self.operators(if is_foreign {
+                    POWER
+                } else {
+                    Rank::MAX
+                })?))
+            }
+            "!" => {
+                self.bump();
+                self.note(habit::BANG, word);
+                require(!self.survey.is_ocaml)?;
+                Ok(Code::call("not", &[self.operators(Rank::MAX)?]))
+            }
+            "not" if has_python_not && self.ahead(1).kind != Kind::Comma => {
+                self.bump();
+                Ok(Code::call("not", &[self.operators(COMPARISON)?]))
+            }
+            "spawn" => {
+                self.bump();
+                Ok(Code::call("spawn", &[self.operators(Rank::MAX)?]))
+            }
+            "&" | "*" if !self.ahead(1).spaced && self.survey.words.contains("fn") => {
+                self.bump();
+                self.note(habit::OPERATOR, word);
+                self.operators(Rank::MAX)
+            }
+            _ => self.application(),
+        }
+    }
+
+    /// A pattern, perhaps with OCaml's `as name` after it.
+    pub(super) fn aliased_pattern(&mut self) -> Read<Code> {
+        let pattern = self.operators(0)?;
+        if !self.eat("as") {
+            return Ok(pattern);
+        }
+        let name = self.expect_kind(Kind::Lower)?;
+        Ok(self.alias(name, pattern))
+    }
+
+    /// A whole pattern, where it needs no parentheses.
+    pub(super) fn pattern(&mut self) -> Read<Code> {
+        self.pattern_by(|reader| {
+            reader.within(
+                Place {
+                    awaits_in: true,
+                    ..reader.place
+                },
+                Self::aliased_pattern,
+            )
+        })
+    }
+}
+
+pub(super) fn cons_pattern(head: &Code, tail: &Code) -> Code {
+    Code::atom(format!("({}:{})", head.text, tail.enclosed())).shaped(Shape::Cons)
+}

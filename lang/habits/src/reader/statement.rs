@@ -1,0 +1,313 @@
+//! The statements of imperative languages.
+
+use sno_syntax::ast::BinaryOp;
+use sno_syntax::token::Kind;
+
+use super::{Place, Read, Reader, Stuck, refuse, require};
+use crate::code::Code;
+use crate::flow::{Binding, Effect, Stmt};
+use crate::habit;
+use crate::library::fill;
+use crate::words::step_over;
+
+impl Reader<'_> {
+    /// Adds one statement. True if it ended in `in`, so that another must follow.
+    pub(super) fn statement(&mut self, stmts: &mut Vec<Stmt>) -> Read<bool> {
+        let (word, next) = (self.word(), self.ahead(1));
+        if self.at_let() {
+            return self.let_statement(stmts);
+        }
+        if self.at_keyword_function() {
+            stmts.extend(self.keyword_function()?);
+            return Ok(false);
+        }
+        let keyword = if self.survey.plain.contains(word.text) {
+            ""
+        } else {
+            word.text
+        };
+        let is_alone = next.starts_line || next.is_any(&[";", "}"]);
+        let stmt = match keyword {
+            "if" if !self.at_if_expression() => self.if_statement()?,
+            "for" if !is_alone => self.for_statement(stmts)?,
+            "while" if !is_alone => {
+                self.bump();
+                let (test, body) = (self.statement_test()?, self.suite()?);
+                self.note(habit::WHILE, word);
+                Stmt::While(test, body, Vec::new())
+            }
+            "return" => {
+                self.bump();
+                self.note(habit::RETURN, word);
+                self.eat("$");
+                Stmt::Return(if is_alone {
+                    Code::unit()
+                } else {
+                    self.bare_lambda().unwrap_or_else(|| self.bare_tuple())?
+                })
+            }
+            "break" | "continue" | "pass" if is_alone && !self.survey.defines(keyword) => {
+                match self.bump().text {
+                    "break" => Stmt::Break,
+                    "continue" => Stmt::Continue,
+                    _ => Stmt::Value(Code::unit()),
+                }
+            }
+            "assert" if !is_alone && self.survey.is_python => {
+                self.bump();
+                self.note(habit::RAISE, word);
+                let test = self.expr()?;
+                let reason = if self.eat(",") {
+                    self.expr()?
+                } else {
+                    Code::atom("\"assertion failed\"")
+                };
+                Stmt::Value(Code::conditional(
+                    test,
+                    Code::unit(),
+                    Code::call("error", &[reason]),
+                ))
+            }
+            "raise" | "throw" if !is_alone => Stmt::Return(self.raise()?),
+            "try" if next.is_any(&[":", "{"]) => return Err(refuse(habit::TRY, word)),
+            "global" | "nonlocal" if next.kind == Kind::Lower => {
+                return Err(refuse(habit::SHARED_CHANGE, word));
+            }
+            _ => self.simple_statement()?,
+        };
+        stmts.push(stmt);
+        Ok(false)
+    }
+
+    fn simple_statement(&mut self) -> Read<Stmt> {
+        if let Some(change) = self.change() {
+            return change;
+        }
+        if self.at_local_signature() {
+            return self.signature().map(Stmt::Line);
+        }
+        // OCaml has no bindings without `let`, and its `a = b` compares.
+        let compares = self.survey.is_ocaml && !self.has_line_below();
+        match self.definition_sign(self.at, false) {
+            Some(_) if !compares => self.binding(Effect::Sets).map(Stmt::Bind),
+            _ => self.expr().map(Stmt::Value),
+        }
+    }
+
+    /// Whether another statement of this block follows the one that starts here.
+    fn has_line_below(&self) -> bool {
+        let column = self.word().col;
+        let mut lines = self
+            .outer_words(self.at + 1)
+            .map(|index| self.words[index])
+            .filter(|word| word.starts_line);
+        lines.find(|line| line.col <= column).is_some_and(|line| {
+            line.col == column && line.kind != Kind::Bar && !line.is_any(&["in", "else"])
+        })
+    }
+
+    /// `raise ValueError("why")`, `throw new Error("why")` or `raise (Failure "why")`.
+    fn raise(&mut self) -> Read<Code> {
+        let word = self.bump();
+        self.note(habit::RAISE, word);
+        self.eat("new");
+        let reason = |reader: &mut Self| {
+            let class = reader.expect_kind(Kind::Upper)?;
+            match reader.peek().kind.starts_atom() {
+                true => reader.atom(),
+                false => Ok(Code::atom(format!("\"{}\"", class.text))),
+            }
+        };
+        let reason = if self.word().text == "(" {
+            self.bracketed(reason)?
+        } else {
+            reason(self)?
+        };
+        Ok(Code::call("error", &[reason]))
+    }
+
+    /// `n += 1`, `n++`, `xs.append(x)` or `counts[key] = n`, if one starts here.
+    pub(super) fn change(&mut self) -> Option<Read<Stmt>> {
+        let (target, mark, third) = (self.word(), self.ahead(1), self.ahead(2));
+        if target.kind != Kind::Lower || mark.starts_line {
+            return None;
+        }
+        let name = Code::name(target.text);
+        let is_method = mark.text == "."
+            && self.ahead(3).text == "("
+            && !self.survey.labels.contains(third.text);
+        let after_call = self.word_at(step_over(self.words, self.at + 3));
+        let after_key = step_over(self.words, self.at + 1);
+        let (effect, value) = if is_method
+            && third.is_any(&["append", "push", "extend", "sort", "reverse"])
+            && (after_call.starts_line && after_call.text != "." || after_call.is_any(&[";", "}"]))
+        {
+            // Python gives nothing back, so there it can only be a change.
+            let is_last = after_call.col < target.col || after_call.text == "}";
+            if is_last && !self.survey.is_python && third.is_any(&["sort", "reverse"]) {
+                return None;
+            }
+            (Effect::Mutates, self.changing_method(name))
+        } else if mark.is_any(&["[", "."])
+            && !mark.spaced
+            && self
+                .assignment_at(after_key + usize::from(mark.text == "."))
+                .is_some()
+        {
+            (Effect::Mutates, self.changed_entry(name))
+        } else if mark.text == "++"
+            && !mark.spaced
+            && (third.is_any(&[";", ")"]) || third.starts_line && third.col <= target.indent)
+        {
+            self.at += 2;
+            (Effect::Changes, Ok(fill("#1 + 1", &[name])))
+        } else {
+            let (op, length) = self.assignment_at(self.at + 1)?;
+            let op = op?;
+            self.at += 1 + length;
+            (
+                Effect::Changes,
+                self.expr().map(|value| combined(op, &name, &value)),
+            )
+        };
+        self.note(habit::ASSIGNMENT, mark);
+        let names = vec![target.text.to_owned()];
+        Some(value.map(|value| {
+            Stmt::Bind(Binding {
+                head: format!("{} =", target.text),
+                names,
+                value,
+                effect,
+            })
+        }))
+    }
+
+    /// The operator of the assignment at `index`, if it has one, and how many words spell it.
+    fn assignment_at(&self, index: usize) -> Option<(Option<BinaryOp>, usize)> {
+        let (word, next) = (self.word_at(index), self.word_at(index + 1));
+        let op = match (word.text, word.kind) {
+            ("=", _) => return Some((None, 1)),
+            ("+=", _) => return Some((Some(BinaryOp::Add), 1)),
+            ("-=", _) => return Some((Some(BinaryOp::Sub), 1)),
+            ("*=", _) => return Some((Some(BinaryOp::Mul), 1)),
+            ("//", _) => BinaryOp::Div,
+            (_, Kind::Op(op @ (BinaryOp::Rem | BinaryOp::Pow | BinaryOp::Concat))) => op,
+            _ => return None,
+        };
+        (next.text == "=" && !next.spaced).then_some((Some(op), 2))
+    }
+
+    fn changing_method(&mut self, list: Code) -> Read<Code> {
+        self.at += 2;
+        let method = self.bump();
+        let args = self.bracketed(|reader| reader.separated(Self::enclosed_expr))?;
+        let template = match (method.text, args.len()) {
+            ("append" | "push", 1) => "#1 ++ [$2]",
+            ("extend", 1) => "#1 ++ #2",
+            ("sort", 0) if self.survey.is_python => "sort $1",
+            ("reverse", 0) => "reverse $1",
+            _ => return Err(refuse(habit::SHARED_CHANGE, method)),
+        };
+        Ok(fill(template, &[vec![list], args].concat()))
+    }
+
+    fn changed_entry(&mut self, subject: Code) -> Read<Code> {
+        let target = self.bump();
+        if self.word().text == "." {
+            return Err(refuse(habit::SHARED_CHANGE, target));
+        }
+        let key = self.bracketed(Self::expr)?;
+        let (op, length) = self.assignment_at(self.at).ok_or(Stuck(None))?;
+        self.at += length;
+        let mut value = self.expr()?;
+        let (read, write) = match self.is_map(target.text) {
+            true => ("[key]", "map_insert $2 $3 $1"),
+            false => ("[]", "take $2 $1 ++ [$3] ++ drop (#2 + 1) $1"),
+        };
+        require(!key.text.starts_with('-'))?;
+        if let Some(op) = op {
+            value = combined(
+                op,
+                &self
+                    .by_table(read, &[subject.clone(), key.clone()])
+                    .ok_or(Stuck(None))?,
+                &value,
+            );
+        }
+        Ok(fill(write, &[subject, key, value]))
+    }
+
+    /// `stmts` receives what a C loop does before its first turn.
+    fn for_statement(&mut self, stmts: &mut Vec<Stmt>) -> Read<Stmt> {
+        let word = self.bump();
+        if self.ahead(1).text == "=" {
+            self.note(habit::FOR, word);
+            return self.ocaml_loop();
+        }
+        let is_wrapped =
+            self.word().text == "(" && self.word_at(step_over(self.words, self.at)).text != "in";
+        let is_counted = is_wrapped
+            && self
+                .outer_words(self.at + 1)
+                .any(|index| self.words[index].text == ";");
+        if is_counted {
+            let (test, step) = self.bracketed(|reader| reader.counting_head(stmts))?;
+            self.note(habit::FOR, word);
+            return Ok(Stmt::While(test, self.suite()?, vec![step]));
+        }
+        let head = |reader: &mut Self| {
+            reader.at += usize::from(reader.word().is_any(&["const", "let", "var"]));
+            let pattern = reader.loop_pattern()?;
+            // JavaScript's `in` gives positions.
+            reader.expect(if is_wrapped { "of" } else { "in" })?;
+            let place = Place {
+                awaits_colon: true,
+                awaits_brace: true,
+                margin: i64::MAX,
+                ..reader.place
+            };
+            Ok((
+                pattern,
+                reader.within(place, |reader| reader.iterated(Self::expr))?,
+            ))
+        };
+        let (pattern, list) = if is_wrapped {
+            self.bracketed(head)?
+        } else {
+            head(self)?
+        };
+        self.note(habit::FOR, word);
+        Ok(Stmt::For(pattern, list, self.suite()?))
+    }
+
+    /// `i = from to last do ... done`
+    fn ocaml_loop(&mut self) -> Read<Stmt> {
+        let name = self.pattern_by(Self::atom)?;
+        self.bump();
+        let from = self.expr()?;
+        let template = if self.bump().text == "to" {
+            "[#1..#2]"
+        } else {
+            "reverse [#2..#1]"
+        };
+        let list = fill(template, &[from, self.expr()?]);
+        self.expect("do")?;
+        Ok(Stmt::For(name, list, self.statements_until("done")?))
+    }
+
+    fn counting_head(&mut self, stmts: &mut Vec<Stmt>) -> Read<(Code, Stmt)> {
+        self.place.semicolon_ends = true;
+        require(self.at_let())?;
+        self.let_statement(stmts)?;
+        self.expect(";")?;
+        let test = self.expr()?;
+        self.expect(";")?;
+        Ok((test, self.change().ok_or(Stuck(None))??))
+    }
+}
+
+fn combined(op: BinaryOp, old: &Code, value: &Code) -> Code {
+    let joins = op == BinaryOp::Add
+        && (value.text.starts_with(['"', '[']) || value.level == BinaryOp::Concat.precedence());
+    Code::binary(if joins { BinaryOp::Concat } else { op }, old, value)
+}

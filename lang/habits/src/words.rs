@@ -1,0 +1,208 @@
+//! The tokens of a file, with the lexer's own fixes applied to their text.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use sno_syntax::token::Kind;
+use sno_syntax::{Fix, Lexed};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Word<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub start: u32,
+    pub end: u32,
+    pub col: i64,
+    pub indent: i64,
+    pub starts_line: bool,
+    pub spaced: bool,
+    pub partner: Option<usize>,
+}
+
+impl Word<'_> {
+    pub const END: Word<'static> = Word {
+        kind: Kind::End,
+        text: "",
+        start: u32::MAX,
+        end: u32::MAX,
+        col: -1,
+        indent: -1,
+        starts_line: true,
+        spaced: true,
+        partner: None,
+    };
+
+    pub fn is_any(&self, texts: &[&str]) -> bool {
+        texts.contains(&self.text)
+    }
+}
+
+/// A lexed text, from which words borrow.
+pub(crate) struct Lexicon<'a> {
+    lexed: Lexed,
+    texts: Vec<Cow<'a, str>>,
+    pub comments: Vec<Comment<'a>>,
+}
+
+pub(crate) struct Comment<'a> {
+    pub start: u32,
+    pub starts_line: bool,
+    pub text: Cow<'a, str>,
+}
+
+impl<'a> Lexicon<'a> {
+    pub fn new(text: &'a str) -> Lexicon<'a> {
+        let lexed = sno_syntax::lex(text);
+        let mut fixes: Vec<&Fix> = lexed.fixes().collect();
+        fixes.sort_by_key(|fix| fix.span);
+        let texts = lexed
+            .tokens
+            .iter()
+            .map(|token| mended(text, token.start..token.end, &fixes))
+            .collect();
+        let comments = lexed
+            .comments
+            .iter()
+            .map(|comment| Comment {
+                start: comment.start,
+                starts_line: text[..comment.start as usize]
+                    .trim_end_matches([' ', '\t'])
+                    .ends_with('\n'),
+                text: mended(text, comment.start..comment.end, &fixes),
+            })
+            .collect();
+        Lexicon {
+            lexed,
+            texts,
+            comments,
+        }
+    }
+
+    /// Every word but the end.
+    pub fn words(&self) -> Vec<Word<'_>> {
+        let tokens = self
+            .lexed
+            .tokens
+            .iter()
+            .zip(&self.texts)
+            .filter(|(token, _)| token.kind != Kind::End);
+        let words = tokens.map(|(token, text)| Word {
+            // Whether a `case` has its `of` is for the reader to find out.
+            kind: if matches!(token.kind, Kind::Case | Kind::Of) {
+                Kind::Lower
+            } else {
+                token.kind
+            },
+            text,
+            start: token.start,
+            end: token.end,
+            col: token.col.into(),
+            indent: token.indent.into(),
+            starts_line: token.starts_line,
+            spaced: token.spaced,
+            partner: token.partner.map(|index| index as usize),
+        });
+        let mut words: Vec<Word> = words.collect();
+        rename_reserved(&mut words);
+        words
+    }
+
+    pub fn has_fixes(&self) -> bool {
+        self.lexed.fixes().next().is_some()
+    }
+}
+
+/// What `test` and `type` become where they are plainly used as names.
+pub(crate) const RENAMED: &[&str] = &["test_", "type_"];
+
+fn rename_reserved(words: &mut [Word]) {
+    for index in 0..words.len() {
+        let near = |offset: isize| {
+            words
+                .get(index.wrapping_add_signed(offset))
+                .copied()
+                .unwrap_or(Word::END)
+        };
+        let word = near(0);
+        let is_label = near(-1).text == "."
+            || near(-1).is_any(&["{", ","])
+                && near(1).is_any(&["=", ":"])
+                && !near(-2).is_any(&["(", ")"]);
+        let is_keyword = word.starts_line
+            && !near(1).starts_line
+            && match word.kind {
+                Kind::Test => {
+                    near(1).kind == Kind::Str
+                        || near(2).text == "=" && near(1).kind == Kind::StrOpen
+                }
+                _ => near(1).kind.starts_atom(),
+            };
+        if matches!(word.kind, Kind::Test | Kind::Type)
+            && !is_label
+            && !is_keyword
+            && !near(-1).is_any(&["export", "pub"])
+        {
+            words[index] = Word {
+                kind: Kind::Lower,
+                text: RENAMED[usize::from(word.kind == Kind::Type)],
+                ..word
+            };
+        }
+    }
+}
+
+fn mended<'a>(text: &'a str, range: Range<u32>, fixes: &[&Fix]) -> Cow<'a, str> {
+    let slice = |from: u32, to: u32| &text[from as usize..to as usize];
+    let first = fixes.partition_point(|fix| fix.span.start < range.start);
+    let inside = fixes[first..]
+        .iter()
+        .take_while(|fix| fix.span.start < range.end);
+    let (mut result, mut copied) = (String::new(), range.start);
+    for fix in inside.filter(|fix| fix.span.end <= range.end) {
+        if fix.span.start >= copied {
+            result = result + slice(copied, fix.span.start) + &fix.replacement;
+            copied = fix.span.end;
+        }
+    }
+    match copied == range.start {
+        true => Cow::Borrowed(slice(copied, range.end)),
+        false => Cow::Owned(result + slice(copied, range.end)),
+    }
+}
+
+/// The index just past the word at `index`, or past the whole bracket that it opens.
+pub(crate) fn step_over(words: &[Word], index: usize) -> usize {
+    words
+        .get(index)
+        .and_then(|word| word.partner)
+        .unwrap_or(index)
+        .max(index)
+        + 1
+}
+
+/// The words of each top-level declaration or statement.
+pub(crate) fn items(words: &[Word]) -> Vec<Range<usize>> {
+    const CONTINUING: &[&str] = &[
+        "then", "else", "elif", "in", "where", "with", "deriving", "derive", "done", "end",
+        "except", "finally", "requires", "ensures", "ensure", "{",
+    ];
+    let (mut items, mut start, mut index) = (Vec::new(), 0, 0);
+    while index < words.len() {
+        index = step_over(words, index);
+        let starts_item = words.get(index).is_none_or(|word| {
+            let before = words[index - 1];
+            let is_awaited = before.is_any(&["=", "in", "->", "then", "else"]);
+            let can_start = word.kind.starts_atom() || word.kind.is_reserved();
+            word.starts_line
+                && word.col <= words[start].indent
+                && can_start
+                && !word.is_any(CONTINUING)
+                && !is_awaited
+        });
+        if starts_item {
+            items.push(start..index);
+            start = index;
+        }
+    }
+    items
+}
