@@ -4,6 +4,7 @@
 //! started when it is dropped.
 
 mod client;
+pub mod commands;
 mod fixture;
 mod http;
 mod latch;

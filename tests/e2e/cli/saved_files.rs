@@ -2,31 +2,13 @@
 
 use serde_json::json;
 use sno_tests::Fixture;
+use sno_tests::commands::WAYS_TO_SAVE;
 
 use crate::{sno, sno_json};
 
 const LIBRARY: &str = "--- example: greet \"é\" == \"héllo é\"\ngreet name =\n  start = \"héllo \"\n  start ++ name\n";
 const PROGRAM: &str = "import \"the library.sno\"\nmain =\n  print (greet \"😀\")\n  1 + 1\n";
 const BROKEN: &str = "-- é\nmain =\n print \"😀\"\n \"é😀\" ++ nme\n";
-
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    "\u{FEFF}"
-        .encode_utf16()
-        .chain(text.encode_utf16())
-        .flat_map(bytes)
-        .collect()
-}
-
-const WAYS_TO_SAVE: [fn(&str) -> Vec<u8>; 8] = [
-    |text| text.into(),
-    |text| format!("\u{FEFF}{text}").into(),
-    |text| text.replace('\n', "\r\n").into(),
-    |text| text.replace("\n  ", "\n ").replace("\n ", "\n\t").into(),
-    |text| text.replace('\n', "  \t\n").into(),
-    |text| text.trim_end().into(),
-    |text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
-    |text| utf16(text, u16::to_be_bytes),
-];
 
 #[test]
 fn on_the_command_line_and_through_the_tools() {

@@ -1,1 +1,6 @@
-//! End-to-end tests: source_tools.
+//! The commands of `sno` that work on source text, and the catalogue of errors.
+
+mod catalogue;
+mod doc;
+mod fix;
+mod fmt;

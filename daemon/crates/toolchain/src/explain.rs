@@ -4,7 +4,7 @@ use std::any::Any;
 
 use sno_exec::{Failure, Job, Stop};
 use sno_syntax::{Code, Diagnostic, Span};
-use sno_types::Checked;
+use sno_types::{Checked, DefId, Expr, ExprKind};
 
 use crate::hints;
 
@@ -52,7 +52,7 @@ impl Scene<'_> {
                     "The program ran for longer than {} s",
                     limits.time.unwrap_or_default().as_secs_f64()
                 ),
-                "Look for a recursion whose arguments never reach its base case, or work that is \
+                "Look in {} for a recursion whose arguments never reach its base case, or work that is \
                  repeated exponentially. If it is only slow, raise `timeout_sec`.",
             ),
             Stop::Cancelled => (
@@ -66,8 +66,8 @@ impl Scene<'_> {
                     "The program needs more than {} of memory",
                     size(limits.memory_bytes)
                 ),
-                "Lists are strict, so `[1..n]` builds every element. Replace a huge list with a \
-                 tail-recursive loop, and look for a value that grows without end.",
+                "Lists are strict, so `[1..n]` builds every element. Look in {} for a value that grows \
+                 without end, or a huge list that could be a tail-recursive loop.",
             ),
             Stop::StackOverflow => (
                 Code::StackOverflow,
@@ -75,7 +75,7 @@ impl Scene<'_> {
                     "Stack overflow: the recursion outgrew {} of stack",
                     size(limits.stack_bytes)
                 ),
-                "Check that every recursion reaches its base case. If it is only deep, carry the \
+                "Check that {} reaches a base case. If it is only deep, carry the \
                  result in a parameter, so that the recursive call comes last and takes no stack.",
             ),
             Stop::OutputLimit => (
@@ -84,7 +84,7 @@ impl Scene<'_> {
                     "The program printed more than {}",
                     size(limits.output_bytes)
                 ),
-                "Look for a loop that prints without end. Show a summary of a large value, such as \
+                "Look in {} for a loop that prints without end. Show a summary of a large value, such as \
                  `length xs` or `take 20 xs`.",
             ),
             Stop::OutputClosed => (
@@ -98,7 +98,34 @@ impl Scene<'_> {
                 "Split the largest function into several smaller ones.",
             ),
         };
+        let hint = hint.replace("{}", &self.suspects());
         Diagnostic::error(code, self.entry, message, hint)
+    }
+
+    /// The first few of the program's definitions that call themselves, or else the entry.
+    fn suspects(&self) -> String {
+        fn mentions(expr: &Expr, def: DefId) -> bool {
+            let mut found = matches!(expr.kind, ExprKind::Def(named) if named == def);
+            expr.each_part(&mut |part| found = found || mentions(part, def));
+            found
+        }
+        let recursive = self.checked.program.iter().flat_map(|program| {
+            let defs = program.own_defs().map(|id| (id, program.def(id)));
+            defs.filter(|(id, def)| {
+                def.function
+                    .as_ref()
+                    .is_some_and(|function| mentions(&function.body, *id))
+            })
+        });
+        let names: Vec<String> = recursive
+            .take(3)
+            .map(|(_, def)| format!("`{}`", def.name))
+            .collect();
+        if names.is_empty() {
+            self.quote(self.entry)
+        } else {
+            names.join(" or ")
+        }
     }
 
     fn failure(&self, number: i64, site: u32, message: String) -> Diagnostic {

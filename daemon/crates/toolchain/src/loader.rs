@@ -218,7 +218,9 @@ fn refusal(path: &str, problem: PathProblem, from: &Place) -> LoadError {
         ),
         PathProblem::NotFound => (
             Code::ImportNotFound,
-            "Check the spelling. The path is relative to the file that holds the `import`.",
+            &*format!(
+                "Check the spelling of \"{path}\". It is relative to the file that holds the `import`."
+            ),
         ),
         PathProblem::Io(_) => (Code::ImportNotFound, error.hint()),
         _ => (Code::PermissionDenied, error.hint()),

@@ -67,7 +67,10 @@ pub fn rule(cx: &mut Context<'_>, id: DefId) -> FuncId {
                     "The parameters and the result of {} must be Int, Bool, Float or ()",
                     def.name
                 ),
-                "Pass the fields one by one, and build the larger value inside the rule.",
+                &format!(
+                    "Pass the fields to `{}` one by one, and keep any larger value inside it.",
+                    def.name
+                ),
             );
         }
         if *ty == Ty::FLOAT && cx.target.lacks_floats() {

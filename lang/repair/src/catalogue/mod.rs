@@ -10,8 +10,7 @@ use sno_syntax::{Code, Stage};
 pub struct Entry {
     pub code: Code,
     pub cause: &'static str,
-    /// Absent only where no program should be able to give the error.
-    pub example: Option<Example>,
+    pub example: Example,
 }
 
 pub struct Example {
@@ -46,7 +45,7 @@ const fn entry(code: Code, cause: &'static str, example: Example) -> Entry {
     Entry {
         code,
         cause,
-        example: Some(example),
+        example,
     }
 }
 
@@ -65,10 +64,8 @@ impl Entry {
     /// The entry as Markdown, under a heading of this level.
     pub fn markdown(&self, level: usize) -> String {
         let mut text = format!("{} `{}`\n\n{}\n", "#".repeat(level), self.code, self.cause);
-        let Some(example) = &self.example else {
-            return text;
-        };
-        let block = |title: &str, code: &str| format!("\n{title}:\n\n```synoema\n{code}\n```\n");
+        let example = &self.example;
+        let block = |title: &str, code: &str| format!("\n{title}:\n\n```\n{code}\n```\n");
         if let Some((name, code)) = example.beside {
             text += &block(&format!("`{name}`"), code);
         }

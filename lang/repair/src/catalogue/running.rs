@@ -77,7 +77,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         run(
             "main =\n  inbox = chan\n  recv inbox + 1",
             "main =\n  inbox = chan\n  send inbox 1\n  recv inbox + 1",
-            &["main"],
+            &["recv"],
         ),
     ),
     entry(
@@ -87,7 +87,7 @@ pub(super) const ENTRIES: &[Entry] = &[
             "run --timeout 3",
             "down n = ? n == 0 -> 0 : down (n - 2)\nmain = down 7",
             "down n = ? n <= 0 -> 0 : down (n - 2)\nmain = down 7",
-            &["main"],
+            &["down"],
         ),
     ),
     entry(
@@ -107,7 +107,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         limited(
             "depth n = depth (n - 1) / 2 + n\nmain = depth 5",
             "depth 0 = 0\ndepth n = depth (n - 1) / 2 + n\nmain = depth 5",
-            &["main"],
+            &["depth"],
         ),
     ),
     entry(
@@ -124,10 +124,10 @@ pub(super) const ENTRIES: &[Entry] = &[
         "The program is beyond a budget of the compiler: the size of its text, its nesting, or the \
          size or number of its types.",
         Example::of(
-            "run",
-            "nest : Int -> a -> String\nnest 0 x = show x\nnest n x = nest (n - 1) [x]\n\nmain = nest 3 1",
-            "nest : Int -> a -> String\nnest 0 x = show x\nnest n x = \"[${nest (n - 1) x}]\"\n\nmain = nest 3 1",
-            &["nest"],
+            "check",
+            "four x = ((x, x), (x, x))\nmany x = four (four (four (four x)))\nhuge x = many (many (many (many x)))",
+            "four x = [x x x x]\nmany x = four (four (four (four x)))\nhuge x = many (many (many (many x)))",
+            &["huge"],
         ),
     ),
     entry(
@@ -145,17 +145,24 @@ pub(super) const ENTRIES: &[Entry] = &[
         "The target lacks something that the program uses, as a device lacks files, or this \
          compiler has no such target.",
         Example::of(
-            "build --target wasm",
-            "main = fd_readline (fd_popen \"date\")",
-            "main = readline",
-            &["fd_popen"],
+            "build --emit obj",
+            "rule_state celsius = ? celsius > 30 -> \"hot\" : \"fine\"",
+            "rule_state celsius = celsius > 30",
+            &["rule_state"],
         ),
     ),
-    Entry {
-        code: CompileError,
-        cause: "The compiler failed on a program that it should have accepted or explained. The \
-                fault is the compiler's, so no program is known to give it. Writing the last \
-                change another way may avoid it.",
-        example: None,
-    },
+    entry(
+        CompileError,
+        "A rule's `safe:` line cannot be read. If the message starts with `Internal error`, the \
+         fault is the compiler's, and writing the last change another way may avoid it.",
+        Example {
+            beside: Some(("readings.csv", "celsius\n31")),
+            ..Example::of(
+                "simulate --input readings.csv",
+                "--- safe: stopped\nrule_fan celsius = celsius > 30",
+                "--- safe: false\nrule_fan celsius = celsius > 30",
+                &["safe: false"],
+            )
+        },
+    ),
 ];
