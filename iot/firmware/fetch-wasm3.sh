@@ -5,7 +5,7 @@ name=wasm3x-sys
 version=0.2.1
 
 unpacked() {
-    for folder in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/$name-$version/wasm3; do
+    for folder in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-$version"/wasm3; do
         if [ -f "$folder/source/wasm3.h" ]; then return 0; fi
     done
     return 1
