@@ -4,8 +4,8 @@ use crate::shard::{Shard, best};
 use crate::terms::Term;
 use crate::{Hit, MAX_HITS};
 
-/// The share of the vectors in a hybrid score.
-const VECTOR_SHARE: f32 = 0.5;
+/// The share of the vectors in a hybrid score, chosen on the `tune` half of the labelled queries.
+const VECTOR_SHARE: f32 = 0.6;
 
 /// Either side may be missing. Each shard offers its best by each side, and every candidate is
 /// then scored by both.

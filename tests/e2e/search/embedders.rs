@@ -14,7 +14,7 @@ const ODD_TEXTS: &[&str] = &[
     "🦀🦀 crab🦀cake “quoted” it's 3.14e-10 a_b->c",
 ];
 
-/// Packs the docs and some odd texts, and asserts that Python gets the same vectors for them.
+/// Packs a page without its fences and some odd texts, and asserts that Python gets the same vectors for them.
 pub fn assert_agrees_with_python(fixture: &Fixture, name: &str) {
     for (number, text) in ODD_TEXTS.iter().enumerate() {
         fixture.write(format!("odd/{number}.md"), text);
@@ -23,7 +23,10 @@ pub fn assert_agrees_with_python(fixture: &Fixture, name: &str) {
         "odd/long-word.md",
         format!("short {} words", "ab".repeat(60)),
     );
-    fixture.write("odd/tour.md", include_str!("../../../docs/tour.md"));
+    fixture.write(
+        "odd/tour.md",
+        include_str!("../../../docs/tour.md").replace("```", ""),
+    );
     fixture.write("odd/many-tokens.sno", "f x = [1 2] ++ g (x)\n".repeat(200));
     fixture.write(
         "odd/many-letters.sno",

@@ -10,7 +10,11 @@ fn each_tool_searches_its_scope_lexically() {
     let fixture = Fixture::new();
     let mut client = fixture.mcp();
     for (scope, query, expected) in [
-        ("corpus", "longest common prefix of strings", "common_prefix"),
+        (
+            "corpus",
+            "longest common prefix of strings",
+            "common_prefix",
+        ),
         ("docs", "strStartsWith", "str_starts_with"),
         ("skills", "doctests and properties", "prop"),
         ("traces", "Undefined variable: lenght", "unbound_variable"),

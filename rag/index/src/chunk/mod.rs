@@ -11,6 +11,7 @@ pub use program::{Types, declarations};
 
 use crate::Scope;
 use crate::knowledge::{self, Entry};
+use outline::Line;
 
 /// A longer section or declaration is cut at a line break.
 const PIECE_BYTES: usize = 1500;
@@ -40,9 +41,15 @@ impl Chunk {
         }
     }
 
-    /// What is embedded. The path is no part of it, so a file that moves keeps its vectors.
+    /// What is embedded. The path is no part of it, so a file that moves keeps its vectors. Nor
+    /// are fenced blocks: models of English read code as noise, and its words are matched anyway.
     pub fn gist(&self) -> String {
-        format!("{}\n{}", self.title, self.text)
+        let lines = outline::lines(&self.text).into_iter();
+        let prose = lines.filter(|(kind, _)| {
+            !matches!(kind, Line::FenceOpen(_) | Line::Code | Line::FenceClose)
+        });
+        let texts: Vec<&str> = prose.map(|(_, text)| text).collect();
+        format!("{}\n{}", self.title, texts.join("\n"))
     }
 }
 

@@ -105,3 +105,9 @@ fn an_entry_hides_the_blocks_of_its_test() {
         "A `bad` name\nWhy.\nError: code: message\nBroken:\n```\n## code\n```"
     );
 }
+
+#[test]
+fn the_gist_is_the_title_and_the_prose() {
+    let chunks = sections("# Sums\nAdd.\n```\nsum [1]\n```\nDone.", str::to_owned);
+    assert_eq!(chunks[0].gist(), "Sums\n# Sums\nAdd.\nDone.");
+}
