@@ -15,7 +15,8 @@ use std::sync::{Arc, Mutex};
 
 use sno_exec::{Console, Ending, Failure, Job, MachineCode, Patience, Stop, Transcript};
 use sno_lower::{Lowering, Options};
-use sno_types::{Mode, NoImports, Source};
+use sno_toolchain::{Emit, NativeTarget, build_native};
+use sno_types::{Checked, Mode, NoImports, Source};
 
 use program::Sample;
 
@@ -116,7 +117,35 @@ fn compare(lowering: &Lowering, sample: &Sample) -> Result<(), String> {
         judge(sample, ending, &console.0.lock().unwrap())
             .map_err(|how| format!("as machine code, {options:?}: {how}"))?;
     }
-    Ok(())
+    as_executable(&checked, sample).map_err(|how| format!("as an executable: {how}"))
+}
+
+fn as_executable(checked: &Checked, sample: &Sample) -> Result<(), String> {
+    let built = build_native(checked, "main.sno", NativeTarget::host(), Emit::Exe)
+        .map_err(|errors| errors[0].message.clone())?;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("main");
+    std::fs::write(&path, built.bytes).unwrap();
+    std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    let output = std::process::Command::new(&path).output().unwrap();
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let is_right = match &sample.result {
+        Ok(value) => output.status.success() && stdout == format!("{}{value}\n", sample.printed),
+        Err(kind) => {
+            output.status.code() == Some(1)
+                && stdout == sample.printed
+                && stderr.replace('_', "").contains(&kind.to_lowercase())
+        }
+    };
+    if is_right {
+        Ok(())
+    } else {
+        Err(format!(
+            "expected {:?}, found {}:\n{stdout}{stderr}",
+            sample.result, output.status
+        ))
+    }
 }
 
 fn judge(sample: &Sample, ending: Ending, transcript: &Transcript) -> Result<(), String> {

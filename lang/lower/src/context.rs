@@ -6,7 +6,7 @@ use crate::layout::{Shape, Static, Variant};
 use crate::mir::{Func, FuncId, ShapeId, StaticId, Ty};
 use crate::mono::Type;
 use crate::target::Target;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sno_syntax::{Code as ErrorCode, Diagnostic, Span};
 use sno_types::{DefId, Program, TraitId};
 use std::rc::Rc;
@@ -57,6 +57,8 @@ pub struct Shared {
     bodies: FxHashMap<FuncId, Arc<Func>>,
     pub can_fail: FxHashMap<DefId, bool>,
     pub code: FxHashMap<FuncId, Code>,
+    /// Functions that reach no closure, top-level value or task, so a program need not search them.
+    pub self_contained: FxHashSet<FuncId>,
 }
 
 /// The library's traits that hold for every type.
@@ -146,7 +148,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn into_shared(self, code: FxHashMap<FuncId, Code>) -> Shared {
+    pub fn into_shared(
+        self,
+        code: FxHashMap<FuncId, Code>,
+        self_contained: FxHashSet<FuncId>,
+    ) -> Shared {
         Shared {
             types: self.types.into_table(),
             shapes: self.shapes.into_table(),
@@ -155,6 +161,7 @@ impl<'a> Context<'a> {
             bodies: self.bodies,
             can_fail: self.can_fail,
             code,
+            self_contained,
         }
     }
 

@@ -136,11 +136,12 @@ pub fn library(program: &Program) -> Shared {
     let reached = reach.add(&mut cx, roots);
     reached.expect("the library is within the compiler's budgets");
 
+    let self_contained = reach.self_contained(&cx);
     let (mut compiled, owned) = (FxHashMap::default(), Borrowing::default());
     for (id, func) in reach.functions {
         if !tasks::has_task_ops(&func) {
             compiled.insert(id, code(&mut cx, id, func, &owned, &runtime));
         }
     }
-    cx.into_shared(compiled)
+    cx.into_shared(compiled, self_contained)
 }

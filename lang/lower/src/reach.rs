@@ -51,6 +51,10 @@ impl Reach {
     ) -> Result<()> {
         roots.into_iter().for_each(|root| self.call(root));
         while let Some(id) = self.pending.pop().filter(|_| cx.spend(1)) {
+            let is_arm = matches!(cx.keys.get(id), Key::ApplyShape(..));
+            if !cx.has_tasks && !is_arm && cx.shared.self_contained.contains(&id) {
+                continue;
+            }
             if let Key::Apply(ty, count) = *cx.keys.get(id) {
                 let family = self.families.entry(ty).or_default();
                 family.applies.push((id, count));
@@ -69,6 +73,43 @@ impl Reach {
             }
         }
         cx.status()
+    }
+
+    /// The functions found so far from which a search would learn nothing but more functions.
+    pub fn self_contained(&self, cx: &Context<'_>) -> FxHashSet<FuncId> {
+        let is_data = |shape| matches!(cx.shapes.get(shape).kind, Kind::Data { .. });
+        let is_plain = |operand: &Atom| match operand {
+            Atom::Static(id) => match cx.statics.get(*id) {
+                Static::Text(_) => true,
+                Static::Cell(shape, fields) => is_data(*shape) && fields.is_empty(),
+                Static::Slot(..) => false,
+            },
+            _ => true,
+        };
+        let tells = |node: Node<'_>| {
+            matches!(node.op(), Some(Op::New(shape)) if !is_data(shape))
+                || !node.operands().iter().all(is_plain)
+        };
+        let quiet = self
+            .functions
+            .iter()
+            .filter(|(_, func)| !func.body.any(tells) && !crate::tasks::has_task_ops(func));
+        let mut contained: FxHashSet<FuncId> = quiet.map(|(id, _)| *id).collect();
+        loop {
+            let leaves = |node: Node<'_>| {
+                node.callee()
+                    .is_some_and(|callee| !contained.contains(&callee))
+            };
+            let open: Vec<FuncId> = contained
+                .iter()
+                .copied()
+                .filter(|id| self.functions[id].body.any(leaves))
+                .collect();
+            if open.is_empty() {
+                return contained;
+            }
+            contained.retain(|id| !open.contains(id));
+        }
     }
 
     /// Whether the code found so far leaves anything in memory.

@@ -69,6 +69,7 @@ macro_rules! host_calls {
 host_calls! {
     Print "print",
     Finish "finish",
+    FinishInt "finish_int",
     Fail "fail",
     ReplySize "reply_size",
     ReplyCopy "reply_copy",

@@ -30,7 +30,7 @@ macro_rules! with_signature {
             Print | Finish | ReplyCopy => $bind!((a: i32) ()),
             Fail => $bind!((a: i64, b: i64, c: i32) ()),
             ReplySize | Readline | ArgCount | DrawInt | System(_) => $bind!(() i64),
-            Arg | Sleep => $bind!((a: i64) ()),
+            FinishInt | Arg | Sleep => $bind!((a: i64) ()),
             Env | FileRead | FdOpen | FdOpenWrite | FdPopen | GpioOpen => $bind!((a: i32) i64),
             FileWrite => $bind!((a: i32, b: i32) i64),
             FdReadline | FdClose | TcpListen | TcpAccept | GpioRead => $bind!((a: i64) i64),
@@ -62,7 +62,7 @@ impl Returned for i64 {
 pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
     use HostCall::*;
     match call {
-        Print | Finish | Fail | ReplySize | ReplyCopy | ArgCount | Arg | Env => true,
+        Print | Finish | FinishInt | Fail | ReplySize | ReplyCopy | ArgCount | Arg | Env => true,
         Draw | DrawInt | Note => true,
         Readline => matches!(job.input, Input::Text(_)),
         Sleep | FileRead | FileWrite | FdOpen | FdOpenWrite | FdReadline | FdRead | FdWrite => {
@@ -149,6 +149,7 @@ impl<C: Console> Host<C> {
         match call {
             HostCall::Print => self.print(memory.bytes(args[0])?)?,
             HostCall::Finish => self.finish(memory.text(args[0])?)?,
+            HostCall::FinishInt => self.finish(&args[0].to_string())?,
             HostCall::Fail => {
                 return Err(Stop::Failed {
                     failure: args[0],

@@ -65,13 +65,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn call_definition(&mut self, def: DefId, args: &[Value], result: Ty) -> Atom {
         let params: Vec<Ty> = args.iter().map(|arg| arg.ty).collect();
         let ty = self.cx.function_type(&params, result);
-        let mut callee = self.definition(def, ty, self.cx.blamed);
-        if let Target::Fallible(id) = callee.target {
-            callee.target = Target::Function {
-                id,
-                captured: Vec::new(),
-            };
-        }
+        let callee = self.definition(def, ty, self.cx.blamed);
         let mut direct: Vec<Atom> = args.iter().map(|arg| arg.atom).collect();
         let rest = direct.split_off(callee.arity.min(args.len()));
         let value = self.supply(callee, direct);
@@ -104,7 +98,7 @@ impl<'a> Builder<'_, 'a> {
     fn callee(&mut self, head: &'a Expr) -> Callee {
         let (ty, span) = (self.ty(head.ty), head.span);
         let (target, arity) = match &head.kind {
-            ExprKind::Def(def) => return self.definition(*def, ty, span),
+            ExprKind::Def(def) => return self.written_callee(*def, ty, span),
             ExprKind::Method(of, _) if self.cx.structural.all().contains(of) => {
                 let overridable = match self.cx.program.view(head.ty) {
                     TypeView::Function(operand, _) => self.is_overridable(operand),
@@ -118,7 +112,7 @@ impl<'a> Builder<'_, 'a> {
             ExprKind::Method(of, method) => {
                 let implementing = self.cx.implementing_type(*of, *method, ty);
                 if let Some(def) = self.cx.find_method(*of, *method, implementing) {
-                    return self.definition(def, ty, span);
+                    return self.written_callee(def, ty, span);
                 }
                 self.cx.lacks_impl(*of, span);
                 (Target::Value(self.join(ty, |_, _| Exit::Unreachable)), 0)
@@ -149,6 +143,19 @@ impl<'a> Builder<'_, 'a> {
             ty,
             span,
         }
+    }
+
+    /// A definition that the source names, so that a failure in the library can point there.
+    fn written_callee(&mut self, def: DefId, ty: Ty, span: Span) -> Callee {
+        let mut callee = self.definition(def, ty, span);
+        if let Target::Function { id, .. } = callee.target
+            && !self.in_library
+            && self.cx.program.is_library_def(def)
+            && (self.cx.target.check_overflow || self.cx.can_fail(def))
+        {
+            callee.target = Target::Fallible(id);
+        }
+        callee
     }
 
     fn definition(&mut self, id: DefId, ty: Ty, span: Span) -> Callee {
@@ -207,11 +214,6 @@ impl<'a> Builder<'_, 'a> {
                 id: self.cx.function(Key::Once(id, ty)),
                 captured: Vec::new(),
             }
-        } else if is_library
-            && !self.in_library
-            && (self.cx.target.check_overflow || self.cx.can_fail(id))
-        {
-            Target::Fallible(self.cx.function(Key::Instance(id, ty)))
         } else {
             Target::Function {
                 id: self.cx.function(Key::Instance(id, ty)),

@@ -6,7 +6,7 @@ use crate::context::{Context, Key};
 use crate::layout::BUSY_ADDRESS;
 use crate::mir::{self, Atom, Exit, Func, FuncId, Op, Repr, StaticId, Ty};
 use crate::mono::Type;
-use crate::target::Platform;
+use crate::target::{Goal, Platform};
 use sno_ir::{Access, HostCall};
 use sno_types::DefId;
 
@@ -33,12 +33,17 @@ pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
         b.host("start", &[UNIT], Ty::UNIT);
     }
     let atom = b.evaluate_entry(def, ty, span);
-    let shown = b.show(Value { atom, ty }, true);
-    let done = b.host(
-        HostCall::Finish.import_name(),
-        &[Value::string(shown)],
-        Ty::UNIT,
-    );
+    // Loading the code that writes a number would take longer than all the rest of a small `eval`.
+    let is_brief = b.cx.target.is_engine() && b.cx.target.goal == Goal::Quick;
+    let (finish, result) =
+        match is_brief && ty == Ty::INT && b.written(b.cx.structural.show, ty, true).is_none() {
+            true => (HostCall::FinishInt, Value { atom, ty }),
+            false => (
+                HostCall::Finish,
+                Value::string(b.show(Value { atom, ty }, true)),
+            ),
+        };
+    let done = b.host(finish.import_name(), &[result], Ty::UNIT);
     let start = b.define(Ty::UNIT, done);
     if !cx.has_tasks {
         return start;

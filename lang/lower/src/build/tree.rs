@@ -33,13 +33,14 @@ impl Context<'_> {
             return *known;
         }
         let program = self.program;
-        let fail = self.library_def("fail");
+        // A call that waits can end in a deadlock.
+        let failing = ["fail", "suspend"].map(|name| self.library_def(name));
         let mut seen = FxHashSet::from_iter([root, self.library_def("out_of_memory")]);
         let mut pending = vec![root];
         let mut fails = false;
         while let Some(def) = pending.pop().filter(|_| !fails) {
             let Some(function) = &program.def(def).function else {
-                fails |= def == fail;
+                fails |= failing.contains(&def);
                 continue;
             };
             fails |= function.contract.is_some();
