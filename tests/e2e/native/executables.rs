@@ -41,6 +41,13 @@ fn wasi(fixture: &Fixture) -> Command {
     node
 }
 
+/// Wasmtime, which is stricter than Node, on what [`wasi`] has built.
+fn wasmtime(fixture: &Fixture) -> Command {
+    let mut python = fixture.other_command("python3");
+    python.arg(beside_the_tests("wasi.py")).arg("main.wasm");
+    python
+}
+
 fn linked_by_cc(fixture: &Fixture) -> Command {
     sno(fixture, "build --native main.sno --emit obj").ok();
     Ran::of(fixture.other_command("cc").args(["main.o", "-o", "linked"])).ok();
@@ -64,7 +71,7 @@ fn files_input_and_arguments_work_as_under_sno_run() {
     let start = "[[one zwei ü ] [héllo=1 none]]\n[4 12 4 0]\n{fst = true, snd = 20000}\n";
     assert!(expected.stdout.starts_with(start), "{expected:?}");
     expected.fails(1, &["input is not UTF-8 text, from byte 10"]);
-    let others = [wasi(&fixture), linked_by_cc(&fixture)];
+    let others = [wasi(&fixture), wasmtime(&fixture), linked_by_cc(&fixture)];
     for command in executables(&fixture).into_iter().chain(others) {
         assert_eq!(run(command), expected);
     }

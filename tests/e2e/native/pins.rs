@@ -118,3 +118,29 @@ fn the_daemon_simulates_pins_and_withholds_real_ones() {
         "{not_a_chip}"
     );
 }
+
+#[test]
+fn a_tier_2_rule_prints_through_wasi_and_has_a_boards_pins_and_traps() {
+    let fixture = project(
+        "rule_report : Int -> Bool\n  requires n > 0\nrule_report n =\n  print \"got ${n}\"\n  \
+         gpio_mode 17 (? n > 1 -> \"out\" : \"in\")\n  sleep n\n  gpio_read 4 == 1",
+    );
+    sno(&fixture, "wasm main.sno --target rpi").ok();
+    let script = "const wasi = new (require('node:wasi').WASI)({version: 'preview1'});
+        const say = (...args) => require('node:fs').writeSync(1, args.join(' ') + '\\n');
+        const sno = {gpio_mode: say, sleep: say, gpio_read: () => 1n};
+        const code = new WebAssembly.Module(require('node:fs').readFileSync('main.wasm'));
+        const instance = new WebAssembly.Instance(code, {...wasi.getImportObject(), sno});
+        wasi.initialize(instance);
+        for (const n of [2n, 0n, 1n]) {
+            try { say(instance.exports.rule_report(n)); } catch (trap) { say(trap.message); }
+        }";
+    let ran = Ran::of(
+        fixture
+            .other_command("node")
+            .args(["--no-warnings", "-e", script]),
+    );
+    ran.fails(0, &["precondition violated: n > 0"]);
+    let expected = "got 2\n17 1\n2\n1\nunreachable\ngot 1\n17 0\n1\n1\n";
+    assert_eq!(ran.stdout, expected);
+}
