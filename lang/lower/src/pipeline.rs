@@ -52,13 +52,11 @@ pub fn program(cx: &mut Context<'_>, exports: Exports<'_>) -> Result<Option<Modu
             build::leak_check(cx, &reach.slots),
         ));
     }
-    reach.add(
-        cx,
-        exported
-            .iter()
-            .map(|(_, id)| *id)
-            .chain(runtime.functions()),
-    )?;
+    reach.add(cx, exported.iter().map(|(_, id)| *id))?;
+    // Optimising the allocator would take most of the time that a rule of numbers needs.
+    if cx.target.goal != Goal::Small || reach.has_cells() {
+        reach.add(cx, runtime.functions())?;
+    }
 
     let mut functions = reach.finish(cx);
     if cx.has_tasks {

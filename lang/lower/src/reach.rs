@@ -125,6 +125,11 @@ impl Reach {
             .any(|func| func.body.any(changes_memory))
     }
 
+    pub fn has_cells(&self) -> bool {
+        let mut functions = self.functions.values();
+        functions.any(|func| func.result == Repr::Cell || func.frame.vars.contains(&Repr::Cell))
+    }
+
     fn call(&mut self, id: FuncId) {
         if self.seen_functions.insert(id) {
             self.pending.push(id);
