@@ -15,13 +15,12 @@ use tracing_subscriber::registry::LookupSpan;
 pub const LIFE: &str = "life";
 
 pub fn start(settings: &Logging) -> Result<(), SettingError> {
-    let filter = EnvFilter::try_new(format!("hnsw_rs=warn,{},{LIFE}=info", settings.filter)).map_err(|_| {
-        SettingError::Invalid {
+    let filter = EnvFilter::try_new(format!("hnsw_rs=warn,{},{LIFE}=info", settings.filter))
+        .map_err(|_| SettingError::Invalid {
             name: "SNOD_LOG or `logging.filter`".into(),
             found: settings.filter.clone(),
             expected: "a level such as `debug`, or `tracing` directives".into(),
-        }
-    })?;
+        })?;
     let builder = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(std::io::stderr)

@@ -5,6 +5,10 @@ use std::rc::Rc;
 use crate::generator::*;
 use crate::reference::{Env, Evaluated, Machine, Stop, Value};
 
+type Attempt = Rc<dyn Fn(&mut Machine, &Env, &Value) -> Option<Evaluated>>;
+/// What a function does once it has all its arguments.
+type Saturated = Rc<dyn Fn(&mut Machine, &[Value]) -> Evaluated>;
+
 /// A pattern with a `#` for each variable, their types, and how it takes a value apart.
 pub struct Shape(
     pub &'static str,
@@ -16,7 +20,7 @@ pub struct Shape(
 pub struct Arm {
     pub pattern: String,
     pub body: String,
-    pub attempt: Rc<dyn Fn(&mut Machine, &Env, &Value) -> Option<Evaluated>>,
+    attempt: Attempt,
 }
 
 fn uncons(list: &Value, count: usize) -> Option<Vec<Value>> {
@@ -30,11 +34,7 @@ fn variant(value: &Value, wanted: u8) -> Option<Vec<Value>> {
     matches!(value, Value::Variant(index, ..) if *index == wanted).then(|| value.parts())
 }
 
-pub fn curried(
-    arity: usize,
-    given: Vec<Value>,
-    finish: Rc<dyn Fn(&mut Machine, &[Value]) -> Evaluated>,
-) -> Value {
+pub fn curried(arity: usize, given: Vec<Value>, finish: Saturated) -> Value {
     Value::Function(Rc::new(move |machine, argument| {
         let given = [&given[..], &[argument]].concat();
         if given.len() == arity {

@@ -17,7 +17,7 @@ pub enum Value {
     Record(Rc<[(&'static str, Value)]>),
     /// A constructor's position and name, and its fields.
     Variant(u8, &'static str, Rc<[Value]>),
-    Function(Rc<dyn Fn(&mut Machine, Value) -> Evaluated>),
+    Function(Callable),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,7 @@ pub enum Stop {
 }
 
 pub type Evaluated<T = Value> = Result<T, Stop>;
+pub type Callable = Rc<dyn Fn(&mut Machine, Value) -> Evaluated>;
 pub type Meaning = Rc<dyn Fn(&mut Machine, &Env) -> Evaluated>;
 
 /// Local variables, by number.
