@@ -103,6 +103,8 @@ pub struct Context<'a> {
     pub keys: Interner<'a, Key, FuncId>,
     pub variants: FxHashMap<(Ty, u32), Rc<Variant>>,
     pub can_fail: FxHashMap<DefId, bool>,
+    /// The definitions that can make a task wait, once something has asked.
+    pub waiting: Option<rustc_hash::FxHashSet<DefId>>,
     /// Tags of closures, which are numbered once it is known which ones the program makes.
     pub closure_tags: FxHashMap<ShapeId, u32>,
     pub sites: Vec<Span>,
@@ -139,6 +141,7 @@ impl<'a> Context<'a> {
             keys: Interner::over(&shared.keys),
             variants: FxHashMap::default(),
             can_fail: FxHashMap::default(),
+            waiting: None,
             closure_tags: FxHashMap::default(),
             sites: Vec::new(),
             bodies: FxHashMap::default(),

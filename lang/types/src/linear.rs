@@ -121,10 +121,10 @@ impl Tracker {
 }
 
 impl Checker<'_> {
-    /// `starts` tells where each parameter's names begin among the local names.
+    /// `starts` tells where each parameter's names begin among the local names. A lambda has no `name`.
     pub fn check_linear(
         &mut self,
-        function: &str,
+        name: Option<&str>,
         mut ty: TypeId,
         parameters: &[&[ast::Pattern]],
         starts: &[usize],
@@ -138,12 +138,14 @@ impl Checker<'_> {
             if !linear {
                 continue;
             }
+            let function =
+                name.map_or_else(|| "this lambda".to_owned(), |name| format!("`{name}`"));
             if parameter[0].kind == PatternKind::Wildcard {
                 self.error(
                     Code::LinearUnused,
                     parameter[0].span,
-                    format!("`{function}` drops its linear parameter"),
-                    format!("Name the parameter and use it exactly once, or write `->` for `-o` in the type of `{function}`."),
+                    format!("The linear parameter of {function} is dropped"),
+                    format!("Name the parameter and use it exactly once, or write `->` for `-o` in the type of {function}."),
                 );
             }
             let bound = self
@@ -155,7 +157,7 @@ impl Checker<'_> {
                 .map(|entry| (entry.name, entry.span, entry.value.id))
                 .collect::<Vec<_>>()
             {
-                self.check_used_once(function, name, span, local, body);
+                self.check_used_once(&function, name, span, local, body);
             }
         }
     }
@@ -182,7 +184,7 @@ impl Checker<'_> {
         };
         let usage = tracker.usage(body);
         self.solver.spend(tracker.steps);
-        let otherwise = format!("or write `->` for `-o` in the type of `{function}`.");
+        let otherwise = format!("or write `->` for `-o` in the type of {function}.");
         if let Some(again) = usage.repeated {
             self.error(
                 Code::LinearDuplicate,

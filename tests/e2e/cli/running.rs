@@ -241,3 +241,40 @@ fn machine_code_runs_whatever_the_state_of_its_store() {
     std::fs::create_dir(&store).unwrap();
     jit();
 }
+
+#[test]
+fn a_spawned_handler_runs_before_the_next_connection_is_awaited() {
+    // Only the handler of each connection makes the next one.
+    let server = "\
+port = unwrap (parse_int (head args))
+call n = fd_write (tcp_connect \"127.0.0.1\" port) \"call ${n}\\n\"
+handle n client = print (fd_readline client); call (n + 1)
+serve listener 3 = ()
+serve listener n =
+  client = tcp_accept listener
+  spawn (handle n client)
+  serve listener (n + 1)
+main = scope {
+  listener = tcp_listen port
+  call 1
+  serve listener 1
+}";
+    let fixture = Fixture::new();
+    fixture.write("server.sno", server);
+    let free = std::net::TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr());
+    let port = free.unwrap().port().to_string();
+    let ended = sno(&fixture, &["run", "--timeout=100", "server.sno", &port]);
+    assert_eq!(ended.ok(), "call 1\ncall 2\n()\n");
+}
+
+#[test]
+fn a_recursion_frees_each_new_argument_on_the_way_down() {
+    // Kept alive, the rests of this text would take 800 MB.
+    let program = "\
+count text = ? text == \"\" -> 0 : 1 + count (str_slice text 1 (str_len text))
+main = count (from_chars (replicate 40000 'a'))";
+    let fixture = Fixture::new();
+    fixture.write("count.sno", program);
+    let arguments = ["jit", "--untrusted", "--timeout=100", "count.sno"];
+    assert_eq!(sno(&fixture, &arguments).ok(), "40000\n");
+}

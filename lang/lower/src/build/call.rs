@@ -8,6 +8,9 @@ use crate::mir::{Atom, Exit, FuncId, Op, Ty};
 use sno_syntax::Span;
 use sno_types::{DefId, Expr, ExprKind, Function, TraitId, TypeId, TypeView};
 
+/// Library functions that let other tasks run, through a twin whose name starts with `task_`.
+pub(super) const TAKE_TURNS: [&str; 2] = ["sleep", "tcp_accept"];
+
 /// Something that can be called with `arity` arguments, at the type `ty`.
 struct Callee {
     target: Target,
@@ -161,8 +164,9 @@ impl<'a> Builder<'_, 'a> {
     fn definition(&mut self, id: DefId, ty: Ty, span: Span) -> Callee {
         let program = self.cx.program;
         let (def, is_library) = (program.def(id), program.is_library_def(id));
-        if self.cx.has_tasks && is_library && &*def.name == "sleep" {
-            return self.definition(self.cx.library_def("task_sleep"), ty, span);
+        if self.cx.has_tasks && is_library && TAKE_TURNS.contains(&&*def.name) {
+            let taking_turns = self.cx.library_def(&format!("task_{}", def.name));
+            return self.definition(taking_turns, ty, span);
         }
         if self.cx.target.goal == crate::Goal::Small && is_library && &*def.name == "refill" {
             return self.definition(self.cx.library_def("refill_one"), ty, span);

@@ -1,6 +1,7 @@
 //! Top-level definitions, and values that are computed once.
 
 use super::Builder;
+use super::export::UNIT;
 use crate::context::{Context, Key};
 use crate::layout::Static;
 use crate::mir::{Arm, Atom, Case, Exit, Func, Op, Repr, Ty};
@@ -68,6 +69,8 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
     let def = cx.program.def(id);
     let (compute, repr) = (cx.function(Key::Instance(id, ty)), cx.repr(ty));
     let slot = Atom::Static(cx.statics.intern(Static::Slot(compute, repr)));
+    // Another task may ask for the value while the one that computes it waits.
+    let is_contested = cx.has_tasks && !cx.program.is_library_def(id) && cx.can_wait(id);
     let mut b = Builder::for_definition(cx, id);
     let state = b.emit(Repr::I32, Op::Load(Access::I32), vec![slot, STATE]);
     let ready = b.block(|b| Exit::Return(b.load(repr, Op::LoadShared, slot, CONTENT)));
@@ -76,9 +79,18 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
         let value = b.emit(repr, Op::Call(compute), Vec::new());
         b.store(slot, CONTENT, value);
         b.store(slot, STATE, Atom::I32(READY));
+        if is_contested {
+            b.call_library("value_ready", &[UNIT], Ty::UNIT);
+        }
         Exit::Return(value)
     });
-    let circular = b.block(|b| {
+    let computing = b.block(|b| {
+        if is_contested {
+            b.record_site(def.span);
+            b.call_library("value_wait", &[UNIT], Ty::UNIT);
+            let again = b.cx.function(Key::Once(id, ty));
+            return Exit::Return(b.emit(repr, Op::Call(again), Vec::new()));
+        }
         b.fail(
             Failure::RuntimeError,
             def.span,
@@ -88,7 +100,7 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
     let arms = [
         (READY, ready),
         (UNTOUCHED, untouched),
-        (COMPUTING, circular),
+        (COMPUTING, computing),
     ];
     let arms = arms.map(|(state, body)| Arm {
         case: Case::Int(state.into()),

@@ -10,7 +10,7 @@ use crate::target::{Goal, Platform};
 use sno_ir::{Access, HostCall};
 use sno_types::DefId;
 
-const UNIT: Value = Value {
+pub(super) const UNIT: Value = Value {
     atom: Atom::Unit,
     ty: Ty::UNIT,
 };

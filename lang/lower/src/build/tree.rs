@@ -1,7 +1,8 @@
 //! Questions about the typed tree that need a walk over it.
 
+use super::call::TAKE_TURNS;
 use crate::context::Context;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sno_types::{BinaryOp, DefId, Expr, ExprKind, Function, Literal, Qualifier, TypeView};
 
 /// Visits every expression in a function, its contract included.
@@ -61,5 +62,36 @@ impl Context<'_> {
         }
         self.can_fail.insert(root, fails);
         fails
+    }
+
+    /// Whether other tasks can run while a definition is evaluated. Trait methods are not followed.
+    pub fn can_wait(&mut self, def: DefId) -> bool {
+        if self.waiting.is_none() {
+            self.waiting = Some(self.all_that_wait());
+        }
+        self.waiting.iter().any(|waiting| waiting.contains(&def))
+    }
+
+    fn all_that_wait(&self) -> FxHashSet<DefId> {
+        let mut callers: FxHashMap<DefId, Vec<DefId>> = FxHashMap::default();
+        for caller in self.program.library_defs().chain(self.program.own_defs()) {
+            let Some(function) = &self.program.def(caller).function else {
+                continue;
+            };
+            walk_function(function, &mut |expr| {
+                if let ExprKind::Def(callee) = &expr.kind {
+                    callers.entry(*callee).or_default().push(caller);
+                }
+            });
+        }
+        let waits = TAKE_TURNS.into_iter().chain(["suspend"]);
+        let mut pending: Vec<DefId> = waits.map(|name| self.library_def(name)).collect();
+        let mut found = FxHashSet::default();
+        while let Some(def) = pending.pop() {
+            if found.insert(def) {
+                pending.extend(callers.remove(&def).unwrap_or_default());
+            }
+        }
+        found
     }
 }

@@ -131,7 +131,8 @@ impl Rules {
                         .push((callee, position));
                 }
             }
-            (Some(callee), None) if is_last => self.owned.push((callee, position)),
+            // A recursion that lent each level a new value would keep them all until it unwinds.
+            (Some(callee), None) if is_last || callee == id => self.owned.push((callee, position)),
             (None, Some(Root::Param(param)))
                 if is_whole && (stores(node, position) || node.op() == Some(Op::IsUnique)) =>
             {

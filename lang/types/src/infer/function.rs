@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
                 why,
             );
             if is_declared && self.errors == errors {
-                self.check_linear(name, ty, parameters, &starts, &body);
+                self.check_linear(Some(name), ty, parameters, &starts, &body);
             }
             self.env.close(mark);
             arms.push(Arm { patterns, body });
@@ -202,17 +202,24 @@ impl<'a> Checker<'a> {
             result = rest;
         }
         let (mark, errors) = (self.env.mark(), self.errors);
-        let patterns = parameters
-            .iter()
-            .zip(&types)
-            .map(|(parameter, ty)| self.parameter(parameter, *ty, mark))
-            .collect();
+        let mut starts = Vec::with_capacity(parameters.len() + 1);
+        let patterns = parameters.iter().zip(&types).map(|(parameter, ty)| {
+            starts.push(self.env.mark());
+            self.parameter(parameter, *ty, mark)
+        });
+        let patterns = patterns.collect();
+        starts.push(self.env.mark());
         let is_sound = self.errors == errors;
         let value = result.unwrap_or_else(|| self.fresh());
-        let arms = vec![Arm {
-            patterns,
-            body: self.check(body, value, Why::Nothing),
-        }];
+        let body = self.check(body, value, Why::Nothing);
+        if self.errors == errors {
+            let name = match why {
+                Why::Signature { name } => Some(name),
+                _ => None,
+            };
+            self.check_linear(name, expected, &parameters, &starts, &body);
+        }
+        let arms = vec![Arm { patterns, body }];
         self.env.close(mark);
         let exhaustive =
             is_sound && self.check_coverage(&arms, Matching::Lambda, whole.span, Vec::new);

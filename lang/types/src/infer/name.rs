@@ -24,6 +24,7 @@ impl<'a> Checker<'a> {
         match self.scopes.find(self.scope, VALUES, &name.name) {
             Some(value) => self.mention(value, name, span),
             None if name.name == "chan" => self.new_channel(span),
+            None if name.name == "await" => self.await_as_function(span),
             None => {
                 self.report_unbound_value(name);
                 unknown(span)

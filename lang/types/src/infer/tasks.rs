@@ -45,6 +45,14 @@ impl<'a> Checker<'a> {
         self.call_library("task_await", vec![task], value, span)
     }
 
+    /// `await` without an operand, as in `map await tasks`.
+    pub(super) fn await_as_function(&mut self, span: Span) -> Expr {
+        let value = self.fresh();
+        let task = self.program.graph.data(self.known.task, &[value]);
+        let ty = self.program.graph.arrow(task, value, false);
+        self.call_library("task_await", Vec::new(), ty, span)
+    }
+
     pub(super) fn new_channel(&mut self, span: Span) -> Expr {
         let item = self.fresh();
         let channel = self.program.graph.data(self.known.chan, &[item]);
