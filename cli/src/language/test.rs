@@ -113,13 +113,11 @@ fn print_failure(test: &TestResult, failure: &Failure) {
         println!("  {label:<9} {text}");
     };
     for (name, value) in &failure.inputs {
-        show("input:", &format!("{name} = {value}"));
+        show("input:", &format!("{name} = {}", visible(value)));
     }
-    failure
-        .expected
-        .iter()
-        .for_each(|text| show("expected:", text));
-    failure.got.iter().for_each(|text| show("got:", text));
+    for (label, side) in [("expected:", &failure.expected), ("got:", &failure.got)] {
+        side.iter().for_each(|text| show(label, &visible(text)));
+    }
     if !failure.stdout.is_empty() && failure.got.as_deref() != Some(failure.stdout.trim_end()) {
         show("printed:", &failure.stdout);
     }
@@ -128,6 +126,14 @@ fn print_failure(test: &TestResult, failure: &Failure) {
         show("errors:", &failure.stderr);
     }
     println!();
+}
+
+/// Quotes a value that is empty or has space at an end, which could not be seen otherwise.
+fn visible(value: &str) -> String {
+    match value.is_empty() || value != value.trim() {
+        true => format!("{value:?}"),
+        false => value.to_owned(),
+    }
 }
 
 fn print_errors(language: &Synoema, files: &[TestFile], test: &TestResult, failure: &Failure) {

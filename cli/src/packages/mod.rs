@@ -136,7 +136,8 @@ fn report(error: Error) -> ExitCode {
 }
 
 fn warn(message: &str) {
-    let mut report = sno_syntax::Report::error("package_warning", message, "");
+    let hint = "This does not stop the command.";
+    let mut report = sno_syntax::Report::error("package_warning", message, hint);
     report.severity = sno_syntax::Severity::Warning;
     output::print_report(&report, "", None);
 }

@@ -101,7 +101,7 @@ impl ToolError {
 impl From<Report> for ToolError {
     fn from(report: Report) -> Self {
         Self {
-            first: Box::new(report),
+            first: Box::new(sno_toolchain::bounded(report)),
             extra: Map::new(),
             outcome: Outcome::Failure,
         }

@@ -40,6 +40,12 @@ fn definitions_are_kept_extended_and_replaced() {
 }
 
 #[test]
+fn the_type_of_an_expression_is_as_general_as_a_definitions() {
+    assert_last_line(":type (+)", "(+) : a -> a -> a ? Num a");
+    assert_last_line(":type \\s -> s ++ s", "\\s -> s ++ s : a -> a ? Seq a");
+}
+
+#[test]
 fn an_input_may_take_several_lines() {
     assert_last_line("area w =\n  h = 2\n  w * h\n\narea 4", "8 : Int");
     assert_last_line("area w =\n  w * 2\narea 4", "8 : Int");

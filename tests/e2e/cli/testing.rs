@@ -55,6 +55,13 @@ fn a_failure_shows_its_place_both_sides_and_the_output() {
 }
 
 #[test]
+fn a_difference_that_cannot_be_seen_is_pointed_out() {
+    let quoted = ["expected: \"\"", "got:      \"a \""];
+    assert_fails(r#"test "spaces" = "a " == """#, &quoted);
+    assert_fails(r#"test "split" = ["x y"] == ["x" "y"]"#, &["show alike"]);
+}
+
+#[test]
 fn a_test_that_breaks_fails_alone() {
     let text = "--- example: nme 1\nf = 1\ntest \"crash\" = 1 / 0 == 0\ntest \"fine\" = true";
     assert_fails(

@@ -173,3 +173,24 @@ fn the_limits_follow_the_settings() {
         assert_holds(&failure(&mut client, code, expected)["message"], limit);
     }
 }
+
+#[test]
+fn an_error_about_a_huge_name_stays_short() {
+    let name = "a".repeat(200_000);
+    let fixture = Fixture::new();
+    fixture.write("long.sno", format!("main = {name}"));
+    let mut client = fixture.mcp();
+    for (tool, arguments) in [
+        (
+            "run",
+            json!({"code": format!("x = {name}\ny = {{}}.{name}")}),
+        ),
+        ("run", json!({"code": format!("import \"{name}.sno\"")})),
+        ("sno_check", json!({"source_path": name})),
+        ("sno_check", json!({"source_path": "long.sno"})),
+    ] {
+        let reply = client.call(tool, arguments).text;
+        assert!(reply.len() < 16 << 10, "{tool}: {} bytes", reply.len());
+        assert!(reply.contains(&name[..50]), "{reply}");
+    }
+}

@@ -26,6 +26,9 @@ An unfinished line continues on the next, and an empty line ends it.
   :{ and :}    enclose several lines
   :quit        leave, as Ctrl-D does. Ctrl-C stops a running program";
 
+/// What `:type` calls its expression, to learn the type that a definition of it would have.
+const ASKED: &str = "the_expression_of_type";
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Files to load first
@@ -130,6 +133,12 @@ impl Session {
             return println!("{code} : {ty}");
         }
         let before = self.definitions.text_without_main();
+        let as_definition = self.check(&before, &format!("{ASKED} = {code}"), Mode::Program);
+        if let Some(ty) = as_definition.type_of(ASKED)
+            && as_definition.program.is_some()
+        {
+            return println!("{code} : {ty}");
+        }
         let program = self.check(&before, code, Mode::Snippet);
         match program
             .type_of("main")

@@ -10,7 +10,7 @@ use sno_syntax::{Report, SourceFile};
 use sno_types::{Checked, NoImports, Options, Source};
 
 use crate::loader::{Dependency, FileLoader, hash_parts};
-use crate::{MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, explain};
+use crate::{MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, bounded, explain};
 
 /// An estimate of a checked program's memory, from the size of its source.
 const BYTES_PER_SOURCE_BYTE: usize = 40;
@@ -68,7 +68,9 @@ impl Deref for Program {
 impl Program {
     pub fn error_reports(&self) -> Vec<Report> {
         let errors = self.errors();
-        errors.map(|error| self.sources.report(error)).collect()
+        errors
+            .map(|error| bounded(self.sources.report(error)))
+            .collect()
     }
 
     /// The type of `main`, as `typecheck` and `sno check` state it.
@@ -87,7 +89,9 @@ impl Program {
 
     pub fn warning_reports(&self) -> Vec<Report> {
         let warnings = self.warnings();
-        warnings.map(|found| self.sources.report(found)).collect()
+        warnings
+            .map(|found| bounded(self.sources.report(found)))
+            .collect()
     }
 }
 

@@ -43,6 +43,8 @@ pub(crate) const HINTS: &[Hint] = hints! {
          simulated pins.",
     IoError "" " pin " =>
         "Check the number and the mode of the pin in {}, and that no other program holds it.",
+    IoError "" "not UTF-8" => "{} reads UTF-8 text only. Save or convert the file as UTF-8.",
+    IoError "" "is closed" => "Close a descriptor only once, after its last use. {} comes too late.",
     IoError "" "" =>
         "Check the path, address or descriptor given in {}. A relative path starts at {start}.",
     PermissionDenied "" "does not list" =>

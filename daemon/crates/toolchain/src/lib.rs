@@ -31,7 +31,7 @@ pub use build::{Built, Emit, build_native, build_wasi};
 pub use cache::CacheStats;
 pub use check::{Program, Subject};
 pub use loader::{MAX_FILE_BYTES, Reach};
-pub use output::{Output, shorten};
+pub use output::{Output, bounded, shorten};
 pub use probe::{Probe, Probed};
 pub use run::{Outcome, Run, Tier, Watch};
 pub use sno_exec::{Access, Input, Job, Limits, PathError, PathProblem, Root, Scalar};

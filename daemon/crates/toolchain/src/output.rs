@@ -37,6 +37,17 @@ pub fn shorten(text: &str, max_bytes: usize) -> Cow<'_, str> {
     format!("{head}\n[output cut: {cut} of {all} bytes left out]\n{tail}").into()
 }
 
+/// Cuts the texts of an error, which may quote a name or a path of any length.
+pub fn bounded(mut report: sno_syntax::Report) -> sno_syntax::Report {
+    const LONGEST_BYTES: usize = 4096;
+    for text in [&mut report.message, &mut report.llm_hint] {
+        if text.len() > LONGEST_BYTES {
+            *text = shorten(text, LONGEST_BYTES / 4).into_owned();
+        }
+    }
+    report
+}
+
 /// A buffer that another thread empties soon after each write. So a printing loop makes few system
 /// calls, and yet nothing stays behind when the program then spins or blocks.
 #[derive(Clone)]

@@ -145,6 +145,9 @@ fn trial(outcome: Outcome, test: &Test) -> Trial {
         Ok(value) => Failure {
             reason: match (&test.expected, noted(GOT)) {
                 (Some(_), _) => "The example shows something else",
+                (None, got @ Some(_)) if got == noted(EXPECTED) => {
+                    "The two sides differ but show alike, as [\"a b\"] and [\"a\" \"b\"] do, or two NaNs"
+                }
                 (None, Some(_)) => "The two sides differ",
                 (None, None) => "The test gave false",
             }
