@@ -252,8 +252,7 @@ impl<'a> File<'a> {
             .any(|words| {
                 let first = words.iter().position(|word| word.text == value);
                 first.is_some_and(|first| {
-                    words[first - 1].text != "("
-                        && words[first - 1].text != ","
+                    !words[first.saturating_sub(1)].is_any(&["(", ","])
                         && words.get(first + 1).is_none_or(|next| next.text != "=")
                 })
             })

@@ -25,6 +25,7 @@ mod solve;
 mod testing;
 pub mod typed;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use sno_syntax::{Diagnostic, MAX_ERRORS};
@@ -66,10 +67,14 @@ pub fn check(entry: Source, options: impl Into<Options>, loader: &mut dyn Loader
     let (mut checked, _) = check_once(Extent::Common, entry, options, loader, &mut None);
     if checked.program.is_none() || mend::hides_main(&checked) {
         let identity = checked.sources.identities[0].clone();
-        mend::improve(
-            &mut checked,
-            &mut mend::Recheck::new(identity, options, loader),
-        );
+        let mut recheck = mend::Recheck::new(identity, options, loader);
+        let searched = catch_unwind(AssertUnwindSafe(|| {
+            mend::improve(&mut checked, &mut recheck)
+        }));
+        // A fault in the search for fixes must not cost the writer the errors. Tests do see it.
+        if let (Err(panic), true) = (searched, cfg!(debug_assertions)) {
+            resume_unwind(panic);
+        }
     }
     checked
 }

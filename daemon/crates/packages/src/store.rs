@@ -105,7 +105,7 @@ impl Store {
             message += &format!(" (installed: {})", others.join(", "));
         } else if !bundled::has(&request.name) {
             hint += &format!(
-                " For a file of the project, write \"{}.sno\".",
+                " For a file of the project, write \"{}.sno\"; the library needs no import.",
                 request.name
             );
         }

@@ -3,7 +3,7 @@
 use sno_syntax::token::Kind;
 
 use super::{Place, Read, Reader, Stuck, refuse, require};
-use crate::bindings::ordered;
+use crate::bindings::{ordered, place};
 use crate::code::{Code, OPEN};
 use crate::flow::{self, Flow, Stmt};
 use crate::habit;
@@ -115,6 +115,20 @@ impl Reader<'_> {
     }
 
     fn value_with(&mut self, at: Word, stmts: &[Stmt], params: &[String]) -> Read<Code> {
+        // Haskell's `where`, without the word.
+        if let [Stmt::Value(value), locals @ .., Stmt::Bind(last)] = stmts
+            && locals
+                .iter()
+                .all(|stmt| matches!(stmt, Stmt::Bind(_) | Stmt::Line(_)))
+            && last
+                .names
+                .iter()
+                .any(|name| self.survey.unbound.contains(name.as_str()))
+            && let Some(locals) = ordered(stmts[1..].to_vec())
+        {
+            self.note(habit::ORDER, at);
+            return Ok(place(&locals.iter().collect::<Vec<_>>(), value));
+        }
         require(!matches!(stmts.last(), Some(Stmt::Bind(_)) | None))?;
         self.has_inner_return |= flow::returns(stmts);
         self.lowered(at, stmts, params)

@@ -53,7 +53,7 @@ impl Reader<'_> {
             && !next.is_any(&[",", "."])
             && (next.text != "[" || next.spaced)
             || self.survey.constants.contains(word.text);
-        !is_declaration && !(is_named && self.definition_sign(self.at, true).is_some())
+        !(is_declaration || is_named && self.definition_sign(self.at, true).is_some())
     }
 
     fn at_header(&self) -> bool {

@@ -9,6 +9,7 @@ use super::{Place, Read, Reader, Stuck, require};
 use crate::code::{APPLICATION, ATOM, Code, OPEN};
 use crate::habit;
 use crate::library::fill;
+use crate::words::Word;
 
 /// The uses of an endless list that need no laziness.
 pub(super) fn endless(name: &str, args: &[Code]) -> Option<Code> {
@@ -89,6 +90,7 @@ impl Reader<'_> {
                 || self.is_keyword(word, &["if", "fun", "lambda"])
         };
         if let Some(operator) = self.outer_words(start).find(|&index| is_operator(index)) {
+            require(self.holds_one_expression())?;
             let element = self.expr()?;
             let is_cons = self.place.in_pattern && self.words[operator].kind == Kind::COLON;
             self.note(
@@ -99,11 +101,7 @@ impl Reader<'_> {
                 },
                 self.words[operator],
             );
-            // `[1 2 + 3]` was not meant as a call.
-            require(
-                !(self.words[start].kind.is_literal()
-                    && self.word_at(start + 1).kind.starts_atom()),
-            )?;
+
             return Ok(if is_cons {
                 element
             } else {
@@ -121,6 +119,24 @@ impl Reader<'_> {
             elements.push(element);
         }
         Ok(Code::list(&elements, is_tall))
+    }
+
+    /// Whether atoms side by side are all calls. In `[n - 1 n + 1]` they are two elements.
+    fn holds_one_expression(&self) -> bool {
+        let words: Vec<Word> = self
+            .outer_words(self.at)
+            .map(|index| self.words[index])
+            .collect();
+        let is_known = |word: &Word| {
+            self.arity(word.text).is_some_and(|arity| arity > 0)
+                || crate::is_foreign_function(word.text)
+        };
+        let is_one =
+            |run: &[Word]| run.iter().skip(1).all(|word| !word.spaced) || is_known(&run[0]);
+        let has_keyword = words
+            .iter()
+            .any(|word| word.is_any(&["if", "fun", "lambda", "\\", "case"]));
+        has_keyword || words.split(|word| !word.kind.starts_atom()).all(is_one)
     }
 
     fn separated_list(&mut self) -> Read<Code> {

@@ -150,7 +150,10 @@ impl Lexer<'_> {
             ),
         );
         self.errors.push(match (code, letter) {
-            (Some(hex), _) => error.with_fix(span, format!("\\u{{{hex}}}")),
+            (Some(hex), _) => {
+                let hint = format!("Write `\\u{{{hex}}}` in place of `{written}`.");
+                Diagnostic { hint, ..error }.with_fix(span, format!("\\u{{{hex}}}"))
+            }
             // These mean a character in other languages, so a plain backslash may not be meant.
             (
                 None,

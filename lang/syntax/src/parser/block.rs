@@ -264,13 +264,19 @@ impl Parser<'_> {
         {
             return false;
         }
+        self.report_stray_line(column);
+        true
+    }
+
+    /// Reports that the next line should start at `column`.
+    pub(super) fn report_stray_line(&mut self, column: u32) {
+        let line = self.token();
         let blanks = self.text[..line.start as usize].trim_end_matches(' ');
         let blanks = Span::new(self.file, blanks.len() as u32, line.start);
         let only_spaces = blanks.end - blanks.start == line.col;
         let fix = only_spaces.then(|| Fix::new(blanks, " ".repeat(column as usize)));
         self.errors
             .push(self.indentation_error(column).with_fixes(fix));
-        true
     }
 
     /// Checks that nothing is left of the item at `column`.

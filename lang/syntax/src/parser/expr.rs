@@ -274,6 +274,7 @@ impl Parser<'_> {
         let column = self.token().col;
         // Arms may also stand at the margin, as long as each is plainly an arm.
         let indented = self.in_item();
+        let (outer, opener) = (self.layout, self.previous().indent);
         if self.kind() == Kind::End
             || !(indented || self.layout.is_inside(column + 1) && self.at_arm())
         {
@@ -294,7 +295,15 @@ impl Parser<'_> {
                 let next = parser.token();
                 let is_arm = parser.at_arm()
                     || indented && next.kind.starts_atom() && !parser.at_definition();
-                if !next.starts_line || next.col != column || !is_arm {
+                let is_stray = next.starts_line
+                    && next.col < column
+                    && parser.at_arm()
+                    && outer
+                        .margin
+                        .is_some_and(|margin| next.col > margin.max(opener));
+                if is_stray {
+                    parser.report_stray_line(column);
+                } else if !next.starts_line || next.col != column || !is_arm {
                     return Ok(arms);
                 }
             }

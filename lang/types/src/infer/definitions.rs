@@ -72,7 +72,10 @@ impl<'a> Checker<'a> {
                 Code::TypeError,
                 *span,
                 format!("The value of `{name}` depends on itself{through}"),
-                format!("Values are computed strictly, so `{name}` would never finish. Give it a parameter and a case that stops, or a new name."),
+                match bodies[&first].0.function.equations.len() {
+1 => format!("Values are computed strictly, so `{name}` would never finish. Give it a parameter and a case that stops, or a new name."),
+_ => format!("A top-level value is defined once, and never changes. Give the later `{name}` a new name, or move both into a block."),
+},
             );
         }
     }

@@ -54,7 +54,15 @@ impl<'a> Checker<'a> {
             .iter()
             .map(|equation| self.parameters(&equation.params))
             .collect();
-        let arity = equations.first().map_or(0, Vec::len);
+        // If the first equation alone is shorter, it is the one that forgot a parameter.
+        let arity = match &equations[..] {
+            [first, second, rest @ ..]
+                if !is_declared && rest.iter().all(|other| other.len() == second.len()) =>
+            {
+                first.len().max(second.len())
+            }
+            all => all.first().map_or(0, Vec::len),
+        };
         let (mut types, mut result) = self.split(ty, arity);
         if types.len() < arity {
             self.report_extra_parameters(written, arity, ty, types.len());
@@ -308,7 +316,12 @@ impl<'a> Checker<'a> {
         arity: usize,
     ) {
         // An unreadable pattern or an unknown constructor has been reported, and explains the count.
-        let compared = written.equations[0].params.iter().chain(&equation.params);
+        let compared = written
+            .equations
+            .iter()
+            .take(2)
+            .flat_map(|other| &other.params)
+            .chain(&equation.params);
         if compared
             .into_iter()
             .any(|pattern| self.is_unreadable(pattern))
@@ -320,7 +333,7 @@ impl<'a> Checker<'a> {
             Code::ArityMismatch,
             equation.head,
             format!(
-                "This equation of `{name}` has {}, but the first has {arity}",
+                "This equation of `{name}` has {}, but another has {arity}",
                 counted(count, "parameter")
             ),
             format!(

@@ -53,6 +53,12 @@ impl<'a> Checker<'a> {
         let ([wanted, given], written) = (self.describe([expected, found]), self.excerpt(span));
         let advice = match (self.node(expected), self.node(found)) {
             (Node::String, Node::List(_)) => "A String is not a list: match on `chars text`.",
+            (Node::Data(id, _), Node::Data(..)) if &*self.program.data(id).name == "Result" => {
+                "A Result is matched with `Ok value` and `Err reason`."
+            }
+            (Node::Data(id, _), Node::Data(..)) if &*self.program.data(id).name == "Maybe" => {
+                "A Maybe is matched with `Just value` and `Nothing`."
+            }
             (Node::Data(id, _), Node::Record(..)) if id == self.known.pair => {
                 "A Pair is matched as `(MkPair a b)`."
             }
@@ -135,7 +141,7 @@ impl<'a> Checker<'a> {
             }
             Clash::Lacks { of, ty } => match self.lacking_trait(of, ty, span) {
                 Some(error) => return error,
-                None => self.advice(&written, expected, found),
+                None => self.advice(&written, expected, found, why),
             },
             Clash::Field { label, is_missing: true } => Some(format!("It lacks the field `{}`.", self.program.label_name(label))),
             Clash::Field { label, is_missing: false } => Some(format!("It must not have the field `{}`.", self.program.label_name(label))),
@@ -143,7 +149,7 @@ impl<'a> Checker<'a> {
             Clash::Differ { expected: a, found: b } => match [a, b].into_iter().find(|ty| self.is_rigid(*ty)) {
                 Some(variable) => Some(self.too_general(variable)),
                 None if wanted == given => Some("These are two types with one name. Remove the program's own, or restate it exactly.".to_owned()),
-                None => self.advice(&written, expected, found),
+                None => self.advice(&written, expected, found, why),
             },
         };
         let context = self.context(why, &wanted);
@@ -216,7 +222,7 @@ impl<'a> Checker<'a> {
     }
 
     /// How to turn what was found into what is wanted.
-    fn advice(&self, written: &str, expected: TypeId, found: TypeId) -> Option<String> {
+    fn advice(&self, written: &str, expected: TypeId, found: TypeId, why: Why) -> Option<String> {
         let is_data = |node: Node, name: &str| matches!(node, Node::Data(id, _) if &*self.program.data(id).name == name);
         let (wanted, given) = (self.node(expected), self.node(found));
         let argument = if written.contains(' ') && !written.starts_with(['(', '[', '"']) {
@@ -236,9 +242,17 @@ impl<'a> Checker<'a> {
                 )
             }
             (Node::Float, Node::Int) => with("to_float"),
-            (Node::Int, Node::Float) => {
-                format!("Write `to_int {argument}`, or make the other number a Float.")
-            }
+            (Node::Int, Node::Float) => match why {
+                Why::Operand {
+                    op: BinaryOp::Rem, ..
+                } => format!(
+                    "For Floats write `x - y * floor (x / y)`, and for an Int `to_int {argument}`."
+                ),
+                Why::Operand { .. } => {
+                    format!("Write `to_int {argument}`, or make the other number a Float.")
+                }
+                _ => format!("Write `to_int {argument}` to drop its fraction."),
+            },
             (Node::Int | Node::Float, Node::String) => {
                 "Read a number from text with `parse_int` or `parse_float`.".to_owned()
             }
@@ -259,6 +273,10 @@ impl<'a> Checker<'a> {
                 "Take the value out with `case` or `from_maybe`.".to_owned()
             }
             _ if is_data(given, "Task") => with("await"),
+            (Node::String, _) if is_data(given, "JsonValue") => with("json_str"),
+            (Node::Int, _) if is_data(given, "JsonValue") => with("json_num"),
+            (Node::Float, _) if is_data(given, "JsonValue") => with("json_float"),
+            (Node::List(_), _) if is_data(given, "JsonValue") => with("json_arr"),
             _ if is_data(wanted, "Result") => with("Ok"),
             _ if is_data(wanted, "Maybe") => with("Just"),
             (Node::Record(..), _) if is_data(given, "Pair") => {

@@ -72,13 +72,13 @@ impl Checker<'_> {
         (self.errors < MAX_SEARCHES).then(|| nearest(name, candidates))?
     }
 
-    fn report_unbound<'s, T: 'static>(
+    fn report_unbound<T: 'static>(
         &mut self,
         code: Code,
         kind: &str,
         space: Space<T>,
         written: &Ident,
-        more: &[&'s str],
+        more: &[&str],
         otherwise: String,
     ) {
         let name = written.name.as_str();
@@ -176,7 +176,7 @@ impl Checker<'_> {
                     "Only a binding with parameters can mention itself. Write `{name} x = ...` for a function that recurses."
                 ),
                 _ => format!(
-                    "Bindings run in order. Move `{name}` above its first use, or to the top level."
+                    "Bindings run in order. Move `{name}` above its first use, or to the top level, where functions may also call each other."
                 ),
             },
         )

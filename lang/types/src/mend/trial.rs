@@ -86,9 +86,9 @@ impl Trial<'_, '_> {
         let own = std::mem::take(&mut error.fixes);
         error.fixability = error.code.fixability();
         if !self.left.contains(&(error.code, error.span)) {
-            return error
-                .notes
-                .push("An earlier fix mends this too.".to_owned());
+            // Its own hint could contradict that fix.
+            error.hint = "This follows from an earlier error, whose fix mends it too.".to_owned();
+            return;
         }
         let tree = self.tree;
         let is_name = matches!(error.code, Code::UnboundVariable | Code::UnboundType);

@@ -33,6 +33,12 @@ const OTHER_TYPES: &[(&str, usize, &str, &str)] = &[
     ("elem", 2, "str_contains $2 $1", "`elem` takes a list."),
     ("from_chars", 1, "$1", "It is a String already."),
     (
+        "entries",
+        1,
+        "map (\\@ -> (fst @, snd @)) (entries $1)",
+        "`entries` gives `MkPair key value`, not tuples.",
+    ),
+    (
         "length",
         1,
         "map_size $1",
@@ -140,7 +146,27 @@ pub(super) fn guesses(tree: &Tree, node: usize) -> Guesses {
     let others = other_types(tree, &call)
         .into_iter()
         .map(|(fix, reason)| vec![Guess::writing(tree, vec![fix], reason)]);
-    [reordered].into_iter().chain(others).collect()
+    [reordered, swapped_step(tree, &call).into_iter().collect()]
+        .into_iter()
+        .chain(others)
+        .collect()
+}
+
+/// A fold whose lambda names the element and the total in the other order.
+fn swapped_step(tree: &Tree, call: &Call) -> Option<Guess> {
+    let ExprKind::Lambda { params, .. } = &call.args.first()?.kind else {
+        return None;
+    };
+    let ([first, second], "foldl" | "fold" | "foldr") = (&params[..], call.name) else {
+        return None;
+    };
+    let swapped = format!("{} {}", tree.slice(second.span), tree.slice(first.span));
+    let reason = "`foldl` passes the total first, and `foldr` the element.";
+    Some(Guess::writing(
+        tree,
+        vec![Fix::new(first.span.to(second.span), swapped)],
+        reason,
+    ))
 }
 
 /// The same change at every call of one function among `nodes`.
@@ -150,7 +176,7 @@ pub(super) fn everywhere(tree: &Tree, nodes: &[usize]) -> Vec<Guess> {
         .filter_map(|&node| library_call(tree, node))
         .collect();
     let mut guesses = Vec::new();
-    for name in ["index", "elem", "to_float", "to_int"] {
+    for name in ["index", "elem", "to_float", "to_int", "entries"] {
         let mut choices: Vec<_> = calls
             .iter()
             .filter(|call| call.name == name)

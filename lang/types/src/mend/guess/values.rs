@@ -193,6 +193,18 @@ fn other_operator(tree: &Tree, node: usize) -> Vec<Guess> {
         BinaryOp::Concat if !is_text(left) && !is_text(right) => {
             (&["#1 ++ [$2]", "[$1] ++ #2"], "`++` joins two lists.")
         }
+        // After a conditional, the `:` may be a branch's.
+        BinaryOp::Cons
+            if !tree
+                .parent(node)
+                .is_some_and(|(_, parent)| matches!(parent.kind, ExprKind::If { .. }))
+                || tree.is_parenthesised(tree.nodes[node].expr) =>
+        {
+            (
+                &["#1 ++ [$2]", "#1 ++ #2"],
+                "`:` puts one element before a list.",
+            )
+        }
         BinaryOp::Mul => (
             &["str_join \"\" (replicate $2 $1)"],
             "`*` multiplies only numbers.",
