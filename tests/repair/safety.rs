@@ -220,6 +220,9 @@ fn long_and_deep_habits_are_bounded() {
                 "  | (a, 1) when a -> 1\n  | (1, b) when b -> 2\n".repeat(200)
             ),
             format!("f x = {}x", "x `mod` ".repeat(5_000)),
+            format!("def f(x):\n    return x{}", "[-2:-1]".repeat(60)),
+            format!("f x = {}[1, 2]{}", "init (".repeat(40), ")".repeat(40)),
+            format!("f x = {}[1, 2]", "init $ ".repeat(40)),
         ] {
             let errors = compiler.check(&text).error_reports();
             assert!(

@@ -121,7 +121,16 @@ impl<'a> File<'a> {
         rule: impl FnOnce(&mut Reader<'a>) -> Read<String>,
     ) -> Reading {
         let mut reader = self.reader(item);
-        let translation = rule(&mut reader);
+        // Early returns copy what follows them. A translation that is mostly copies helps nobody.
+        let longest =
+            1024 + 16 * (self.words[item.end - 1].end - self.words[item.start].start) as usize;
+        let translation = rule(&mut reader).and_then(|text| {
+            if text.len() > longest {
+                Err(Stuck(None))
+            } else {
+                Ok(text)
+            }
+        });
         let (stopped_at, mut found) = (reader.word().start, reader.found);
         if let Err(Stuck(Some(refusal))) = translation {
             found.insert(0, refusal);

@@ -12,7 +12,7 @@ use crate::code::{ATOM, Code};
 use crate::habit::{self, Habit};
 
 /// Bounds on the code that is copied into branches, and on how deeply that nests.
-const MAX_BYTES: usize = 1 << 17;
+const MAX_BYTES: usize = 1 << 16;
 const MAX_DEPTH: usize = 100;
 
 #[derive(Clone, Debug)]

@@ -47,6 +47,7 @@ impl<'a> Reader<'a> {
                     return reader.braced_fields(code);
                 };
                 reader.descend()?;
+                reader.check_growth(first, &code)?;
             }
         })
     }

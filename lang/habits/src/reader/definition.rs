@@ -177,6 +177,9 @@ impl Reader<'_> {
 
     /// `name(a, b)` is read as two parameters, unless the function is somewhere handed pairs.
     fn head_parameters(&mut self, name: &str) -> Read<Vec<Code>> {
+        if !self.at_tight("(") {
+            return self.parameters();
+        }
         let open = self.word();
         let has_comma = self
             .outer_words(self.at + 1)
@@ -187,10 +190,7 @@ impl Reader<'_> {
         let is_whole = self
             .word_at(step_over(self.words, self.at))
             .is_any(&["=", "|", ":"]);
-        if !(self.at_tight("(")
-            && is_whole
-            && (has_comma && !self.survey.handed_pairs.contains(name) || is_annotated))
-        {
+        if !(is_whole && (has_comma && !self.survey.handed_pairs.contains(name) || is_annotated)) {
             return self.parameters();
         }
         self.note(habit::CALL, open);

@@ -7,7 +7,7 @@ use crate::code::{Code, words};
 use crate::habit;
 use crate::words::Word;
 
-/// Falling through a guard copies the later arms, so their size is bounded.
+/// Alternatives copy an arm, and a guard copies the later ones, so the copies are bounded.
 const MAX_ARM_BYTES: usize = 1 << 14;
 
 struct Arm {
@@ -40,10 +40,12 @@ impl<'a> Reader<'a> {
                     .map(|body| Code::lambda(vec![subject], body)),
             );
         }
-        let has_arms = !self
-            .first_ahead(&["with", "of", "{", "->", "=>", "case"])
-            .is_empty();
-        (self.is_keyword(word, &["match"]) && next.kind.starts_atom() && has_arms)
+        let has_arms = || {
+            !self
+                .first_ahead(&["with", "of", "{", "->", "=>", "case"])
+                .is_empty()
+        };
+        (self.is_keyword(word, &["match"]) && next.kind.starts_atom() && has_arms())
             .then(|| self.case())
     }
 
@@ -189,6 +191,7 @@ impl<'a> Reader<'a> {
             }
             let (body, is_wrapped) = self.arm_body(in_braces)?;
             require(guard.is_none() && patterns.len() == 1 || aliases.is_empty())?;
+            require((patterns.len() - 1) * body.text.len() < MAX_ARM_BYTES)?;
             let (guard, body) = (
                 guard.filter(|guard| guard.text != "true"),
                 Code::block(aliases.clone(), body),

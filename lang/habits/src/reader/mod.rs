@@ -266,6 +266,13 @@ impl<'a> Reader<'a> {
         require(self.depth < MAX_DEPTH)
     }
 
+    /// Gives up on code that is far longer than the text from `first` on. A template may repeat its
+    /// argument, so nesting them could double the code at each level.
+    fn check_growth(&self, first: Word, code: &Code) -> Read<()> {
+        let read = self.previous().end.saturating_sub(first.start) as usize;
+        require(code.text.len() <= 512 + 32 * read)
+    }
+
     /// Takes the opening bracket here, runs `inside`, and takes the closing one.
     fn bracketed<T>(&mut self, inside: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         let closer = self.bump().partner.ok_or(Stuck(None))?;

@@ -21,7 +21,9 @@ impl<'a> Reader<'a> {
 
     pub(super) fn operators(&mut self, loosest: Rank) -> Read<Code> {
         self.within(self.place, |reader| {
+            let first = reader.word();
             let mut left = reader.operand()?;
+            reader.check_growth(first, &left)?;
             let mut compared: Option<Code> = None;
             while let Some(mut op) = reader
                 .continuing_operator(&left)
@@ -49,6 +51,7 @@ impl<'a> Reader<'a> {
                     None => reader.combine(op, word, left, right.clone())?,
                 };
                 compared = is_ordering.then_some(right);
+                reader.check_growth(first, &left)?;
             }
             Ok(left)
         })
