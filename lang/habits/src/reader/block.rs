@@ -94,12 +94,14 @@ impl Reader<'_> {
         let continues = next.kind != Kind::End
             && !next.kind.closes()
             && (!next.starts_line || next.col > self.place.margin);
-        let starts_statement = next.is_any(&["const", "var", "return"])
-            || self.definition_sign(self.at + 1, false).is_some();
+        let starts_statement = || {
+            next.is_any(&["const", "var", "return"])
+                || self.definition_sign(self.at + 1, false).is_some()
+        };
         self.peek().kind == Kind::SEMICOLON
             && !self.place.semicolon_ends
             && continues
-            && !starts_statement
+            && !starts_statement()
     }
 
     /// Statements that start in the middle of a line, and are joined by `in` or `;`.
