@@ -6,7 +6,9 @@ use crate::Scope;
 
 /// `source` names a section from its heading's anchor, which is empty before the first heading.
 pub fn sections(markdown: &str, source: impl Fn(&str) -> String) -> Vec<Chunk> {
-    let lines = outline::lines(markdown);
+    // A carriage return by itself ends a line too.
+    let markdown = markdown.replace("\r\n", "\n").replace('\r', "\n");
+    let lines = outline::lines(&markdown);
     let mut chunks = Vec::new();
     let mut above: Vec<(usize, &str)> = Vec::new();
     let mut start = 0;
