@@ -66,6 +66,11 @@ impl Deref for Program {
 }
 
 impl Program {
+    /// Every error and warning.
+    pub fn reports(&self) -> Vec<Report> {
+        Checked::reports(self).into_iter().map(bounded).collect()
+    }
+
     pub fn error_reports(&self) -> Vec<Report> {
         let errors = self.errors();
         errors
