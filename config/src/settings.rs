@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::declare::{Field, section, words};
-use crate::{ClientSettings, FileMode, Home, ReadyFile, Secret};
+use crate::{ClientSettings, FileMode, Home, Llm, ReadyFile, Secret};
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
@@ -21,6 +21,7 @@ pub struct Settings {
     pub telemetry: Telemetry,
     pub packages: Packages,
     pub rag: Rag,
+    pub llm: Llm,
     /// What a connection starts with. A shim's own values are laid over these.
     pub client: ClientSettings,
     /// Unknown keys in `config.toml`, each as a sentence for the user.
@@ -39,6 +40,7 @@ impl Settings {
             telemetry: Telemetry::default(),
             packages: Packages::default(),
             rag: Rag::default(),
+            llm: Llm::default(),
             client: ClientSettings::default(),
             warnings: Vec::new(),
         }
@@ -56,6 +58,7 @@ impl Settings {
             ("Packages", self.packages.fields()),
             ("Search", self.rag.index.fields()),
             ("Auto-injection", self.rag.auto_inject.fields()),
+            ("Language models", self.llm.fields()),
         ]
     }
 }

@@ -8,12 +8,14 @@ pub mod commands;
 mod fixture;
 mod http;
 mod latch;
+mod model;
 mod server;
 
 pub use client::{Client, ToolResult};
 pub use fixture::{Fixture, program};
 pub use http::{Http, HttpReply};
 pub use latch::Latch;
+pub use model::{Answer, Asked, LlamaServer, ScriptedModel};
 pub use server::Server;
 
 use std::time::{Duration, Instant};

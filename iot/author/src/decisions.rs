@@ -1,0 +1,249 @@
+//! What a rule decides on both sides of each threshold, found by running the device's own bytes.
+//!
+//! A threshold is a number that an input is compared with. For an input that is only computed with,
+//! it is wherever the result starts or stops changing. The other inputs are drawn until the
+//! threshold makes a difference.
+
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use sno_rules::{Rule, Runner, Scalar, Tier, Value};
+use sno_syntax::Code;
+use sno_toolchain::Program;
+
+use crate::thresholds;
+
+const SETTINGS_TRIED: usize = 1500;
+/// Searching costs far more than comparing two sides.
+const SETTINGS_SEARCHED: usize = 40;
+const MAX_THRESHOLDS: usize = 8;
+const MAX_RULES: usize = 8;
+/// Only a rule that loops comes near it.
+const TIME: Duration = Duration::from_secs(20);
+/// Floats are tried in thousandths.
+const FLOAT_STEPS: f64 = 1000.0;
+const LARGEST: f64 = 1e15;
+
+/// One rule's table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decisions {
+    pub rule: String,
+    pub inputs: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// What its group of rows shows, as in `level at 950`.
+    pub threshold: String,
+    pub inputs: Vec<String>,
+    /// The value, or why there is none.
+    pub result: String,
+}
+
+/// Each input in steps: an Int as it is, a Float in thousandths, a Bool as 0 or 1.
+type Inputs = Vec<i64>;
+
+pub fn of(program: &Program, warnings: &mut Vec<String>) -> Vec<Decisions> {
+    let Ok(device) = sno_rules::compile(program, Tier::Floats) else {
+        warnings.push("The rule needs an operating system, so its decisions were not tried.".into());
+        return Vec::new();
+    };
+    let (code, started) = (program.sources.entry().text(), Instant::now());
+    let table = |rule| {
+        let runner = Runner::new(program, &device, rule).ok()?;
+        Some(Explorer { rule, runner, started }.table(code, warnings))
+    };
+    device.rules.iter().take(MAX_RULES).filter_map(table).collect()
+}
+
+struct Explorer<'a> {
+    rule: &'a Rule,
+    runner: Runner<'a>,
+    started: Instant,
+}
+
+impl Explorer<'_> {
+    fn table(&mut self, code: &str, warnings: &mut Vec<String>) -> Decisions {
+        let rule = self.rule;
+        let params = || rule.params.iter().enumerate();
+        let written = params().map(|(at, param)| steps(param.ty, thresholds::written(code, &rule.name, at, &param.name)));
+        let written: Vec<Vec<i64>> = written.collect();
+        let mut numbers = thresholds::numbers(code);
+        // A computed threshold may lie beyond every number that is written.
+        let far = 10.0 * numbers.iter().fold(1.0, |far: f64, number| far.max(number.abs()));
+        numbers.extend([-far, 0.0, far]);
+        let pools = params().map(|(_, param)| around(&steps(param.ty, numbers.clone())));
+        let pools: Vec<Vec<i64>> = pools.collect();
+        let settings = self.settings(&written, &pools);
+
+        let mut rows = Vec::new();
+        for (at, param) in params().filter(|(_, param)| param.ty != Scalar::Unit) {
+            let groups = match (param.ty, &written[at][..]) {
+                (Scalar::Bool, _) => self.best(&settings, at, &[0, 1]).into_iter().collect(),
+                (_, []) => self.search(&settings, at, &pools[at]),
+                (_, points) => {
+                    let points = points.iter().take(MAX_THRESHOLDS);
+                    points.filter_map(|point| self.best(&settings, at, &around(&[*point]))).collect()
+                }
+            };
+            if !groups.iter().any(|group: &Vec<Inputs>| self.varies(group)) {
+                warnings.push(format!("In no case that was tried does {} change the result of {}.", param.name, rule.name));
+            }
+            for group in groups {
+                let threshold = match group.len() {
+                    3 => format!("{} at {}", param.name, value(param.ty, group[1][at])),
+                    _ => param.name.clone(),
+                };
+                rows.extend(group.iter().map(|inputs| self.row(&threshold, inputs)));
+            }
+        }
+        if rows.is_empty() {
+            let any = settings.first().cloned();
+            rows.push(self.row("none", &any.unwrap_or(vec![0; pools.len()])));
+        }
+        if self.started.elapsed() > TIME {
+            warnings.push(format!("{} is slow, so not all of its decisions were tried.", rule.name));
+        }
+        Decisions {
+            rule: rule.name.clone(),
+            inputs: params().map(|(_, param)| param.name.clone()).collect(),
+            rows,
+        }
+    }
+
+    /// Inputs that the rule admits, from around its own thresholds and its other numbers.
+    fn settings(&mut self, written: &[Vec<i64>], pools: &[Vec<i64>]) -> Vec<Inputs> {
+        let mut random = Rng::with_seed(1);
+        let mut settings: Vec<Inputs> = Vec::new();
+        for _ in 0..SETTINGS_TRIED {
+            let draw = |(at, param): (usize, &sno_rules::Param)| match param.ty {
+                Scalar::Bool => random.i64(0..=1),
+                _ if written[at].is_empty() || random.u8(0..4) == 0 => *random.choice(&pools[at]).unwrap_or(&0),
+                _ => random.choice(&written[at]).unwrap_or(&0) + random.i64(-1..=1),
+            };
+            let inputs: Inputs = self.rule.params.iter().enumerate().map(draw).collect();
+            if !settings.contains(&inputs) && self.call(&inputs).is_ok() {
+                settings.push(inputs);
+            }
+        }
+        settings
+    }
+
+    /// One input at each of `values`, with the others set so that it matters, if it ever does.
+    fn best(&mut self, settings: &[Inputs], at: usize, values: &[i64]) -> Option<Vec<Inputs>> {
+        let mut groups = settings.iter().map(|setting| sweep(setting, at, values));
+        let first = groups.clone().next();
+        // A counter differs on both sides of any number. At its threshold it also stops or jumps.
+        let telling = groups.clone().find(|group| self.varies(group) && !self.is_even_slope(group));
+        telling.or_else(|| groups.find(|group| self.varies(group))).or(first)
+    }
+
+    /// The places where the result starts or stops changing with one input.
+    fn search(&mut self, settings: &[Inputs], at: usize, pool: &[i64]) -> Vec<Vec<Inputs>> {
+        let mut best: Vec<Vec<Inputs>> = Vec::new();
+        let mut slope = None;
+        for setting in settings.iter().take(SETTINGS_SEARCHED) {
+            let mut admitted = sweep(setting, at, pool);
+            admitted.retain(|inputs| self.call(inputs).is_ok());
+            let mut groups: Vec<Vec<Inputs>> = Vec::new();
+            for pair in admitted.windows(2) {
+                if !self.varies(pair) {
+                    continue;
+                }
+                slope.get_or_insert_with(|| pair.to_vec());
+                for edge in [self.edge(&pair[0], at, pair[1][at]), self.edge(&pair[1], at, pair[0][at])] {
+                    let group = sweep(setting, at, &around(&[edge]));
+                    let is_new = groups.iter().all(|known| known[1][at].abs_diff(edge) > 1);
+                    let is_admitted = group.iter().all(|inputs| self.call(inputs).is_ok());
+                    let is_flat_on_a_side = group.windows(2).any(|side| !self.varies(side));
+                    if is_new && is_admitted && is_flat_on_a_side {
+                        groups.push(group);
+                    }
+                }
+            }
+            if groups.len() > best.len() {
+                best = groups;
+            }
+        }
+        best.truncate(MAX_THRESHOLDS);
+        if best.is_empty() { Vec::from_iter(slope) } else { best }
+    }
+
+    /// The last value on the way to `far` at which the result is still that of `start`.
+    fn edge(&mut self, start: &Inputs, at: usize, mut far: i64) -> i64 {
+        let (result, mut near) = (self.call(start), start[at]);
+        while near.abs_diff(far) > 1 {
+            let middle = near.midpoint(far);
+            match self.call(&sweep(start, at, &[middle])[0]) == result {
+                true => near = middle,
+                false => far = middle,
+            }
+        }
+        near
+    }
+
+    fn varies(&mut self, group: &[Inputs]) -> bool {
+        let results: Vec<Value> = group.iter().filter_map(|inputs| self.call(inputs).ok()).collect();
+        results.iter().any(|result| *result != results[0])
+    }
+
+    fn is_even_slope(&mut self, group: &[Inputs]) -> bool {
+        let results: Vec<_> = group.iter().map(|inputs| self.call(inputs)).collect();
+        matches!(results[..], [Ok(Value::Int(a)), Ok(Value::Int(b)), Ok(Value::Int(c))]
+            if b.wrapping_sub(a) == c.wrapping_sub(b))
+    }
+
+    fn values(&self, inputs: &Inputs) -> Vec<Value> {
+        let typed = self.rule.params.iter().zip(inputs);
+        typed.map(|(param, steps)| value(param.ty, *steps)).collect()
+    }
+
+    fn call(&mut self, inputs: &Inputs) -> Result<Value, Code> {
+        if self.started.elapsed() > TIME {
+            return Err(Code::Timeout);
+        }
+        self.runner.call(&self.values(inputs)).map_err(|trap| trap.code)
+    }
+
+    fn row(&mut self, threshold: &str, inputs: &Inputs) -> Row {
+        Row {
+            threshold: threshold.to_owned(),
+            inputs: self.values(inputs).iter().map(Value::to_string).collect(),
+            result: match self.call(inputs) {
+                Ok(result) => result.to_string(),
+                Err(code) => format!("trap: {code}"),
+            },
+        }
+    }
+}
+
+fn steps(ty: Scalar, numbers: Vec<f64>) -> Vec<i64> {
+    let scale = if ty == Scalar::Float { FLOAT_STEPS } else { 1.0 };
+    let step = |number: f64| (number * scale).round().clamp(-LARGEST, LARGEST) as i64;
+    sorted(numbers.into_iter().map(step).collect())
+}
+
+fn value(ty: Scalar, steps: i64) -> Value {
+    match ty {
+        Scalar::Int => Value::Int(steps),
+        Scalar::Float => Value::Float(steps as f64 / FLOAT_STEPS),
+        Scalar::Bool => Value::Bool(steps != 0),
+        Scalar::Unit => Value::Unit,
+    }
+}
+
+fn around(points: &[i64]) -> Vec<i64> {
+    sorted(points.iter().flat_map(|point| point - 1..=point + 1).collect())
+}
+
+fn sorted(mut values: Vec<i64>) -> Vec<i64> {
+    values.sort_unstable();
+    values.dedup();
+    values
+}
+
+fn sweep(setting: &Inputs, at: usize, values: &[i64]) -> Vec<Inputs> {
+    let with = |value: &i64| [&setting[..at], &[*value], &setting[at + 1..]].concat();
+    values.iter().map(with).collect()
+}

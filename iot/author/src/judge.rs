@@ -1,0 +1,151 @@
+//! Takes one reply as far as it goes: fixes, the check, the proof, and the board's module.
+
+use std::time::Duration;
+
+use sno_rules::{Board, Tier};
+use sno_syntax::{FileId, Report};
+use sno_toolchain::{Built, Emit, Mode, NativeTarget, Program, Reach, Subject, Toolchain, Watch};
+use sno_verify::{Finding, Status};
+
+use crate::sentence::{self, Piece};
+use crate::{Attempt, Decisions, Task, decisions, thresholds};
+
+const VERIFY_TIME: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Nothing,
+    Parsed,
+    /// It is well typed, and has a rule.
+    Checked,
+    Verified,
+    Compiled,
+}
+
+/// A rule that passed every stage.
+#[derive(Clone, Debug)]
+pub struct Written {
+    /// The first rule's name, with its `rule_`.
+    pub name: String,
+    pub code: String,
+    pub wasm: Vec<u8>,
+    /// For a Linux board, the rules as C functions.
+    pub object: Option<Built>,
+    /// What the verifier found, a line for each function.
+    pub verdicts: Vec<String>,
+    pub decisions: Vec<Decisions>,
+    /// Signs that it may not be what was meant.
+    pub warnings: Vec<String>,
+}
+
+pub struct Judge<'a> {
+    pub toolchain: &'a Toolchain,
+    pub task: &'a Task<'a>,
+    pub watch: &'a dyn Watch,
+}
+
+type Passed<T> = Result<T, Vec<Report>>;
+
+impl Judge<'_> {
+    /// Records in `attempt` how far it came, and why no further.
+    pub fn judge(&self, attempt: &mut Attempt) -> Option<Written> {
+        let outcome = self.stages(attempt);
+        outcome.map_err(|errors| attempt.errors = errors).ok()
+    }
+
+    fn stages(&self, attempt: &mut Attempt) -> Passed<Written> {
+        let check = |code: &str| self.toolchain.check(&Subject::text(code), Mode::Program, &Reach::NoFiles);
+        let rounds = sno_repair::DEFAULT_ROUNDS;
+        let repair = sno_repair::repair(&attempt.code, rounds, |code| check(code).reports());
+        attempt.fixed = repair.edits.into_iter().map(|edit| edit.message).collect();
+        attempt.code = repair.text;
+        if sno_syntax::parse(FileId(0), &attempt.code).diagnostics.is_empty() {
+            attempt.reached = Stage::Parsed;
+        }
+
+        let program = check(&attempt.code);
+        let name = first_rule(&program)?;
+        attempt.reached = Stage::Checked;
+
+        let findings = self.verify(&attempt.code)?;
+        attempt.reached = Stage::Verified;
+
+        let wasi = || sno_toolchain::build_wasi(&program, &name);
+        let wasm = sno_rules::wasm(&program, Some(self.task.board.tier), wasi)?;
+        let native = |target| sno_toolchain::build_native(&program, &name, target, Emit::Obj);
+        let object = native_target(self.task.board).map(native).transpose()?;
+        attempt.reached = Stage::Compiled;
+
+        let mut warnings = missing_numbers(self.task.prompt, &attempt.code);
+        let decisions = decisions::of(&program, &mut warnings);
+        let doubtful = findings.iter().filter(|found| found.status == Status::Untested || found.overflow.is_some());
+        warnings.extend(doubtful.map(|found| format!("{found}.")));
+        let of_compiler = program.warning_reports().into_iter();
+        warnings.extend(of_compiler.map(|warning| format!("{}.", warning.message)));
+        Ok(Written {
+            name,
+            code: attempt.code.clone(),
+            wasm,
+            object,
+            verdicts: findings.iter().map(Finding::to_string).collect(),
+            decisions,
+            warnings,
+        })
+    }
+
+    fn verify(&self, code: &str) -> Passed<Vec<Finding>> {
+        let findings = sno_verify::verify(&sno_verify::Input {
+            toolchain: self.toolchain,
+            subject: &Subject::text(code),
+            reach: &Reach::NoFiles,
+            watch: self.watch,
+            time: VERIFY_TIME,
+        })?;
+        let failed = findings.iter().filter(|found| found.status.is_failure());
+        let errors: Vec<Report> = failed.flat_map(|found| &found.error).map(|witness| {
+            let mut report = witness.report.clone();
+            // The message is all that a model is shown, and only a contract's has the inputs.
+            let is_named = |(name, _): &(String, String)| report.message.contains(&format!("{name} = "));
+            if !witness.inputs.iter().all(is_named) {
+                report.message += &format!(", for {witness}");
+            }
+            report
+        }).collect();
+        if errors.is_empty() { Ok(findings) } else { Err(errors) }
+    }
+}
+
+fn first_rule(program: &Program) -> Passed<String> {
+    if program.program.is_none() {
+        return Err(program.error_reports());
+    }
+    let rules = sno_rules::rules(program).map_err(|error| vec![program.sources.report(&error)])?;
+    let first = rules.into_iter().next().ok_or_else(|| {
+        let hint = "Write a top-level function whose name starts with `rule_`.";
+        vec![Report::error("no_rule", "The reply holds no rule", hint)]
+    })?;
+    Ok(first.name)
+}
+
+fn native_target(board: Board) -> Option<NativeTarget> {
+    let is_x86 = board.name == "linux" && cfg!(target_arch = "x86_64");
+    (board.tier == Tier::Linux).then_some(match is_x86 {
+        true => NativeTarget::X86_64Linux,
+        false => NativeTarget::Aarch64Linux,
+    })
+}
+
+fn missing_numbers(prompt: &str, code: &str) -> Vec<String> {
+    let mut seen = thresholds::numbers(code);
+    let mut warnings = Vec::new();
+    for piece in sentence::pieces(prompt) {
+        if let Piece::Number(text) = piece
+            && let Ok(number) = text.parse()
+            && !seen.contains(&number)
+        {
+            seen.push(number);
+            warnings.push(format!("The prompt has the number {text}, and the rule does not."));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,96 @@
+//! Writes the rule for a sentence of comparisons, with no model. Any word that it would have to
+//! guess at makes it refuse.
+
+mod condition;
+mod words;
+
+use sno_syntax::Report;
+
+use crate::sentence::{self, Piece};
+use crate::{Result, error};
+use condition::Condition;
+use words::{BEYOND, FILLERS, OPENERS, UNITS, has};
+
+pub const NAME: &str = "the mock, which is not a model but a small parser of comparisons";
+
+const MAX_NAME_WORDS: usize = 6;
+
+pub fn write(prompt: &str) -> Result<String> {
+    let mut pieces = sentence::pieces(prompt);
+    while pieces.pop_if(|last| has(".,!", last.text())).is_some() {}
+    let (action, condition) = split(&pieces);
+    let condition = Condition::read(condition)?;
+    let mut name = action_words(action)?;
+    if name.is_empty() {
+        name = condition.readings.iter().map(|r| r.name.clone()).collect();
+    }
+    let name = format!("rule_{}", name[..name.len().min(MAX_NAME_WORDS)].join("_"));
+    let types = condition.readings.iter().map(|reading| match reading.is_float {
+        true => "Float -> ",
+        false => "Int -> ",
+    });
+    let params = condition.readings.iter().map(|r| format!(" {}", r.name));
+    let (types, params) = (String::from_iter(types), String::from_iter(params));
+    Ok(format!(
+        "{name} : {types}Bool\n  ensures result == ({condition})\n{name}{params} = {condition}\n"
+    ))
+}
+
+/// The action and the condition of "A when C", "when C, A", "if C then A" or a bare "C".
+fn split(pieces: &[Piece]) -> (&[Piece], &[Piece]) {
+    let Some(opener) = pieces.iter().position(|piece| has(OPENERS, piece.text())) else {
+        return (&[], pieces);
+    };
+    let rest = &pieces[opener + 1..];
+    if opener > 0 {
+        return (&pieces[..opener], rest);
+    }
+    let last = |mark: &[&str]| rest.iter().rposition(|piece| mark.contains(&piece.text()));
+    let joins_on = |at: &usize| rest.get(at + 1).is_some_and(|next| has("and,or", next.text()));
+    match last(&["then", "->", ":"]).or(last(&[","]).filter(|at| !joins_on(at))) {
+        Some(at) => (&rest[at + 1..], &rest[..at]),
+        None => (&[], rest),
+    }
+}
+
+/// The action only names the rule, so it may hold no amount and no condition.
+fn action_words(action: &[Piece]) -> Result<Vec<String>> {
+    let text_at = |at: usize| action.get(at).map_or("", Piece::text);
+    let mut name = Vec::new();
+    for (at, piece) in action.iter().enumerate() {
+        let is_amount = piece.is_number()
+            && (at < 2
+                || has("to,at,for,by,every,above,below,over,under", text_at(at - 1))
+                || has(UNITS, text_at(at + 1)));
+        match piece.text() {
+            "," | ":" => {}
+            word if has(FILLERS, word) => {}
+            word if is_amount || has(BEYOND, word) => return Err(refuse_at(&action[at..])),
+            word => name.push(identifier(word).ok_or_else(|| refuse_at(&action[at..]))?),
+        }
+    }
+    Ok(name)
+}
+
+fn identifier(word: &str) -> Option<String> {
+    let name = word.trim_end_matches("'s").replace(['-', '.'], "_");
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    (is_plain && word.starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(name)
+}
+
+fn refuse_at(rest: &[Piece]) -> Box<Report> {
+    let words: Vec<&str> = rest.iter().take(6).map(Piece::text).collect();
+    match words.is_empty() {
+        true => refuse("a sentence that ends before its comparison does".to_owned()),
+        false => refuse(format!("`{}`", sno_llm::printable(&words.join(" ")))),
+    }
+}
+
+fn refuse(what: String) -> Box<Report> {
+    error(
+        "prompt_not_understood",
+        format!("The mock is not a model, and does not understand {what}"),
+        "It reads only sentences such as \"start the fan when the temperature exceeds 25°C and \
+         humidity is between 40 and 60\". For more, set up a model: ANTHROPIC_API_KEY, or `llm.url`.",
+    )
+}

@@ -1,0 +1,183 @@
+//! One POST, which can be given up while it waits.
+
+use std::io;
+use std::net::IpAddr;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use sno_config::Secret;
+use sno_syntax::Report;
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use crate::failure::Failure;
+use crate::retry::{Advice, POLL};
+use crate::{Api, Result, without_key};
+
+const ANTHROPIC_VERSION: &str = "2026-10-21";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_BODY_BYTES: u64 = 4 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Endpoint {
+    api: Api,
+    uri: Uri,
+    /// The scheme, host and port. The rest may hold a secret, and is never shown.
+    pub origin: String,
+    key: Option<Secret>,
+    pub timeout: Duration,
+}
+
+impl Endpoint {
+    pub fn new(api: Api, base: &str, key: Option<Secret>, timeout: Duration) -> Result<Endpoint> {
+        let bad_setting = |message, hint| Box::new(Report::error("bad_setting", message, hint));
+        let (uri, origin) = address(api, base).ok_or_else(|| {
+            bad_setting(
+                "The model server's address is not an HTTP URL",
+                "Write it as in http://127.0.0.1:8080/v1.",
+            )
+        })?;
+        let is_plain = |key: &Secret| key.expose().bytes().all(|byte| byte.is_ascii_graphic());
+        if !key.as_ref().is_none_or(is_plain) {
+            return Err(bad_setting(
+                "The API key holds a space, a line break or a character outside ASCII",
+                "Copy the key again, with nothing around it.",
+            ));
+        }
+        Ok(Endpoint {
+            api,
+            uri,
+            origin,
+            key,
+            timeout,
+        })
+    }
+
+    /// The body of a successful answer. A request that is given up ends on its own thread.
+    pub fn post(
+        &self,
+        body: String,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> std::result::Result<String, Failure> {
+        let (sender, answer) = mpsc::channel();
+        let endpoint = self.clone();
+        let thread = thread::Builder::new().name("llm".to_owned());
+        let started = thread.spawn(move || sender.send(endpoint.exchange(&body)).ok());
+        started.map_err(|error| Failure::Unreachable(error.to_string()))?;
+        loop {
+            match answer.recv_timeout(POLL) {
+                Ok(answer) => return answer,
+                Err(RecvTimeoutError::Timeout) if !is_cancelled() => {}
+                Err(_) => return Err(Failure::Cancelled),
+            }
+        }
+    }
+
+    fn exchange(&self, body: &str) -> std::result::Result<String, Failure> {
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+        let mut config = ureq::Agent::config_builder()
+            .tls_config(tls.build())
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .timeout_global(Some(self.timeout))
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .user_agent(concat!("snod/", env!("CARGO_PKG_VERSION")));
+        if self.is_on_this_machine() {
+            config = config.proxy(None);
+        }
+        let request = config.build().new_agent().post(self.uri.clone());
+        let mut request = request
+            .content_type("application/json")
+            .header("Accept", "application/json");
+        if let Some(key) = &self.key {
+            request = request.header("Authorization", format!("Bearer {}", key.expose()));
+        }
+        if self.api == Api::Anthropic {
+            request = request.header("anthropic-version", ANTHROPIC_VERSION);
+        }
+        let mut response = request.send(body).map_err(|error| self.failure(error))?;
+        let (status, advice) = (response.status(), Advice::read(response.headers()));
+        let reader = response.body_mut().with_config().limit(MAX_BODY_BYTES);
+        let text = reader.read_to_vec();
+        let text = text.map(|bytes| without_key(&String::from_utf8_lossy(&bytes), self.key.as_ref()));
+        match status.is_success() {
+            true => text.map_err(|error| self.failure(error)),
+            false => Err(Failure::Status {
+                status: status.as_u16(),
+                detail: crate::wire::error_detail(&text.unwrap_or_default()),
+                advice,
+            }),
+        }
+    }
+
+    fn failure(&self, error: ureq::Error) -> Failure {
+        use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+        match error {
+            ureq::Error::Timeout(ureq::Timeout::Connect | ureq::Timeout::Resolve) => {
+                Failure::Unreachable("no connection was made in time".to_owned())
+            }
+            ureq::Error::Timeout(_) => Failure::Timeout,
+            ureq::Error::BodyExceedsLimit(_) => {
+                Failure::Malformed(format!("it is larger than {} MiB", MAX_BODY_BYTES >> 20))
+            }
+            ureq::Error::Io(error) => match error.kind() {
+                UnexpectedEof | ConnectionReset | ConnectionAborted | BrokenPipe => Failure::Broken,
+                _ => Failure::Unreachable(error.to_string()),
+            },
+            other => {
+                let cause = other.to_string();
+                Failure::Unreachable(cause.replace(&self.uri.to_string(), &self.origin))
+            }
+        }
+    }
+
+    fn is_on_this_machine(&self) -> bool {
+        let host = self.uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    }
+}
+
+/// Takes a bare `host:port`, a base URL with or without `/v1`, or the whole address.
+fn address(api: Api, base: &str) -> Option<(Uri, String)> {
+    let base = base.trim();
+    let (scheme, rest) = base.split_once("://").unwrap_or(("http", base));
+    let (rest, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
+    let rest = rest.trim_end_matches('/');
+    let route = match api {
+        Api::Anthropic => "/messages",
+        Api::OpenAi => "/chat/completions",
+    };
+    let rest = rest.strip_suffix(route).unwrap_or(rest);
+    let has_version = rest.ends_with("/v1") || api == Api::OpenAi && rest.contains('/');
+    let version = if has_version { "" } else { "/v1" };
+    let uri = format!("{scheme}://{rest}{version}{route}{query}");
+    let uri: Uri = uri.parse().ok()?;
+    let scheme = uri.scheme_str().filter(|s| ["http", "https"].contains(s))?;
+    let host = uri.authority()?.as_str().rsplit('@').next()?;
+    let origin = format!("{scheme}://{host}");
+    (!host.is_empty()).then_some((uri, origin))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_be_written_in_any_usual_way() {
+        let full = |api, base| address(api, base).map(|(uri, _)| uri.to_string());
+        for base in ["h:1", "http://h:1/", " http://h:1/v1/", "h:1/v1/chat/completions"] {
+            assert_eq!(full(Api::OpenAi, base).unwrap(), "http://h:1/v1/chat/completions");
+        }
+        let gateway = full(Api::OpenAi, "https://h/ai?v=2");
+        assert_eq!(gateway.unwrap(), "https://h/ai/chat/completions?v=2");
+        for base in ["https://h/claude", "https://h/claude/v1/messages"] {
+            assert_eq!(full(Api::Anthropic, base).unwrap(), "https://h/claude/v1/messages");
+        }
+        for base in ["", "ftp://h", "http://a b"] {
+            assert_eq!(full(Api::OpenAi, base), None, "{base}");
+        }
+        let (_, origin) = address(Api::OpenAi, "https://me:pw@h:2/x?key=k").unwrap();
+        assert_eq!(origin, "https://h:2");
+    }
+}
