@@ -5,6 +5,7 @@
 //! or run a program.
 
 pub mod language;
+pub mod models;
 pub mod output;
 pub mod packages;
 pub mod rag;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::declare::{section, words};
 use crate::load::apply_environment;
-use crate::{Environment, GivenPath, Secret, SettingError};
+use crate::{Environment, GivenPath, Llm, SettingError};
 
 words! {
     /// A set of tools that is listed or left out as a whole.
@@ -50,10 +50,7 @@ section! {
         souc_bin: Option<GivenPath> = None, "sounio.bin", ["SOUC_BIN"];
         /// Where that name is looked for.
         search_path: Option<String> = None, "", ["PATH"];
-        /// The key for Anthropic's models.
-        anthropic_api_key: Option<Secret> = None, "", ["ANTHROPIC_API_KEY"];
-        /// The key for an OpenAI-compatible model server.
-        openai_api_key: Option<Secret> = None, "", ["OPENAI_API_KEY"];
+        ..llm: Llm;
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) struct Field<'a> {
 }
 
 /// Declares a struct of settings: `name: Type = default, "toml.key", ["VARIABLE"];`.
+/// It may end with `..name: Section;`, whose settings then count as its own.
 macro_rules! section {
     (
         $(#[$meta:meta])*
@@ -21,30 +22,33 @@ macro_rules! section {
                 $(#[doc = $doc:literal])+
                 $name:ident: $type:ty = $default:expr, $key:literal, [$($variable:literal),*];
             )+
+            $(..$part:ident: $part_type:ty;)?
         }
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         pub struct $section {
             $( $(#[doc = $doc])+ pub $name: $type, )+
+            $( pub $part: $part_type, )?
         }
 
         impl Default for $section {
             fn default() -> Self {
-                Self { $( $name: $default, )+ }
+                Self { $( $name: $default, )+ $( $part: <$part_type>::default(), )? }
             }
         }
 
         impl $section {
             pub(crate) fn fields(&mut self) -> Vec<$crate::declare::Field<'_>> {
-                vec![$(
+                let own = [$(
                     $crate::declare::Field {
                         key: $key,
                         variables: &[$($variable),*],
                         doc: concat!($($doc),+),
                         value: &mut self.$name,
                     },
-                )+]
+                )+];
+                own.into_iter()$(.chain(self.$part.fields()))?.collect()
             }
         }
     };

@@ -23,7 +23,7 @@ section! {
         /// The model. Unset, it is `claude-sonnet-5-6`, or whichever the `local` server has loaded.
         model: Option<String> = None, "llm.model", ["SNO_LLM_MODEL"];
         /// The key of the `local` server, if it needs one.
-        api_key: Option<Secret> = None, "llm.api_key", ["SNO_LLM_API_KEY"];
+        openai_api_key: Option<Secret> = None, "", ["OPENAI_API_KEY"];
         /// The key of the Anthropic API.
         anthropic_api_key: Option<Secret> = None, "", ["ANTHROPIC_API_KEY"];
         /// The address of the Anthropic API.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::declare::{Field, section, words};
-use crate::{ClientSettings, FileMode, Home, Llm, ReadyFile, Secret};
+use crate::{ClientSettings, FileMode, Home, ReadyFile, Secret};
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
@@ -21,7 +21,6 @@ pub struct Settings {
     pub telemetry: Telemetry,
     pub packages: Packages,
     pub rag: Rag,
-    pub llm: Llm,
     /// What a connection starts with. A shim's own values are laid over these.
     pub client: ClientSettings,
     /// Unknown keys in `config.toml`, each as a sentence for the user.
@@ -40,7 +39,6 @@ impl Settings {
             telemetry: Telemetry::default(),
             packages: Packages::default(),
             rag: Rag::default(),
-            llm: Llm::default(),
             client: ClientSettings::default(),
             warnings: Vec::new(),
         }
@@ -48,9 +46,12 @@ impl Settings {
 
     /// Every setting, under the heading that it has on the reference page.
     pub(crate) fn sections(&mut self) -> Vec<(&'static str, Vec<Field<'_>>)> {
+        let model_count = self.client.llm.fields().len();
+        let mut client = self.client.fields();
+        let models = client.split_off(client.len() - model_count);
         vec![
             ("Listeners and access", self.server.fields()),
-            ("Per connection", self.client.fields()),
+            ("Per connection", client),
             ("Limits", self.limits.fields()),
             ("Sandbox", self.sandbox.fields()),
             ("Logs", self.logging.fields()),
@@ -58,7 +59,7 @@ impl Settings {
             ("Packages", self.packages.fields()),
             ("Search", self.rag.index.fields()),
             ("Auto-injection", self.rag.auto_inject.fields()),
-            ("Language models", self.llm.fields()),
+            ("Language models", models),
         ]
     }
 }

@@ -15,8 +15,9 @@ use tracing_subscriber::registry::LookupSpan;
 pub const LIFE: &str = "life";
 
 pub fn start(settings: &Logging) -> Result<(), SettingError> {
-    let filter = EnvFilter::try_new(format!("hnsw_rs=warn,{},{LIFE}=info", settings.filter))
-        .map_err(|_| SettingError::Invalid {
+    // At `trace`, ureq_proto would log each request's bytes, and so a model's key.
+    let directives = format!("hnsw_rs=warn,{},ureq_proto=off,{LIFE}=info", settings.filter);
+    let filter = EnvFilter::try_new(directives).map_err(|_| SettingError::Invalid {
             name: "SNOD_LOG or `logging.filter`".into(),
             found: settings.filter.clone(),
             expected: "a level such as `debug`, or `tracing` directives".into(),

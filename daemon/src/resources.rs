@@ -1,5 +1,6 @@
 //! The resources and the prompt that are built into the program.
 
+use sno_author::grammar;
 use sno_std::reference::{TOPICS, Topic};
 use sno_syntax::Code;
 use sno_transports::service::{Prompt, Resource, ResourceText};
@@ -51,6 +52,7 @@ pub fn list() -> Vec<Resource> {
             "stdlib/{module}",
             "The functions and types of one library module",
         ),
+        source("grammar/{name}", "A GBNF grammar: `rules` or `full`"),
         resource(
             "errors/{code}",
             "An error's cause, a program that has it, and that program mended",
@@ -61,6 +63,8 @@ pub fn list() -> Vec<Resource> {
             .iter()
             .map(|(name, text)| source(&format!("examples/{name}"), opening_comment(text))),
     );
+    let grammars = grammar::ALL.iter();
+    resources.extend(grammars.map(|(name, about, _)| source(&format!("grammar/{name}"), about)));
     resources
 }
 
@@ -76,6 +80,7 @@ pub fn read(uri: &str) -> Option<ResourceText> {
                 .map(|(name, text)| (*name, opening_comment(text))),
         ),
         ("examples", name) => return example(name).map(ResourceText::plain),
+        ("grammar", name) => return grammar::named(name).map(ResourceText::plain),
         ("stdlib", "") => index("stdlib", library_modules()),
         ("stdlib", module) => library_module(module)?,
         ("errors", code) => explanation(code).unwrap_or_else(|| no_entry(code)),

@@ -81,8 +81,8 @@ impl TrafficLog {
         });
         let known = [
             &self.token,
-            &client.settings.anthropic_api_key,
-            &client.settings.openai_api_key,
+            &client.settings.llm.anthropic_api_key,
+            &client.settings.llm.openai_api_key,
         ];
         let mut secrets: Vec<String> = known
             .into_iter()

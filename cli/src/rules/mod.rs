@@ -3,6 +3,7 @@
 mod build;
 mod files;
 mod firmware;
+mod rule;
 mod simulate;
 mod verify;
 mod wasm;
@@ -11,6 +12,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sno_author::grammar;
 use sno_rules::{BOARDS, Board};
 use sno_syntax::Report;
 use sno_toolchain::{Mode, Program, Reach, Toolchain};
@@ -30,6 +32,14 @@ pub enum Command {
     Simulate(simulate::Args),
     /// Write a C project that runs rules on a board
     Firmware(firmware::Args),
+    /// Write a verified rule from a sentence, with a language model
+    Rule(rule::Args),
+    /// Print a GBNF grammar, which keeps a local model to the language
+    Grammar {
+        /// One rule, or the whole language
+        #[arg(value_parser = grammar::ALL.map(|(name, ..)| name))]
+        name: String,
+    },
 }
 
 pub fn run(command: Command) -> ExitCode {
@@ -39,6 +49,11 @@ pub fn run(command: Command) -> ExitCode {
         Command::Wasm(args) => wasm::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Firmware(args) => firmware::run(args),
+        Command::Rule(args) => rule::run(args),
+        Command::Grammar { name } => {
+            print!("{}", grammar::named(&name).unwrap_or_default());
+            Ok(())
+        }
     };
     status.err().unwrap_or(ExitCode::SUCCESS)
 }

@@ -117,6 +117,17 @@ impl Opened {
         })
     }
 
+    /// Stores a mended text, unless this is a dry run, and shows what changes.
+    pub fn deliver(&self, text: &str, dry_run: bool) -> Status {
+        if !dry_run {
+            self.store(text)?;
+        }
+        if dry_run || !self.is_stream() {
+            self.print_diff(text);
+        }
+        Ok(())
+    }
+
     /// Prints the unified diff from the file to `text`.
     pub fn print_diff(&self, text: &str) {
         let diff = similar::TextDiff::configure()

@@ -7,6 +7,7 @@ use sno_repair::{DEFAULT_ROUNDS, Repair};
 use sno_toolchain::{Mode, Program, Reach, Subject, Toolchain};
 
 use super::files::Opened;
+use super::fix_with_model;
 use crate::language::{Status, print_reports};
 use crate::output::{self, ErrorFormat};
 
@@ -17,12 +18,18 @@ pub struct Args {
     /// Show the diff, and leave the file as it is
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    model: fix_with_model::Args,
 }
 
 pub fn run(args: &Args) -> Status {
-    let toolchain = Toolchain::in_process(&output::settings()?);
+    let settings = output::settings()?;
     let file = Opened::read(&args.file)?;
     file.require_text()?;
+    if args.model.with_rag {
+        return fix_with_model::run(&args.model, &file, settings, args.dry_run);
+    }
+    let toolchain = Toolchain::in_process(&settings);
     let check = |text: &str| {
         let subject = Subject {
             path: file.subject.path.clone(),
@@ -33,12 +40,7 @@ pub fn run(args: &Args) -> Status {
     let repair = sno_repair::repair(file.source.text(), DEFAULT_ROUNDS, |text| {
         check(text).reports()
     });
-    if !args.dry_run {
-        file.store(&repair.text)?;
-    }
-    if args.dry_run || !file.is_stream() {
-        file.print_diff(&repair.text);
-    }
+    file.deliver(&repair.text, args.dry_run)?;
     conclude(&file, &repair, &check(&repair.text), args.dry_run)
 }
 

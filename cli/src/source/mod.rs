@@ -4,6 +4,7 @@ mod doc;
 mod explain;
 mod files;
 mod fix;
+mod fix_with_model;
 mod fmt;
 
 use std::process::ExitCode;

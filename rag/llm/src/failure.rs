@@ -28,7 +28,7 @@ impl Failure {
         let server = &endpoint.origin;
         let (url_setting, key_setting) = match api {
             Api::Anthropic => ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"),
-            Api::OpenAi => ("`--url` or `llm.url`", "SNO_LLM_API_KEY"),
+            Api::OpenAi => ("`--url` or `llm.url`", "OPENAI_API_KEY"),
         };
         let (code, mut message, hint) = match self {
             Failure::Unreachable(cause) => (
@@ -91,8 +91,8 @@ pub fn missing_key() -> Box<Report> {
     Box::new(Report::error(
         "llm_key_missing",
         "ANTHROPIC_API_KEY is not set",
-        "Set it to your key, or use a local server with `--backend local`. A daemon that is \
-         already running sees a new key after `snod stop`.",
+        "Set it to your key, or use a local server with `--backend local`. For an MCP \
+         client, put it in the `env` of the server's entry.",
     ))
 }
 

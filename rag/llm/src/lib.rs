@@ -105,7 +105,7 @@ impl Client {
             }
             Some(LlmBackend::Local) => {
                 let url = choice.url.as_deref().unwrap_or(LOCAL_URL);
-                (Api::OpenAi, url, settings.api_key.as_ref(), choice.model)
+                (Api::OpenAi, url, settings.openai_api_key.as_ref(), choice.model)
             }
             Some(LlmBackend::Mock) | None => return Err(failure::no_model(task)),
         };

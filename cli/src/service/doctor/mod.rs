@@ -32,6 +32,7 @@ const CHECKS: &[Check] = &[
     ("schemas", optional::schemas),
     ("sounio", optional::sounio),
     ("rules", optional::rules),
+    ("model", optional::model),
 ];
 
 /// What the checks look at.

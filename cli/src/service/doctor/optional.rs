@@ -1,6 +1,6 @@
 //! Checks of what only some tools need.
 
-use sno_config::Root;
+use sno_config::{LlmBackend, LlmTask, Root};
 use sno_packages::Store;
 use sno_project::Projects;
 use sno_rules::{ENGINE, Runner, Tier, Value};
@@ -96,6 +96,17 @@ pub fn sounio(patient: &Patient) -> Finding {
         (Some(souc), _) => Finding::ok(souc.display().to_string()),
         (None, Some(bin)) => Status::Warn.because(format!("{} is no program", bin.given), remedy),
         (None, None) => Status::Off.because("souc was not found", remedy),
+    }
+}
+
+/// Asks no server, since a request may cost money.
+pub fn model(patient: &Patient) -> Finding {
+    let llm = &patient.settings.client.llm;
+    let is_set_up = !matches!(llm.choice(LlmTask::Rule).backend, None | Some(LlmBackend::Mock));
+    match sno_llm::Client::new(llm, LlmTask::Rule) {
+        Ok(client) => Finding::ok(format!("rules are written by {client}, which was not contacted")),
+        Err(error) if is_set_up => Status::Warn.because(error.message, error.llm_hint),
+        Err(error) => Status::Off.because("no language model is set up", error.llm_hint),
     }
 }
 

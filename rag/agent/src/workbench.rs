@@ -1,0 +1,142 @@
+//! Checks, runs and tests versions of one file, in a sandbox that grants nothing.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use sno_config::Settings;
+use sno_repair::Repair;
+use sno_syntax::{Code, Origin, Report};
+use sno_toolchain::testing::{self, DEFAULT_SEED, Filter, Synoema, TestFile, error_lines};
+use sno_toolchain::{Job, Mode, Outcome, Program, Reach, Subject, Toolchain};
+
+/// Other failures of `main` may only mean that it was given no input.
+const FAULTS_OF_MAIN: [Code; 3] = [Code::ContractViolation, Code::DivisionByZero, Code::NoMatch];
+
+pub struct Workbench {
+    toolchain: Toolchain,
+    /// The file's real path, from which its imports start.
+    path: Option<PathBuf>,
+}
+
+/// What is wrong with one version.
+#[derive(Clone, Debug, Default)]
+pub struct Health {
+    pub errors: Vec<Report>,
+    /// For one that checks: each failed test, and a fault of `main`.
+    pub failures: Vec<String>,
+}
+
+impl Workbench {
+    /// `toolchain` is [`Toolchain::new`] wherever workers can be started.
+    pub fn new(settings: &Settings, path: Option<PathBuf>, toolchain: fn(&Settings) -> Toolchain) -> Workbench {
+        let mut settings = settings.clone();
+        // What the user allows their own programs is not allowed to a model's.
+        settings.sandbox.allow.clear();
+        let toolchain = toolchain(&settings);
+        Workbench { toolchain, path }
+    }
+
+    pub fn check(&self, text: &str) -> Program {
+        self.toolchain.check(&self.subject(text), Mode::Program, &Reach::Anywhere)
+    }
+
+    pub fn repair(&self, text: &str) -> Repair {
+        sno_repair::repair(text, sno_repair::DEFAULT_ROUNDS, |text| self.check(text).reports())
+    }
+
+    pub fn examine(&self, text: &str) -> Health {
+        let errors = self.check(text).error_reports();
+        if !errors.is_empty() {
+            let failures = Vec::new();
+            return Health { errors, failures };
+        }
+        let mut faults = self.run_main(text).result.err().unwrap_or_default();
+        faults.retain(|fault| FAULTS_OF_MAIN.iter().any(|code| fault.code == code.as_str()));
+        let mut failures = self.failed_tests(text);
+        failures.extend((!faults.is_empty()).then(|| format!("main fails: {}", error_lines(&faults).trim_end())));
+        Health { errors, failures }
+    }
+
+    pub(crate) fn run(&self, text: &str) -> String {
+        let outcome = self.run_main(text);
+        outcome.printed + &outcome.result.unwrap_or_else(|errors| error_lines(&errors))
+    }
+
+    fn run_main(&self, text: &str) -> Outcome {
+        self.toolchain.run(&self.check(text), &self.job().into(), &())
+    }
+
+    /// A test that needs files or the network cannot be judged here, and is left out.
+    fn failed_tests(&self, text: &str) -> Vec<String> {
+        let language = Synoema {
+            toolchain: &self.toolchain,
+            reach: Reach::Anywhere,
+            job: self.job(),
+            seed: DEFAULT_SEED,
+            watch: &(),
+        };
+        let file = TestFile {
+            name: "the whole file".to_owned(),
+            subject: Ok(self.subject(text)),
+        };
+        let summary = testing::run_tests(&language, &[file], &Filter::default(), &|_, _, _| {});
+        let is_denied = |error: &Report| error.code == Code::PermissionDenied.as_str();
+        let failures = summary.failures().filter(|(_, failure)| !failure.errors.iter().any(is_denied));
+        let describe = |(test, failure): (&testing::TestResult, &testing::Failure)| {
+            let mut parts = vec![format!("test `{}` fails: {}", test.name, failure.reason)];
+            parts.extend(failure.expected.iter().map(|value| format!("expected {value}")));
+            parts.extend(failure.got.iter().map(|value| format!("got {value}")));
+            parts.extend(failure.inputs.iter().map(|(name, value)| format!("{name} = {value}")));
+            parts.extend(failure.errors.iter().map(|error| error.message.clone()));
+            parts.join("; ")
+        };
+        failures.map(describe).collect()
+    }
+
+    /// Without a root, so that no file's contents can reach the model through what is printed.
+    fn job(&self) -> Job {
+        self.toolchain.sandboxed_job(None, None)
+    }
+
+    fn subject(&self, text: &str) -> Subject {
+        Subject {
+            path: self.path.clone(),
+            bytes: text.into(),
+        }
+    }
+}
+
+impl Health {
+    pub fn checks(&self) -> bool {
+        self.errors.is_empty()
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.checks() && self.failures.is_empty()
+    }
+
+    /// For a model: each error with its line of `text` and its hint.
+    pub(crate) fn describe(&self, text: &str) -> String {
+        let error = |error: &Report| {
+            let at = error.span.filter(|_| error.source_origin == Origin::User);
+            let line = at.and_then(|at| text.lines().nth(at.line.saturating_sub(1) as usize));
+            let line = line.map(|line| format!("  in: {line:.200}\n")).unwrap_or_default();
+            format!("{}{line}  hint: {}\n", error_lines(std::slice::from_ref(error)), error.llm_hint)
+        };
+        let failures = self.failures.iter().map(|failure| format!("{failure}\n"));
+        let details: String = self.errors.iter().map(error).chain(failures).collect();
+        format!("The state: {self}.\n{details}")
+    }
+}
+
+impl fmt::Display for Health {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.errors.len(), self.failures.len()) {
+            (0, 0) => write!(out, "it checks, and nothing fails"),
+            (0, 1) => write!(out, "it checks, with 1 failure"),
+            (0, failures) => write!(out, "it checks, with {failures} failures"),
+            (1, _) => write!(out, "it has 1 error"),
+            (errors, _) => write!(out, "it has {errors} errors"),
+        }
+    }
+}
