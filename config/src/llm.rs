@@ -135,9 +135,15 @@ impl Llm {
             model,
         } = flags.over(self.configured(task));
         match task {
-            LlmTask::Rule => (self.rule_backend, self.rule_url, self.rule_model) = (backend, url, model),
-            LlmTask::Repair => (self.repair_backend, self.repair_url, self.repair_model) = (backend, url, model),
-            LlmTask::Fix => (self.fix_backend, self.fix_url, self.fix_model) = (backend, url, model),
+            LlmTask::Rule => {
+                (self.rule_backend, self.rule_url, self.rule_model) = (backend, url, model)
+            }
+            LlmTask::Repair => {
+                (self.repair_backend, self.repair_url, self.repair_model) = (backend, url, model)
+            }
+            LlmTask::Fix => {
+                (self.fix_backend, self.fix_url, self.fix_model) = (backend, url, model)
+            }
         }
     }
 }
@@ -172,8 +178,14 @@ mod tests {
             repair_backend: Some(Anthropic),
             ..Llm::default()
         };
-        assert_eq!(chosen(&llm, LlmTask::Fix), (Some(Local), Some("qwen".into())));
-        assert_eq!(chosen(&llm, LlmTask::Rule), (Some(Local), Some("tuned".into())));
+        assert_eq!(
+            chosen(&llm, LlmTask::Fix),
+            (Some(Local), Some("qwen".into()))
+        );
+        assert_eq!(
+            chosen(&llm, LlmTask::Rule),
+            (Some(Local), Some("tuned".into()))
+        );
         assert_eq!(chosen(&llm, LlmTask::Repair), (Some(Anthropic), None));
         let flags = ModelChoice {
             backend: Some(Anthropic),

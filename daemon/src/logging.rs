@@ -16,12 +16,15 @@ pub const LIFE: &str = "life";
 
 pub fn start(settings: &Logging) -> Result<(), SettingError> {
     // At `trace`, ureq_proto would log each request's bytes, and so a model's key.
-    let directives = format!("hnsw_rs=warn,{},ureq_proto=off,{LIFE}=info", settings.filter);
+    let directives = format!(
+        "hnsw_rs=warn,{},ureq_proto=off,{LIFE}=info",
+        settings.filter
+    );
     let filter = EnvFilter::try_new(directives).map_err(|_| SettingError::Invalid {
-            name: "SNOD_LOG or `logging.filter`".into(),
-            found: settings.filter.clone(),
-            expected: "a level such as `debug`, or `tracing` directives".into(),
-        })?;
+        name: "SNOD_LOG or `logging.filter`".into(),
+        found: settings.filter.clone(),
+        expected: "a level such as `debug`, or `tracing` directives".into(),
+    })?;
     let builder = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(std::io::stderr)

@@ -174,7 +174,10 @@ fn small_model() -> PathBuf {
     let model = folder.join("SmolLM2-135M-Instruct-q8_0.gguf");
     if !model.is_file() {
         let output = Command::new("python3")
-            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../iot/train/to_gguf.py"))
+            .arg(concat!(
+                env!("CARGO_MANIFEST_DIR"),
+                "/../iot/train/to_gguf.py"
+            ))
             .args(["--type", "q8_0", "HuggingFaceTB/SmolLM2-135M-Instruct"])
             .arg(&model)
             .output()

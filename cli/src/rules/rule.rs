@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::RangedU64ValueParser;
-use sno_author::{Backend, DEFAULT_BOARD, DEFAULT_EXAMPLES, Library, Outcome, Pair, Pipeline, Task, Written};
+use sno_author::{
+    Backend, DEFAULT_BOARD, DEFAULT_EXAMPLES, Library, Outcome, Pair, Pipeline, Task, Written,
+};
 use sno_config::{Llm, LlmBackend, LlmTask, ModelChoice};
 use sno_rules::Board;
 use sno_syntax::{FileId, Origin, SourceFile};
@@ -93,7 +95,11 @@ pub fn run(args: Args) -> Status {
     }
     let toolchain = Toolchain::new(&settings);
     let pipeline = Pipeline {
-        examples: if args.no_retrieval { 0 } else { DEFAULT_EXAMPLES },
+        examples: if args.no_retrieval {
+            0
+        } else {
+            DEFAULT_EXAMPLES
+        },
         grammar: !args.no_grammar,
         ..Pipeline::new(&toolchain, &backend, &library, &settings.client.llm)
     };
@@ -119,7 +125,9 @@ fn read_pairs(file: &Path) -> Result<Vec<Pair>, ExitCode> {
     if let Some(error) = source.decoding_error() {
         return Err(refuse(format!(": {}", error.message)));
     }
-    let lines = (1..).zip(source.text().lines()).filter(|(_, line)| !line.trim().is_empty());
+    let lines = (1..)
+        .zip(source.text().lines())
+        .filter(|(_, line)| !line.trim().is_empty());
     let pair = |(number, line): (usize, &str)| {
         serde_json::from_str(line).map_err(|error| {
             let cause = error.to_string().replace(" at line 1 ", " at ");
@@ -140,22 +148,38 @@ fn print_failure(outcome: &Outcome) -> ExitCode {
         output::print_report(error, "<rule>", Some(&source));
     }
     if output::error_format() == ErrorFormat::Human {
-        eprint!("No rule was written. The attempts:\n{}The last code:\n{}", outcome.history(), last.code);
+        eprint!(
+            "No rule was written. The attempts:\n{}The last code:\n{}",
+            outcome.history(),
+            last.code
+        );
     }
     ExitCode::FAILURE
 }
 
 fn store(args: &Args, task: &Task, rule: &Written, report: &str) -> Status {
-    let stem = rule.name.strip_prefix("rule_").filter(|stem| !stem.is_empty());
-    let path = |ending: &str| args.output.join(format!("{:.100}.{ending}", stem.unwrap_or("rule")));
+    let stem = rule
+        .name
+        .strip_prefix("rule_")
+        .filter(|stem| !stem.is_empty());
+    let path = |ending: &str| {
+        args.output
+            .join(format!("{:.100}.{ending}", stem.unwrap_or("rule")))
+    };
     let source = format!("-- {}\n{}", task.quoted(), rule.code);
-    let mut outputs = vec![("sno", source.as_bytes()), ("report.md", report.as_bytes()), ("wasm", &rule.wasm)];
+    let mut outputs = vec![
+        ("sno", source.as_bytes()),
+        ("report.md", report.as_bytes()),
+        ("wasm", &rule.wasm),
+    ];
     if let Some(object) = &rule.object {
         outputs.push(("o", &object.bytes));
         outputs.extend(object.header.iter().map(|header| ("h", header.as_bytes())));
     }
     let is_ours = match fs::read_to_string(path("sno")) {
-        Ok(old) => fs::read_to_string(path("report.md")).is_ok_and(|report| is_reported(&old, &report)),
+        Ok(old) => {
+            fs::read_to_string(path("report.md")).is_ok_and(|report| is_reported(&old, &report))
+        }
         Err(_) => !path("sno").exists(),
     };
     let first_line = |text: &[u8]| text.split(|byte| *byte == b'\n').next().map(<[u8]>::to_vec);
@@ -167,12 +191,16 @@ fn store(args: &Args, task: &Task, rule: &Written, report: &str) -> Status {
     if let Some((ending, _)) = outputs.iter().find(is_in_the_way).filter(|_| !args.force) {
         return Err(output::wrong_call(
             "bad_argument",
-            format!("{} exists, and is not as `sno rule` left it", path(ending).display()),
+            format!(
+                "{} exists, and is not as `sno rule` left it",
+                path(ending).display()
+            ),
             "Name another folder with `-o`, or replace it with `--force`.",
         ));
     }
     fs::create_dir_all(&args.output).map_err(|error| files::cannot_write(&args.output, &error))?;
-    (outputs.iter()).try_for_each(|(ending, bytes)| files::write(&path(ending), bytes, files::PLAIN))
+    (outputs.iter())
+        .try_for_each(|(ending, bytes)| files::write(&path(ending), bytes, files::PLAIN))
 }
 
 /// Whether a source file holds just the prompt and the code that its report shows.

@@ -34,7 +34,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, file: &Opened, mut settings: Settings, dry_run: bool) -> Status {
-    settings.client.llm.prefer(LlmTask::Fix, args.flags.choice());
+    settings
+        .client
+        .llm
+        .prefer(LlmTask::Fix, args.flags.choice());
     let workbench = Workbench::new(&settings, file.subject.path.clone(), Toolchain::new);
     let repair = workbench.repair(file.source.text());
     let start = Draft {
@@ -44,7 +47,10 @@ pub fn run(args: &Args, file: &Opened, mut settings: Settings, dry_run: bool) ->
     };
     if start.health.is_sound() {
         file.deliver(&start.text, dry_run)?;
-        say(&format!("{}: it checks, and no model was needed", file.name));
+        say(&format!(
+            "{}: it checks, and no model was needed",
+            file.name
+        ));
         return Ok(());
     }
 
@@ -52,7 +58,10 @@ pub fn run(args: &Args, file: &Opened, mut settings: Settings, dry_run: bool) ->
     let client = Client::new(&settings.client.llm, LlmTask::Fix).map_err(failed)?;
     let name = Path::new(&file.name);
     let mut audit = Audit::start(&settings.home, name, file.source.text()).map_err(failed)?;
-    say(&format!("Asking {client}. The audit log is {}", audit.path.display()));
+    say(&format!(
+        "Asking {client}. The audit log is {}",
+        audit.path.display()
+    ));
     let agent = Agent {
         client: &client,
         workbench: &workbench,
@@ -60,13 +69,22 @@ pub fn run(args: &Args, file: &Opened, mut settings: Settings, dry_run: bool) ->
         progress: &|step, summary| say(&format!("step {step}: {summary}")),
         max_steps: args.max_steps.unwrap_or(settings.client.llm.fix_max_steps),
     };
-    let end = agent.mend(name, &start.text, start.health.clone(), &mut audit).map_err(|error| {
-        audit.record("end", json!({"error": error.message, "written": false})).ok();
-        failed(error)
-    })?;
+    let end = agent
+        .mend(name, &start.text, start.health.clone(), &mut audit)
+        .map_err(|error| {
+            audit
+                .record("end", json!({"error": error.message, "written": false}))
+                .ok();
+            failed(error)
+        })?;
 
     // A text that still fails is worth having only where the file did not even check.
-    let is_taken = end.health.is_sound() || end.health.checks() && !workbench.check(file.source.text()).error_reports().is_empty();
+    let is_taken = end.health.is_sound()
+        || end.health.checks()
+            && !workbench
+                .check(file.source.text())
+                .error_reports()
+                .is_empty();
     let delivered = match is_taken {
         true => file.deliver(&end.text, dry_run),
         false if file.is_stream() && !dry_run => file.store(file.source.text()),
@@ -84,25 +102,44 @@ fn conclude(file: &Opened, workbench: &Workbench, end: &Draft, is_written: bool)
     print_reports(&workbench.check(&end.text), &file.name, &end.health.errors);
     for failure in &end.health.failures {
         let failure = printable(&sno_toolchain::shorten(failure, HIT_BYTES));
-        output::fail("test_failed", failure, "Mend it yourself, or try another model or more steps.");
+        output::fail(
+            "test_failed",
+            failure,
+            "Mend it yourself, or try another model or more steps.",
+        );
     }
     let steps = if end.steps == 1 { "step" } else { "steps" };
-    let fate = if is_written { "was written" } else { "is unchanged" };
-    say(&format!("{}: after {} {steps} {}. The file {fate}", file.name, end.steps, end.health));
+    let fate = if is_written {
+        "was written"
+    } else {
+        "is unchanged"
+    };
+    say(&format!(
+        "{}: after {} {steps} {}. The file {fate}",
+        file.name, end.steps, end.health
+    ));
     end.health.is_sound().then_some(()).ok_or(ExitCode::FAILURE)
 }
 
 /// A search that fails is an observation like any other.
 fn searcher(settings: &Settings) -> impl Fn(&str, &[Scope]) -> String {
     let retriever = Retriever::new(settings);
-    let root = Root::choose(None, &Environment::of_process()).ok().flatten();
+    let root = Root::choose(None, &Environment::of_process())
+        .ok()
+        .flatten();
     move |text, scopes| {
         let query = Query {
             hits: HITS,
             project: root.as_ref().map(|root| &*root.path),
             ..Query::new(text, scopes)
         };
-        let show = |hit: &Hit| format!("[{}]\n{}\n", hit.source, sno_toolchain::shorten(&hit.text, HIT_BYTES));
+        let show = |hit: &Hit| {
+            format!(
+                "[{}]\n{}\n",
+                hit.source,
+                sno_toolchain::shorten(&hit.text, HIT_BYTES)
+            )
+        };
         match retriever.search(&query, &Unobserved) {
             Ok(found) if found.hits.is_empty() => "Nothing was found.\n".to_owned(),
             Ok(found) => found.hits.iter().map(show).collect(),

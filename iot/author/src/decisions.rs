@@ -1,8 +1,7 @@
 //! What a rule decides on both sides of each threshold, found by running the device's own bytes.
 //!
-//! A threshold is a number that an input is compared with. For an input that is only computed with,
-//! it is wherever the result starts or stops changing. The other inputs are drawn until the
-//! threshold makes a difference.
+//! A threshold is a number that an input is compared with. It is also wherever else the result
+//! starts or stops changing. The other inputs are drawn until the threshold makes a difference.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +14,7 @@ use crate::thresholds;
 
 const SETTINGS_TRIED: usize = 1500;
 /// Searching costs far more than comparing two sides.
-const SETTINGS_SEARCHED: usize = 40;
+const SETTINGS_SEARCHED: usize = 24;
 const MAX_THRESHOLDS: usize = 8;
 const MAX_RULES: usize = 8;
 /// Only a rule that loops comes near it.
@@ -46,15 +45,28 @@ type Inputs = Vec<i64>;
 
 pub fn of(program: &Program, warnings: &mut Vec<String>) -> Vec<Decisions> {
     let Ok(device) = sno_rules::compile(program, Tier::Floats) else {
-        warnings.push("The rule needs an operating system, so its decisions were not tried.".into());
+        warnings
+            .push("The rule needs an operating system, so its decisions were not tried.".into());
         return Vec::new();
     };
     let (code, started) = (program.sources.entry().text(), Instant::now());
     let table = |rule| {
         let runner = Runner::new(program, &device, rule).ok()?;
-        Some(Explorer { rule, runner, started }.table(code, warnings))
+        Some(
+            Explorer {
+                rule,
+                runner,
+                started,
+            }
+            .table(code, warnings),
+        )
     };
-    device.rules.iter().take(MAX_RULES).filter_map(table).collect()
+    device
+        .rules
+        .iter()
+        .take(MAX_RULES)
+        .filter_map(table)
+        .collect()
 }
 
 struct Explorer<'a> {
@@ -67,11 +79,19 @@ impl Explorer<'_> {
     fn table(&mut self, code: &str, warnings: &mut Vec<String>) -> Decisions {
         let rule = self.rule;
         let params = || rule.params.iter().enumerate();
-        let written = params().map(|(at, param)| steps(param.ty, thresholds::written(code, &rule.name, at, &param.name)));
+        let written = params().map(|(at, param)| {
+            steps(
+                param.ty,
+                thresholds::written(code, &rule.name, at, &param.name),
+            )
+        });
         let written: Vec<Vec<i64>> = written.collect();
         let mut numbers = thresholds::numbers(code);
         // A computed threshold may lie beyond every number that is written.
-        let far = 10.0 * numbers.iter().fold(1.0, |far: f64, number| far.max(number.abs()));
+        let far = 10.0
+            * numbers
+                .iter()
+                .fold(1.0, |far: f64, number| far.max(number.abs()));
         numbers.extend([-far, 0.0, far]);
         let pools = params().map(|(_, param)| around(&steps(param.ty, numbers.clone())));
         let pools: Vec<Vec<i64>> = pools.collect();
@@ -79,16 +99,15 @@ impl Explorer<'_> {
 
         let mut rows = Vec::new();
         for (at, param) in params().filter(|(_, param)| param.ty != Scalar::Unit) {
-            let groups = match (param.ty, &written[at][..]) {
-                (Scalar::Bool, _) => self.best(&settings, at, &[0, 1]).into_iter().collect(),
-                (_, []) => self.search(&settings, at, &pools[at]),
-                (_, points) => {
-                    let points = points.iter().take(MAX_THRESHOLDS);
-                    points.filter_map(|point| self.best(&settings, at, &around(&[*point]))).collect()
-                }
+            let groups = match param.ty {
+                Scalar::Bool => self.best(&settings, at, &[0, 1]).into_iter().collect(),
+                _ => self.thresholds(&settings, at, &written[at], &pools[at]),
             };
             if !groups.iter().any(|group: &Vec<Inputs>| self.varies(group)) {
-                warnings.push(format!("In no case that was tried does {} change the result of {}.", param.name, rule.name));
+                warnings.push(format!(
+                    "In no case that was tried does {} change the result of {}.",
+                    param.name, rule.name
+                ));
             }
             for group in groups {
                 let threshold = match group.len() {
@@ -103,7 +122,10 @@ impl Explorer<'_> {
             rows.push(self.row("none", &any.unwrap_or(vec![0; pools.len()])));
         }
         if self.started.elapsed() > TIME {
-            warnings.push(format!("{} is slow, so not all of its decisions were tried.", rule.name));
+            warnings.push(format!(
+                "{} is slow, so not all of its decisions were tried.",
+                rule.name
+            ));
         }
         Decisions {
             rule: rule.name.clone(),
@@ -119,7 +141,9 @@ impl Explorer<'_> {
         for _ in 0..SETTINGS_TRIED {
             let draw = |(at, param): (usize, &sno_rules::Param)| match param.ty {
                 Scalar::Bool => random.i64(0..=1),
-                _ if written[at].is_empty() || random.u8(0..4) == 0 => *random.choice(&pools[at]).unwrap_or(&0),
+                _ if written[at].is_empty() || random.u8(0..4) == 0 => {
+                    *random.choice(&pools[at]).unwrap_or(&0)
+                }
                 _ => random.choice(&written[at]).unwrap_or(&0) + random.i64(-1..=1),
             };
             let inputs: Inputs = self.rule.params.iter().enumerate().map(draw).collect();
@@ -135,39 +159,84 @@ impl Explorer<'_> {
         let mut groups = settings.iter().map(|setting| sweep(setting, at, values));
         let first = groups.clone().next();
         // A counter differs on both sides of any number. At its threshold it also stops or jumps.
-        let telling = groups.clone().find(|group| self.varies(group) && !self.is_even_slope(group));
-        telling.or_else(|| groups.find(|group| self.varies(group))).or(first)
+        let telling = groups
+            .clone()
+            .find(|group| self.varies(group) && !self.is_even_slope(group));
+        telling
+            .or_else(|| groups.find(|group| self.varies(group)))
+            .or(first)
+    }
+
+    /// A group of three for each threshold of one input, or else a pair that shows its slope.
+    fn thresholds(
+        &mut self,
+        settings: &[Inputs],
+        at: usize,
+        written: &[i64],
+        pool: &[i64],
+    ) -> Vec<Vec<Inputs>> {
+        let sides = |point: &i64| self.best(settings, at, &around(&[*point]));
+        let mut groups: Vec<_> = written
+            .iter()
+            .take(MAX_THRESHOLDS)
+            .filter_map(sides)
+            .collect();
+        let searched = settings.iter().take(SETTINGS_SEARCHED);
+        let richest = searched.max_by_key(|setting| self.search(setting, at, pool).len());
+        // A flag such as `prev` often chooses between two thresholds.
+        let flags =
+            (0..self.rule.params.len()).filter(|flag| self.rule.params[*flag].ty == Scalar::Bool);
+        let flipped = flags
+            .flat_map(|flag| richest.map(|setting| sweep(setting, flag, &[1 - setting[flag]])));
+        let related: Vec<Inputs> = richest
+            .cloned()
+            .into_iter()
+            .chain(flipped.flatten())
+            .collect();
+        for group in related
+            .iter()
+            .flat_map(|setting| self.search(setting, at, pool))
+        {
+            if groups.len() < MAX_THRESHOLDS && is_new(&groups, at, group[1][at]) {
+                groups.push(group);
+            }
+        }
+        groups.sort_by_key(|group| group[1][at]);
+        if groups.is_empty() {
+            let mut pairs = settings.iter().flat_map(|setting| {
+                sweep(setting, at, &[setting[at] + 1])
+                    .pop()
+                    .map(|next| vec![setting.clone(), next])
+            });
+            groups.extend(pairs.find(|pair| self.varies(pair)));
+        }
+        groups
     }
 
     /// The places where the result starts or stops changing with one input.
-    fn search(&mut self, settings: &[Inputs], at: usize, pool: &[i64]) -> Vec<Vec<Inputs>> {
-        let mut best: Vec<Vec<Inputs>> = Vec::new();
-        let mut slope = None;
-        for setting in settings.iter().take(SETTINGS_SEARCHED) {
-            let mut admitted = sweep(setting, at, pool);
-            admitted.retain(|inputs| self.call(inputs).is_ok());
-            let mut groups: Vec<Vec<Inputs>> = Vec::new();
-            for pair in admitted.windows(2) {
-                if !self.varies(pair) {
-                    continue;
-                }
-                slope.get_or_insert_with(|| pair.to_vec());
-                for edge in [self.edge(&pair[0], at, pair[1][at]), self.edge(&pair[1], at, pair[0][at])] {
-                    let group = sweep(setting, at, &around(&[edge]));
-                    let is_new = groups.iter().all(|known| known[1][at].abs_diff(edge) > 1);
-                    let is_admitted = group.iter().all(|inputs| self.call(inputs).is_ok());
-                    let is_flat_on_a_side = group.windows(2).any(|side| !self.varies(side));
-                    if is_new && is_admitted && is_flat_on_a_side {
-                        groups.push(group);
-                    }
-                }
+    fn search(&mut self, setting: &Inputs, at: usize, pool: &[i64]) -> Vec<Vec<Inputs>> {
+        let mut admitted = sweep(setting, at, pool);
+        admitted.retain(|inputs| self.call(inputs).is_ok());
+        let mut groups = Vec::new();
+        for pair in admitted.windows(2) {
+            let (mut near, far) = (pair[0].clone(), pair[1].clone());
+            let mut edges = Vec::new();
+            while edges.len() < MAX_THRESHOLDS && self.call(&near) != self.call(&far) {
+                near[at] = self.edge(&near, at, far[at]);
+                edges.push(near[at]);
+                near[at] += 1;
             }
-            if groups.len() > best.len() {
-                best = groups;
+            edges.extend((!edges.is_empty()).then(|| self.edge(&far, at, pair[0][at])));
+            for edge in edges {
+                let group = sweep(setting, at, &around(&[edge]));
+                let is_admitted = group.iter().all(|inputs| self.call(inputs).is_ok());
+                let is_flat_on_a_side = group.windows(2).any(|side| !self.varies(side));
+                if is_admitted && is_flat_on_a_side && is_new(&groups, at, edge) {
+                    groups.push(group);
+                }
             }
         }
-        best.truncate(MAX_THRESHOLDS);
-        if best.is_empty() { Vec::from_iter(slope) } else { best }
+        groups
     }
 
     /// The last value on the way to `far` at which the result is still that of `start`.
@@ -184,7 +253,10 @@ impl Explorer<'_> {
     }
 
     fn varies(&mut self, group: &[Inputs]) -> bool {
-        let results: Vec<Value> = group.iter().filter_map(|inputs| self.call(inputs).ok()).collect();
+        let results: Vec<Value> = group
+            .iter()
+            .filter_map(|inputs| self.call(inputs).ok())
+            .collect();
         results.iter().any(|result| *result != results[0])
     }
 
@@ -196,14 +268,18 @@ impl Explorer<'_> {
 
     fn values(&self, inputs: &Inputs) -> Vec<Value> {
         let typed = self.rule.params.iter().zip(inputs);
-        typed.map(|(param, steps)| value(param.ty, *steps)).collect()
+        typed
+            .map(|(param, steps)| value(param.ty, *steps))
+            .collect()
     }
 
     fn call(&mut self, inputs: &Inputs) -> Result<Value, Code> {
         if self.started.elapsed() > TIME {
             return Err(Code::Timeout);
         }
-        self.runner.call(&self.values(inputs)).map_err(|trap| trap.code)
+        self.runner
+            .call(&self.values(inputs))
+            .map_err(|trap| trap.code)
     }
 
     fn row(&mut self, threshold: &str, inputs: &Inputs) -> Row {
@@ -218,8 +294,16 @@ impl Explorer<'_> {
     }
 }
 
+fn is_new(groups: &[Vec<Inputs>], at: usize, point: i64) -> bool {
+    groups.iter().all(|known| known[1][at].abs_diff(point) > 1)
+}
+
 fn steps(ty: Scalar, numbers: Vec<f64>) -> Vec<i64> {
-    let scale = if ty == Scalar::Float { FLOAT_STEPS } else { 1.0 };
+    let scale = if ty == Scalar::Float {
+        FLOAT_STEPS
+    } else {
+        1.0
+    };
     let step = |number: f64| (number * scale).round().clamp(-LARGEST, LARGEST) as i64;
     sorted(numbers.into_iter().map(step).collect())
 }
@@ -234,7 +318,12 @@ fn value(ty: Scalar, steps: i64) -> Value {
 }
 
 fn around(points: &[i64]) -> Vec<i64> {
-    sorted(points.iter().flat_map(|point| point - 1..=point + 1).collect())
+    sorted(
+        points
+            .iter()
+            .flat_map(|point| point - 1..=point + 1)
+            .collect(),
+    )
 }
 
 fn sorted(mut values: Vec<i64>) -> Vec<i64> {

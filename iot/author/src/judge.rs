@@ -54,12 +54,18 @@ impl Judge<'_> {
     }
 
     fn stages(&self, attempt: &mut Attempt) -> Passed<Written> {
-        let check = |code: &str| self.toolchain.check(&Subject::text(code), Mode::Program, &Reach::NoFiles);
+        let check = |code: &str| {
+            self.toolchain
+                .check(&Subject::text(code), Mode::Program, &Reach::NoFiles)
+        };
         let rounds = sno_repair::DEFAULT_ROUNDS;
         let repair = sno_repair::repair(&attempt.code, rounds, |code| check(code).reports());
         attempt.fixed = repair.edits.into_iter().map(|edit| edit.message).collect();
         attempt.code = repair.text;
-        if sno_syntax::parse(FileId(0), &attempt.code).diagnostics.is_empty() {
+        if sno_syntax::parse(FileId(0), &attempt.code)
+            .diagnostics
+            .is_empty()
+        {
             attempt.reached = Stage::Parsed;
         }
 
@@ -78,7 +84,9 @@ impl Judge<'_> {
 
         let mut warnings = missing_numbers(self.task.prompt, &attempt.code);
         let decisions = decisions::of(&program, &mut warnings);
-        let doubtful = findings.iter().filter(|found| found.status == Status::Untested || found.overflow.is_some());
+        let doubtful = findings
+            .iter()
+            .filter(|found| found.status == Status::Untested || found.overflow.is_some());
         warnings.extend(doubtful.map(|found| format!("{found}.")));
         let of_compiler = program.warning_reports().into_iter();
         warnings.extend(of_compiler.map(|warning| format!("{}.", warning.message)));
@@ -102,16 +110,24 @@ impl Judge<'_> {
             time: VERIFY_TIME,
         })?;
         let failed = findings.iter().filter(|found| found.status.is_failure());
-        let errors: Vec<Report> = failed.flat_map(|found| &found.error).map(|witness| {
-            let mut report = witness.report.clone();
-            // The message is all that a model is shown, and only a contract's has the inputs.
-            let is_named = |(name, _): &(String, String)| report.message.contains(&format!("{name} = "));
-            if !witness.inputs.iter().all(is_named) {
-                report.message += &format!(", for {witness}");
-            }
-            report
-        }).collect();
-        if errors.is_empty() { Ok(findings) } else { Err(errors) }
+        let errors: Vec<Report> = failed
+            .flat_map(|found| &found.error)
+            .map(|witness| {
+                let mut report = witness.report.clone();
+                // The message is all that a model is shown, and only a contract's has the inputs.
+                let is_named =
+                    |(name, _): &(String, String)| report.message.contains(&format!("{name} = "));
+                if !witness.inputs.iter().all(is_named) {
+                    report.message += &format!(", for {witness}");
+                }
+                report
+            })
+            .collect();
+        if errors.is_empty() {
+            Ok(findings)
+        } else {
+            Err(errors)
+        }
     }
 }
 
@@ -144,7 +160,9 @@ fn missing_numbers(prompt: &str, code: &str) -> Vec<String> {
             && !seen.contains(&number)
         {
             seen.push(number);
-            warnings.push(format!("The prompt has the number {text}, and the rule does not."));
+            warnings.push(format!(
+                "The prompt has the number {text}, and the rule does not."
+            ));
         }
     }
     warnings

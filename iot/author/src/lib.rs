@@ -26,6 +26,10 @@ pub use sno_llm::{Message, Role};
 
 type Result<T> = std::result::Result<T, Box<sno_syntax::Report>>;
 
-fn error(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Box<sno_syntax::Report> {
+fn error(
+    code: &str,
+    message: impl Into<String>,
+    hint: impl Into<String>,
+) -> Box<sno_syntax::Report> {
     Box::new(sno_syntax::Report::error(code, message, hint))
 }

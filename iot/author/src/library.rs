@@ -40,7 +40,9 @@ impl Library {
             }
         }
         let length = |terms: &BTreeSet<String>| {
-            let squares = terms.iter().map(|term| library.squared_weight(&library.holders[term]));
+            let squares = terms
+                .iter()
+                .map(|term| library.squared_weight(&library.holders[term]));
             squares.sum::<f64>().sqrt()
         };
         library.lengths = all_terms.iter().map(length).collect();
@@ -65,9 +67,14 @@ impl Library {
     /// The `count` nearest by TF-IDF cosine, best first.
     pub fn similar(&self, prompt: &str, vertical: Option<&str>, count: usize) -> Vec<&Pair> {
         let mut scores = vec![0.0; self.pairs.len()];
-        for holders in terms(prompt).iter().filter_map(|term| self.holders.get(term)) {
+        for holders in terms(prompt)
+            .iter()
+            .filter_map(|term| self.holders.get(term))
+        {
             let weight = self.squared_weight(holders);
-            holders.iter().for_each(|&at| scores[at] += weight / self.lengths[at]);
+            holders
+                .iter()
+                .for_each(|&at| scores[at] += weight / self.lengths[at]);
         }
         let mut ranked: Vec<(f64, &Pair)> = scores.into_iter().zip(&self.pairs).collect();
         for (score, pair) in &mut ranked {
@@ -76,11 +83,17 @@ impl Library {
             }
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().take(count).map(|(_, pair)| pair).collect()
+        ranked
+            .into_iter()
+            .take(count)
+            .map(|(_, pair)| pair)
+            .collect()
     }
 
     fn squared_weight(&self, holders: &[usize]) -> f64 {
-        (1.0 + self.pairs.len() as f64 / holders.len() as f64).ln().powi(2)
+        (1.0 + self.pairs.len() as f64 / holders.len() as f64)
+            .ln()
+            .powi(2)
     }
 }
 

@@ -74,7 +74,12 @@ impl Outcome {
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(toolchain: &'a Toolchain, backend: &'a Backend, library: &'a Library, settings: &Llm) -> Pipeline<'a> {
+    pub fn new(
+        toolchain: &'a Toolchain,
+        backend: &'a Backend,
+        library: &'a Library,
+        settings: &Llm,
+    ) -> Pipeline<'a> {
         Pipeline {
             toolchain,
             backend,
@@ -101,10 +106,16 @@ impl<'a> Pipeline<'a> {
             let attempts = vec![attempt];
             return Ok(Outcome { attempts, rule });
         };
-        let examples = self.library.similar(task.prompt, task.vertical, self.examples);
+        let examples = self
+            .library
+            .similar(task.prompt, task.vertical, self.examples);
         let mut attempts = Vec::new();
         loop {
-            let client = if attempts.is_empty() { writer } else { repairer };
+            let client = if attempts.is_empty() {
+                writer
+            } else {
+                repairer
+            };
             let is_tuned = self.tuned && client == writer;
             let mut attempt = self.ask(client, is_tuned, task, &examples, &attempts)?;
             let is_whole = attempt.errors.is_empty();
@@ -131,17 +142,28 @@ impl<'a> Pipeline<'a> {
         match task.vertical {
             Some(name) if !known.iter().any(|known| known.eq_ignore_ascii_case(name)) => refuse(
                 format!("There is no vertical called {name:.40}"),
-                format!("Choose one of {}, or none.", Vec::from_iter(known).join(", ")),
+                format!(
+                    "Choose one of {}, or none.",
+                    Vec::from_iter(known).join(", ")
+                ),
             ),
             _ => Ok(()),
         }
     }
 
     /// An attempt that is yet to be judged, unless it has errors.
-    fn ask(&self, client: &Client, is_tuned: bool, task: &Task, examples: &[&Pair], earlier: &[Attempt]) -> Result<Attempt> {
+    fn ask(
+        &self,
+        client: &Client,
+        is_tuned: bool,
+        task: &Task,
+        examples: &[&Pair],
+        earlier: &[Attempt],
+    ) -> Result<Attempt> {
         let mut messages = prompt::messages(task.prompt, examples, is_tuned);
         if !is_tuned && task.board.tier == Tier::Integers {
-            messages[0].content += "- This board has no Float. Take a fractional reading in tenths or hundredths.\n";
+            messages[0].content +=
+                "- This board has no Float. Take a fractional reading in tenths or hundredths.\n";
         }
         if let Some(last) = earlier.last() {
             messages.extend(prompt::retry(task.prompt, &last.code, &last.errors));
@@ -150,14 +172,20 @@ impl<'a> Pipeline<'a> {
         let request = Request {
             messages: &messages,
             grammar: gbnf.as_deref(),
-            temperature: if earlier.is_empty() { 0.0 } else { RETRY_TEMPERATURE },
+            temperature: if earlier.is_empty() {
+                0.0
+            } else {
+                RETRY_TEMPERATURE
+            },
             seed: earlier.len() as u32,
             is_brief: is_tuned || gbnf.is_some(),
             stop: None,
         };
         let mut reply = client.complete(&request, &|| self.watch.is_cancelled())?;
         let is_cut = reply.is_cut || reply.text.len() > MAX_REPLY_BYTES;
-        reply.text.truncate(reply.text.floor_char_boundary(MAX_REPLY_BYTES));
+        reply
+            .text
+            .truncate(reply.text.floor_char_boundary(MAX_REPLY_BYTES));
         let mut attempt = Attempt::new(client.to_string(), reply.text);
         if is_cut {
             attempt.errors.push(sno_llm::cut_off());

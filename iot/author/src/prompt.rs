@@ -25,7 +25,12 @@ pub fn messages(prompt: &str, examples: &[&Pair], tuned: bool) -> Vec<Message> {
 pub fn retry(prompt: &str, code: &str, errors: &[Report]) -> [Message; 2] {
     let line = |error: &Report| {
         let place = error.span.map(|at| format!("line {}: ", at.line));
-        format!("{}{}. {}\n", place.unwrap_or_default(), error.message, error.llm_hint)
+        format!(
+            "{}{}. {}\n",
+            place.unwrap_or_default(),
+            error.message,
+            error.llm_hint
+        )
     };
     let errors: String = errors.iter().take(MAX_QUOTED_ERRORS).map(line).collect();
     [

@@ -17,10 +17,18 @@ impl Outcome {
         let mut parts = vec![format!("# {}", rule.name), verbatim(&task.quoted())];
         parts.push(format!("Written by {}.", last.author));
         parts.push(verbatim(&rule.code));
-        let size = format!("Compiled for {} (tier {}): {} bytes", board.name, board.tier as u8, rule.wasm.len());
+        let size = format!(
+            "Compiled for {} (tier {}): {} bytes",
+            board.name,
+            board.tier as u8,
+            rule.wasm.len()
+        );
         parts.push(bullets(rule.verdicts.iter().cloned().chain([size])));
         if !rule.warnings.is_empty() {
-            parts.extend(["## Warnings".to_owned(), bullets(rule.warnings.iter().cloned())]);
+            parts.extend([
+                "## Warnings".to_owned(),
+                bullets(rule.warnings.iter().cloned()),
+            ]);
         }
         for table in &rule.decisions {
             parts.push(format!("## Decisions of {}", table.rule));
@@ -36,15 +44,24 @@ impl Outcome {
     /// What became of each attempt.
     pub fn history(&self) -> String {
         let numbered = (1..).zip(&self.attempts);
-        numbered.map(|(number, attempt)| format!("{number}. {}\n", attempt.summary())).collect()
+        numbered
+            .map(|(number, attempt)| format!("{number}. {}\n", attempt.summary()))
+            .collect()
     }
 }
 
 impl Attempt {
     fn summary(&self) -> String {
-        let end = self.errors.first().map_or("accepted", |error| &error.message);
+        let end = self
+            .errors
+            .first()
+            .map_or("accepted", |error| &error.message);
         let mut lines = vec![format!("{}: {end}", self.author)];
-        lines.extend(self.fixed.iter().map(|error| format!("The compiler mended: {error}")));
+        lines.extend(
+            self.fixed
+                .iter()
+                .map(|error| format!("The compiler mended: {error}")),
+        );
         if self.ignored_grammar {
             lines.push("The server did not keep to the grammar.".to_owned());
         }
@@ -54,11 +71,17 @@ impl Attempt {
 
 impl Decisions {
     fn markdown(&self) -> String {
-        let line = |first: &str, middle: &[String], last: &str| [&[first.to_owned()], middle, &[last.to_owned()]].concat();
+        let line = |first: &str, middle: &[String], last: &str| {
+            [&[first.to_owned()], middle, &[last.to_owned()]].concat()
+        };
         let mut lines = vec![line("threshold", &self.inputs, "result")];
         let mut above = "";
         for row in &self.rows {
-            let label = if row.threshold == above { "" } else { &row.threshold };
+            let label = if row.threshold == above {
+                ""
+            } else {
+                &row.threshold
+            };
             lines.push(line(label, &row.inputs, &row.result));
             above = &row.threshold;
         }
@@ -66,7 +89,10 @@ impl Decisions {
         let widths: Vec<usize> = (0..lines[0].len()).filter_map(width).collect();
         lines.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());
         let show = |cells: &Vec<String>| {
-            let cells = cells.iter().zip(&widths).map(|(cell, &width)| format!("| {cell:width$} "));
+            let cells = cells
+                .iter()
+                .zip(&widths)
+                .map(|(cell, &width)| format!("| {cell:width$} "));
             String::from_iter(cells) + "|"
         };
         Vec::from_iter(lines.iter().map(show)).join("\n")
@@ -75,7 +101,9 @@ impl Decisions {
 
 /// An indented block, out of which no text can break.
 fn verbatim(text: &str) -> String {
-    let lines = text.lines().map(|line| format!("    {line}").trim_end().to_owned());
+    let lines = text
+        .lines()
+        .map(|line| format!("    {line}").trim_end().to_owned());
     Vec::from_iter(lines).join("\n")
 }
 

@@ -1,10 +1,30 @@
 //! Splits a prompt into words, signs and numbers.
 
 const SMALL_NUMBERS: [&str; 20] = [
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
-    "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
 ];
-const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+const TENS: [&str; 8] = [
+    "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+];
 const SIGNS: [&str; 7] = [">=", "<=", "==", "!=", "&&", "||", "->"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +48,10 @@ impl Piece {
 
 pub fn pieces(prompt: &str) -> Vec<Piece> {
     let text = prompt.to_lowercase().replace('−', "-").replace('’', "'");
-    let text = text.replace('≥', ">=").replace('≤', "<=").replace('≠', "!=");
+    let text = text
+        .replace('≥', ">=")
+        .replace('≤', "<=")
+        .replace('≠', "!=");
     let mut pieces = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -72,7 +95,9 @@ fn number(text: &str, may_be_signed: bool) -> Option<(String, usize)> {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
     let sign = usize::from(may_be_signed && text.starts_with(['-', '+']));
     let mut end = sign + digits(&text[sign..]);
-    if end == sign && !(may_be_signed && text[end..].strip_prefix('.').is_some_and(|r| digits(r) > 0)) {
+    if end == sign
+        && !(may_be_signed && text[end..].strip_prefix('.').is_some_and(|r| digits(r) > 0))
+    {
         return None;
     }
     let is_zero = &text[sign..end] == "0";
@@ -108,7 +133,8 @@ fn push_number(pieces: &mut Vec<Piece>, mut number: String) {
     let is_sign_word = |piece: &Piece| ["minus", "negative"].contains(&piece.text());
     // In `outlet minus 5`, the word is a subtraction.
     let starts_amount = |piece: &Piece| {
-        let leads = "above below under over than of to from and at is between exceeds reaches < > <= >= =";
+        let leads =
+            "above below under over than of to from and at is between exceeds reaches < > <= >= =";
         leads.split(' ').any(|lead| lead == piece.text())
     };
     if let [.., lead, sign] = &pieces[..]

@@ -2,7 +2,7 @@
 
 use sno_syntax::ast::{BinaryOp, Decl, Literal, PatternKind};
 use sno_syntax::token::Kind;
-use sno_syntax::{FileId, SourceFile, Origin};
+use sno_syntax::{FileId, Origin, SourceFile};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Item<'a> {
@@ -59,13 +59,20 @@ pub fn numbers(code: &str) -> Vec<f64> {
 /// The numbers that the equations of `rule` compare directly with one parameter, or match it with.
 pub fn written(code: &str, rule: &str, position: usize, name: &str) -> Vec<f64> {
     let source = SourceFile::new(FileId(0), Origin::User, code);
-    let equations = source.parse().module.decls.into_iter().flat_map(|decl| match decl {
-        Decl::Function(function) if function.name.name == rule => function.equations,
-        _ => Vec::new(),
-    });
+    let equations = source
+        .parse()
+        .module
+        .decls
+        .into_iter()
+        .flat_map(|decl| match decl {
+            Decl::Function(function) if function.name.name == rule => function.equations,
+            _ => Vec::new(),
+        });
     let mut found = Vec::new();
     for equation in equations {
-        if let Some(PatternKind::Literal(Literal::Int(number))) = equation.params.get(position).map(|p| &p.kind) {
+        if let Some(PatternKind::Literal(Literal::Int(number))) =
+            equation.params.get(position).map(|p| &p.kind)
+        {
             found.push(*number as f64);
         }
         for window in items(source.slice(equation.span)).windows(5) {

@@ -23,14 +23,23 @@ pub struct Audit {
 impl Audit {
     /// Starts a log that holds the file's text, and removes the oldest logs.
     pub fn start(home: &Home, file_name: &Path, original: &str) -> Result<Audit> {
-        let folder = home.create_dir(FOLDER).map_err(unwritable(&home.join(FOLDER)))?;
+        let folder = home
+            .create_dir(FOLDER)
+            .map_err(unwritable(&home.join(FOLDER)))?;
         remove_oldest(&folder);
-        let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ").to_string();
+        let time = jiff::Timestamp::now()
+            .strftime("%Y%m%dT%H%M%S%.3fZ")
+            .to_string();
         let path = folder.join(format!("{time}-{}.jsonl", std::process::id()));
-        let file = File::options().append(true).create_new(true).mode(0o600).open(&path);
+        let file = File::options()
+            .append(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(&path);
         let file = file.map_err(unwritable(&path))?;
         let mut audit = Audit { path, file };
-        let start = json!({"format": FORMAT, "file": file_name.to_string_lossy(), "text": original});
+        let start =
+            json!({"format": FORMAT, "file": file_name.to_string_lossy(), "text": original});
         audit.record("start", start).map(|()| audit)
     }
 
@@ -41,7 +50,9 @@ impl Audit {
             entry.extend(fields);
         }
         let line = format!("{entry}\n");
-        self.file.write_all(line.as_bytes()).map_err(unwritable(&self.path))
+        self.file
+            .write_all(line.as_bytes())
+            .map_err(unwritable(&self.path))
     }
 }
 

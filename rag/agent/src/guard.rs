@@ -43,7 +43,8 @@ impl<'a> Outline<'a> {
                 Decl::Function(function) => outline.functions.push(function),
                 Decl::Mod(module) => decls.extend(module.decls),
                 Decl::Impl(written) => {
-                    outline.comparers += usize::from(["Eq", "Ord", "Show"].contains(&&*written.trait_name.name));
+                    outline.comparers +=
+                        usize::from(["Eq", "Ord", "Show"].contains(&&*written.trait_name.name));
                 }
                 _ => {}
             }
@@ -52,11 +53,16 @@ impl<'a> Outline<'a> {
     }
 
     fn function(&self, name: &str) -> Option<&Function> {
-        self.functions.iter().find(|function| function.name.name == name)
+        self.functions
+            .iter()
+            .find(|function| function.name.name == name)
     }
 
     fn words_of(&self, function: &Function) -> Vec<&'a str> {
-        let words = function.equations.iter().flat_map(|equation| promises::words(self.text, equation.span.range()));
+        let words = function
+            .equations
+            .iter()
+            .flat_map(|equation| promises::words(self.text, equation.span.range()));
         words.map(|(word, _)| word).collect()
     }
 
@@ -72,8 +78,14 @@ impl<'a> Guard<'a> {
         let source = SourceFile::new(FileId(0), Origin::User, text);
         let place = |error: &Report| {
             let at = error.span.filter(|_| error.source_origin == Origin::User)?;
-            let [start, end] = [source.offset(at.line, at.col), source.offset(at.end_line, at.end_col)];
-            Some((start as usize..end as usize, error.code == Code::UnboundVariable.as_str()))
+            let [start, end] = [
+                source.offset(at.line, at.col),
+                source.offset(at.end_line, at.end_col),
+            ];
+            Some((
+                start as usize..end as usize,
+                error.code == Code::UnboundVariable.as_str(),
+            ))
         };
         Guard {
             before: Outline::of(text),
@@ -92,8 +104,15 @@ impl<'a> Guard<'a> {
         let mut added: Vec<&Promise> = after.promises.iter().collect();
         for old in &self.before.promises {
             let Some(at) = added.iter().position(|new| self.is_kept(old, new)) else {
-                let what = if old.function().is_some() { "contract" } else { "test" };
-                return Err(format!("it changes or removes the {what} {}", self.before.quote(old)));
+                let what = if old.function().is_some() {
+                    "contract"
+                } else {
+                    "test"
+                };
+                return Err(format!(
+                    "it changes or removes the {what} {}",
+                    self.before.quote(old)
+                ));
             };
             added.remove(at);
         }
@@ -102,20 +121,31 @@ impl<'a> Guard<'a> {
             Sort::Marker => true,
             Sort::Ensures(_) | Sort::Test => false,
         });
-        excuse.map_or(Ok(()), |new| Err(format!("it adds {}, which weakens a contract or a test", after.quote(new))))
+        excuse.map_or(Ok(()), |new| {
+            Err(format!(
+                "it adds {}, which weakens a contract or a test",
+                after.quote(new)
+            ))
+        })
     }
 
     /// One that holds an error may have its brackets mended, and an unknown name replaced.
     fn is_kept(&self, old: &Promise, new: &Promise) -> bool {
         let is_faulty = self.has_error(&old.place);
-        let counts = |(word, _): &&(&str, usize)| !is_faulty || !["(", ")", "[", "]", ","].contains(word);
-        let (olds, news) = (old.words.iter().filter(counts), new.words.iter().filter(counts));
+        let counts =
+            |(word, _): &&(&str, usize)| !is_faulty || !["(", ")", "[", "]", ","].contains(word);
+        let (olds, news) = (
+            old.words.iter().filter(counts),
+            new.words.iter().filter(counts),
+        );
         let is_same = |(&(was, at), &(is, _)): (&(&str, usize), &(&str, usize))| {
             let is_unknown = self.errors.contains(&(at..at + was.len(), true));
             let is_name = is.starts_with(char::is_lowercase) && !["true", "false"].contains(&is);
             was == is || is_unknown && is_name && !old.mentions(is)
         };
-        old.sort == new.sort && olds.clone().count() == news.clone().count() && olds.zip(news).all(is_same)
+        old.sort == new.sort
+            && olds.clone().count() == news.clone().count()
+            && olds.zip(news).all(is_same)
     }
 
     fn has_error(&self, place: &Range<usize>) -> bool {
@@ -125,7 +155,10 @@ impl<'a> Guard<'a> {
     /// An empty file checks too.
     fn keeps_definitions(&self, after: &Outline) -> Verdict {
         let is_lost = |old: &&Function| {
-            let (name, new_names) = (&*old.name.name, after.functions.iter().map(|new| &*new.name.name));
+            let (name, new_names) = (
+                &*old.name.name,
+                after.functions.iter().map(|new| &*new.name.name),
+            );
             let is_slip = |new: &str| {
                 let distance = strsim::damerau_levenshtein(name, new);
                 name != "main" && distance <= MISSPELLING && 2 * distance < name.len()
@@ -136,14 +169,21 @@ impl<'a> Guard<'a> {
         };
         match self.before.functions.iter().find(is_lost) {
             Some(lost) => Err(format!("it removes the definition of `{}`", lost.name.name)),
-            None if after.functions.is_empty() && !self.before.functions.is_empty() => Err("it removes every definition".to_owned()),
+            None if after.functions.is_empty() && !self.before.functions.is_empty() => {
+                Err("it removes every definition".to_owned())
+            }
             None => Ok(()),
         }
     }
 
     fn keeps_meanings(&self, after: &Outline) -> Verdict {
         for promise in &self.before.promises {
-            let refuse = |name: &str| Err(format!("it changes what `{name}` means in {}", self.before.quote(promise)));
+            let refuse = |name: &str| {
+                Err(format!(
+                    "it changes what `{name}` means in {}",
+                    self.before.quote(promise)
+                ))
+            };
             if after.comparers > self.before.comparers {
                 return refuse("==");
             }
@@ -156,10 +196,16 @@ impl<'a> Guard<'a> {
     }
 
     fn is_redefined(&self, name: &str, promise: &Promise, after: &Outline) -> bool {
-        let is_in_library = || sno_types::library_names().iter().any(|known| known.name == name);
+        let is_in_library = || {
+            sno_types::library_names()
+                .iter()
+                .any(|known| known.name == name)
+        };
         let owner = promise.function();
         let position = |outline: &Outline| parameter(outline.function(owner?)?, name);
-        let is_readable = owner.and_then(|name| self.before.function(name)).is_some_and(|old| !old.broken);
+        let is_readable = owner
+            .and_then(|name| self.before.function(name))
+            .is_some_and(|old| !old.broken);
         match (position(&self.before), position(after)) {
             (Some(was), Some(is)) => return was != is,
             (Some(_), None) => return after.function(name).is_some(),
@@ -173,8 +219,14 @@ impl<'a> Guard<'a> {
             (Some(old), Some(new)) if owner != Some(name) && !self.has_error(&old.span.range()) => {
                 let words = self.before.words_of(old);
                 // A test also names what it tests, which may change. Its constants may not.
-                let is_constant = || !words.iter().skip(1).any(|word| word.starts_with(char::is_lowercase) && !["true", "false"].contains(word));
-                (owner.is_some() || is_constant() && old.equations.iter().all(|e| e.params.is_empty())) && words != after.words_of(new)
+                let is_constant = || {
+                    !words.iter().skip(1).any(|word| {
+                        word.starts_with(char::is_lowercase) && !["true", "false"].contains(word)
+                    })
+                };
+                (owner.is_some()
+                    || is_constant() && old.equations.iter().all(|e| e.params.is_empty()))
+                    && words != after.words_of(new)
             }
             _ => false,
         }

@@ -56,22 +56,38 @@ struct Observed(String, String);
 
 impl Agent<'_> {
     /// Ends as soon as the text is sound. `name` is the file, as the model is to call it.
-    pub fn mend(&self, name: &Path, text: &str, health: Health, audit: &mut Audit) -> Result<Draft> {
+    pub fn mend(
+        &self,
+        name: &Path,
+        text: &str,
+        health: Health,
+        audit: &mut Audit,
+    ) -> Result<Draft> {
         if text.len() > MAX_FILE_BYTES {
-            let message = format!("{} is over {} KiB, too long for a model", name.display(), MAX_FILE_BYTES >> 10);
+            let message = format!(
+                "{} is over {} KiB, too long for a model",
+                name.display(),
+                MAX_FILE_BYTES >> 10
+            );
             let hint = "Split it into files that import one another.";
             return Err(Box::new(Report::error("too_complex", message, hint)));
         }
         let guard = Guard::new(text, &health.errors);
         let mut messages = self.opening(name, text, &health);
-        audit.record("request", json!({"model": self.client.to_string(), "text": messages[1].content}))?;
+        audit.record(
+            "request",
+            json!({"model": self.client.to_string(), "text": messages[1].content}),
+        )?;
         let mut draft = Draft {
             text: text.to_owned(),
             health,
             steps: 0,
         };
         let mut unreadable = 0;
-        while !draft.health.is_sound() && draft.steps < self.max_steps && unreadable < MAX_UNREADABLE {
+        while !draft.health.is_sound()
+            && draft.steps < self.max_steps
+            && unreadable < MAX_UNREADABLE
+        {
             draft.steps += 1;
             let request = Request {
                 messages: &messages,
@@ -91,7 +107,10 @@ impl Agent<'_> {
             let is_last = action == Ok(Action::Finish);
             let Observed(summary, observation) = match action {
                 Ok(action) => self.act(&action, name, &guard, &mut draft),
-                Err(why) => Observed(why.clone(), format!("{why}. Reply with a Thought and one Action.")),
+                Err(why) => Observed(
+                    why.clone(),
+                    format!("{why}. Reply with a Thought and one Action."),
+                ),
             };
             audit.record("step", json!({"step": draft.steps, "reply": said, "summary": summary, "observation": observation}))?;
             (self.progress)(draft.steps, &summary);
@@ -106,7 +125,10 @@ impl Agent<'_> {
 
     fn opening(&self, name: &Path, text: &str, health: &Health) -> Vec<Message> {
         let (name, problems) = (name.display(), brief(&health.describe(text)));
-        let query = health.errors.first().map_or(problems.as_str(), |error| &error.message);
+        let query = health
+            .errors
+            .first()
+            .map_or(problems.as_str(), |error| &error.message);
         let similar = brief(&(self.search)(query, &[RagScope::Traces]));
         vec![
             Role::System.says(format!("{INSTRUCTIONS}\n{REFERENCE}")),
@@ -120,17 +142,29 @@ impl Agent<'_> {
     fn act(&self, action: &Action, name: &Path, guard: &Guard, draft: &mut Draft) -> Observed {
         let observed = |summary: &str, text: &str| Observed(summary.to_owned(), brief(text));
         match action {
-            Action::Search { scopes, query } => observed(&format!("search: {query:.80}"), &(self.search)(query, scopes)),
+            Action::Search { scopes, query } => observed(
+                &format!("search: {query:.80}"),
+                &(self.search)(query, scopes),
+            ),
             Action::Check => observed("check", &draft.health.describe(&draft.text)),
             Action::Run => observed("run", &self.workbench.run(&draft.text)),
             Action::Finish => observed("the model gave up", ""),
             Action::Patch(patch) => self.patch(patch, name, guard, draft).unwrap_or_else(|why| {
-                observed(&format!("patch refused: {why}"), &format!("Refused, so the file is unchanged: {why}."))
+                observed(
+                    &format!("patch refused: {why}"),
+                    &format!("Refused, so the file is unchanged: {why}."),
+                )
             }),
         }
     }
 
-    fn patch(&self, patch: &str, name: &Path, guard: &Guard, draft: &mut Draft) -> std::result::Result<Observed, String> {
+    fn patch(
+        &self,
+        patch: &str,
+        name: &Path,
+        guard: &Guard,
+        draft: &mut Draft,
+    ) -> std::result::Result<Observed, String> {
         let patched = patch::apply(patch, name, &draft.text)?;
         if patched.len() > 2 * MAX_FILE_BYTES {
             return Err("it makes the file too long".to_owned());
@@ -140,10 +174,16 @@ impl Agent<'_> {
         draft.health = self.workbench.examine(&mended);
         let mut observation = format!("Applied.\n{}", brief(&draft.health.describe(&mended)));
         if mended != patched {
-            observation += &format!("The compiler's own fixes then made the file:\n{}", fenced(&mended));
+            observation += &format!(
+                "The compiler's own fixes then made the file:\n{}",
+                fenced(&mended)
+            );
         }
         draft.text = mended;
-        Ok(Observed(format!("patch applied: {}", draft.health), observation))
+        Ok(Observed(
+            format!("patch applied: {}", draft.health),
+            observation,
+        ))
     }
 }
 

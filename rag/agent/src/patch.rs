@@ -34,12 +34,23 @@ fn find(lines: &[&str], old: &[&str]) -> Result<usize, String> {
     let Some(first) = old.first() else {
         return Ok(lines.len());
     };
-    let is_old = |run: &[&str]| run.iter().zip(old).all(|(a, b)| a.trim_end() == b.trim_end());
-    let mut places = lines.windows(old.len()).enumerate().filter(|(_, run)| is_old(run));
+    let is_old = |run: &[&str]| {
+        run.iter()
+            .zip(old)
+            .all(|(a, b)| a.trim_end() == b.trim_end())
+    };
+    let mut places = lines
+        .windows(old.len())
+        .enumerate()
+        .filter(|(_, run)| is_old(run));
     match (places.next(), places.next()) {
         (Some((at, _)), None) => Ok(at),
-        (None, _) => Err(format!("the file does not have the lines that start with `{first:.80}`")),
-        _ => Err(format!("the file has `{first:.80}` more than once, so quote more lines")),
+        (None, _) => Err(format!(
+            "the file does not have the lines that start with `{first:.80}`"
+        )),
+        _ => Err(format!(
+            "the file has `{first:.80}` more than once, so quote more lines"
+        )),
     }
 }
 
@@ -68,7 +79,8 @@ fn hunks<'a>(patch: &'a str, file: &Path) -> Result<Vec<Change<'a>>, String> {
     let mut lines = patch.trim_end().lines().peekable();
     while let Some(line) = lines.next() {
         // A removed comment starts with three dashes too.
-        let is_header = line.starts_with("--- ") && lines.peek().is_some_and(|next| next.starts_with("+++ "));
+        let is_header =
+            line.starts_with("--- ") && lines.peek().is_some_and(|next| next.starts_with("+++ "));
         is_in_hunk &= !is_header && (line.is_empty() || line.starts_with([' ', '-', '+', '\\']));
         match changes.last_mut().filter(|_| is_in_hunk) {
             Some(change) => {
@@ -89,17 +101,31 @@ fn hunks<'a>(patch: &'a str, file: &Path) -> Result<Vec<Change<'a>>, String> {
 /// Refuses a header, or a path alone on its line, that names another file.
 fn only_names(line: &str, file: &Path) -> Result<(), String> {
     let line = line.trim().trim_matches(['`', ':', ' ']);
-    let header = ["--- ", "+++ "].iter().find_map(|mark| line.strip_prefix(mark));
-    let header = header.or(line.strip_prefix("*** ").and_then(|rest| Some(rest.split_once(": ")?.1)));
+    let header = ["--- ", "+++ "]
+        .iter()
+        .find_map(|mark| line.strip_prefix(mark));
+    let header = header.or(line
+        .strip_prefix("*** ")
+        .and_then(|rest| Some(rest.split_once(": ")?.1)));
     let is_path = !line.contains(' ') && line.trim_end_matches('.').contains(['.', '/']);
     let Some(named) = header.or(is_path.then_some(line)) else {
         return Ok(());
     };
-    let named = named.split('\t').next().unwrap_or_default().trim_matches('"');
+    let named = named
+        .split('\t')
+        .next()
+        .unwrap_or_default()
+        .trim_matches('"');
     let prefixes = ["", "./", "a/", "b/"].iter();
-    match prefixes.filter_map(|prefix| named.strip_prefix(prefix)).any(|path| !path.is_empty() && file.ends_with(path)) {
+    match prefixes
+        .filter_map(|prefix| named.strip_prefix(prefix))
+        .any(|path| !path.is_empty() && file.ends_with(path))
+    {
         true => Ok(()),
-        false => Err(format!("it names {named:.200}, and only {} may be patched", file.display())),
+        false => Err(format!(
+            "it names {named:.200}, and only {} may be patched",
+            file.display()
+        )),
     }
 }
 
@@ -120,7 +146,11 @@ mod tests {
             "\n```diff\n--- a/src/x.sno\n+++ b/src/x.sno\n@@ -9,2 +9 @@\n--- note\n-a = 1\n+a = 5\n\n b = 2\n```",
             "\n*** Begin Patch\n*** Update File: ./src/x.sno\n@@\n--- note\n-a = 1\n+a = 5\n*** End Patch",
         ] {
-            assert_eq!(patched(patch).unwrap(), "a = 5\r\n\r\nb = 2\r\nb = 2\r\n", "{patch}");
+            assert_eq!(
+                patched(patch).unwrap(),
+                "a = 5\r\n\r\nb = 2\r\nb = 2\r\n",
+                "{patch}"
+            );
         }
         let added = patched("\n<<<<<<< SEARCH\n=======\nc = 3\n>>>>>>> REPLACE");
         assert_eq!(added.unwrap(), format!("{TEXT}c = 3\r\n"));
@@ -132,10 +162,19 @@ mod tests {
             ("\n@@\n-a = 1\n+a = 5\n@@\n-b = 2\n+b = 3", "more than once"),
             ("\n@@\n-c = 1\n+c = 5", "does not have"),
             ("\n@@\n a = 1", "changes nothing"),
-            ("\n<<<<<<< SEARCH\na = 1\n=======\na =", "lacks its `>>>>>>>`"),
+            (
+                "\n<<<<<<< SEARCH\na = 1\n=======\na =",
+                "lacks its `>>>>>>>`",
+            ),
             ("\na = 5", "no SEARCH"),
-            (" ../x.sno\n<<<<<<< SEARCH\na = 1\n=======\n>>>>>>> REPLACE", "only src/x.sno"),
-            ("\n@@\n-a = 1\n--- y.sno\n+++ y.sno\n@@\n+c = 1", "only src/x.sno"),
+            (
+                " ../x.sno\n<<<<<<< SEARCH\na = 1\n=======\n>>>>>>> REPLACE",
+                "only src/x.sno",
+            ),
+            (
+                "\n@@\n-a = 1\n--- y.sno\n+++ y.sno\n@@\n+c = 1",
+                "only src/x.sno",
+            ),
             ("\n*** Add File: notes\n@@\n+c = 1", "only src/x.sno"),
         ] {
             let error = patched(patch).unwrap_err();

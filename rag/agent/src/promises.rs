@@ -42,7 +42,12 @@ pub fn find(text: &str) -> Vec<Promise<'_>> {
     let lexed = sno_syntax::lex(text);
     let word = |token: &Token| &text[token.start as usize..token.end as usize];
     let (mut found, mut function) = (Vec::new(), "");
-    for (at, pair) in lexed.tokens.windows(2).enumerate().filter(|(_, pair)| pair[0].starts_line) {
+    for (at, pair) in lexed
+        .tokens
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| pair[0].starts_line)
+    {
         let (first, second) = (&pair[0], &pair[1]);
         let sort = match word(first) {
             name if second.kind == Kind::COLON || word(second) == "::" => {
@@ -56,16 +61,28 @@ pub fn find(text: &str) -> Vec<Promise<'_>> {
             _ => continue,
         };
         let is_inside = |token: &&Token| {
-            let goes_on = token.col > first.col || token.kind.closes() || matches!(token.kind, Kind::Op(_));
+            let goes_on =
+                token.col > first.col || token.kind.closes() || matches!(token.kind, Kind::Op(_));
             token.kind != Kind::End && (!token.starts_line || goes_on)
         };
         let last = lexed.tokens[at + 1..].iter().take_while(is_inside).last();
-        found.push(promise(sort, text, first.start as usize..last.unwrap_or(first).end as usize));
+        found.push(promise(
+            sort,
+            text,
+            first.start as usize..last.unwrap_or(first).end as usize,
+        ));
     }
 
     let mut is_shown_value = false;
-    for comment in lexed.comments.iter().filter(|comment| comment.kind == CommentKind::Doc) {
-        let (line, end) = (&text[comment.start as usize..comment.end as usize], comment.end as usize);
+    for comment in lexed
+        .comments
+        .iter()
+        .filter(|comment| comment.kind == CommentKind::Doc)
+    {
+        let (line, end) = (
+            &text[comment.start as usize..comment.end as usize],
+            comment.end as usize,
+        );
         let content = line.trim_start_matches("---").trim_start();
         let shows = content.starts_with('>');
         if shows || is_shown_value || content.starts_with("example:") {
@@ -76,7 +93,10 @@ pub fn find(text: &str) -> Vec<Promise<'_>> {
 
     let mut start = 0;
     for line in text.split_inclusive('\n').take(MARKED_LINES) {
-        if ["--@", "//@"].iter().any(|mark| line.trim_start().starts_with(mark)) {
+        if ["--@", "//@"]
+            .iter()
+            .any(|mark| line.trim_start().starts_with(mark))
+        {
             found.push(Promise {
                 sort: Sort::Marker,
                 place: start..start + line.len(),
@@ -95,7 +115,15 @@ fn promise<'a>(sort: Sort<'a>, text: &'a str, place: Range<usize>) -> Promise<'a
 
 pub fn words(text: &str, place: Range<usize>) -> Vec<(&str, usize)> {
     let part = &text[place.clone()];
-    let tokens = sno_syntax::lex(part).tokens.into_iter().filter(|token| token.kind != Kind::End);
-    let word = |token: Token| (&part[token.start as usize..token.end as usize], place.start + token.start as usize);
+    let tokens = sno_syntax::lex(part)
+        .tokens
+        .into_iter()
+        .filter(|token| token.kind != Kind::End);
+    let word = |token: Token| {
+        (
+            &part[token.start as usize..token.end as usize],
+            place.start + token.start as usize,
+        )
+    };
     tokens.map(word).collect()
 }

@@ -28,7 +28,11 @@ pub struct Health {
 
 impl Workbench {
     /// `toolchain` is [`Toolchain::new`] wherever workers can be started.
-    pub fn new(settings: &Settings, path: Option<PathBuf>, toolchain: fn(&Settings) -> Toolchain) -> Workbench {
+    pub fn new(
+        settings: &Settings,
+        path: Option<PathBuf>,
+        toolchain: fn(&Settings) -> Toolchain,
+    ) -> Workbench {
         let mut settings = settings.clone();
         // What the user allows their own programs is not allowed to a model's.
         settings.sandbox.allow.clear();
@@ -37,11 +41,14 @@ impl Workbench {
     }
 
     pub fn check(&self, text: &str) -> Program {
-        self.toolchain.check(&self.subject(text), Mode::Program, &Reach::Anywhere)
+        self.toolchain
+            .check(&self.subject(text), Mode::Program, &Reach::Anywhere)
     }
 
     pub fn repair(&self, text: &str) -> Repair {
-        sno_repair::repair(text, sno_repair::DEFAULT_ROUNDS, |text| self.check(text).reports())
+        sno_repair::repair(text, sno_repair::DEFAULT_ROUNDS, |text| {
+            self.check(text).reports()
+        })
     }
 
     pub fn examine(&self, text: &str) -> Health {
@@ -51,9 +58,16 @@ impl Workbench {
             return Health { errors, failures };
         }
         let mut faults = self.run_main(text).result.err().unwrap_or_default();
-        faults.retain(|fault| FAULTS_OF_MAIN.iter().any(|code| fault.code == code.as_str()));
+        faults.retain(|fault| {
+            FAULTS_OF_MAIN
+                .iter()
+                .any(|code| fault.code == code.as_str())
+        });
         let mut failures = self.failed_tests(text);
-        failures.extend((!faults.is_empty()).then(|| format!("main fails: {}", error_lines(&faults).trim_end())));
+        failures.extend(
+            (!faults.is_empty())
+                .then(|| format!("main fails: {}", error_lines(&faults).trim_end())),
+        );
         Health { errors, failures }
     }
 
@@ -63,7 +77,8 @@ impl Workbench {
     }
 
     fn run_main(&self, text: &str) -> Outcome {
-        self.toolchain.run(&self.check(text), &self.job().into(), &())
+        self.toolchain
+            .run(&self.check(text), &self.job().into(), &())
     }
 
     /// A test that needs files or the network cannot be judged here, and is left out.
@@ -81,12 +96,24 @@ impl Workbench {
         };
         let summary = testing::run_tests(&language, &[file], &Filter::default(), &|_, _, _| {});
         let is_denied = |error: &Report| error.code == Code::PermissionDenied.as_str();
-        let failures = summary.failures().filter(|(_, failure)| !failure.errors.iter().any(is_denied));
+        let failures = summary
+            .failures()
+            .filter(|(_, failure)| !failure.errors.iter().any(is_denied));
         let describe = |(test, failure): (&testing::TestResult, &testing::Failure)| {
             let mut parts = vec![format!("test `{}` fails: {}", test.name, failure.reason)];
-            parts.extend(failure.expected.iter().map(|value| format!("expected {value}")));
+            parts.extend(
+                failure
+                    .expected
+                    .iter()
+                    .map(|value| format!("expected {value}")),
+            );
             parts.extend(failure.got.iter().map(|value| format!("got {value}")));
-            parts.extend(failure.inputs.iter().map(|(name, value)| format!("{name} = {value}")));
+            parts.extend(
+                failure
+                    .inputs
+                    .iter()
+                    .map(|(name, value)| format!("{name} = {value}")),
+            );
             parts.extend(failure.errors.iter().map(|error| error.message.clone()));
             parts.join("; ")
         };
@@ -120,8 +147,14 @@ impl Health {
         let error = |error: &Report| {
             let at = error.span.filter(|_| error.source_origin == Origin::User);
             let line = at.and_then(|at| text.lines().nth(at.line.saturating_sub(1) as usize));
-            let line = line.map(|line| format!("  in: {line:.200}\n")).unwrap_or_default();
-            format!("{}{line}  hint: {}\n", error_lines(std::slice::from_ref(error)), error.llm_hint)
+            let line = line
+                .map(|line| format!("  in: {line:.200}\n"))
+                .unwrap_or_default();
+            format!(
+                "{}{line}  hint: {}\n",
+                error_lines(std::slice::from_ref(error)),
+                error.llm_hint
+            )
         };
         let failures = self.failures.iter().map(|failure| format!("{failure}\n"));
         let details: String = self.errors.iter().map(error).chain(failures).collect();

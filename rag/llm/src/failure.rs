@@ -43,18 +43,24 @@ impl Failure {
             ),
             Failure::Timeout => (
                 "llm_timeout",
-                format!("{server} did not answer within {} s", endpoint.timeout.as_secs()),
+                format!(
+                    "{server} did not answer within {} s",
+                    endpoint.timeout.as_secs()
+                ),
                 "Raise `llm.request_timeout_sec`, or choose a smaller model.".to_owned(),
             ),
             Failure::Broken => (
                 "llm_reply_cut",
                 format!("The reply was cut off: {server} closed the connection before its end"),
-                "Look at the server's log, which may have run out of memory, and try again.".to_owned(),
+                "Look at the server's log, which may have run out of memory, and try again."
+                    .to_owned(),
             ),
             Failure::Malformed(detail) => (
                 "llm_bad_reply",
                 format!("The answer of {server} is not a model's reply: {detail}"),
-                format!("Check {url_setting}, and that the back end is the right one for this server."),
+                format!(
+                    "Check {url_setting}, and that the back end is the right one for this server."
+                ),
             ),
             Failure::Declined => (
                 "llm_declined",
@@ -66,18 +72,49 @@ impl Failure {
                 "The request to the model was given up".to_owned(),
                 "Ask again.".to_owned(),
             ),
-            Failure::Status { status, detail, advice } => {
+            Failure::Status {
+                status,
+                detail,
+                advice,
+            } => {
                 let (code, what, hint) = match status {
-                    401 | 403 => ("llm_key_refused", "refused the key", format!("Set {key_setting} to a key that may use this model.")),
-                    429 => ("llm_rate_limited", "is limiting the rate of requests", match advice.wait {
-                        Some(wait) => format!("Try again in {} s, as the server asks.", wait.as_secs_f64().ceil()),
-                        None => "Wait a minute and try again, or check the account's quota.".to_owned(),
-                    }),
-                    408 | 500.. => ("llm_server_error", "failed, or is busy", "Try again later. A local server may still be loading its model.".to_owned()),
-                    _ => ("llm_request_refused", "refused the request", format!("Check the model's name (`--model` or `llm.model`), its context size, and {url_setting}.")),
+                    401 | 403 => (
+                        "llm_key_refused",
+                        "refused the key",
+                        format!("Set {key_setting} to a key that may use this model."),
+                    ),
+                    429 => (
+                        "llm_rate_limited",
+                        "is limiting the rate of requests",
+                        match advice.wait {
+                            Some(wait) => format!(
+                                "Try again in {} s, as the server asks.",
+                                wait.as_secs_f64().ceil()
+                            ),
+                            None => "Wait a minute and try again, or check the account's quota."
+                                .to_owned(),
+                        },
+                    ),
+                    408 | 500.. => (
+                        "llm_server_error",
+                        "failed, or is busy",
+                        "Try again later. A local server may still be loading its model."
+                            .to_owned(),
+                    ),
+                    _ => (
+                        "llm_request_refused",
+                        "refused the request",
+                        format!(
+                            "Check the model's name (`--model` or `llm.model`), its context size, and {url_setting}."
+                        ),
+                    ),
                 };
                 let colon = if detail.is_empty() { "" } else { ": " };
-                (code, format!("{server} {what} (HTTP {status}){colon}{detail}"), hint)
+                (
+                    code,
+                    format!("{server} {what} (HTTP {status}){colon}{detail}"),
+                    hint,
+                )
             }
         };
         if tries > 1 {

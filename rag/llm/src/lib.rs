@@ -101,11 +101,21 @@ impl Client {
                 let key = settings.anthropic_api_key.as_ref();
                 let model = choice.model.unwrap_or(ANTHROPIC_MODEL.to_owned());
                 let key = key.ok_or_else(failure::missing_key)?;
-                (Api::Anthropic, &*settings.anthropic_url, Some(key), Some(model))
+                (
+                    Api::Anthropic,
+                    &*settings.anthropic_url,
+                    Some(key),
+                    Some(model),
+                )
             }
             Some(LlmBackend::Local) => {
                 let url = choice.url.as_deref().unwrap_or(LOCAL_URL);
-                (Api::OpenAi, url, settings.openai_api_key.as_ref(), choice.model)
+                (
+                    Api::OpenAi,
+                    url,
+                    settings.openai_api_key.as_ref(),
+                    choice.model,
+                )
             }
             Some(LlmBackend::Mock) | None => return Err(failure::no_model(task)),
         };

@@ -100,7 +100,8 @@ impl Endpoint {
         let (status, advice) = (response.status(), Advice::read(response.headers()));
         let reader = response.body_mut().with_config().limit(MAX_BODY_BYTES);
         let text = reader.read_to_vec();
-        let text = text.map(|bytes| without_key(&String::from_utf8_lossy(&bytes), self.key.as_ref()));
+        let text =
+            text.map(|bytes| without_key(&String::from_utf8_lossy(&bytes), self.key.as_ref()));
         match status.is_success() {
             true => text.map_err(|error| self.failure(error)),
             false => Err(Failure::Status {
@@ -166,13 +167,24 @@ mod tests {
     #[test]
     fn an_address_may_be_written_in_any_usual_way() {
         let full = |api, base| address(api, base).map(|(uri, _)| uri.to_string());
-        for base in ["h:1", "http://h:1/", " http://h:1/v1/", "h:1/v1/chat/completions"] {
-            assert_eq!(full(Api::OpenAi, base).unwrap(), "http://h:1/v1/chat/completions");
+        for base in [
+            "h:1",
+            "http://h:1/",
+            " http://h:1/v1/",
+            "h:1/v1/chat/completions",
+        ] {
+            assert_eq!(
+                full(Api::OpenAi, base).unwrap(),
+                "http://h:1/v1/chat/completions"
+            );
         }
         let gateway = full(Api::OpenAi, "https://h/ai?v=2");
         assert_eq!(gateway.unwrap(), "https://h/ai/chat/completions?v=2");
         for base in ["https://h/claude", "https://h/claude/v1/messages"] {
-            assert_eq!(full(Api::Anthropic, base).unwrap(), "https://h/claude/v1/messages");
+            assert_eq!(
+                full(Api::Anthropic, base).unwrap(),
+                "https://h/claude/v1/messages"
+            );
         }
         for base in ["", "ftp://h", "http://a b"] {
             assert_eq!(full(Api::OpenAi, base), None, "{base}");

@@ -44,12 +44,20 @@ pub fn request(api: Api, model: Option<&str>, max_tokens: usize, request: &Reque
 
 /// Takes out an optional field that the server's error names, and says whether there was one.
 pub fn leave_out_refused(body: &mut Value, failure: &Failure) -> bool {
-    let (Value::Object(fields), Failure::Status { status: 400 | 422, detail, .. }) = (body, failure)
+    let (
+        Value::Object(fields),
+        Failure::Status {
+            status: 400 | 422,
+            detail,
+            ..
+        },
+    ) = (body, failure)
     else {
         return false;
     };
     let mut words = detail.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    let Some(name) = words.find(|word| OPTIONAL.contains(word) && fields.contains_key(*word)) else {
+    let Some(name) = words.find(|word| OPTIONAL.contains(word) && fields.contains_key(*word))
+    else {
         return false;
     };
     if let (Some(limit), "max_tokens") = (fields.remove(name), name) {
@@ -66,9 +74,14 @@ pub fn reply(api: Api, body: &str) -> Result<Reply, Failure> {
     })?;
     let (holder, reason) = match api {
         Api::Anthropic => (&json, &json["stop_reason"]),
-        Api::OpenAi => (&json["choices"][0]["message"], &json["choices"][0]["finish_reason"]),
+        Api::OpenAi => (
+            &json["choices"][0]["message"],
+            &json["choices"][0]["finish_reason"],
+        ),
     };
-    let has_refusal = holder["refusal"].as_str().is_some_and(|why| !why.is_empty());
+    let has_refusal = holder["refusal"]
+        .as_str()
+        .is_some_and(|why| !why.is_empty());
     if has_refusal || reason == "refusal" || reason == "content_filter" {
         return Err(Failure::Declined);
     }
@@ -91,7 +104,9 @@ pub fn reply(api: Api, body: &str) -> Result<Reply, Failure> {
 /// Some local servers leave a model's reasoning in its text.
 fn without_thinking(text: &str) -> &str {
     match text.trim_start().strip_prefix("<think>") {
-        Some(rest) => rest.split_once("</think>").map_or("", |(_, text)| text.trim_start()),
+        Some(rest) => rest
+            .split_once("</think>")
+            .map_or("", |(_, text)| text.trim_start()),
         None => text,
     }
 }

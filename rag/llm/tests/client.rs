@@ -24,7 +24,10 @@ fn settings(backend: LlmBackend, url: &str) -> Llm {
 
 fn ask_with(settings: &Llm, grammar: Option<&str>, cancel: &dyn Fn() -> bool) -> Result<Reply> {
     let request = Request {
-        messages: &[Role::System.says("Be brief."), Role::User.says("What is the capital of France?")],
+        messages: &[
+            Role::System.says("Be brief."),
+            Role::User.says("What is the capital of France?"),
+        ],
         stop: Some("END"),
         grammar,
         ..Request::default()
@@ -47,7 +50,9 @@ fn each_api_gets_its_own_shape_and_only_its_own_key() {
     for backend in BOTH {
         assert_eq!(ask(backend, &server.url).unwrap().text, "Paris");
     }
-    let [anthropic, local] = &server.asked()[..] else { panic!() };
+    let [anthropic, local] = &server.asked()[..] else {
+        panic!()
+    };
     let question = json!({"role": "user", "content": "What is the capital of France?"});
     assert_eq!(anthropic.path, "/v1/messages");
     assert_eq!(anthropic.headers["authorization"], format!("Bearer {KEY}"));
@@ -70,7 +75,12 @@ fn only_what_may_pass_is_tried_again_and_only_twice() {
         (408, SOON, 3, "llm_server_error"),
         (409, SOON, 3, "llm_request_refused"),
         (500, "x-should-retry: false\r\n", 1, "llm_server_error"),
-        (400, "x-should-retry: true\r\nretry-after: 0.001\r\n", 3, "llm_request_refused"),
+        (
+            400,
+            "x-should-retry: true\r\nretry-after: 0.001\r\n",
+            3,
+            "llm_request_refused",
+        ),
         (429, "retry-after: 3600\r\n", 1, "llm_rate_limited"),
         (401, "", 1, "llm_key_refused"),
         (404, "", 1, "llm_request_refused"),
@@ -78,8 +88,15 @@ fn only_what_may_pass_is_tried_again_and_only_twice() {
     ] {
         let server = ScriptedModel::start([refusal(status, headers, "Not now")]);
         let error = ask(LlmBackend::Anthropic, &server.url).unwrap_err();
-        assert_eq!((server.asked().len(), &*error.code), (tries, code), "{status}");
-        assert!(error.message.contains(&format!("(HTTP {status}): Not now")), "{error:?}");
+        assert_eq!(
+            (server.asked().len(), &*error.code),
+            (tries, code),
+            "{status}"
+        );
+        assert!(
+            error.message.contains(&format!("(HTTP {status}): Not now")),
+            "{error:?}"
+        );
     }
 }
 
@@ -102,7 +119,11 @@ fn it_waits_as_long_as_the_server_asks() {
 fn a_field_that_the_server_refuses_is_left_out() {
     let server = ScriptedModel::start([
         refusal(400, "", "Unknown parameter: 'grammar'."),
-        refusal(400, "", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
+        refusal(
+            400,
+            "",
+            "'max_tokens' is not supported. Use 'max_completion_tokens' instead.",
+        ),
         "<think>Hm.</think>\nParis".into(),
     ]);
     assert_eq!(ask(LlmBackend::Local, &server.url).unwrap().text, "Paris");
@@ -122,7 +143,12 @@ fn a_reply_that_is_not_whole_is_never_taken_as_one() {
             (ok("<html>Welcome</html>"), "llm_bad_reply"),
             (ok(r#"{"choices": []}"#), "llm_bad_reply"),
             (ok(&" ".repeat(5 << 20)), "llm_bad_reply"),
-            (ok(r#"{"stop_reason": "refusal", "choices": [{"finish_reason": "content_filter"}]}"#), "llm_declined"),
+            (
+                ok(
+                    r#"{"stop_reason": "refusal", "choices": [{"finish_reason": "content_filter"}]}"#,
+                ),
+                "llm_declined",
+            ),
         ] {
             let server = ScriptedModel::start([answer]);
             assert_eq!(ask(backend, &server.url).unwrap_err().code, code);
@@ -138,7 +164,12 @@ fn a_refused_connection_names_the_server_and_no_password() {
     let address = held.local_addr().unwrap();
     let error = ask(LlmBackend::Local, &format!("http://me:hunter2@{address}")).unwrap_err();
     assert_eq!(error.code, "llm_unreachable");
-    assert!(error.message.contains(&format!("http://{address}: Connection refused")), "{error:?}");
+    assert!(
+        error
+            .message
+            .contains(&format!("http://{address}: Connection refused")),
+        "{error:?}"
+    );
     assert!(!format!("{error:?}").contains("hunter2"));
 }
 
@@ -157,7 +188,10 @@ fn the_key_is_in_no_text_that_leaves_the_client() {
         assert!(!text.contains(KEY) && !text.contains('\u{1B}'), "{text}");
     }
     settings.anthropic_api_key = None;
-    assert_eq!(Client::new(&settings, LlmTask::Fix).unwrap_err().code, "llm_key_missing");
+    assert_eq!(
+        Client::new(&settings, LlmTask::Fix).unwrap_err().code,
+        "llm_key_missing"
+    );
 }
 
 #[test]
@@ -165,9 +199,15 @@ fn a_silent_server_is_given_up() {
     let server = ScriptedModel::start([Answer::Silence]);
     let mut settings = settings(LlmBackend::Local, &server.url);
     let was_asked = || !server.asked().is_empty();
-    assert_eq!(ask_with(&settings, None, &was_asked).unwrap_err().code, "cancelled");
+    assert_eq!(
+        ask_with(&settings, None, &was_asked).unwrap_err().code,
+        "cancelled"
+    );
     settings.request_timeout_sec = 1;
-    assert_eq!(ask_with(&settings, None, &|| false).unwrap_err().code, "llm_timeout");
+    assert_eq!(
+        ask_with(&settings, None, &|| false).unwrap_err().code,
+        "llm_timeout"
+    );
 }
 
 #[test]

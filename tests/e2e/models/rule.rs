@@ -11,19 +11,38 @@ const GOOD: &str = "rule_close : Int -> Bool\nrule_close level = level > 950";
 const UNSOUND: &str = "rule_close : Int -> Bool\n  ensures result\nrule_close level = level > 950";
 
 fn rule(fixture: &Fixture, flags: &[&str]) -> Ended {
-    sno(fixture, &[&["rule", "--prompt", PROMPT, "-o", "out"], flags].concat())
+    sno(
+        fixture,
+        &[&["rule", "--prompt", PROMPT, "-o", "out"], flags].concat(),
+    )
 }
 
 #[test]
 fn the_mock_writes_a_rule_that_the_other_commands_take() {
     let fixture = Fixture::new();
-    let printed = rule(&fixture, &["--mock", "--vertical", "industrial", "--target", "stm32"]).ok();
+    let printed = rule(
+        &fixture,
+        &["--mock", "--vertical", "industrial", "--target", "stm32"],
+    )
+    .ok();
     let read = |name: &str| fs::read(fixture.root().join(name)).unwrap();
     let report = String::from_utf8(read("out/close_inlet_valve.report.md")).unwrap();
     assert!(printed.starts_with(&report));
-    assert_holds(&report, &["not a model", "proved", "| 950   | false  |", "| 951   | true   |"]);
+    assert_holds(
+        &report,
+        &[
+            "not a model",
+            "proved",
+            "| 950   | false  |",
+            "| 951   | true   |",
+        ],
+    );
     sno(&fixture, &["verify", "out/close_inlet_valve.sno"]).ok();
-    sno(&fixture, &["wasm", "out/close_inlet_valve.sno", "-o", "again.wasm"]).ok();
+    sno(
+        &fixture,
+        &["wasm", "out/close_inlet_valve.sno", "-o", "again.wasm"],
+    )
+    .ok();
     assert_eq!(read("again.wasm"), read("out/close_inlet_valve.wasm"));
 }
 
@@ -46,13 +65,32 @@ fn an_edited_rule_is_replaced_only_by_force() {
 #[test]
 fn a_failure_writes_nothing_and_gives_the_last_errors() {
     let (fixture, server) = (Fixture::new(), ScriptedModel::start([UNSOUND]));
-    let flags = ["--url", &server.url, "--attempts", "2", "--model", "a", "--repair-model", "b"];
+    let flags = [
+        "--url",
+        &server.url,
+        "--attempts",
+        "2",
+        "--model",
+        "a",
+        "--repair-model",
+        "b",
+    ];
     let ended = rule(&fixture, &flags);
     assert_eq!((ended.status, &*ended.stdout), (1, ""));
-    assert_holds(&ended.stderr, &["contract_violation", "ensures result", "No rule was written"]);
+    assert_holds(
+        &ended.stderr,
+        &[
+            "contract_violation",
+            "ensures result",
+            "No rule was written",
+        ],
+    );
     assert!(!fixture.root().join("out").exists());
     let asked = server.asked();
-    assert_eq!(Vec::from_iter(asked.iter().map(|asked| &asked.body["model"])), ["a", "b"]);
+    assert_eq!(
+        Vec::from_iter(asked.iter().map(|asked| &asked.body["model"])),
+        ["a", "b"]
+    );
 }
 
 #[test]
@@ -68,7 +106,10 @@ fn what_is_missing_is_named() {
         (&["--mock", "--vertical", "space"], 2, "bad_argument"),
         (&["--url", "ftp://x"], 2, "bad_setting"),
     ] {
-        let ended = sno_json(&fixture, &[&["rule", "--prompt", "be nice"], flags].concat());
+        let ended = sno_json(
+            &fixture,
+            &[&["rule", "--prompt", "be nice"], flags].concat(),
+        );
         assert_eq!(ended.errors(status)[0]["code"], code);
     }
 }
@@ -77,7 +118,13 @@ fn what_is_missing_is_named() {
 fn the_users_own_examples_are_read_however_they_were_saved() {
     let (fixture, server) = (Fixture::new(), ScriptedModel::start([GOOD]));
     let line = json!({"prompt": "shut the valve", "code": "rule_mine x = x > 1", "kind": "other"});
-    let flags = ["--url", &server.url, "--examples", "mine.jsonl", "--no-grammar"];
+    let flags = [
+        "--url",
+        &server.url,
+        "--examples",
+        "mine.jsonl",
+        "--no-grammar",
+    ];
     for save in WAYS_TO_SAVE {
         fixture.write("mine.jsonl", save(&format!("{line}\n\n")));
         rule(&fixture, &flags).ok();
@@ -86,7 +133,10 @@ fn the_users_own_examples_are_read_however_they_were_saved() {
         assert_eq!(body.get("grammar"), None);
     }
     fixture.write("mine.jsonl", format!("{line}\n{{\"prompt\": \"x\"}}\n"));
-    assert_holds(&rule(&fixture, &flags).stderr, &["mine.jsonl:2", "missing field `code`"]);
+    assert_holds(
+        &rule(&fixture, &flags).stderr,
+        &["mine.jsonl:2", "missing field `code`"],
+    );
 }
 
 #[test]
@@ -96,36 +146,63 @@ fn the_grammars_are_printed_and_served() {
     for name in ["rules", "full"] {
         let printed = sno(&fixture, &["grammar", name]).ok();
         assert_holds(&printed, &["\nroot ::= "]);
-        assert_eq!(client.read_resource(&format!("synoema://grammar/{name}")), printed);
+        assert_eq!(
+            client.read_resource(&format!("synoema://grammar/{name}")),
+            printed
+        );
     }
     assert_eq!(sno(&fixture, &["grammar", "other"]).status, 2);
 }
 
 #[test]
 fn the_tool_uses_its_own_connections_model_and_logs_no_key() {
-    let echo = Answer::Http(401, "", json!({"error": {"message": format!("Bad key {KEY}")}}).to_string());
+    let echo = Answer::Http(
+        401,
+        "",
+        json!({"error": {"message": format!("Bad key {KEY}")}}).to_string(),
+    );
     let server = ScriptedModel::start([GOOD.into(), echo, UNSOUND.into()]);
     let fixture = Fixture::new();
     fixture.configure("[logging]\nenabled = true\nlevel = \"all\"\nfilter = \"trace\"");
     let mut without = fixture.mcp();
-    let variables = [("ANTHROPIC_API_KEY", KEY), ("ANTHROPIC_BASE_URL", &server.url)];
+    let variables = [
+        ("ANTHROPIC_API_KEY", KEY),
+        ("ANTHROPIC_BASE_URL", &server.url),
+    ];
     let mut with = Client::spawn(fixture.command("synoema-mcp").envs(variables)).initialized();
     let arguments = json!({"prompt": PROMPT, "target": "rp2040", "vertical": "industrial"});
 
-    let written = with.call("generate_rule", arguments.clone()).ok().structured;
-    assert_eq!((&written["rule"], &written["target"]), (&json!("rule_close"), &json!("rp2040")));
+    let written = with
+        .call("generate_rule", arguments.clone())
+        .ok()
+        .structured;
+    assert_eq!(
+        (&written["rule"], &written["target"]),
+        (&json!("rule_close"), &json!("rp2040"))
+    );
     assert_eq!(written["decisions"][2]["inputs"], json!({"level": "951"}));
     assert!(written["base64"].as_str().unwrap().starts_with("AGFzbQ"));
-    assert_eq!(with.call("generate_rule", arguments.clone()).error()["code"], "llm_key_refused");
+    assert_eq!(
+        with.call("generate_rule", arguments.clone()).error()["code"],
+        "llm_key_refused"
+    );
     let failure = with.call("generate_rule", arguments.clone()).error();
-    assert_eq!((&failure["code"], &failure["attempts"]), (&json!("contract_violation"), &json!(3)));
-    assert_holds(&without.call("generate_rule", arguments).ok().text, &["not a model"]);
+    assert_eq!(
+        (&failure["code"], &failure["attempts"]),
+        (&json!("contract_violation"), &json!(3))
+    );
+    assert_holds(
+        &without.call("generate_rule", arguments).ok().text,
+        &["not a model"],
+    );
 
     let logs = eventually("the refusal is logged", || {
         Some(all_text(fixture.home())).filter(|text| text.contains("llm_key_refused"))
     });
     // A dump of the bytes would break the key across lines.
-    assert!(!logs.contains(&KEY[..6]) && !logs.contains(&KEY[8..14]) && !logs.contains("ureq_proto"));
+    assert!(
+        !logs.contains(&KEY[..6]) && !logs.contains(&KEY[8..14]) && !logs.contains("ureq_proto")
+    );
 }
 
 #[test]

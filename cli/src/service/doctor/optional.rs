@@ -102,9 +102,14 @@ pub fn sounio(patient: &Patient) -> Finding {
 /// Asks no server, since a request may cost money.
 pub fn model(patient: &Patient) -> Finding {
     let llm = &patient.settings.client.llm;
-    let is_set_up = !matches!(llm.choice(LlmTask::Rule).backend, None | Some(LlmBackend::Mock));
+    let is_set_up = !matches!(
+        llm.choice(LlmTask::Rule).backend,
+        None | Some(LlmBackend::Mock)
+    );
     match sno_llm::Client::new(llm, LlmTask::Rule) {
-        Ok(client) => Finding::ok(format!("rules are written by {client}, which was not contacted")),
+        Ok(client) => Finding::ok(format!(
+            "rules are written by {client}, which was not contacted"
+        )),
         Err(error) if is_set_up => Status::Warn.because(error.message, error.llm_hint),
         Err(error) => Status::Off.because("no language model is set up", error.llm_hint),
     }

@@ -89,7 +89,9 @@ fn generate(call: &Call, given: Arguments) -> Result<Generated, ToolError> {
     let (last, attempts) = (outcome.last(), outcome.attempts.len());
     let Some((rule, report)) = outcome.rule.as_ref().zip(outcome.report(&task)) else {
         let error = ToolError::from_reports(last.errors.clone());
-        return Err(error.with("last_code", &last.code).with("attempts", attempts));
+        return Err(error
+            .with("last_code", &last.code)
+            .with("attempts", attempts));
     };
     Ok(Generated {
         rule: rule.name.clone(),
@@ -98,7 +100,12 @@ fn generate(call: &Call, given: Arguments) -> Result<Generated, ToolError> {
         attempts,
         verdicts: rule.verdicts.clone(),
         warnings: rule.warnings.clone(),
-        decisions: rule.decisions.iter().flat_map(rows).take(MAX_DECISIONS).collect(),
+        decisions: rule
+            .decisions
+            .iter()
+            .flat_map(rows)
+            .take(MAX_DECISIONS)
+            .collect(),
         target: task.board.name,
         size_bytes: rule.wasm.len(),
         base64: (rule.wasm.len() < MAX_INLINE_BYTES).then(|| BASE64_STANDARD.encode(&rule.wasm)),

@@ -11,13 +11,19 @@ pub const FULL: &str = include_str!("../../../grammars/full.gbnf");
 
 /// Each grammar's name, what it covers, and its text.
 pub const ALL: [(&str, &str, &str); 2] = [
-    ("rules", "The GBNF grammar of one rule with its contracts", RULES),
+    (
+        "rules",
+        "The GBNF grammar of one rule with its contracts",
+        RULES,
+    ),
     ("full", "The GBNF grammar of the whole language", FULL),
 ];
 
 pub fn named(name: &str) -> Option<&'static str> {
     let name = name.strip_suffix(".gbnf").unwrap_or(name);
-    ALL.iter().find(|entry| entry.0 == name).map(|entry| entry.2)
+    ALL.iter()
+        .find(|entry| entry.0 == name)
+        .map(|entry| entry.2)
 }
 
 /// [`RULES`] without the doc comment, in which a small model would chat and never reach the rule.

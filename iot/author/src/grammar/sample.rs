@@ -52,6 +52,17 @@ impl Sampler<'_> {
         }
     }
 
+    fn is_letter(&self, node: &Node) -> bool {
+        match node {
+            Node::Class { .. } => true,
+            Node::Rule(rule) => self.heights[*rule] == 0 && self.is_letter(&self.rules[*rule]),
+            Node::Sequence(parts) | Node::Choice(parts) => {
+                matches!(&parts[..], [only] if self.is_letter(only))
+            }
+            Node::Text(_) | Node::Repeat(..) => false,
+        }
+    }
+
     fn draw(&mut self, node: &Node, depth: usize) {
         match node {
             Node::Text(text) => self.text.extend(text),
@@ -59,23 +70,30 @@ impl Sampler<'_> {
                 let fits = |c: &char| ranges.iter().any(|range| range.contains(c)) != *is_negated;
                 let fitting: Vec<char> = (' '..='~').chain(OTHER_CHARACTERS).filter(fits).collect();
                 let drawn = self.random.choice(fitting);
-                self.text.extend(drawn.or(ranges.first().map(|range| *range.start())));
+                self.text
+                    .extend(drawn.or(ranges.first().map(|range| *range.start())));
             }
             Node::Rule(rule) => self.draw(&self.rules[*rule], depth.saturating_sub(1)),
             Node::Sequence(parts) => parts.iter().for_each(|part| self.draw(part, depth)),
             Node::Choice(options) => {
                 let allowed = depth.max(self.height(node));
-                let fitting = options.iter().filter(|option| self.height(option) <= allowed);
+                let fitting = options
+                    .iter()
+                    .filter(|option| self.height(option) <= allowed);
                 let fitting: Vec<&Node> = fitting.collect();
                 if let Some(option) = self.random.choice(fitting) {
                     self.draw(option, depth);
                 }
             }
             Node::Repeat(part, counts) => {
-                let (mut count, height) = (*counts.start(), self.height(part));
+                let mut count = *counts.start();
                 // Letters come freely, so that two names are seldom the same.
-                let chance = if height <= 1 { 0.7 } else { 0.3 };
-                while count < *counts.end() && height <= depth.max(1) && self.random.f64() < chance {
+                let chance = match self.is_letter(part) {
+                    true => 0.8,
+                    false if self.height(part) <= depth => 0.3,
+                    false => 0.0,
+                };
+                while count < *counts.end() && self.random.f64() < chance {
                     count += 1;
                 }
                 (0..count).for_each(|_| self.draw(part, depth));

@@ -51,7 +51,11 @@ impl Condition {
         match part {
             Part::Comparison(reading, op, number) => {
                 let reading = &self.readings[*reading];
-                let point = if reading.is_float && !number.contains('.') { ".0" } else { "" };
+                let point = if reading.is_float && !number.contains('.') {
+                    ".0"
+                } else {
+                    ""
+                };
                 format!("{} {op} {number}{point}", reading.name)
             }
             Part::Joined(_, parts) if parts.len() == 1 => self.write(&parts[0], is_inner),
@@ -120,10 +124,17 @@ impl Reader<'_> {
     fn reading(&mut self) -> Result<usize> {
         let (start, mut words) = (self.rest, Vec::new());
         while !self.is_at_comparison() {
-            let word = self.rest.first().filter(|piece| !piece.is_number() || !words.is_empty());
-            let word = word.map(Piece::text).filter(|word| !has(BEYOND, word) && !has(CONNECTIVES, word));
+            let word = self
+                .rest
+                .first()
+                .filter(|piece| !piece.is_number() || !words.is_empty());
+            let word = word
+                .map(Piece::text)
+                .filter(|word| !has(BEYOND, word) && !has(CONNECTIVES, word));
             let word = word.and_then(identifier).ok_or_else(|| refuse_at(start))?;
-            words.extend((!has(FILLERS, &word) || words.is_empty() && self.names_alone()).then_some(word));
+            words.extend(
+                (!has(FILLERS, &word) || words.is_empty() && self.names_alone()).then_some(word),
+            );
             self.rest = &self.rest[1..];
         }
         let mut name = words.join("_");
@@ -154,7 +165,10 @@ impl Reader<'_> {
     }
 
     fn is_at_comparison(&self) -> bool {
-        let mut lists = COMPARISONS.iter().map(|(_, list)| *list).chain([VERBS, INSIDE, OUTSIDE]);
+        let mut lists = COMPARISONS
+            .iter()
+            .map(|(_, list)| *list)
+            .chain([VERBS, INSIDE, OUTSIDE]);
         // "Outside" may also start a name, as in "the outside temperature".
         lists.any(|list| match self.longest(list) {
             0 => false,
@@ -175,12 +189,16 @@ impl Reader<'_> {
             if ends[0].parse::<f64>().ok() > ends[1].parse().ok() {
                 ends.reverse();
             }
-            let ops = if joint == "&&" { [">=", "<="] } else { ["<", ">"] };
+            let ops = if joint == "&&" {
+                [">=", "<="]
+            } else {
+                ["<", ">"]
+            };
             let sides = ops.into_iter().zip(ends);
             let sides = sides.map(|(op, end)| Part::Comparison(reading, op, end));
             return Ok(Part::Joined(joint, sides.collect()));
         }
-                let op = self.eat_one_of(&COMPARISONS);
+        let op = self.eat_one_of(&COMPARISONS);
         if op.is_none() && !(is_equation && self.rest.first().is_some_and(Piece::is_number)) {
             return Err(refuse_at(start));
         }
@@ -188,12 +206,19 @@ impl Reader<'_> {
         let before = self.rest;
         let open_end = self.eat_one_of(&OPEN_ENDS).filter(|_| op.is_none());
         // In "is 5 or more than 9", a comparison of its own follows.
-        let goes_on = self.rest.first().is_some_and(|next| next.is_number() || next.text() == "than");
+        let goes_on = self
+            .rest
+            .first()
+            .is_some_and(|next| next.is_number() || next.text() == "than");
         let open_end = open_end.filter(|_| !goes_on);
         if open_end.is_none() {
             self.rest = before;
         }
-        Ok(Part::Comparison(reading, op.or(open_end).unwrap_or("=="), number))
+        Ok(Part::Comparison(
+            reading,
+            op.or(open_end).unwrap_or("=="),
+            number,
+        ))
     }
 
     /// A number and its unit. Nothing is converted, so a reading keeps to one unit.
@@ -216,7 +241,10 @@ impl Reader<'_> {
         if reading.unit.is_empty() {
             reading.unit = unit;
         } else if !unit.is_empty() && unit != reading.unit {
-            return Err(refuse(format!("{} in both `{}` and `{unit}`", reading.name, reading.unit)));
+            return Err(refuse(format!(
+                "{} in both `{}` and `{unit}`",
+                reading.name, reading.unit
+            )));
         }
         Ok(number.clone())
     }
@@ -241,7 +269,9 @@ impl Reader<'_> {
 
     /// Takes the longest entry of any list, and gives that list's meaning.
     fn eat_one_of(&mut self, lists: &[(&'static str, &str)]) -> Option<&'static str> {
-        let found = lists.iter().map(|(meaning, list)| (self.longest(list), *meaning));
+        let found = lists
+            .iter()
+            .map(|(meaning, list)| (self.longest(list), *meaning));
         let (length, meaning) = found.max().filter(|(length, _)| *length > 0)?;
         self.rest = &self.rest[length..];
         Some(meaning)

@@ -25,10 +25,13 @@ pub fn write(prompt: &str) -> Result<String> {
         name = condition.readings.iter().map(|r| r.name.clone()).collect();
     }
     let name = format!("rule_{}", name[..name.len().min(MAX_NAME_WORDS)].join("_"));
-    let types = condition.readings.iter().map(|reading| match reading.is_float {
-        true => "Float -> ",
-        false => "Int -> ",
-    });
+    let types = condition
+        .readings
+        .iter()
+        .map(|reading| match reading.is_float {
+            true => "Float -> ",
+            false => "Int -> ",
+        });
     let params = condition.readings.iter().map(|r| format!(" {}", r.name));
     let (types, params) = (String::from_iter(types), String::from_iter(params));
     Ok(format!(
@@ -46,7 +49,10 @@ fn split(pieces: &[Piece]) -> (&[Piece], &[Piece]) {
         return (&pieces[..opener], rest);
     }
     let last = |mark: &[&str]| rest.iter().rposition(|piece| mark.contains(&piece.text()));
-    let joins_on = |at: &usize| rest.get(at + 1).is_some_and(|next| has("and,or", next.text()));
+    let joins_on = |at: &usize| {
+        rest.get(at + 1)
+            .is_some_and(|next| has("and,or", next.text()))
+    };
     match last(&["then", "->", ":"]).or(last(&[","]).filter(|at| !joins_on(at))) {
         Some(at) => (&rest[at + 1..], &rest[..at]),
         None => (&[], rest),

@@ -4,14 +4,26 @@
 pub const OPENERS: &str = "when,whenever,if,while,once";
 
 pub const COMPARISONS: [(&str, &str); 6] = [
-    (">=", ">=,at least,at or above,at or over,no less than,not less than,no lower than,not below,not under,\
-            greater than or equal to,more than or equal to,reaches,reach"),
-    ("<=", "<=,at most,at or below,at or under,no more than,not more than,no higher than,not above,not over,\
-            less than or equal to,does not exceed,doesn't exceed"),
-    (">", ">,above,over,exceeds,exceed,surpasses,more than,greater than,higher than,larger than,faster than,\
-           hotter than,warmer than,longer than"),
-    ("<", "<,below,under,less than,fewer than,lower than,smaller than,slower than,colder than,cooler than,\
-           shorter than"),
+    (
+        ">=",
+        ">=,at least,at or above,at or over,no less than,not less than,no lower than,not below,not under,\
+            greater than or equal to,more than or equal to,reaches,reach",
+    ),
+    (
+        "<=",
+        "<=,at most,at or below,at or under,no more than,not more than,no higher than,not above,not over,\
+            less than or equal to,does not exceed,doesn't exceed",
+    ),
+    (
+        ">",
+        ">,above,over,exceeds,exceed,surpasses,more than,greater than,higher than,larger than,faster than,\
+           hotter than,warmer than,longer than",
+    ),
+    (
+        "<",
+        "<,below,under,less than,fewer than,lower than,smaller than,slower than,colder than,cooler than,\
+           shorter than",
+    ),
     ("!=", "!=,not equal to,does not equal,differs from"),
     ("==", "==,=,equals,equal to,exactly"),
 ];
@@ -37,7 +49,8 @@ pub const BEYOND: &str = "not,no,never,don't,doesn't,isn't,cannot,unless,until,e
     while,once,then,between,neither,nor,without,hysteresis,count";
 
 /// No reading's name has one.
-pub const CONNECTIVES: &str = "and,or,by,for,from,to,with,has,have,was,been,that,which,they,either,both";
+pub const CONNECTIVES: &str =
+    "and,or,by,for,from,to,with,has,have,was,been,that,which,they,either,both";
 
 pub const UNITS: &str = "%,percent,per cent,°,º,c,f,k,℃,℉,deg,degree,degrees,celsius,fahrenheit,kelvin,rh,\
     mm,cm,m,km,ft,inches,meters,metres,millimeters,millimetres,centimeters,centimetres,mg,g,kg,lb,lbs,t,\

@@ -3,39 +3,87 @@ use crate::answered;
 fn rows(code: &str) -> Vec<String> {
     let rule = answered("Decide.", code).rule.expect(code);
     let rows = rule.decisions[0].rows.iter();
-    rows.map(|row| format!("{}: {} -> {}", row.threshold, row.inputs.join(" "), row.result)).collect()
+    rows.map(|row| {
+        format!(
+            "{}: {} -> {}",
+            row.threshold,
+            row.inputs.join(" "),
+            row.result
+        )
+    })
+    .collect()
 }
 
 #[test]
 fn each_threshold_is_shown_from_both_sides() {
     assert_eq!(
         rows("rule_a t = t >= 30 || -5 > t"),
-        ["t at -5: -6 -> true", "t at -5: -5 -> false", "t at -5: -4 -> false",
-         "t at 30: 29 -> false", "t at 30: 30 -> true", "t at 30: 31 -> true"]
+        [
+            "t at -5: -6 -> true",
+            "t at -5: -5 -> false",
+            "t at -5: -4 -> false",
+            "t at 30: 29 -> false",
+            "t at 30: 30 -> true",
+            "t at 30: 31 -> true"
+        ]
     );
     assert_eq!(
         rows("rule_a t = t > 37.5"),
-        ["t at 37.5: 37.499 -> false", "t at 37.5: 37.5 -> false", "t at 37.5: 37.501 -> true"]
+        [
+            "t at 37.5: 37.499 -> false",
+            "t at 37.5: 37.5 -> false",
+            "t at 37.5: 37.501 -> true"
+        ]
     );
 }
 
 #[test]
 fn a_threshold_that_is_computed_is_found() {
-    let expected = ["t at 33: 32 -> false", "t at 33: 33 -> false", "t at 33: 34 -> true"];
+    let expected = [
+        "t at 33: 32 -> false",
+        "t at 33: 33 -> false",
+        "t at 33: 34 -> true",
+    ];
     assert_eq!(rows("rule_a t = t * 3 > 100"), expected);
-    let expected = ["t at 700: 699 -> false", "t at 700: 700 -> false", "t at 700: 701 -> true"];
+    let expected = [
+        "t at 700: 699 -> false",
+        "t at 700: 700 -> false",
+        "t at 700: 701 -> true",
+    ];
     assert_eq!(rows("rule_a t = t - 300 > 400"), expected);
+    let both = rows("rule_a prev t = t < (? prev -> 30 : 15) || t > 90").join("\n");
+    for threshold in ["t at 14: false", "t at 29: true", "t at 90"] {
+        assert!(both.contains(threshold), "{both}");
+    }
 }
 
 #[test]
 fn the_other_inputs_are_set_so_that_each_threshold_matters() {
     for example in sno_rules::examples() {
         let outcome = answered(&example.prompt(), example.code());
-        let rule = outcome.rule.as_ref().unwrap_or_else(|| panic!("{outcome:?}"));
-        println!("{}", outcome.report(&crate::task(&example.prompt(), "stm32")).unwrap());
-        assert!(!rule.warnings.iter().any(|w| w.contains("In no case")), "{:?}", rule.warnings);
-        for group in rule.decisions[0].rows.chunk_by(|a, b| a.threshold == b.threshold) {
-            assert!(group.iter().any(|row| row.result != group[0].result), "{group:?}");
+        let rule = outcome
+            .rule
+            .as_ref()
+            .unwrap_or_else(|| panic!("{outcome:?}"));
+        println!(
+            "{}",
+            outcome
+                .report(&crate::task(&example.prompt(), "stm32"))
+                .unwrap()
+        );
+        assert!(
+            !rule.warnings.iter().any(|w| w.contains("In no case")),
+            "{:?}",
+            rule.warnings
+        );
+        for group in rule.decisions[0]
+            .rows
+            .chunk_by(|a, b| a.threshold == b.threshold)
+        {
+            assert!(
+                group.iter().any(|row| row.result != group[0].result),
+                "{group:?}"
+            );
         }
     }
 }

@@ -51,5 +51,9 @@ fn by_mock(prompt: &str, board: &str) -> Result<Outcome, Box<Report>> {
 
 /// The outcome when a model answers `prompt` with `code`.
 fn answered(prompt: &str, code: &str) -> Outcome {
-    run(&local(&ScriptedModel::start([code]).url), &task(prompt, "stm32")).unwrap()
+    run(
+        &local(&ScriptedModel::start([code]).url),
+        &task(prompt, "stm32"),
+    )
+    .unwrap()
 }

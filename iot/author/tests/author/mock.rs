@@ -6,24 +6,61 @@ use crate::by_mock;
 fn it_writes_comparisons() {
     let grammar = Grammar::parse(grammar::RULES).unwrap();
     for (prompt, equation) in [
-        ("close the inlet valve when the level is above 950 mm", "rule_close_inlet_valve level = level > 950"),
-        ("Turn on the fan if temperature exceeds 25°C.", "rule_turn_on_fan temperature = temperature > 25"),
+        (
+            "close the inlet valve when the level is above 950 mm",
+            "rule_close_inlet_valve level = level > 950",
+        ),
+        (
+            "Turn on the fan if temperature exceeds 25°C.",
+            "rule_turn_on_fan temperature = temperature > 25",
+        ),
         ("temp>30", "rule_temp temp = temp > 30"),
         ("a >= 1 && b != -2", "rule_a_b a b = a >= 1 && b != -2"),
-        ("When soil moisture drops below 20%, start pump 2", "rule_start_pump_2 soil_moisture = soil_moisture < 20"),
-        ("if CO2 ≥ 1,200 ppm then ventilate", "rule_ventilate co2 = co2 >= 1200"),
-        ("ok when pH is between 6 and 7.5", "rule_ok ph = ph >= 6.0 && ph <= 7.5"),
-        ("alarm when the outside temperature is outside 8 to -2 degrees", "rule_alarm outside_temperature = outside_temperature < -2 || outside_temperature > 8"),
-        ("stop when speed is 30 km/h or more, or load is no more than five kg", "rule_stop speed load = speed >= 30 || load <= 5"),
-        ("go when x > 1 and y < 2 or z = 3", "rule_go x y z = (x > 1 && y < 2) || z == 3"),
-        ("warn when rpm > 0 and pressure is below 2 bar or above 9 bar", "rule_warn rpm pressure = rpm > 0 && (pressure < 2 || pressure > 9)"),
-        ("heat when the test falls below minus 5", "rule_heat the_test = the_test < -5"),
+        (
+            "When soil moisture drops below 20%, start pump 2",
+            "rule_start_pump_2 soil_moisture = soil_moisture < 20",
+        ),
+        (
+            "if CO2 ≥ 1,200 ppm then ventilate",
+            "rule_ventilate co2 = co2 >= 1200",
+        ),
+        (
+            "ok when pH is between 6 and 7.5",
+            "rule_ok ph = ph >= 6.0 && ph <= 7.5",
+        ),
+        (
+            "alarm when the outside temperature is outside 8 to -2 degrees",
+            "rule_alarm outside_temperature = outside_temperature < -2 || outside_temperature > 8",
+        ),
+        (
+            "stop when speed is 30 km/h or more, or load is no more than five kg",
+            "rule_stop speed load = speed >= 30 || load <= 5",
+        ),
+        (
+            "go when x > 1 and y < 2 or z = 3",
+            "rule_go x y z = (x > 1 && y < 2) || z == 3",
+        ),
+        (
+            "warn when rpm > 0 and pressure is below 2 bar or above 9 bar",
+            "rule_warn rpm pressure = rpm > 0 && (pressure < 2 || pressure > 9)",
+        ),
+        (
+            "heat when the test falls below minus 5",
+            "rule_heat the_test = the_test < -5",
+        ),
     ] {
-        let outcome = by_mock(prompt, "stm32").unwrap_or_else(|error| panic!("{prompt}: {error:?}"));
+        let outcome =
+            by_mock(prompt, "stm32").unwrap_or_else(|error| panic!("{prompt}: {error:?}"));
         assert!(outcome.last().author.contains("not a model"));
-        let rule = outcome.rule.as_ref().unwrap_or_else(|| panic!("{outcome:?}"));
+        let rule = outcome
+            .rule
+            .as_ref()
+            .unwrap_or_else(|| panic!("{outcome:?}"));
         assert_eq!(rule.code.lines().last(), Some(equation));
-        assert!(grammar.accepts(&rule.code) && outcome.last().fixed.is_empty(), "{prompt}");
+        assert!(
+            grammar.accepts(&rule.code) && outcome.last().fixed.is_empty(),
+            "{prompt}"
+        );
     }
 }
 
@@ -59,14 +96,18 @@ fn it_refuses_what_it_would_have_to_guess() {
 
 #[test]
 fn no_order_of_its_words_makes_it_panic() {
-    let words = "when if then , . and or a the it is above between outside not more 5 -2.5 ° % > = - é x";
+    let words =
+        "when if then , . and or a the it is above between outside not more 5 -2.5 ° % > = - é x";
     let words: Vec<&str> = words.split(' ').collect();
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..600 {
         let mut prompt = vec!["go", "when", "x", "is", "above", "5", "or", "y", "<", "2"];
         for _ in 0..random.usize(1..4) {
             let at = random.usize(..prompt.len());
-            prompt.splice(at..at + random.usize(0..2), random.choice(words.iter().copied()));
+            prompt.splice(
+                at..at + random.usize(0..2),
+                random.choice(words.iter().copied()),
+            );
         }
         if let Ok(outcome) = by_mock(&prompt.join(" "), "stm32") {
             assert!(outcome.rule.is_some(), "{prompt:?}: {outcome:?}");

@@ -5,8 +5,10 @@ use sno_tests::{Answer, LlamaServer, ScriptedModel};
 use crate::{answered, by_mock, local, run, task};
 
 const PROMPT: &str = "close the inlet valve when the level is above 950 mm";
-const GOOD: &str = "rule_close : Int -> Bool\n  ensures result == (level > 950)\nrule_close level = level > 950";
-const OFF_BY_ONE: &str = "rule_close : Int -> Bool\n  ensures result == (level > 950)\nrule_close level = level >= 950";
+const GOOD: &str =
+    "rule_close : Int -> Bool\n  ensures result == (level > 950)\nrule_close level = level > 950";
+const OFF_BY_ONE: &str =
+    "rule_close : Int -> Bool\n  ensures result == (level > 950)\nrule_close level = level >= 950";
 
 #[test]
 fn the_model_sees_similar_rules_and_the_grammar() {
@@ -27,29 +29,46 @@ fn the_model_sees_similar_rules_and_the_grammar() {
 fn a_vertical_decides_between_examples_that_are_as_near() {
     let library = Library::built_in();
     for vertical in library.verticals() {
-        assert_eq!(library.similar("zzz", Some(vertical), 1)[0].vertical, vertical);
+        assert_eq!(
+            library.similar("zzz", Some(vertical), 1)[0].vertical,
+            vertical
+        );
     }
     assert!(Library::new(Vec::new()).similar(PROMPT, None, 2).is_empty());
 }
 
 #[test]
 fn the_guide_shows_a_rule_that_is_proved() {
-    let example = include_str!("../../src/guide.txt").split("\n\n").nth(2).unwrap();
-    assert_eq!(answered("Heat.", example).rule.unwrap().verdicts, ["rule_heater: proved"]);
+    let example = include_str!("../../src/guide.txt")
+        .split("\n\n")
+        .nth(2)
+        .unwrap();
+    assert_eq!(
+        answered("Heat.", example).rule.unwrap().verdicts,
+        ["rule_heater: proved"]
+    );
 }
 
 #[test]
 fn prose_is_dropped_and_the_compiler_mends_what_it_can() {
     let reply = "Here it is:\n```haskell\nrule_close level = if level > 950 then True else False\n```\nEnjoy!";
     let outcome = answered(PROMPT, reply);
-    assert_eq!((outcome.attempts.len(), outcome.last().reached), (1, Stage::Compiled));
+    assert_eq!(
+        (outcome.attempts.len(), outcome.last().reached),
+        (1, Stage::Compiled)
+    );
     let report = outcome.report(&task(PROMPT, "stm32")).unwrap();
-    assert!(report.contains("The compiler mended") && report.contains("did not keep to the grammar"));
+    assert!(
+        report.contains("The compiler mended") && report.contains("did not keep to the grammar")
+    );
 }
 
 #[test]
 fn a_counterexample_goes_to_the_model_for_repairs() {
-    let (writer, repairer) = (ScriptedModel::start([OFF_BY_ONE]), ScriptedModel::start([GOOD]));
+    let (writer, repairer) = (
+        ScriptedModel::start([OFF_BY_ONE]),
+        ScriptedModel::start([GOOD]),
+    );
     let llm = Llm {
         rule_tuned: true,
         repair_backend: Some(LlmBackend::Anthropic),
@@ -59,12 +78,25 @@ fn a_counterexample_goes_to_the_model_for_repairs() {
         ..local(&writer.url)
     };
     let outcome = run(&llm, &task(PROMPT, "stm32")).unwrap();
-    let reached: Vec<_> = outcome.attempts.iter().map(|attempt| attempt.reached).collect();
+    let reached: Vec<_> = outcome
+        .attempts
+        .iter()
+        .map(|attempt| attempt.reached)
+        .collect();
     assert_eq!(reached, [Stage::Checked, Stage::Compiled]);
     let asked = &repairer.asked()[0];
-    assert!(asked.last_message().contains("level = 950"), "{}", asked.last_message());
+    assert!(
+        asked.last_message().contains("level = 950"),
+        "{}",
+        asked.last_message()
+    );
     assert_eq!(asked.body["model"], "mender");
-    assert!(asked.body["system"].as_str().unwrap().contains("There is no `if`"));
+    assert!(
+        asked.body["system"]
+            .as_str()
+            .unwrap()
+            .contains("There is no `if`")
+    );
 }
 
 #[test]
@@ -73,14 +105,29 @@ fn each_stage_can_fail_and_the_attempts_are_bounded() {
     for (answer, reached, code) in [
         (cut, Stage::Nothing, "llm_reply_cut"),
         ("close level = level > 950".into(), Stage::Parsed, "no_rule"),
-        ("rule_close level = level > zzzzzzzz".into(), Stage::Parsed, "unbound_variable"),
-        ("rule_close level = 950 / level > 1".into(), Stage::Checked, "division_by_zero"),
-        ("rule_close level = level > 950.5".into(), Stage::Verified, "unsupported_target"),
+        (
+            "rule_close level = level > zzzzzzzz".into(),
+            Stage::Parsed,
+            "unbound_variable",
+        ),
+        (
+            "rule_close level = 950 / level > 1".into(),
+            Stage::Checked,
+            "division_by_zero",
+        ),
+        (
+            "rule_close level = level > 950.5".into(),
+            Stage::Verified,
+            "unsupported_target",
+        ),
     ] {
         let server = ScriptedModel::start([answer]);
         let outcome = run(&local(&server.url), &task(PROMPT, "rp2040")).unwrap();
         assert!(outcome.rule.is_none() && server.asked().len() == 3);
-        assert_eq!((outcome.last().reached, &*outcome.last().errors[0].code), (reached, code));
+        assert_eq!(
+            (outcome.last().reached, &*outcome.last().errors[0].code),
+            (reached, code)
+        );
     }
 }
 
@@ -96,8 +143,18 @@ fn a_linux_board_also_gets_an_object_file() {
 fn a_bad_task_reaches_no_model() {
     let server = ScriptedModel::start([GOOD]);
     let (long, vertical) = ("a ".repeat(3000), Some("space"));
-    for task in [task(" ", "stm32"), task(&long, "stm32"), Task { vertical, ..task(PROMPT, "stm32") }] {
-        assert_eq!(run(&local(&server.url), &task).unwrap_err().code, "bad_argument");
+    for task in [
+        task(" ", "stm32"),
+        task(&long, "stm32"),
+        Task {
+            vertical,
+            ..task(PROMPT, "stm32")
+        },
+    ] {
+        assert_eq!(
+            run(&local(&server.url), &task).unwrap_err().code,
+            "bad_argument"
+        );
     }
     assert!(server.asked().is_empty());
 }
