@@ -23,7 +23,11 @@ pub fn apply(patch: &str, file: &Path, text: &str) -> Result<String, String> {
         let at = find(&lines, &old)?;
         lines.splice(at..at + old.len(), new);
     }
-    if lines.iter().copied().eq(text.lines()) {
+    if lines
+        .iter()
+        .map(|line| line.trim_end())
+        .eq(text.lines().map(str::trim_end))
+    {
         return Err("it changes nothing".to_owned());
     }
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };

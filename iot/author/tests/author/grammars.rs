@@ -45,10 +45,9 @@ fn assert_sentences_parse(name: &str, marks: &[&str]) {
         .map(|seed| grammar.sample(seed, 5 + seed as usize % 14))
         .collect();
     let problem = |text: &String| {
-        let error = sno_syntax::parse(FileId(0), text)
-            .diagnostics
-            .into_iter()
-            .next()?;
+        let mut errors = sno_syntax::parse(FileId(0), text).diagnostics.into_iter();
+        // No context-free grammar can keep two drawn names apart.
+        let error = errors.find(|error| !error.message.ends_with("has a second signature"))?;
         let at = error.span.map_or(0, |span| span.range().start);
         Some(format!(
             "{}⟦{}⟧{:.60}",
