@@ -123,6 +123,14 @@ fn long_but_flat_programs_are_ordinary() {
         (format!("value = sum [{elements}]"), 200_010_000),
         (format!("f n = {branches}-1\nvalue = f 1999"), 3998),
         (format!("f s = {parts}\nvalue = length (f \"ab\")"), 10_002),
+        (
+            format!("f n = n + 1\nvalue = ({}) 0", ["f"; 5000].join(" >> ")),
+            5000,
+        ),
+        (
+            format!("f n = n + 1\nvalue = 0{}", " |> f".repeat(5000)),
+            5000,
+        ),
     ] {
         for nothing in ["0", "busy () - 3000000"] {
             let code = format!("{HEAVY}{definition}\nmain = value + {nothing}");

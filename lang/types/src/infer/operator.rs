@@ -7,7 +7,7 @@ use super::Why;
 use super::build::{apply, block, node, unknown};
 use crate::checker::Checker;
 use crate::graph::{Needs, Node};
-use crate::typed::{BinaryOp, Expr, ExprKind, Pattern, Statement, TypeId};
+use crate::typed::{BinaryOp, Def, Expr, ExprKind, Pattern, Statement, TypeId};
 
 impl<'a> Checker<'a> {
     /// The types of an operator's left side, right side and result.
@@ -132,10 +132,15 @@ impl<'a> Checker<'a> {
         else {
             return unknown(span);
         };
+        let takes_parameters = |def: &Def| {
+            def.function
+                .as_ref()
+                .is_some_and(|function| !function.params.is_empty())
+        };
         let mut statements = Vec::new();
         let [first, second] = [first, second].map(|function| match function.kind {
             // A named function stays a direct call, and a failure in it points at its name.
-            ExprKind::Def(id) if self.program.is_library_def(id) => function,
+            ExprKind::Def(id) if takes_parameters(self.program.def(id)) => function,
             _ => self.hold(function, &mut statements),
         });
         let param = self.new_local();
@@ -145,11 +150,16 @@ impl<'a> Checker<'a> {
             middle,
             span,
         );
-        let composed = self.lambda(
-            &[(param, input)],
-            apply(second, vec![halfway], output, span),
-            span,
-        );
+        let body = match second.kind {
+            // A long chain becomes one function, and not one inside another for each link.
+            ExprKind::Lambda(rest) if rest.params.len() == 1 => block(
+                vec![Statement::Bind(Pattern::Bind(rest.params[0]), halfway)],
+                rest.body,
+                span,
+            ),
+            _ => apply(second, vec![halfway], output, span),
+        };
+        let composed = self.lambda(&[(param, input)], body, span);
         block(statements, composed, span)
     }
 }
