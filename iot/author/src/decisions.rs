@@ -10,6 +10,7 @@ use sno_rules::{Rule, Runner, Scalar, Tier, Value};
 use sno_syntax::Code;
 use sno_toolchain::Program;
 
+use crate::steps::{Inputs, around, steps, sweep, value};
 use crate::thresholds;
 
 const SETTINGS_TRIED: usize = 1500;
@@ -19,9 +20,6 @@ const MAX_THRESHOLDS: usize = 8;
 const MAX_RULES: usize = 8;
 /// Only a rule that loops comes near it.
 const TIME: Duration = Duration::from_secs(20);
-/// Floats are tried in thousandths.
-const FLOAT_STEPS: f64 = 1000.0;
-const LARGEST: f64 = 1e15;
 
 /// One rule's table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,9 +37,6 @@ pub struct Row {
     /// The value, or why there is none.
     pub result: String,
 }
-
-/// Each input in steps: an Int as it is, a Float in thousandths, a Bool as 0 or 1.
-type Inputs = Vec<i64>;
 
 pub fn of(program: &Program, warnings: &mut Vec<String>) -> Vec<Decisions> {
     let Ok(device) = sno_rules::compile(program, Tier::Floats) else {
@@ -296,43 +291,4 @@ impl Explorer<'_> {
 
 fn is_new(groups: &[Vec<Inputs>], at: usize, point: i64) -> bool {
     groups.iter().all(|known| known[1][at].abs_diff(point) > 1)
-}
-
-fn steps(ty: Scalar, numbers: Vec<f64>) -> Vec<i64> {
-    let scale = if ty == Scalar::Float {
-        FLOAT_STEPS
-    } else {
-        1.0
-    };
-    let step = |number: f64| (number * scale).round().clamp(-LARGEST, LARGEST) as i64;
-    sorted(numbers.into_iter().map(step).collect())
-}
-
-fn value(ty: Scalar, steps: i64) -> Value {
-    match ty {
-        Scalar::Int => Value::Int(steps),
-        Scalar::Float => Value::Float(steps as f64 / FLOAT_STEPS),
-        Scalar::Bool => Value::Bool(steps != 0),
-        Scalar::Unit => Value::Unit,
-    }
-}
-
-fn around(points: &[i64]) -> Vec<i64> {
-    sorted(
-        points
-            .iter()
-            .flat_map(|point| point - 1..=point + 1)
-            .collect(),
-    )
-}
-
-fn sorted(mut values: Vec<i64>) -> Vec<i64> {
-    values.sort_unstable();
-    values.dedup();
-    values
-}
-
-fn sweep(setting: &Inputs, at: usize, values: &[i64]) -> Vec<Inputs> {
-    let with = |value: &i64| [&setting[..at], &[*value], &setting[at + 1..]].concat();
-    values.iter().map(with).collect()
 }

@@ -14,6 +14,7 @@ mod pipeline;
 mod prompt;
 mod report;
 mod sentence;
+mod steps;
 mod thresholds;
 
 pub use backend::Backend;

@@ -130,7 +130,8 @@ impl<'a> Pipeline<'a> {
     fn admit(&self, task: &Task) -> Result<()> {
         let refuse = |message: String, hint: String| Err(error("bad_argument", message, hint));
         if task.prompt.trim().is_empty() {
-            let hint = "Say what the rule does, as in \"start the fan above 25 degrees\".";
+            let hint =
+                "Say what the rule does, as in \"start the fan when the temperature is above 25\".";
             return refuse("The prompt is empty".to_owned(), hint.to_owned());
         }
         if task.prompt.len() > MAX_PROMPT_BYTES {

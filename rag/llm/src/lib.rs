@@ -13,7 +13,7 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::Serialize;
-use sno_config::{Llm, LlmBackend, LlmTask, Secret};
+use sno_config::{Llm, LlmBackend, LlmTask};
 use sno_syntax::Report;
 
 use failure::Failure;
@@ -183,13 +183,4 @@ pub fn cut_off() -> Report {
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
     text.replace("\r\n", "\n").replace(is_unsafe, "\u{FFFD}")
-}
-
-fn without_key(text: &str, key: Option<&Secret>) -> String {
-    // Local servers are often given a word such as `ollama`, which a reply may well hold.
-    const SHORTEST_SECRET: usize = 8;
-    match key.map(Secret::expose) {
-        Some(key) if key.len() >= SHORTEST_SECRET => text.replace(key, "(hidden)"),
-        _ => text.to_owned(),
-    }
 }

@@ -13,7 +13,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::failure::Failure;
 use crate::retry::{Advice, POLL};
-use crate::{Api, Result, without_key};
+use crate::{Api, Result};
 
 const ANTHROPIC_VERSION: &str = "2026-10-21";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -99,9 +99,9 @@ impl Endpoint {
         let mut response = request.send(body).map_err(|error| self.failure(error))?;
         let (status, advice) = (response.status(), Advice::read(response.headers()));
         let reader = response.body_mut().with_config().limit(MAX_BODY_BYTES);
-        let text = reader.read_to_vec();
-        let text =
-            text.map(|bytes| without_key(&String::from_utf8_lossy(&bytes), self.key.as_ref()));
+        let text = reader
+            .read_to_vec()
+            .map(|bytes| self.without_key(&bytes, status.is_success()));
         match status.is_success() {
             true => text.map_err(|error| self.failure(error)),
             false => Err(Failure::Status {
@@ -109,6 +109,16 @@ impl Endpoint {
                 detail: crate::wire::error_detail(&text.unwrap_or_default()),
                 advice,
             }),
+        }
+    }
+
+    fn without_key(&self, body: &[u8], is_reply: bool) -> String {
+        // Local servers are often given a word such as `none`, which a reply may well hold.
+        let shortest_secret = if is_reply { 8 } else { 3 };
+        let text = String::from_utf8_lossy(body);
+        match self.key.as_ref().map(Secret::expose) {
+            Some(key) if key.len() >= shortest_secret => text.replace(key, "(hidden)"),
+            _ => text.into_owned(),
         }
     }
 

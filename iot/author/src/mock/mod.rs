@@ -9,7 +9,7 @@ use sno_syntax::Report;
 use crate::sentence::{self, Piece};
 use crate::{Result, error};
 use condition::Condition;
-use words::{BEYOND, FILLERS, OPENERS, UNITS, has};
+use words::{ACTIONS, BEYOND, FILLERS, OPENERS, UNITS, has};
 
 pub const NAME: &str = "the mock, which is not a model but a small parser of comparisons";
 
@@ -19,6 +19,14 @@ pub fn write(prompt: &str) -> Result<String> {
     let mut pieces = sentence::pieces(prompt);
     while pieces.pop_if(|last| has(".,!", last.text())).is_some() {}
     let (action, condition) = split(&pieces);
+    if let [verb, next, ..] = condition
+        && has(ACTIONS, verb.text())
+        && has("the,a,an,on,off", next.text())
+    {
+        return Err(refuse(
+            "which reading is meant, without a `when`".to_owned(),
+        ));
+    }
     let condition = Condition::read(condition)?;
     let mut name = action_words(action)?;
     if name.is_empty() {
@@ -39,7 +47,7 @@ pub fn write(prompt: &str) -> Result<String> {
     ))
 }
 
-/// The action and the condition of "A when C", "when C, A", "if C then A" or a bare "C".
+/// The action and the condition of "A when C", "when C, A", "if C [then] A" or a bare "C".
 fn split(pieces: &[Piece]) -> (&[Piece], &[Piece]) {
     let Some(opener) = pieces.iter().position(|piece| has(OPENERS, piece.text())) else {
         return (&[], pieces);
@@ -55,7 +63,15 @@ fn split(pieces: &[Piece]) -> (&[Piece], &[Piece]) {
     };
     match last(&["then", "->", ":"]).or(last(&[","]).filter(|at| !joins_on(at))) {
         Some(at) => (&rest[at + 1..], &rest[..at]),
-        None => (&[], rest),
+        None => {
+            let ends_amount = |piece: &Piece| piece.is_number() || has(UNITS, piece.text());
+            let parts = |pair: &[Piece]| ends_amount(&pair[0]) && has(ACTIONS, pair[1].text());
+            let length = rest
+                .windows(2)
+                .position(parts)
+                .map_or(rest.len(), |at| at + 1);
+            (&rest[length..], &rest[..length])
+        }
     }
 }
 

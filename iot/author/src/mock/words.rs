@@ -3,6 +3,10 @@
 /// What follows starts the condition.
 pub const OPENERS: &str = "when,whenever,if,while,once";
 
+/// They start an action.
+pub const ACTIONS: &str = "turn,switch,start,stop,open,close,shut,raise,sound,trigger,send,run,activate,\
+    deactivate,enable,disable,alert,alarm,warn,notify,heat,cool,irrigate,ventilate,cut";
+
 pub const COMPARISONS: [(&str, &str); 6] = [
     (
         ">=",

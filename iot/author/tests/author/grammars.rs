@@ -9,12 +9,8 @@ use sno_tests::LlamaServer;
 
 use crate::{local, with_stack};
 
-fn read(path: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
-}
-
 fn load(name: &str) -> Grammar {
-    Grammar::parse(&read(&format!("../grammars/{name}.gbnf"))).unwrap()
+    Grammar::parse(grammar::named(name).unwrap()).unwrap()
 }
 
 /// Fails with the shortest few of `problems`.

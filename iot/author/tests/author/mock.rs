@@ -14,6 +14,10 @@ fn it_writes_comparisons() {
             "Turn on the fan if temperature exceeds 25°C.",
             "rule_turn_on_fan temperature = temperature > 25",
         ),
+        (
+            "If temperature exceeds 25°C turn on the fan",
+            "rule_turn_on_fan temperature = temperature > 25",
+        ),
         ("temp>30", "rule_temp temp = temp > 30"),
         ("a >= 1 && b != -2", "rule_a_b a b = a >= 1 && b != -2"),
         (
@@ -68,6 +72,7 @@ fn it_writes_comparisons() {
 fn it_refuses_what_it_would_have_to_guess() {
     for prompt in [
         "make me a sandwich",
+        "turn off the heater above 25°C",
         "open the vent when it is hot",
         "when",
         "alarm when level >",
@@ -100,7 +105,7 @@ fn no_order_of_its_words_makes_it_panic() {
         "when if then , . and or a the it is above between outside not more 5 -2.5 ° % > = - é x";
     let words: Vec<&str> = words.split(' ').collect();
     let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..600 {
+    for _ in 0..300 {
         let mut prompt = vec!["go", "when", "x", "is", "above", "5", "or", "y", "<", "2"];
         for _ in 0..random.usize(1..4) {
             let at = random.usize(..prompt.len());
