@@ -77,6 +77,11 @@ impl Code {
         self.level == ATOM && self.text.starts_with('"')
     }
 
+    /// Whether it holds a subtraction or a negation.
+    pub(crate) fn has_minus(&self) -> bool {
+        self.text.replace("->", "").contains('-')
+    }
+
     pub(crate) fn mentions(&self, name: &str) -> bool {
         words(&self.text).any(|word| word == name)
     }

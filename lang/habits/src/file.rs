@@ -196,12 +196,12 @@ impl<'a> File<'a> {
                             .flatten()
                             .filter(|name| !name.1)
                             .take(MAX_SCRIPT_VALUES);
-                        let scope: Vec<String> = values
-                            .map(|name| name.0.clone())
-                            .filter(|name| !self.is_read_by_function(name, &items[..first], &names))
-                            .collect();
+                        let (shared, scope): (Vec<String>, Vec<String>) =
+                            values.map(|name| name.0.clone()).partition(|name| {
+                                self.is_read_by_function(name, &items[..first], &names)
+                            });
                         readings.push(self.read(&(item.start..items[last].end), |reader| {
-                            reader.script(!self.failed.is_snippet, &scope)
+                            reader.script(!self.failed.is_snippet, &scope, &shared)
                         }));
                     }
                 }

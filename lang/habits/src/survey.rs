@@ -49,6 +49,8 @@ pub(crate) struct Survey<'a> {
     pub read_keys: FxHashSet<&'a str>,
     /// Keys are looked up by a variable, so dictionaries are maps and not records.
     pub has_maps: bool,
+    /// Something is negated, so any number may be negative.
+    pub has_negatives: bool,
     /// An import may define any name.
     pub has_imports: bool,
     pub is_python: bool,
@@ -117,6 +119,12 @@ impl<'a> Survey<'a> {
             self.read_keys.insert(next.text);
         }
         self.has_maps |= word.text == "." && next.text == "get" && third.text == "(";
+        // A result such as `return -1` mostly stands for a failure, and is not divided.
+        let is_sign = word.kind == Kind::MINUS
+            && !next.spaced
+            && (word.spaced || !before.kind.ends_atom())
+            && !(next.text == "1" && before.is_any(&["return", "[", "::", "then", "else"]));
+        self.has_negatives |= is_sign || word.text == "negate";
         self.has_imports |= word.kind == Kind::Import && next.kind == Kind::Str;
     }
 

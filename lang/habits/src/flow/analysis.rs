@@ -8,7 +8,7 @@ pub(super) fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<Strin
 }
 
 /// The names from outside `stmts` that they assign.
-pub(super) fn assigned(stmts: &[Stmt]) -> Vec<String> {
+pub(crate) fn assigned(stmts: &[Stmt]) -> Vec<String> {
     let mut names = Vec::new();
     for stmt in stmts.iter().rev() {
         match stmt {

@@ -4,9 +4,11 @@
 //! whose state is the names that its body assigns.
 
 mod analysis;
+mod sharing;
 
-pub(crate) use analysis::returns;
-use analysis::{always_leaves, assigned, distinct, leaves};
+use analysis::{always_leaves, distinct, leaves};
+pub(crate) use analysis::{assigned, returns};
+pub(crate) use sharing::hides_a_change;
 
 use crate::code::{ATOM, Code};
 use crate::habit::{self, Habit};

@@ -44,7 +44,19 @@ pub enum Clash {
 
 /// The code for a foreign function, curried, applied to `args`.
 pub fn foreign_function(name: &str, args: &[Code], clash: &dyn Fn(&str) -> Clash) -> Option<Code> {
-    Some(fill(choose(FUNCTIONS.get(name)?, clash)?, args))
+    let floored = floored_division(name, args).filter(|_| args.iter().any(Code::has_minus));
+    floored.or_else(|| Some(fill(choose(FUNCTIONS.get(name)?, clash)?, args)))
+}
+
+/// `mod`, `div` or both, rounding down where ours truncate.
+pub(crate) fn floored_division(name: &str, args: &[Code]) -> Option<Code> {
+    let template = match name {
+        "mod" => "(#1 % #2 + #2) % #2",
+        "div" => "(#1 - (#1 % #2 + #2) % #2) / #2",
+        "divMod" | "divmod" => "((#1 - (#1 % #2 + #2) % #2) / #2, (#1 % #2 + #2) % #2)",
+        _ => return None,
+    };
+    Some(fill(template, args))
 }
 
 /// Every reading of a call whose meaning only its types can decide.

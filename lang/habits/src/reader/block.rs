@@ -148,6 +148,9 @@ impl Reader<'_> {
         params: &[String],
         scope: &[String],
     ) -> Read<Code> {
+        if flow::hides_a_change(stmts, scope, self.survey.is_python) {
+            return Err(refuse(habit::SHARED_CHANGE, at));
+        }
         let stmts = with_whole_lines(stmts);
         let code = Flow {
             params,
@@ -224,7 +227,10 @@ impl Reader<'_> {
         loop {
             let margin = column.unwrap_or(outer.margin);
             let operator_margin = if column.is_some() {
-                margin.min(self.word().indent).min(outer.margin + 1).max(0)
+                margin
+                    .min(self.word().indent)
+                    .min(outer.margin.saturating_add(1))
+                    .max(0)
             } else {
                 outer.operator_margin
             };

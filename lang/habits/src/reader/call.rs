@@ -76,7 +76,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn by_table(&self, name: &str, args: &[Code]) -> Option<Code> {
-        foreign_call(name, args, &|name| self.clash(name))
+        // A copy, such as `list(xs)`, must not pass for a second name of `xs`.
+        foreign_call(name, args, &|name| self.clash(name)).map(|code| match code.shape {
+            Shape::Name => code.shaped(Shape::Other),
+            _ => code,
+        })
     }
 
     fn call(&mut self, function: Code) -> Read<Code> {
@@ -182,8 +186,10 @@ impl<'a> Reader<'a> {
             || !args.is_empty();
         let is_free = self.survey.is_free(name)
             && !self.survey.defines(name.split('.').next().unwrap_or(name));
-        let foreign = (is_plain && is_free || ["mod", "when"].contains(&name))
-            .then(|| foreign_function(name, &args, &|name| self.clash(name)));
+        let foreign = (is_plain && is_free || ["mod", "when"].contains(&name)).then(|| {
+            self.floored(name, &args)
+                .or_else(|| foreign_function(name, &args, &|name| self.clash(name)))
+        });
         let code = foreign
             .flatten()
             .unwrap_or_else(|| Code::apply(&function, &args));

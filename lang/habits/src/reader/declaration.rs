@@ -6,7 +6,7 @@ use super::block::as_print;
 use super::types::constraint_text;
 use super::{Place, Read, Reader, Stuck, refuse, require};
 use crate::code::{ATOM, Shape, indented};
-use crate::flow::{Effect, Stmt};
+use crate::flow::{Effect, Stmt, assigned};
 use crate::habit;
 
 /// Modules of other languages whose common functions have a translation.
@@ -86,8 +86,8 @@ impl Reader<'_> {
     }
 
     /// Statements at the top level, as `main` or else as a snippet's own last lines. They may
-    /// change the values named in `scope`.
-    pub fn script(&mut self, as_main: bool, scope: &[String]) -> Read<String> {
+    /// change the values named in `scope`, but not those in `shared`, which functions read.
+    pub fn script(&mut self, as_main: bool, scope: &[String], shared: &[String]) -> Read<String> {
         let first = self.word();
         self.place = Place {
             semicolon_ends: !as_main,
@@ -102,6 +102,9 @@ impl Reader<'_> {
             *last = as_print(last).unwrap_or_else(|| last.clone());
         }
         require(!matches!(stmts.last(), Some(Stmt::Bind(_))))?;
+        if assigned(&stmts).iter().any(|name| shared.contains(name)) {
+            return Err(refuse(habit::SHARED_CHANGE, first));
+        }
         let body = self.lowered_in(first, &stmts, &[], scope)?;
         if as_main {
             self.note(habit::SCRIPT, first);

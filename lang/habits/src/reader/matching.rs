@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
             };
             let place = Place {
                 margin,
-                operator_margin: margin + 1,
+                operator_margin: margin.saturating_add(1),
                 semicolon_ends: keyword.text == "case" && !first.starts_line,
                 in_test: false,
                 ..outer

@@ -1,13 +1,13 @@
 //! Expressions with binary and prefix operators.
 
-use sno_syntax::ast::BinaryOp::*;
+use sno_syntax::ast::BinaryOp::{self, *};
 use sno_syntax::token::Kind;
 
 use super::spelling::{COMPARISON, LOOSEST, Meaning, Operator, POWER, Rank, ours};
 use super::{Place, Read, Reader, Stuck, require};
 use crate::code::{ATOM, Code, Shape, fresh_name};
 use crate::habit;
-use crate::library::fill;
+use crate::library::{fill, floored_division};
 use crate::words::Word;
 
 impl<'a> Reader<'a> {
@@ -145,6 +145,9 @@ impl<'a> Reader<'a> {
                 });
                 Code::binary(Div, &left, &right)
             }
+            Meaning::Ours(op @ (Div | Rem)) if word.text == "//" || word.text == "%" => {
+                self.divided(op, left, right)
+            }
             Meaning::Ours(Cons) if self.place.in_pattern => cons_pattern(&left, &right),
             Meaning::Ours(op) => {
                 let is_sequence =
@@ -177,6 +180,26 @@ impl<'a> Reader<'a> {
                 }
             }
         })
+    }
+
+    /// The quotient of `//`, or the remainder of `%`.
+    pub(super) fn divided(&self, op: BinaryOp, left: Code, right: Code) -> Code {
+        let sides = [left, right];
+        let floored = match op {
+            Div => self.floored("div", &sides),
+            _ if self.survey.is_python => self.floored("mod", &sides),
+            _ => None,
+        };
+        floored.unwrap_or_else(|| Code::binary(op, &sides[0], &sides[1]))
+    }
+
+    /// Haskell's and Python's division rounds down, which matters once a side may be negative.
+    pub(super) fn floored(&self, name: &str, args: &[Code]) -> Option<Code> {
+        // Whether a remainder is zero does not depend on the rounding.
+        let tests_for_zero =
+            name == "mod" && self.word().is_any(&["==", "!=", "/="]) && self.ahead(1).text == "0";
+        let may_be_negative = self.survey.has_negatives || args.iter().any(Code::has_minus);
+        (may_be_negative && !tests_for_zero).then(|| floored_division(name, args))?
     }
 
     /// Python's `/` gives a Float. A writer who also uses `//`, or takes a mean, relies on that.

@@ -165,9 +165,15 @@ impl Reader<'_> {
             let (op, length) = self.assignment_at(self.at + 1)?;
             let op = op?;
             self.at += 1 + length;
+            // Python's `+=` extends a list in place.
+            let extends = self.survey.is_python && self.word().text == "[";
             (
-                Effect::Changes,
-                self.expr().map(|value| combined(op, &name, &value)),
+                if extends {
+                    Effect::Mutates
+                } else {
+                    Effect::Changes
+                },
+                self.expr().map(|value| self.combined(op, name, value)),
             )
         };
         self.note(habit::ASSIGNMENT, mark);
@@ -226,13 +232,8 @@ impl Reader<'_> {
         };
         require(!key.text.starts_with('-'))?;
         if let Some(op) = op {
-            value = combined(
-                op,
-                &self
-                    .by_table(read, &[subject.clone(), key.clone()])
-                    .ok_or(Stuck(None))?,
-                &value,
-            );
+            let old = self.by_table(read, &[subject.clone(), key.clone()]);
+            value = self.combined(op, old.ok_or(Stuck(None))?, value);
         }
         Ok(fill(write, &[subject, key, value]))
     }
@@ -304,10 +305,13 @@ impl Reader<'_> {
         self.expect(";")?;
         Ok((test, self.change().ok_or(Stuck(None))??))
     }
-}
 
-fn combined(op: BinaryOp, old: &Code, value: &Code) -> Code {
-    let joins = op == BinaryOp::Add
-        && (value.text.starts_with(['"', '[']) || value.level == BinaryOp::Concat.precedence());
-    Code::binary(if joins { BinaryOp::Concat } else { op }, old, value)
+    fn combined(&self, op: BinaryOp, old: Code, value: Code) -> Code {
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) {
+            return self.divided(op, old, value);
+        }
+        let joins = op == BinaryOp::Add
+            && (value.text.starts_with(['"', '[']) || value.level == BinaryOp::Concat.precedence());
+        Code::binary(if joins { BinaryOp::Concat } else { op }, &old, &value)
+    }
 }

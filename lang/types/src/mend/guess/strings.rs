@@ -1,6 +1,7 @@
 //! Strings that are used as lists, as Haskell's and Python's can be.
 
 use sno_habits::{ATOM, Code, fill};
+use sno_syntax::ast::{BinaryOp, Expr, ExprKind};
 use sno_syntax::{Fix, Span};
 
 use super::library::library_call;
@@ -104,9 +105,19 @@ fn used_as_list<'a>(tree: &Tree<'a>, node: usize) -> Option<(Call<'a>, bool)> {
 
 /// Splits the String at `node`, and joins what comes of it after the last call that keeps it a list.
 fn as_list(tree: &Tree, mut node: usize, conversion: Conversion) -> Fix {
-    let mut code = fill(conversion.split, &[tree.code(tree.nodes[node].expr)]);
+    let text = tree.code(tree.nodes[node].expr);
+    let mut code = fill(conversion.split, std::slice::from_ref(&text));
     let mut is_text = false;
     while let Some((call, keeps_kind)) = used_as_list(tree, node) {
+        if conversion.split.starts_with("str_split") {
+            let whole = match is_text {
+                true => fill(conversion.join, std::slice::from_ref(&code)),
+                false => text.clone(),
+            };
+            if let Some(fix) = as_search(tree, &call, whole) {
+                return fix;
+            }
+        }
         let mut args: Vec<Code> = call.args.iter().map(|arg| tree.code(arg)).collect();
         args.pop();
         args.push(code);
@@ -124,6 +135,48 @@ fn as_list(tree: &Tree, mut node: usize, conversion: Conversion) -> Fix {
             code
         },
     )
+}
+
+/// Looks for or counts a String in `text`. It may be longer than one character, which a search
+/// among the characters would never find.
+fn as_search(tree: &Tree, call: &Call, text: Code) -> Option<Fix> {
+    let first = call.args.first()?;
+    if call.name == "elem" {
+        let search = fill("str_contains $1 $2", &[text, tree.code(first)]);
+        return Some(tree.replace(call.node, &search));
+    }
+    let counting = library_call(tree, tree.nodes[call.node].parent?)
+        .filter(|outer| outer.name == "length" && call.name == "filter")?;
+    let count = fill(
+        "length (str_split $1 $2) - 1",
+        &[text, tree.code(compared_with(tree, first)?)],
+    );
+    Some(tree.replace(counting.node, &count))
+}
+
+/// The `part` of `\x -> x == part`.
+fn compared_with<'a>(tree: &Tree, test: &'a Expr) -> Option<&'a Expr> {
+    let ExprKind::Lambda { params, body } = &test.kind else {
+        return None;
+    };
+    let (
+        [param],
+        ExprKind::Binary {
+            op: BinaryOp::Eq,
+            left,
+            right,
+            ..
+        },
+    ) = (&params[..], &body.kind)
+    else {
+        return None;
+    };
+    let name = tree.slice(param.span);
+    let mut words = tree
+        .slice(right.span)
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    let is_constant = matches!(right.kind, ExprKind::Literal(_)) || !words.any(|word| word == name);
+    (tree.slice(left.span) == name && is_constant).then_some(right)
 }
 
 /// A String that is given to one of the program's list functions. If a list of Chars comes back, a
