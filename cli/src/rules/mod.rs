@@ -1,6 +1,8 @@
 //! Commands that take rules to devices.
 
 mod build;
+mod dataset;
+mod eval;
 mod files;
 mod firmware;
 mod rule;
@@ -33,13 +35,30 @@ pub enum Command {
     /// Write a C project that runs rules on a board
     Firmware(firmware::Args),
     /// Write a verified rule from a sentence, with a language model
-    Rule(rule::Args),
+    Rule(RuleArgs),
+    /// Generate pairs of a prompt and its rule from templates, to tune a model on
+    Dataset(dataset::Args),
     /// Print a GBNF grammar, which keeps a local model to the language
     Grammar {
         /// One rule, or the whole language
         #[arg(value_parser = grammar::ALL.map(|(name, ..)| name))]
         name: String,
     },
+}
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct RuleArgs {
+    #[command(subcommand)]
+    command: Option<RuleCommand>,
+    #[command(flatten)]
+    write: Box<rule::Args>,
+}
+
+#[derive(clap::Subcommand)]
+enum RuleCommand {
+    /// Measure how many of a back end's rules compile, and behave like the reference
+    Eval(Box<eval::Args>),
 }
 
 pub fn run(command: Command) -> ExitCode {
@@ -49,7 +68,12 @@ pub fn run(command: Command) -> ExitCode {
         Command::Wasm(args) => wasm::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Firmware(args) => firmware::run(args),
-        Command::Rule(args) => rule::run(args),
+        Command::Rule(RuleArgs {
+            command: Some(RuleCommand::Eval(args)),
+            ..
+        }) => eval::run(*args),
+        Command::Rule(RuleArgs { write, .. }) => rule::run(*write),
+        Command::Dataset(args) => dataset::run(args),
         Command::Grammar { name } => {
             print!("{}", grammar::named(&name).unwrap_or_default());
             Ok(())

@@ -21,8 +21,8 @@ use crate::output::{self, ErrorFormat};
 #[derive(clap::Args)]
 pub struct Args {
     /// What the rule is to do, in plain words
-    #[arg(long, value_name = "TEXT")]
-    prompt: String,
+    #[arg(long, value_name = "TEXT", required = true)]
+    prompt: Option<String>,
     /// The field whose examples are preferred: home, industrial, wearable, automotive, agriculture or healthcare
     #[arg(long, value_name = "NAME")]
     vertical: Option<String>,
@@ -104,7 +104,7 @@ pub fn run(args: Args) -> Status {
         ..Pipeline::new(&toolchain, &backend, &library, &settings.client.llm)
     };
     let task = Task {
-        prompt: &args.prompt,
+        prompt: args.prompt.as_deref().unwrap_or_default(),
         vertical: args.vertical.as_deref(),
         board: args.target,
     };

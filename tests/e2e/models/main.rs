@@ -1,5 +1,6 @@
 //! `sno rule`, `generate_rule` and `sno fix --with-rag`, against model servers on loopback.
 
+mod eval;
 mod fix;
 mod rule;
 
