@@ -327,11 +327,25 @@ impl Checker<'_> {
             "arm"
         };
         let written = self.excerpt(head);
+        let (message, hint) = match matching {
+            Matching::Equations(name) if name == written => (
+                format!("`{name}` is defined twice, and this one can never be reached"),
+                format!(
+                    "A top-level value never changes, so the first `{name}` is used. Give this one a new name, or remove one."
+                ),
+            ),
+            _ => (
+                format!("The {what} `{written}` can never be reached"),
+                format!(
+                    "Those above it match everything that `{written}` does. Move it above the more general {what}, or remove it."
+                ),
+            ),
+        };
         self.report(Diagnostic::warning(
             Code::UnreachableEquation,
             head,
-            format!("The {what} `{written}` can never be reached"),
-            format!("Those above it match everything that `{written}` does. Move it above the more general {what}, or remove it."),
+            message,
+            hint,
         ));
     }
 

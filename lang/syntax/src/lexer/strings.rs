@@ -106,6 +106,12 @@ impl Lexer<'_> {
         };
         let mut error =
             Diagnostic::error(Code::UnterminatedString, span, "Unterminated string", hint);
+        // A string with a raw line break has been reported, and this is its closing quote.
+        if text[1..].chars().all(|c| matches!(c, ')' | ']'))
+            && self.errors.has(Code::UnterminatedString)
+        {
+            return;
+        }
         // With a quote or code in it, or another open string below, its end is anyone's guess.
         let is_plain = text.len() > 1
             && !text[1..].contains(['"', '(', ')', '[', ']', '{', '}', '+', '\\', '|', ':', '-']);

@@ -38,7 +38,15 @@ impl Parser<'_> {
     pub(super) fn applied_type(&mut self) -> Parse<Type> {
         let first = self.token();
         if self.peek() != Kind::Upper {
-            return self.type_atom();
+            let ty = self.type_atom()?;
+            if first.kind == Kind::Lower && !self.token().starts_line && self.at_type_atom() {
+                let hint = format!(
+                    "The type variable `{}` takes no argument. Name the type, as in `List a` or `Maybe a`.",
+                    self.text_of(first)
+                );
+                return Err(self.expected("`->` or the end of the type", &hint));
+            }
+            return Ok(ty);
         }
         let name = self.take_ident();
         let args = self.type_atoms()?;

@@ -76,6 +76,11 @@ fn what_fails_to_parse_still_declares_its_names() {
 }
 
 #[test]
+fn a_string_over_two_lines_is_one_error() {
+    assert_eq!(reports(&file("a = \"one\n  two\"\n")).len(), 1);
+}
+
+#[test]
 fn at_most_twenty_errors_are_reported() {
     assert_eq!(reports(&file(&"a = )\n".repeat(50))).len(), 20);
 }

@@ -79,6 +79,7 @@ impl<'a> Checker<'a> {
             let why = match arms.is_empty() {
                 _ if is_declared => Why::Signature { name },
                 true => Why::Nothing,
+                false if arity == 0 => Why::Redefined { name },
                 false => Why::Branch {
                     first: &written.equations[0].body,
                 },

@@ -67,6 +67,10 @@ pub(crate) enum Why<'a> {
     Signature {
         name: &'a str,
     },
+    /// A value of this name has been defined above.
+    Redefined {
+        name: &'a str,
+    },
     /// The value of a block with `<-`.
     AfterBind,
     Awaited,

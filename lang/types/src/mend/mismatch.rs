@@ -215,6 +215,9 @@ impl<'a> Checker<'a> {
             Why::Generator => "`<-` in a comprehension draws from a list".to_owned(),
             Why::Field { label } => format!("The field `{}` is {wanted}", label.name),
             Why::Signature { name } => format!("The declared type of `{name}` needs {wanted} here"),
+            Why::Redefined { name } => {
+                format!("`{name}` is defined twice, so rename one. The first is {wanted}")
+            }
             Why::AfterBind => format!("A block with `<-` must end in {wanted}"),
             Why::Awaited => "`await` takes the call of an `async fn`".to_owned(),
             Why::Spawned => "`spawn` takes a whole call or a function of `()`".to_owned(),
