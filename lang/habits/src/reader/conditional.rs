@@ -3,7 +3,7 @@
 use sno_syntax::token::Kind;
 
 use super::spelling::DISJUNCTION;
-use super::{Place, Read, Reader, require};
+use super::{END_OF_LINE, Place, Read, Reader, require};
 use crate::code::{Code, OPEN, Shape};
 use crate::flow::Stmt;
 use crate::habit;
@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
             awaits_colon: true,
             awaits_brace: true,
             // Even without a `:`, the next line starts the body.
-            margin: i64::MAX,
+            margin: END_OF_LINE,
             ..self.place
         })
     }

@@ -4,7 +4,7 @@ use sno_syntax::token::Kind;
 
 use super::block::as_print;
 use super::types::constraint_text;
-use super::{Place, Read, Reader, Stuck, refuse, require};
+use super::{END_OF_LINE, Place, Read, Reader, Stuck, refuse, require};
 use crate::code::{ATOM, Shape, indented};
 use crate::flow::{Effect, Stmt, assigned};
 use crate::habit;
@@ -237,7 +237,7 @@ impl Reader<'_> {
         }
         let mut text = self.within(
             Place {
-                margin: i64::MAX,
+                margin: END_OF_LINE,
                 ..self.place
             },
             |reader| {

@@ -2,7 +2,7 @@
 
 use sno_syntax::token::Kind;
 
-use super::{Place, Read, Reader, Stuck, names_in, refuse, require};
+use super::{END_OF_LINE, Place, Read, Reader, Stuck, names_in, refuse, require};
 use crate::code::{Code, words};
 use crate::habit;
 use crate::words::Word;
@@ -53,7 +53,11 @@ impl<'a> Reader<'a> {
         let word = self.bump();
         let is_ours = word.text == "case";
         // A `match` may lack its `with`, so its subject ends with the line.
-        let margin = if is_ours { self.place.margin } else { i64::MAX };
+        let margin = if is_ours {
+            self.place.margin
+        } else {
+            END_OF_LINE
+        };
         let awaits_colon = !is_ours && self.first_ahead(&["with", "case"]) == "case";
         let place = Place {
             awaits_colon,

@@ -37,6 +37,9 @@ use crate::words::{Comment, Word, step_over};
 /// Bounds nesting, and the length of a chain of operators or branches.
 const MAX_DEPTH: usize = 200;
 
+/// A margin right of every column, so that an item ends with its line.
+const END_OF_LINE: i64 = u32::MAX as i64;
+
 /// The reader gave up, at a habit that it knows but cannot translate, or else at the next word.
 pub(crate) struct Stuck(pub Option<Found>);
 

@@ -3,7 +3,7 @@
 use sno_syntax::ast::BinaryOp;
 use sno_syntax::token::Kind;
 
-use super::{Place, Read, Reader, Stuck, refuse, require};
+use super::{END_OF_LINE, Place, Read, Reader, Stuck, refuse, require};
 use crate::code::Code;
 use crate::flow::{Binding, Effect, Stmt};
 use crate::habit;
@@ -264,7 +264,7 @@ impl Reader<'_> {
             let place = Place {
                 awaits_colon: true,
                 awaits_brace: true,
-                margin: i64::MAX,
+                margin: END_OF_LINE,
                 ..reader.place
             };
             Ok((
