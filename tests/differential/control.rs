@@ -399,11 +399,13 @@ impl Generator {
                 })
             }
             _ => {
-                let holders = self.scope.iter().filter_map(|(_, found)| match found {
+                let mut holders = self.scope.iter().filter_map(|(_, found)| match found {
                     Type::Record(fields) if fields.contains(ty) => Some(fields.clone()),
                     _ => None,
                 });
-                let fields = holders.last().unwrap_or_else(|| [other, ty.clone()].into());
+                let fields = holders
+                    .next_back()
+                    .unwrap_or_else(|| [other, ty.clone()].into());
                 let position = fields
                     .iter()
                     .rposition(|field| field == ty)
