@@ -7,7 +7,6 @@ use sno_syntax::ast::Name;
 use crate::graph::{Graph, Needs, Node};
 use crate::layer::Layer;
 use crate::library::Extent;
-use crate::print::Printer;
 use crate::scope::{TypeName, Value};
 use crate::typed::*;
 
@@ -109,11 +108,6 @@ impl Program {
             Node::Variable(variable) => self.graph.fields.run(variable.parts),
             _ => &[],
         }
-    }
-
-    /// A type as a program would write it, with its constraints.
-    pub fn print(&self, ty: TypeId) -> String {
-        Printer::scheme(self, ty)
     }
 
     /// The types of all the fields of all a data type's constructors.
