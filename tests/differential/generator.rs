@@ -104,6 +104,7 @@ pub struct Definition {
 }
 
 pub struct Generator {
+    pub seed: u64,
     state: u64,
     names: usize,
     pub scope: Vec<(usize, Type)>,
@@ -113,6 +114,7 @@ pub struct Generator {
 impl Generator {
     pub fn new(seed: u64) -> Generator {
         Generator {
+            seed,
             state: seed,
             names: 10,
             scope: Vec::new(),

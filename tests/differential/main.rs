@@ -1,6 +1,6 @@
 //! Runs generated programs in every way that there is, and holds each run against a reference.
 //!
-//! `SEEDS=0..100000 cargo test --release -p sno-tests --test differential -- --nocapture` runs more.
+//! `SEEDS=FROM..TO` chooses other seeds. docs/testing.md has the commands for long runs.
 
 mod control;
 mod generator;
@@ -8,25 +8,28 @@ mod mutants;
 mod program;
 mod reference;
 mod values;
+mod ways;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use sno_exec::{Console, Ending, Failure, Job, MachineCode, Patience, Stop, Transcript};
-use sno_lower::{Lowering, Options};
-use sno_toolchain::{Emit, NativeTarget, build_native};
-use sno_types::{Checked, Mode, NoImports, Source};
+use sno_lower::Lowering;
 
-use program::Sample;
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Tries each seed's program, and fails with the shortest that goes wrong. `attempt` says whether
-/// the program counts, and at least one in `share` must.
+/// Of a file's programs, how many there were and how many ran to an end.
+type Tally = (usize, usize);
+
+/// Makes a file from every `step` seeds, tries each, and fails with the shortest that go wrong. At
+/// least one seed in `share` must give a program that runs to an end.
 fn for_seeds<T>(
     quick: Range<u64>,
+    step: usize,
     share: usize,
-    make: impl Fn(u64) -> Option<(String, T)> + Send,
-    attempt: impl Fn(&Lowering, &str, T) -> Result<bool, String> + Send,
+    make: impl Fn(Range<u64>) -> (String, T) + Send,
+    attempt: impl Fn(&Lowering, &str, T) -> Result<Tally, String> + Send,
 ) {
     let seeds = std::env::var("SEEDS").map_or(quick, |range| {
         let (from, to) = range.split_once("..").expect("SEEDS=FROM..TO");
@@ -34,34 +37,27 @@ fn for_seeds<T>(
     });
     let run = move || {
         let lowering = Lowering::warm();
-        let (mut tried, mut counted, mut failures) = (0, 0, Vec::new());
-        for (seed, (source, expected)) in seeds.clone().filter_map(|seed| Some((seed, make(seed)?)))
-        {
-            tried += 1;
+        let (mut tried, mut ended, mut failures) = (0, 0, Vec::new());
+        for first in seeds.clone().step_by(step) {
+            let own = first..seeds.end.min(first + step as u64);
+            let (source, expected) = make(own.clone());
             match catch_unwind(AssertUnwindSafe(|| attempt(&lowering, &source, expected)))
                 .unwrap_or(Err("the compiler panicked".to_owned()))
             {
-                Ok(counts) => counted += usize::from(counts),
-                Err(problem) => {
-                    failures.push((source.len(), format!("seed {seed}: {problem}\n{source}")))
-                }
+                Ok(tally) => (tried, ended) = (tried + tally.0, ended + tally.1),
+                Err(problem) => failures.push(format!("seeds {own:?}: {problem}\n{source}")),
             }
         }
-        println!("{tried} programs, of which {counted} ran to an end");
-        failures.sort();
-        let shortest: Vec<&str> = failures
-            .iter()
-            .take(3)
-            .map(|(_, report)| report.as_str())
-            .collect();
+        println!("{tried} programs passed, of which {ended} ran to an end");
+        failures.sort_by_key(String::len);
         assert!(
             failures.is_empty(),
             "{} went wrong. The shortest:\n{}",
             failures.len(),
-            shortest.join("\n")
+            failures[..failures.len().min(3)].join("\n")
         );
         assert!(
-            counted * share >= seeds.count(),
+            ended * share >= seeds.count(),
             "too few programs get far enough"
         );
     };
@@ -71,113 +67,43 @@ fn for_seeds<T>(
     });
 }
 
+fn hold_against_the_reference(quick: Range<u64>, programs_in_a_file: usize) {
+    // An executable cannot start while a child of another thread still has it open for writing.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    let make = |seeds: Range<u64>| {
+        let samples: Vec<_> = seeds.filter_map(program::sample).collect();
+        (program::source(&samples), samples)
+    };
+    for_seeds(
+        quick,
+        programs_in_a_file,
+        2,
+        make,
+        |lowering, source, samples| {
+            ways::compare(lowering, source, &samples)?;
+            let ended = samples.iter().filter(|sample| sample.result.is_ok());
+            Ok((samples.len(), ended.count()))
+        },
+    );
+}
+
 #[test]
-fn every_way_of_running_agrees_with_the_reference() {
-    let make = |seed| program::sample(seed).map(|sample| (sample.source.clone(), sample));
-    for_seeds(0..150, 2, make, |lowering, _, sample| {
-        compare(lowering, &sample).map(|()| sample.result.is_ok())
-    });
+fn programs_alone_agree_with_the_reference() {
+    hold_against_the_reference(0..60, 1);
+}
+
+/// They share the library's instances and each type's closures, and take less time to compile.
+#[test]
+fn programs_together_agree_with_the_reference() {
+    hold_against_the_reference(60..210, 50);
 }
 
 #[test]
 fn damaged_programs_cause_no_fault() {
     let originals = mutants::originals();
-    let make = |seed| Some((mutants::mutant(&originals, seed), ()));
-    for_seeds(0..2000, 10, make, |lowering, source, ()| {
-        mutants::exercise(lowering, source)
+    let make = |seeds: Range<u64>| (mutants::mutant(&originals, seeds.start), ());
+    for_seeds(0..2000, 1, 10, make, |lowering, source, ()| {
+        Ok((1, mutants::exercise(lowering, source)?.into()))
     });
-}
-
-fn compare(lowering: &Lowering, sample: &Sample) -> Result<(), String> {
-    let checked = sno_types::check(Source::text(&sample.source), Mode::Program, &mut NoImports);
-    let program = checked
-        .program
-        .as_ref()
-        .ok_or_else(|| format!("{:#?}", checked.reports()[0]))?;
-    let job = Job::default();
-    for optimise in [false, true] {
-        let options = Options {
-            optimise,
-            check_leaks: true,
-        };
-        let lowered = lowering
-            .lower(program, program.main().unwrap(), options)
-            .map_err(|error| error.message)?;
-        sno_ir::check(&lowered.module).map_err(|error| format!("ill-formed IR: {error:?}"))?;
-        let wasm = sno_wasm::emit(&lowered.module);
-
-        let (ending, transcript) = sno_exec::interpret(&wasm, &job, Patience::ToTheEnd);
-        judge(sample, ending.unwrap(), &transcript)
-            .map_err(|how| format!("interpreted, {options:?}: {how}"))?;
-
-        let console = Shared::default();
-        let ending = MachineCode::compile(&wasm, &job.limits)
-            .unwrap()
-            .run(&job, console.clone());
-        judge(sample, ending, &console.0.lock().unwrap())
-            .map_err(|how| format!("as machine code, {options:?}: {how}"))?;
-    }
-    as_executable(&checked, sample).map_err(|how| format!("as an executable: {how}"))
-}
-
-fn as_executable(checked: &Checked, sample: &Sample) -> Result<(), String> {
-    let built = build_native(checked, "main.sno", NativeTarget::host(), Emit::Exe)
-        .map_err(|errors| errors[0].message.clone())?;
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("main");
-    std::fs::write(&path, built.bytes).unwrap();
-    std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
-    let output = std::process::Command::new(&path).output().unwrap();
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    let is_right = match &sample.result {
-        Ok(value) => output.status.success() && stdout == format!("{}{value}\n", sample.printed),
-        Err(kind) => {
-            output.status.code() == Some(1)
-                && stdout == sample.printed
-                && stderr.replace('_', "").contains(&kind.to_lowercase())
-        }
-    };
-    if is_right {
-        Ok(())
-    } else {
-        Err(format!(
-            "expected {:?}, found {}:\n{stdout}{stderr}",
-            sample.result, output.status
-        ))
-    }
-}
-
-fn judge(sample: &Sample, ending: Ending, transcript: &Transcript) -> Result<(), String> {
-    let result = match ending.result {
-        Ok(_) if ending.leaked_bytes != Some(0) => {
-            return Err(format!("it leaked {:?}", ending.leaked_bytes));
-        }
-        Ok(value) => Ok(value),
-        Err(Stop::Failed { failure, .. }) => {
-            Err(format!("{:?}", Failure::from_number(failure).unwrap()))
-        }
-        Err(other) => Err(format!("{other:?}")),
-    };
-    let (found, expected) = (
-        (transcript.text(), result),
-        (
-            sample.printed.clone(),
-            sample.result.clone().map_err(str::to_owned),
-        ),
-    );
-    if found == expected {
-        Ok(())
-    } else {
-        Err(format!("expected {expected:?}, found {found:?}"))
-    }
-}
-
-#[derive(Clone, Default)]
-struct Shared(Arc<Mutex<Transcript>>);
-
-impl Console for Shared {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<()> {
-        self.0.lock().unwrap().write(bytes)
-    }
 }

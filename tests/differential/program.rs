@@ -11,18 +11,40 @@ use crate::reference::{Env, Later, Machine, Meaning, Stop, Value};
 const HEADER: &str = "type Three = {a : Int, b : Int, c : Int}\nTree t = Leaf | Fork (Tree t) t (Tree t)\ncall f x = f x\n";
 
 pub struct Sample {
-    pub source: String,
+    pub seed: u64,
+    definitions: String,
+    main: String,
     pub printed: String,
     /// The value of `main` as it is shown, or the kind of its error.
     pub result: Result<String, &'static str>,
 }
 
+/// One file that holds these programs. If there are several, its argument is the seed of the one
+/// to run.
+pub fn source(samples: &[Sample]) -> String {
+    if let [only] = samples {
+        return format!("{HEADER}{}main ={}\n", only.definitions, only.main);
+    }
+    let (mut programs, mut choices) = (String::new(), String::new());
+    for Sample {
+        seed,
+        definitions,
+        main,
+        ..
+    } in samples
+    {
+        programs += &format!("{definitions}main{seed} () ={main}\n");
+        choices += &format!("choose \"{seed}\" = show (main{seed} ())\n");
+    }
+    format!("{HEADER}{programs}{choices}choose _ = \"\"\nmain = choose (head args)\n")
+}
+
 /// The program of a seed, unless it runs for too long.
 pub fn sample(seed: u64) -> Option<Sample> {
     let mut generator = Generator::new(seed);
-    let mut source = HEADER.to_owned();
+    let mut definitions = String::new();
     for _ in 0..generator.below(4) {
-        source += &if generator.below(5) == 0 {
+        definitions += &if generator.below(5) == 0 {
             generator.value()
         } else {
             generator.function()
@@ -35,7 +57,6 @@ pub fn sample(seed: u64) -> Option<Sample> {
     let mut types: Vec<Type> = results.take(2).collect();
     types.resize_with(2, || generator.any_type(2));
     let main = generator.block(&Type::Record(types.into()), 4);
-    source += &format!("main ={}\n", indented(&main.text));
 
     let mut machine = Machine::default();
     let result = match (main.meaning)(&mut machine, &Env::default())
@@ -46,7 +67,9 @@ pub fn sample(seed: u64) -> Option<Sample> {
         Err(Stop::TooLong) => return None,
     };
     Some(Sample {
-        source,
+        seed,
+        definitions,
+        main: indented(&main.text),
         printed: machine.printed,
         result,
     })
@@ -59,7 +82,8 @@ impl Generator {
         result: Type,
         smaller: Option<Vec<Piece>>,
     ) -> (String, Later) {
-        let (name, meaning) = (format!("f{}", self.definitions.len()), Later::default());
+        let name = format!("f{}_{}", self.seed, self.definitions.len());
+        let meaning = Later::default();
         self.definitions.push(Definition {
             name: name.clone(),
             params,

@@ -21,6 +21,8 @@ const OBJECT_MEMORY_BYTES: usize = 512 << 20;
 pub enum Emit {
     /// A static Linux executable that runs `main`.
     Exe,
+    /// The same, without the optimiser's passes.
+    PlainExe,
     /// The rules as C functions, or C's `main` when there are none.
     Obj,
     /// Cranelift's text form of the executable, or of the object when there can be none.
@@ -43,9 +45,17 @@ pub fn build_native(
     target: NativeTarget,
     emit: Emit,
 ) -> Result<Built, Vec<Report>> {
-    guarded(checked, name, |builder| {
+    let goal = match emit {
+        Emit::PlainExe => Goal::Quick,
+        _ => Goal::Fast,
+    };
+    guarded(checked, name, goal, |builder| {
         let has_executable = target.is_linux() && builder.program.main().is_some();
-        let is_executable = emit == Emit::Exe || (emit == Emit::Ir && has_executable);
+        let is_executable = match emit {
+            Emit::Exe | Emit::PlainExe => true,
+            Emit::Ir => has_executable,
+            Emit::Obj => false,
+        };
         let has_rules = !is_executable && !builder.rules.is_empty();
         let module = match (is_executable, has_rules) {
             (true, _) if !target.is_linux() => return Err(no_executable(target)),
@@ -54,7 +64,7 @@ pub fn build_native(
             _ => builder.command("libc")?,
         };
         let bytes = match emit {
-            Emit::Exe => sno_native::executable(&module, target),
+            Emit::Exe | Emit::PlainExe => sno_native::executable(&module, target),
             Emit::Obj => sno_native::object(&module, target),
             Emit::Ir => sno_native::listing(&module, target).map(String::into_bytes),
         };
@@ -67,7 +77,7 @@ pub fn build_native(
 
 /// A WASI command. A file with rules gives those instead, with a device's imports beside WASI's.
 pub fn build_wasi(checked: &Checked, name: &str) -> Result<Vec<u8>, Vec<Report>> {
-    guarded(checked, name, |builder| {
+    guarded(checked, name, Goal::Fast, |builder| {
         if !builder.rules.is_empty() {
             let module = builder.on_system("wasi", Exports::Rules(&builder.rules))?;
             return Ok(sno_wasm::emit(&module));
@@ -83,11 +93,13 @@ struct Builder<'a> {
     program: &'a sno_types::Program,
     name: &'a str,
     rules: Vec<DefId>,
+    goal: Goal,
 }
 
 fn guarded<T>(
     checked: &Checked,
     name: &str,
+    goal: Goal,
     build: impl FnOnce(&Builder) -> Attempt<T>,
 ) -> Result<T, Vec<Report>> {
     let again = checked
@@ -104,6 +116,7 @@ fn guarded<T>(
         program,
         name,
         rules: checked.rules().map(|(_, def)| def).collect(),
+        goal,
     };
     catch_unwind(AssertUnwindSafe(|| build(&builder)))
         .unwrap_or_else(|panic| Err(explain::panic(&*panic).into()))
@@ -155,7 +168,7 @@ impl Builder<'_> {
     fn lower(&self, exports: Exports, platform: Platform) -> Attempt<Module> {
         let target = Target {
             platform,
-            goal: Goal::Fast,
+            goal: self.goal,
             imports_pins: matches!(exports, Exports::Rules(_)),
             ..Target::default()
         };

@@ -56,8 +56,7 @@ pub(super) struct Arguments {
     arch: Option<String>,
     /// Default: exe if there is a `main`, else obj
     emit: Option<Kind>,
-    /// All give the same, optimised code
-    #[expect(dead_code, reason = "only its form is checked")]
+    /// debug leaves an executable unoptimised
     optimization: Option<Optimization>,
 }
 
@@ -147,6 +146,7 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
         program: call.check(&subject, Mode::Program),
         name,
         arch: filled(given.arch).map(|arch| arch.to_lowercase()),
+        is_debug: matches!(given.optimization, Some(Optimization::Debug)),
     };
     let made = match given.target.unwrap_or_default() {
         _ if job.program.program.is_none() => Err(job.program.error_reports()),
@@ -185,6 +185,7 @@ struct Compilation<'a> {
     program: Program,
     name: String,
     arch: Option<String>,
+    is_debug: bool,
 }
 
 impl Compilation<'_> {
@@ -230,10 +231,11 @@ impl Compilation<'_> {
             Some(Kind::Ir) => (Emit::Ir, "clif"),
             Some(Kind::Obj) => (Emit::Obj, "o"),
             None if has_rules && program.type_of("main").is_none() => (Emit::Obj, "o"),
+            Some(Kind::Exe) | None if self.is_debug => (Emit::PlainExe, ""),
             Some(Kind::Exe) | None => (Emit::Exe, ""),
         };
         let built = LazyCell::new(|| build_native(program, name, target, emit));
-        let recipe = format!("{target} {name}");
+        let recipe = format!("{target} {emit:?} {name}");
         let toolchain = self.call.toolchain();
         let file = toolchain.artifact(program, &recipe, ending, || Ok(built.clone()?.bytes))?;
         let header = || Ok(built.clone()?.header.unwrap_or_default().into_bytes());
