@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use serde_json::Value;
 use sno_config::Secret;
 use sno_syntax::Report;
 use ureq::http::Uri;
@@ -16,6 +17,7 @@ use crate::retry::{Advice, POLL};
 use crate::{Api, Result};
 
 const ANTHROPIC_VERSION: &str = "2026-10-21";
+const HIDDEN: &str = "(hidden)";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_BODY_BYTES: u64 = 4 << 20;
 
@@ -117,7 +119,13 @@ impl Endpoint {
         let shortest_secret = if is_reply { 8 } else { 3 };
         let text = String::from_utf8_lossy(body);
         match self.key.as_ref().map(Secret::expose) {
-            Some(key) if key.len() >= shortest_secret => text.replace(key, "(hidden)"),
+            Some(key) if key.len() >= shortest_secret => {
+                // JSON has many ways to escape a character, and writing it again leaves one.
+                let json = serde_json::from_str::<Value>(&text);
+                let text = json.map_or(text.into_owned(), |json| json.to_string());
+                let escaped = key.replace('\\', "\\\\").replace('"', "\\\"");
+                text.replace(&escaped, HIDDEN).replace(key, HIDDEN)
+            }
             _ => text.into_owned(),
         }
     }

@@ -195,6 +195,21 @@ fn the_key_is_in_no_text_that_leaves_the_client() {
 }
 
 #[test]
+fn the_key_is_hidden_however_json_escapes_it() {
+    for (key, echo) in [
+        ("sk-a/b+c", r"sk-a\/b\u002Bc"),
+        (r#"sk-"a\b"#, r#"sk-\"a\\b"#),
+    ] {
+        let body = format!(r#"{{"error": "Bad key {echo}"}}"#);
+        let server = ScriptedModel::start([Answer::Http(401, "", body)]);
+        let mut settings = settings(LlmBackend::Anthropic, &server.url);
+        settings.anthropic_api_key = Some(Secret::new(key));
+        let error = ask_with(&settings, None, &|| false).unwrap_err().message;
+        assert!(error.ends_with("Bad key (hidden)"), "{error}");
+    }
+}
+
+#[test]
 fn a_silent_server_is_given_up() {
     let server = ScriptedModel::start([Answer::Silence]);
     let mut settings = settings(LlmBackend::Local, &server.url);
