@@ -1,5 +1,8 @@
 //! Finds the delimiter, the row of column names, and the column of each parameter.
 
+use std::collections::HashMap;
+use std::io::Read;
+
 use csv::ByteRecord;
 
 use super::number::{DecimalMark, proven_mark};
@@ -39,6 +42,7 @@ pub(super) struct Header {
 struct Candidate {
     delimiter: u8,
     names: ByteRecord,
+    start: usize,
     end: usize,
     matches: usize,
 }
@@ -49,19 +53,30 @@ fn key(name: &str) -> String {
     kept.flat_map(char::to_lowercase).collect()
 }
 
-/// The columns with this name: exactly, or else by its letters, or else before a unit in brackets.
-fn columns(names: &ByteRecord, wanted: &str) -> Vec<usize> {
-    let without_unit = |name: &str| key(name.split(['(', '[']).next().unwrap_or(name));
-    let spellings: [&dyn Fn(&str) -> String; 3] = [&str::to_owned, &key, &without_unit];
-    let found = spellings.into_iter().map(|spell| {
-        let wanted = spell(wanted);
-        let is_wanted = |column: &usize| spell(&cell(&names[*column])) == wanted;
-        (0..names.len()).filter(is_wanted).collect::<Vec<_>>()
-    });
-    found
-        .into_iter()
-        .find(|found| !found.is_empty())
-        .unwrap_or_default()
+/// The ways to match a name, best first: exactly, by its letters, and before a unit in brackets.
+const SPELLINGS: [fn(&str) -> String; 3] = [str::to_owned, key, |name| {
+    key(name.split(['(', '[']).next().unwrap_or(name))
+}];
+
+/// A row's columns by name, in each spelling.
+struct Columns([HashMap<String, Vec<usize>>; 3]);
+
+impl Columns {
+    fn of(names: &ByteRecord) -> Columns {
+        Columns(SPELLINGS.map(|spell| {
+            let mut columns = HashMap::<_, Vec<_>>::new();
+            for (column, name) in names.iter().enumerate() {
+                columns.entry(spell(&cell(name))).or_default().push(column);
+            }
+            columns
+        }))
+    }
+
+    fn named(&self, wanted: &str) -> &[usize] {
+        let mut spelled = self.0.iter().zip(SPELLINGS);
+        let found = spelled.find_map(|(columns, spell)| columns.get(&spell(wanted)));
+        found.map_or(&[], Vec::as_slice)
+    }
 }
 
 /// The header is the row that has the most of the wanted names. A title can have one too, so
@@ -80,16 +95,17 @@ fn best_candidate(start: &[u8], wanted: &[&str]) -> Option<Candidate> {
     for &delimiter in DELIMITERS {
         let (mut rows, mut names) = (reader(start, delimiter), ByteRecord::new());
         for _ in 0..super::MAX_TITLE_ROWS {
+            let start = rows.position().byte() as usize;
             if !rows.read_byte_record(&mut names).unwrap_or(false) {
                 break;
             }
-            let present = wanted
-                .iter()
-                .filter(|name| !columns(&names, name).is_empty());
+            let columns = Columns::of(&names);
+            let present = wanted.iter().filter(|name| !columns.named(name).is_empty());
             let row = Candidate {
                 delimiter,
                 matches: present.count(),
                 names: names.clone(),
+                start,
                 end: rows.position().byte() as usize,
             };
             if best.as_ref().is_none_or(|best| rank(&row) > rank(best)) {
@@ -114,9 +130,13 @@ impl Header {
             );
             return Err(bad_readings("The readings are empty", hint));
         };
-        let inputs = wanted.iter().map(|name| only_column(&row.names, name));
+        let columns = Columns::of(&row.names);
+        let inputs = wanted
+            .iter()
+            .map(|name| only_column(&row.names, &columns, name));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
-        let named = |name: &str| columns(&row.names, name).first().copied();
+        check_ends(&start[row.start..], &row)?;
+        let named = |name: &str| columns.named(name).first().copied();
         let mut time: Vec<usize> = match (named("date"), named("time")) {
             (Some(date), Some(time)) => vec![date, time],
             _ => Vec::from_iter(TIME_NAMES.iter().find_map(|name| named(name))),
@@ -140,13 +160,28 @@ impl Header {
     }
 }
 
+/// A header that runs on past `text` would swallow readings, or leave its own end as one.
+fn check_ends(text: &[u8], header: &Candidate) -> Result<()> {
+    let mut rows = reader(text.chain(&b"more"[..]), header.delimiter);
+    if rows.byte_records().nth(1).is_some() {
+        return Ok(());
+    }
+    Err(bad_readings(
+        format!(
+            "The header has a quote that is never closed, or is longer than {} KiB",
+            super::SAMPLE_BYTES >> 10
+        ),
+        "Look in the row of column names for a cell that starts with a quote, and close it.",
+    ))
+}
+
 fn pin(key: &str) -> Option<u8> {
     let number = key.strip_prefix("pin").or(key.strip_prefix("gpio"))?;
     number.parse().ok().filter(|pin| *pin < Pins::COUNT)
 }
 
-fn only_column(names: &ByteRecord, wanted: &str) -> Result<usize> {
-    match columns(names, wanted)[..] {
+fn only_column(names: &ByteRecord, columns: &Columns, wanted: &str) -> Result<usize> {
+    match *columns.named(wanted) {
         [column] => Ok(column),
         [first, second, ..] => Err(bad_readings(
             format!(

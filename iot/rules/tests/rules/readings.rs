@@ -94,6 +94,14 @@ fn a_file_that_cannot_be_read_names_the_cause() {
             "after line 3 has a quote that is never closed",
         ),
         (
+            PLAIN.replace("raining", "raining,\"note"),
+            "header has a quote that is never closed",
+        ),
+        (
+            PLAIN.replace("raining", &format!("raining{}", ",note".repeat(20_000))),
+            "longer than 64 KiB",
+        ),
+        (
             format!("{PLAIN}\"{}", PLAIN.repeat(20_000)),
             "after line 6 is longer than 1 MiB",
         ),
