@@ -6,6 +6,7 @@
 mod chunk;
 mod collection;
 mod error;
+mod indexes;
 pub mod install;
 mod keeper;
 pub mod knowledge;
@@ -25,12 +26,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use collection::Summary;
 pub use error::{Error, Result};
+pub use indexes::{StoredIndex, stored_indexes};
 pub use query::{
     DEFAULT_HITS, Found, Hit, INDEXING_STAGE, MAX_HITS, Mode, Observer, Query, Unobserved,
 };
 pub use retriever::Retriever;
 pub use sno_config::RagScope as Scope;
-pub use store::{StoredIndex, stored_indexes};
 
 /// Locks state that stays usable after a panic in another thread.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

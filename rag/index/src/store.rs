@@ -4,37 +4,25 @@
 //! checksum. So any mix of rows is sound, whoever wrote them and wherever a writer was killed.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, Row, params};
-use serde::Serialize;
+use rusqlite::{Connection, ErrorCode, Row, params};
 use sno_config::Home;
 
-use crate::chunk::{Chunk, outline};
+use crate::chunk::Chunk;
 use crate::collection::{Document, Version};
 use crate::{Error, Result, digest};
 
-const FORMAT: u32 = 1;
-const INDEXES: &str = "rag-index";
+pub const FORMAT: u32 = 1;
 pub const INDEX_FILE: &str = "index.sqlite";
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
-const NAME_BYTES: usize = 40;
 
 const SCHEMA: &str = "BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS about (subject TEXT PRIMARY KEY);
     CREATE TABLE IF NOT EXISTS files (
         name TEXT PRIMARY KEY, embedder TEXT NOT NULL, chunk_count INTEGER NOT NULL,
         checksum INTEGER NOT NULL, content BLOB NOT NULL, vectors BLOB NOT NULL)";
-
-/// The folder of a project's index, from `SNO_HOME`.
-pub fn project_folder(root: &Path) -> PathBuf {
-    let name = outline::slug(&root.file_name().unwrap_or_default().to_string_lossy());
-    let name = &name[..name.floor_char_boundary(NAME_BYTES)];
-    let hash = digest(&[root.as_os_str().as_bytes()]);
-    Path::new(INDEXES).join(format!("{name}-{hash:016x}"))
-}
 
 pub struct Store {
     connection: Connection,
@@ -50,8 +38,7 @@ impl Store {
         let attempt = || -> rusqlite::Result<Result<(Store, Vec<Document>)>> {
             let connection = Connection::open(path)?;
             connection.busy_timeout(LOCK_PATIENCE)?;
-            let format: u32 =
-                connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            let format = format_of(&connection)?;
             if format > FORMAT {
                 return Ok(Err(Error::newer_format(path, format.into(), FORMAT.into())));
             }
@@ -171,6 +158,10 @@ impl Store {
     }
 }
 
+pub fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
 /// A file on its way to the store.
 pub struct Saved<'a> {
     pub name: &'a str,
@@ -197,41 +188,4 @@ fn discard_if_damaged(path: &Path, error: rusqlite::Error) -> rusqlite::Result<(
     tracing::warn!("rag:rebuilding path={} cause={error}", path.display());
     fs::remove_file(path.with_extension("sqlite-journal")).ok();
     fs::remove_file(path).map_err(|_| error)
-}
-
-/// A project's index, as `sno rag status` lists it.
-#[derive(Debug, Serialize)]
-pub struct StoredIndex {
-    pub folder: String,
-    pub root: String,
-    pub files: u32,
-    pub chunks: u32,
-    pub bytes: u64,
-}
-
-/// Those that cannot be read are left out: their next search rebuilds them.
-pub fn stored_indexes(home: &Home) -> Vec<StoredIndex> {
-    let describe = |folder: PathBuf| {
-        let path = folder.join(INDEX_FILE);
-        let connection =
-            Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
-        let totals = "SELECT (SELECT subject FROM about), count(*), coalesce(sum(chunk_count), 0) FROM files";
-        let (root, files, chunks) = connection
-            .query_row(totals, [], |row| row.try_into())
-            .ok()?;
-        Some(StoredIndex {
-            folder: folder.display().to_string(),
-            bytes: path.metadata().ok()?.len(),
-            root,
-            files,
-            chunks,
-        })
-    };
-    let folders = fs::read_dir(home.join(INDEXES))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let mut indexes: Vec<_> = folders.filter_map(|entry| describe(entry.path())).collect();
-    indexes.sort_by(|a, b| a.root.cmp(&b.root));
-    indexes
 }

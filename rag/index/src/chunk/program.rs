@@ -6,7 +6,7 @@
 use sno_syntax::SourceFile;
 use sno_syntax::ast::Decl;
 
-use super::{Chunk, PIECE_BYTES, Passage};
+use super::{Chunk, PIECE_BYTES, Passage, shortened};
 use crate::Scope;
 
 /// Printed types, by name.
@@ -83,7 +83,13 @@ fn find_starts(decls: &[Decl], module: &str, file: &SourceFile, starts: &mut Vec
         };
         let name = format!("{module}{name}");
         if let Decl::Mod(inner) = decl {
-            find_starts(&inner.decls, &format!("{name}."), file, starts);
+            // Every member gets a copy of it.
+            find_starts(
+                &inner.decls,
+                &format!("{}.", shortened(&name)),
+                file,
+                starts,
+            );
         }
         starts.push(Start {
             line: file.line_col(span.start).0 as usize - 1,

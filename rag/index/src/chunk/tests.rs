@@ -111,3 +111,11 @@ fn the_gist_is_the_title_and_the_prose() {
     let chunks = sections("# Sums\nAdd.\n```\nsum [1]\n```\nDone.", str::to_owned);
     assert_eq!(chunks[0].gist(), "Sums\n# Sums\nAdd.\nDone.");
 }
+
+#[test]
+fn a_long_module_name_is_not_copied_whole_for_each_member() {
+    let module = format!("M{}", "a".repeat(5000));
+    let member = format!("{module}.f");
+    let chunks = program(&format!("mod {module}\n  f x = x\n"), &[&member]);
+    assert_eq!(chunks.last().unwrap().text, "  f x = x");
+}

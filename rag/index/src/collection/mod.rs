@@ -2,6 +2,7 @@
 
 mod backlog;
 mod document;
+mod room;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -17,6 +18,7 @@ use crate::shard::{Shard, Slot, vector};
 use crate::store::{Saved, Store};
 use crate::{Error, Observer, Result, Scope, parallel};
 use document::{Known, Prepared};
+use room::Room;
 
 /// Files between two writes, and two looks at whether to stop.
 const BATCH_FILES: usize = 256;
@@ -31,6 +33,7 @@ pub struct Collection {
     store: Option<Store>,
     /// Why nothing is being saved.
     unsaved: Option<Error>,
+    most_chunks: usize,
     is_full: bool,
     read: usize,
     embedded: usize,
@@ -73,6 +76,7 @@ impl Collection {
             shards: Scope::ALL.iter().map(|_| Shard::new(row_size)).collect(),
             store: None,
             unsaved: None,
+            most_chunks: MAX_CHUNKS,
             is_full: false,
             read: 0,
             embedded: 0,
@@ -131,20 +135,29 @@ impl Collection {
         let known = self.vectors_of(stale.iter().copied().chain(gone.iter().map(String::as_str)));
         self.replace(Vec::new(), &gone);
         self.save(&[], &gone);
+        let room = Room::new(self.most_chunks.saturating_sub(self.len()));
         self.is_full = false;
         let embedder = self.embedder.clone();
         let mut done = 0;
         for batch in stale.chunks(BATCH_FILES) {
             go_on(observer)?;
-            let has_room = self.len() < MAX_CHUNKS;
-            let admitted = batch
-                .iter()
-                .filter(|name| has_room || self.files.contains_key(**name));
-            let names: Vec<String> = admitted.map(|name| name.to_string()).collect();
-            self.is_full |= names.len() < batch.len();
-            let prepare = |name: &String| origin.read(name).prepare(embedder.as_deref(), &known);
-            self.replace(parallel::map(names.iter().collect(), prepare)?, &[]);
-            self.save(&names, &[]);
+            let prepare = |name: &str| {
+                let held = self.files.get(name).map_or(0, |file| file.slots.len());
+                let document = room.admit(held, || origin.read(name))?;
+                Some(document.prepare(embedder.as_deref(), &known))
+            };
+            let (mut arriving, mut names, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+            for (name, prepared) in batch.iter().zip(parallel::map(batch.to_vec(), prepare)?) {
+                match prepared {
+                    Some(_) => names.push(name.to_string()),
+                    None => left_out.push(name.to_string()),
+                }
+                arriving.extend(prepared);
+            }
+            self.is_full |= !left_out.is_empty();
+            left_out.retain(|name| self.files.contains_key(name));
+            self.replace(arriving, &left_out);
+            self.save(&names, &left_out);
             self.read += names.len();
             done += batch.len() as u64;
             observer.progress(crate::INDEXING_STAGE, done, stale.len() as u64);

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use flate2::read::GzDecoder;
 use sno_embed::{CONFIG_FILE, Kind};
 use sno_packages::is_url;
 
+use super::archive::unpack;
 use super::files::{Incoming, check_sum};
 use super::web::{self, Hub};
-use crate::{Error, Observer, Result, Unobserved, pack};
+use crate::{Error, Observer, Result, pack};
 
 /// An absolute path, a URL or a name on the hub. A folder that exists wins over a name.
 pub fn origin_of(given: &str) -> String {
@@ -102,25 +102,4 @@ pub fn pack(origin: &str, into: &Path, observer: &dyn Observer) -> Result<()> {
     open(address)?.save(&archive, observer)?;
     unpack(&archive, into)?;
     fs::remove_file(&archive).map_err(Error::io("remove", &archive))
-}
-
-/// Takes the pack's three files from wherever they lie in the archive. No path of the archive's
-/// is ever written to.
-fn unpack(archive: &Path, into: &Path) -> Result<()> {
-    let unreadable = |cause| pack::damaged(format!("it is not a .tar.gz archive ({cause})"));
-    let mut archive = tar::Archive::new(GzDecoder::new(Incoming::file(archive)?.reader));
-    for entry in archive.entries().map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        let path = entry.path().map_err(unreadable)?;
-        let name = pack::FILES.into_iter().find(|name| path.ends_with(name));
-        if let Some(name) = name.filter(|_| entry.header().entry_type().is_file()) {
-            let incoming = Incoming {
-                reader: Box::new(entry),
-                origin: format!("{name} in the archive"),
-                size: None,
-            };
-            incoming.save(&into.join(name), &Unobserved)?;
-        }
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Copying, hashing and reading the files of an installation.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::{Error, Observer, Result};
 
 /// No file of a model or a pack may be larger.
-const MAX_FILE_BYTES: u64 = 2 << 30;
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
 const MAX_DESCRIPTION_BYTES: u64 = 1 << 20;
 
 fn hex(bytes: &[u8]) -> String {
@@ -20,6 +20,31 @@ fn hex(bytes: &[u8]) -> String {
 
 pub fn sha256(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))
+}
+
+/// Hashes what is read through it.
+pub struct Hashing<R> {
+    reader: R,
+    hasher: Sha256,
+}
+
+impl<R: Read> Hashing<R> {
+    pub fn new(reader: R) -> Hashing<R> {
+        let hasher = Sha256::new();
+        Hashing { reader, hasher }
+    }
+
+    pub fn sha256(self) -> String {
+        hex(&self.hasher.finalize())
+    }
+}
+
+impl<R: Read> Read for Hashing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        self.hasher.update(&buffer[..count]);
+        Ok(count)
+    }
 }
 
 pub fn check_sum(name: &str, found: &str, promised: &str) -> Result<()> {
@@ -56,7 +81,7 @@ impl Incoming<'_> {
     }
 
     /// Returns the SHA-256 of what was written.
-    pub fn save(mut self, path: &Path, observer: &dyn Observer) -> Result<String> {
+    pub fn save(self, path: &Path, observer: &dyn Observer) -> Result<String> {
         let unwritable = Error::io("write", path);
         fs::create_dir_all(path.parent().unwrap_or(path)).map_err(&unwritable)?;
         let mut file = File::create(path).map_err(&unwritable)?;
@@ -68,10 +93,9 @@ impl Incoming<'_> {
             let message = format!("Cannot read {}: {why}", self.origin);
             Error::new("download_failed", message, "Check it, and try again.")
         };
-        let (mut hasher, mut buffer, mut done) = (Sha256::new(), vec![0; 256 << 10], 0);
+        let (mut reader, mut buffer, mut done) = (Hashing::new(self.reader), vec![0; 256 << 10], 0);
         loop {
-            let count = self
-                .reader
+            let count = reader
                 .read(&mut buffer)
                 .map_err(|cause| failed(cause.to_string()))?;
             if count == 0 {
@@ -84,12 +108,11 @@ impl Incoming<'_> {
                     MAX_FILE_BYTES >> 30
                 )));
             }
-            hasher.update(&buffer[..count]);
             file.write_all(&buffer[..count]).map_err(&unwritable)?;
             observer.progress(&stage, done, self.size.unwrap_or(0));
         }
         file.sync_all().map_err(&unwritable)?;
-        Ok(hex(&hasher.finalize()))
+        Ok(reader.sha256())
     }
 }
 

@@ -3,6 +3,7 @@
 //! A version is put together in a staging folder, tried, renamed into place, and only then made
 //! current by replacing one link. Whenever this stops, the link points at a whole version.
 
+mod archive;
 mod fetch;
 pub(crate) mod files;
 mod installed;

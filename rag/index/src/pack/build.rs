@@ -42,14 +42,15 @@ pub fn build(home: &Home, root: &Path, out: &Path, observer: &dyn Observer) -> R
             "Hidden and git-ignored files are left out.",
         ));
     }
-    let vectors = match &embedder {
-        Some(embedder) => floats(embedder, &chunks, observer)?,
-        None => Vec::new(),
-    };
     let lines: String = chunks
         .iter()
         .map(|chunk| format!("{}\n", serde_json::json!(chunk)))
         .collect();
+    super::check_size(chunks.len(), lines.len() as u64)?;
+    let vectors = match &embedder {
+        Some(embedder) => floats(embedder, &chunks, observer)?,
+        None => Vec::new(),
+    };
     let sums = [(CHUNKS, lines.as_bytes()), (VECTORS, &vectors)];
     let manifest = Manifest {
         format_version: FORMAT,

@@ -12,7 +12,7 @@ use sno_config::Home;
 use sno_embed::Embedder;
 
 use crate::collection::Collection;
-use crate::{Observer, Result, store};
+use crate::{Observer, Result, indexes, store};
 use tree::{Change, Tree};
 use watch::Watch;
 
@@ -38,7 +38,7 @@ impl Project {
     pub fn new(root: &Path, home: &Home) -> Project {
         Project {
             tree: Tree::new(root, home.path()),
-            folder: home.join(store::project_folder(root)),
+            folder: home.join(indexes::project_folder(root)),
             index: None,
             watch: None,
             watch_limit: None,
@@ -49,16 +49,11 @@ impl Project {
 
     pub fn start_watching(&mut self, most_folders: usize) {
         if self.watch_limit.replace(most_folders).is_none() {
-            self.make_folder();
+            indexes::make_folder(&self.folder);
             self.watch = Watch::new(&self.folder);
             self.tree.forget_layout();
             self.refreshed = None;
         }
-    }
-
-    /// A failure shows when the store is opened.
-    fn make_folder(&self) {
-        Home::at(&self.folder).create_dir("").ok();
     }
 
     /// Gives the index, with every change that was made before this call.
@@ -100,7 +95,7 @@ impl Project {
         let mut index = match kept {
             Some(index) => index,
             None => {
-                self.make_folder();
+                indexes::make_folder(&self.folder);
                 let subject = self.tree.root.to_string_lossy();
                 Collection::open(
                     &self.folder.join(store::INDEX_FILE),

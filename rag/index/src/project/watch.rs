@@ -81,15 +81,11 @@ impl Watch {
         self.is_complete = wanted.iter().all(&mut watch) && folders.len() <= most;
         self.folders = wanted;
         // What happened between listing a folder and watching it gave no event.
-        self.mark_changed();
+        self.changed.store(true, Ordering::SeqCst);
     }
 
     pub fn is_complete(&self) -> bool {
         self.is_complete
-    }
-
-    pub fn mark_changed(&self) {
-        self.changed.store(true, Ordering::SeqCst);
     }
 
     /// Whether an event has come since the last call.
