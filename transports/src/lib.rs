@@ -1,6 +1,6 @@
 //! Carries JSON-RPC between clients and a [`service::Service`].
 //!
-//! Bytes become frames in [`framing`], and a `connection` answers frames in MCP or in the plain
+//! Bytes become frames in [`framing`], and a [`connection`] answers frames in MCP or in the plain
 //! dialect. [`stream`] serves connections on sockets and stdio, [`http`] serves them over HTTP, and
 //! [`shim`] forwards them to a daemon.
 //!
@@ -8,7 +8,7 @@
 
 pub mod access;
 pub mod client;
-mod connection;
+pub mod connection;
 pub mod control;
 pub mod framing;
 pub mod http;

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use sno_config::Home;
 use sno_embed::Embedder;
 
+pub use fetch::pack as fetch_pack;
 pub use installed::{Installed, ModelRecord, PackRecord, Record};
 pub(crate) use installed::{LinkStamp, link_stamp};
 pub use status::{ModelStatus, Status, status};
@@ -175,7 +176,7 @@ impl<'a> Installer<'a> {
 
     fn stage_pack(&self, origin: &str, folder: &Path) -> Result<PackRecord> {
         fetch::pack(origin, folder, self.observer)?;
-        let chunks = pack::manifest(folder)?.chunks;
+        let chunks = pack::verify(folder)?.chunks;
         let manifest = fs::read(folder.join(pack::MANIFEST)).map_err(Error::io("read", folder))?;
         Ok(PackRecord {
             origin: origin.to_owned(),

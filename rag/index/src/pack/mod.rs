@@ -70,3 +70,8 @@ pub(crate) fn manifest(folder: &Path) -> Result<Manifest> {
         damaged(format!("{MANIFEST}: {why}"))
     })
 }
+
+/// Reads all of the pack in a folder, and gives its manifest if nothing is wrong.
+pub fn verify(folder: &Path) -> Result<Manifest> {
+    documents(folder, None).and_then(|_| manifest(folder))
+}
