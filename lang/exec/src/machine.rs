@@ -137,6 +137,7 @@ fn engine(stack_bytes: usize) -> Result<Engine, Stop> {
     let mut config = Config::new();
     config
         .cranelift_opt_level(OptLevel::Speed)
+        .wasm_branch_hinting(true)
         .max_wasm_stack(stack_bytes)
         .async_stack_size(stack_bytes + HOST_STACK_BYTES)
         .memory_reservation(ADDRESS_SPACE_BYTES as u64)

@@ -101,6 +101,7 @@ impl<'a> Checker<'a> {
                 Instr::If => self.open(Instr::Else),
                 _ => Err("an else without an if"),
             },
+            Instr::Rare => Ok(()),
             Instr::End => self.close().map(drop),
             Instr::Branch(depth) => self.target(depth).and_then(|()| self.leave(&[])),
             Instr::BranchIf(depth) => self

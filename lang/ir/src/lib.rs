@@ -74,6 +74,8 @@ pub enum Instr {
     Loop,
     If,
     Else,
+    /// Does nothing. It stands first in an arm that seldom runs, which is then laid out aside.
+    Rare,
     End,
     Branch(u32),
     BranchIf(u32),

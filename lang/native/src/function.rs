@@ -135,6 +135,7 @@ impl Translator<'_, '_, '_> {
                 self.begin(end, end, Some(otherwise));
             }
             Instr::Else => self.other_arm(),
+            Instr::Rare => self.mark_cold(),
             Instr::End => {
                 self.other_arm();
                 let Open { target, end, .. } = self.open.pop().expect("a block is open");
@@ -157,17 +158,7 @@ impl Translator<'_, '_, '_> {
                 self.has_left = true;
             }
             Instr::Unreachable => {
-                if let Some(block) = self.body.code.current_block()
-                    && self
-                        .body
-                        .code
-                        .func
-                        .layout
-                        .entry_block()
-                        .is_some_and(|entry| entry != block)
-                {
-                    self.body.code.set_cold_block(block);
-                }
+                self.mark_cold();
                 c_interface::trap(self.body)?;
                 self.has_left = true;
             }
@@ -175,6 +166,15 @@ impl Translator<'_, '_, '_> {
             other => return Err(internal((&self.function.name, other))),
         }
         Ok(())
+    }
+
+    fn mark_cold(&mut self) {
+        let entry = self.body.code.func.layout.entry_block();
+        if let Some(block) = self.body.code.current_block()
+            && entry.is_some_and(|entry| entry != block)
+        {
+            self.body.code.set_cold_block(block);
+        }
     }
 
     fn begin(&mut self, target: Block, end: Block, otherwise: Option<Block>) {

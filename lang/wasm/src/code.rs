@@ -2,14 +2,19 @@
 
 use crate::value_type;
 use sno_ir::{Access, Function, Instr, Op};
-use wasm_encoder::{BlockType, Instruction, MemArg, MemArgTarget};
+use wasm_encoder::{BlockType, BranchHint, Instruction, MemArg, MemArgTarget};
 
 /// `first_function` is the index of the module's first own function, which follows its imports.
-pub fn encode(function: &Function, first_function: u32) -> wasm_encoder::Function {
+pub fn encode(
+    function: &Function,
+    first_function: u32,
+) -> (wasm_encoder::Function, Vec<BranchHint>) {
     let mut out = wasm_encoder::Function::new_with_locals_types(
         function.locals.iter().copied().map(value_type),
     );
+    let mut hints = Hints::default();
     for instr in &function.body {
+        hints.note(*instr, out.byte_len() as u32);
         let mut sink = out.instructions();
         match *instr {
             Instr::I32(value) => sink.i32_const(value),
@@ -43,6 +48,7 @@ pub fn encode(function: &Function, first_function: u32) -> wasm_encoder::Functio
             Instr::Loop => sink.loop_(BlockType::Empty),
             Instr::If => sink.if_(BlockType::Empty),
             Instr::Else => sink.else_(),
+            Instr::Rare => continue,
             Instr::End => sink.end(),
             Instr::Branch(depth) => sink.br(depth),
             Instr::BranchIf(depth) => sink.br_if(depth),
@@ -55,7 +61,31 @@ pub fn encode(function: &Function, first_function: u32) -> wasm_encoder::Functio
         };
     }
     out.instructions().end();
-    out
+    hints.found.sort_by_key(|hint| hint.branch_func_offset);
+    (out, hints.found)
+}
+
+/// Turns each [`Instr::Rare`] into a hint on its `if`.
+#[derive(Default)]
+struct Hints {
+    /// For each open block, the hint that would call its current arm rare.
+    open: Vec<BranchHint>,
+    found: Vec<BranchHint>,
+}
+
+impl Hints {
+    fn note(&mut self, instr: Instr, offset: u32) {
+        match (instr, self.open.last_mut()) {
+            (Instr::Block | Instr::Loop | Instr::If, _) => self.open.push(BranchHint {
+                branch_func_offset: offset,
+                branch_hint_value: 0,
+            }),
+            (Instr::Else, Some(hint)) => hint.branch_hint_value = 1,
+            (Instr::Rare, Some(hint)) => self.found.push(*hint),
+            (Instr::End, _) => drop(self.open.pop()),
+            _ => {}
+        }
+    }
 }
 
 /// Cells are aligned to four bytes only and text to none, so no access promises an alignment.

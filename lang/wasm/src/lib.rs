@@ -19,9 +19,14 @@ pub fn emit(module: &Module) -> Vec<u8> {
     let first_function = imports.len();
     let mut functions = wasm::FunctionSection::new();
     let mut code = wasm::CodeSection::new();
-    for function in &module.functions {
+    let mut hints = wasm::BranchHints::new();
+    for (index, function) in (first_function..).zip(&module.functions) {
         functions.function(signatures.index(&function.signature));
-        code.function(&code::encode(function, first_function));
+        let (body, own_hints) = code::encode(function, first_function);
+        code.function(&body);
+        if !own_hints.is_empty() {
+            hints.function_hints(index, own_hints);
+        }
     }
 
     let mut exports = wasm::ExportSection::new();
@@ -43,7 +48,11 @@ pub fn emit(module: &Module) -> Vec<u8> {
         out.section(&memory_section(memory));
         exports.export(MEMORY_EXPORT, wasm::ExportKind::Memory, 0);
     }
-    out.section(&exports).section(&code);
+    out.section(&exports);
+    if !hints.is_empty() {
+        out.section(&hints);
+    }
+    out.section(&code);
     if let Some(memory) = &module.memory {
         out.section(&data_section(memory));
     }

@@ -86,7 +86,10 @@ impl Emitter<'_, '_> {
         match token {
             Some(token) => {
                 self.put([get(token), tee(cell), Instr::Op(I32Eqz)]);
-                self.when(|this| this.allocate(cell, layout.class()));
+                self.when(|this| {
+                    this.rare();
+                    this.allocate(cell, layout.class());
+                });
             }
             None => self.allocate(cell, layout.class()),
         }
@@ -124,7 +127,10 @@ impl Emitter<'_, '_> {
                             Instr::Store(Access::I32, 4 * class),
                         ])
                     },
-                    |this| call(this, refill),
+                    |this| {
+                        this.rare();
+                        call(this, refill);
+                    },
                 );
             }
         }

@@ -64,7 +64,10 @@ impl Emitter<'_, '_> {
                 self.put([get(hole)]);
                 self.either(
                     |this| this.put([get(hole), get(*cell), Instr::Store(Access::I32, 0)]),
-                    |this| this.put([get(*cell), set(first)]),
+                    |this| {
+                        this.rare();
+                        this.put([get(*cell), set(first)]);
+                    },
                 );
                 self.put([
                     get(*cell),

@@ -234,6 +234,13 @@ impl Emitter<'_, '_> {
         self.close();
     }
 
+    /// Marks the arm that has just begun. Only fast code spends bytes on that.
+    fn rare(&mut self) {
+        if self.runtime.is_inline() {
+            self.put([Instr::Rare]);
+        }
+    }
+
     fn either(&mut self, yes: impl FnOnce(&mut Self), no: impl FnOnce(&mut Self)) {
         self.when(|this| {
             yes(this);
