@@ -217,7 +217,7 @@ impl Generator {
     }
 
     fn truth(&mut self, depth: usize) -> Piece {
-        let (shape, holds): (_, fn(Ordering) -> bool) = match self.below(11) {
+        let (shape, holds): (_, fn(Ordering) -> bool) = match self.below(14) {
             0 | 1 => ("(# == #)", Ordering::is_eq),
             2 => ("(# != #)", Ordering::is_ne),
             3 => ("(# < #)", Ordering::is_lt),
@@ -237,6 +237,22 @@ impl Generator {
                     Ok(Value::Bool(values[0].int() % 4 == 0))
                 });
             }
+            11 => {
+                return self.form(
+                    "(str_contains # #)",
+                    &[&Type::Text; 2],
+                    depth,
+                    |_, values| Ok(Value::Bool(values[0].text().contains(values[1].text()))),
+                );
+            }
+            12 | 13 => [
+                ("(cmp # # == 0)", Ordering::is_eq as fn(Ordering) -> bool),
+                ("(cmp # # != 0)", Ordering::is_ne),
+                ("(cmp # # < 0)", Ordering::is_lt),
+                ("(cmp # # <= 0)", Ordering::is_le),
+                ("(cmp # # > 0)", Ordering::is_gt),
+                ("(cmp # # >= 0)", Ordering::is_ge),
+            ][self.below(6)],
             choice => {
                 let (symbol, settles) = if choice == 8 {
                     ("||", true)

@@ -133,6 +133,8 @@ impl Rules {
             }
             // A recursion that lent each level a new value would keep them all until it unwinds.
             (Some(callee), None) if is_last || callee == id => self.owned.push((callee, position)),
+            // One count at the end of a search is less than one at each step.
+            (None, _) if matches!(node, Node::Exit(Exit::Return(_))) => {}
             (None, Some(Root::Param(param)))
                 if is_whole && (stores(node, position) || node.op() == Some(Op::IsUnique)) =>
             {

@@ -3,6 +3,7 @@
 
 use super::Optimiser;
 use super::calls::Summary;
+use super::simplify::Origins;
 use crate::context::{Context, Key};
 use crate::layout::Static;
 use crate::mir::{
@@ -31,6 +32,7 @@ pub fn fold(
         made: FxHashMap::default(),
         cases: FxHashMap::default(),
         computed: FxHashMap::default(),
+        origins: Origins::default(),
         learned: Vec::new(),
         dissolved: FxHashMap::default(),
         changed: false,
@@ -87,6 +89,7 @@ struct Folder<'f, 'a> {
     made: FxHashMap<Var, (ShapeId, Vec<Atom>)>,
     cases: FxHashMap<Var, Case>,
     computed: FxHashMap<Computation, Atom>,
+    origins: Origins,
     learned: Vec<Learned>,
     dissolved: FxHashMap<Label, Dissolved>,
     changed: bool,
@@ -179,6 +182,13 @@ impl Folder<'_, '_> {
         out: &mut Vec<Step>,
     ) -> Rest {
         self.resolve(&mut args);
+        if self.cx.target.goal == Goal::Fast {
+            if let Some(simpler) = self.origins.simplify(op, &args, self.frame, out) {
+                (op, args) = simpler;
+                self.changed = true;
+            }
+            self.origins.record(var, op, &args);
+        }
         let computation = computation(op, &args);
         let earlier = computation.and_then(|computation| self.computed.get(&computation).copied());
         if let Some(value) = earlier.or_else(|| self.known_result(op, &args)) {
@@ -304,6 +314,11 @@ impl Folder<'_, '_> {
                 Exit::Return(_) | Exit::Unreachable => true,
                 Exit::Jump(outer, _) => {
                     !matches!(self.dissolved.get(outer), Some(Dissolved::Moved(..)))
+                }
+                // A join takes over its cells, while a call can borrow them.
+                Exit::TailCall(..) => {
+                    let is_cell = |param: &Var| self.frame.cell(Atom::Var(*param)).is_some();
+                    self.cx.target.goal == Goal::Fast && params.iter().any(is_cell)
                 }
                 _ => false,
             };

@@ -6,6 +6,7 @@ mod dead;
 mod fold;
 mod joins;
 mod select;
+mod simplify;
 mod sink;
 mod unroll;
 
@@ -51,6 +52,9 @@ impl Optimiser {
         }
         while select::merge_cheap_arms(&mut func) && cx.spend(func.frame.vars.len()) {
             fold::fold(self, cx, &mut func, &mut 0);
+        }
+        if cx.target.goal == Goal::Fast {
+            dead::remove(&mut func);
         }
         Some(Arc::new(func))
     }
