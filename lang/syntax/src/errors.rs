@@ -57,9 +57,13 @@ impl Errors {
         });
     }
 
+    /// Drops what the lexer found from `offset` on. It adds edits in order, so those are the last.
     pub fn forget_since(&mut self, offset: u32) {
         if self.list.len() < MAX_KEPT {
-            self.forget(|span| span.start >= offset);
+            self.list.retain_mut(|error| {
+                while error.fixes.pop_if(|fix| fix.span.start >= offset).is_some() {}
+                error.span.is_some_and(|span| span.start < offset)
+            });
         }
     }
 

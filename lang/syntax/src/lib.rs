@@ -8,6 +8,7 @@ mod code;
 mod diagnostic;
 mod errors;
 mod lexer;
+pub mod markers;
 mod parser;
 mod render;
 mod report;

@@ -178,8 +178,11 @@ impl SourceFile {
             return self.text.len() as u32;
         };
         let text = self.line(line.max(1));
-        let within = text.char_indices().nth(col.saturating_sub(1) as usize);
-        start + within.map_or(text.len(), |(at, _)| at) as u32
+        let mut rest = text.chars();
+        if let Some(last_before) = (col as usize).checked_sub(2) {
+            rest.nth(last_before);
+        }
+        start + (text.len() - rest.as_str().len()) as u32
     }
 
     pub fn locate(&self, span: Span) -> Location {
@@ -195,11 +198,15 @@ impl SourceFile {
 
     /// The text of a line, counted from 1, without its line end. Empty if there is no such line.
     pub fn line(&self, line: u32) -> &str {
-        let start = line
-            .checked_sub(1)
-            .and_then(|index| self.line_starts().get(index as usize));
-        let rest = start.map_or("", |&start| &self.text[start as usize..]);
-        rest.split(['\n', '\r']).next().unwrap_or_default()
+        let start_of = |index: u32| {
+            self.line_starts()
+                .get(index as usize)
+                .map(|&start| start as usize)
+        };
+        let Some(start) = line.checked_sub(1).and_then(start_of) else {
+            return "";
+        };
+        self.text[start..start_of(line).unwrap_or(self.text.len())].trim_end_matches(['\n', '\r'])
     }
 
     fn line_starts(&self) -> &[u32] {

@@ -151,6 +151,13 @@ pub struct Token {
     pub partner: Option<u32>,
 }
 
+impl Token {
+    /// Whether it ends a bracket, or a part of a string, that something opened.
+    pub(crate) fn ends_enclosure(self) -> bool {
+        self.partner.is_some() && self.kind.closes() || self.kind == Kind::StrMiddle
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommentKind {
     /// `-- text`, or a `#!` first line.

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
+use sno_syntax::markers::MARKED_LINES;
 use sno_syntax::token::{CommentKind, Kind, Token};
-
-/// `--@` markers count only so far down.
-const MARKED_LINES: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Sort<'a> {

@@ -1,6 +1,6 @@
 //! Declarations.
 
-use super::{Constraint, Expr, Ident, Name, Pattern, Signature, Type, TypeKind};
+use super::{Constraint, Expr, Ident, Name, Pattern, Signature, Type};
 use crate::{Diagnostic, FileId, Span};
 
 /// One parsed file.
@@ -44,7 +44,8 @@ pub struct Use {
     pub span: Span,
 }
 
-/// `type Name a = type`, with no `|` or `derive`.
+/// `type Name a = type`, with no `|` or `derive`. `type Id = MkId Int` is a data type after all
+/// when the first name on the right is not a type, which only a stage that knows scopes can tell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alias {
     pub doc: Doc,
@@ -52,30 +53,6 @@ pub struct Alias {
     pub params: Vec<Ident>,
     pub ty: Type,
     pub span: Span,
-}
-
-impl Alias {
-    /// Reads `type Id = MkId Int` as a data type with one variant. That is its meaning when the
-    /// first name on the right is not a type, which only a stage that knows scopes can tell.
-    pub fn as_data(&self) -> Option<Data> {
-        let TypeKind::Named { name, args } = &self.ty.kind else {
-            return None;
-        };
-        let variant = Variant {
-            name: name.clone(),
-            fields: args.clone(),
-            span: self.ty.span,
-        };
-        Some(Data {
-            doc: self.doc.clone(),
-            name: self.name.clone(),
-            params: self.params.clone(),
-            variants: vec![variant],
-            derives: Vec::new(),
-            broken: false,
-            span: self.span,
-        })
-    }
 }
 
 /// `Name a = One | Two a derive (Show)`

@@ -124,8 +124,10 @@ impl<'a> Lexer<'a> {
         if !self.follows_atom() {
             return true;
         }
-        let text = self.text;
-        let rest = self.nearby()[2..].lines().next().unwrap_or_default();
+        const TELLING_BYTES: usize = 200;
+        let (text, rest) = (&self.text[self.start..], &self.rest()[2..]);
+        let rest = &rest[..rest.floor_char_boundary(TELLING_BYTES)];
+        let rest = rest.lines().next().unwrap_or_default();
         let rest = rest
             .split(['#'])
             .next()
@@ -160,12 +162,13 @@ impl<'a> Lexer<'a> {
 
     /// Tells `(* note *)` from `(*)` and `(* 2)` by what stands before its closing parenthesis.
     fn is_ocaml_comment(&self) -> bool {
+        const DEEPEST: i32 = 16;
         let mut depth = 0;
         let closer = self.nearby().bytes().position(|byte| {
             depth += i32::from(byte == b'(') - i32::from(byte == b')');
-            depth == 0
+            depth == 0 || depth > DEEPEST
         });
-        closer.is_some_and(|at| at > 3 && self.rest().as_bytes()[at - 1] == b'*')
+        closer.is_some_and(|at| depth == 0 && at > 3 && self.rest().as_bytes()[at - 1] == b'*')
     }
 
     pub(super) fn foreign_block_comment(&mut self, open: &str, close: &str) -> bool {

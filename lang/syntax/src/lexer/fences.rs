@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::Lexer;
 use crate::{Code, Diagnostic, Fix};
 
+/// With more fences and lines of prose than this, the text is a document and no pasted program.
+const MAX_FIXES: usize = 1_000;
+
 impl Lexer<'_> {
     /// Reports the fences, and forgets the tokens and errors of the prose outside them.
     pub(super) fn drop_markdown(&mut self) {
@@ -41,6 +44,9 @@ impl Lexer<'_> {
                 }
                 start += line.len();
             }
+        }
+        if fixes.len() > MAX_FIXES {
+            fixes = Vec::new();
         }
         fixes.sort_by_key(|fix| fix.span);
         self.errors.push(error.with_fixes(fixes));

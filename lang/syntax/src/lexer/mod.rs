@@ -35,6 +35,7 @@ pub(crate) fn lex(file: FileId, text: &str, range: Range<usize>) -> Lexed {
     let mut lexer = Lexer {
         file,
         text,
+        start: range.start,
         at: range.start,
         tokens: Vec::with_capacity(range.len() / 3 + 2),
         comments: Vec::new(),
@@ -59,6 +60,8 @@ pub(crate) fn lex(file: FileId, text: &str, range: Range<usize>) -> Lexed {
 struct Lexer<'a> {
     file: FileId,
     text: &'a str,
+    /// Where the code starts, which for a doctest is far into the text.
+    start: usize,
     at: usize,
     tokens: Vec<Token>,
     comments: Vec<Comment>,

@@ -270,11 +270,13 @@ impl Parser<'_> {
 
     /// Reports that the next line should start at `column`.
     pub(super) fn report_stray_line(&mut self, column: u32) {
+        const DEEPEST_FIX: u32 = 1_000;
         let line = self.token();
         let blanks = self.text[..line.start as usize].trim_end_matches(' ');
         let blanks = Span::new(self.file, blanks.len() as u32, line.start);
         let only_spaces = blanks.end - blanks.start == line.col;
-        let fix = only_spaces.then(|| Fix::new(blanks, " ".repeat(column as usize)));
+        let fix = (only_spaces && column <= DEEPEST_FIX)
+            .then(|| Fix::new(blanks, " ".repeat(column as usize)));
         self.errors
             .push(self.indentation_error(column).with_fixes(fix));
     }

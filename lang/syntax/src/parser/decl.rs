@@ -191,7 +191,7 @@ impl Parser<'_> {
                 _ => {
                     let hint = format!(
                         "Move the other declarations out from under `{}`, to the top level.",
-                        owner.name
+                        excerpt(&owner.name)
                     );
                     self.errors.merge(Diagnostic::error(
                         Code::UnexpectedToken,

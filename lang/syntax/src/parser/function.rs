@@ -46,7 +46,8 @@ impl Parser<'_> {
             "ensures" | "ensure" => ContractKind::Ensures,
             _ => return None,
         };
-        (self.ahead(1).kind.starts_expr() && !self.at_definition()).then_some(kind)
+        let is_defined = self.token().starts_line && self.at_definition();
+        (self.ahead(1).kind.starts_expr() && !is_defined).then_some(kind)
     }
 
     fn contracts(&mut self) -> Parse<Vec<Contract>> {
@@ -123,7 +124,7 @@ impl Parser<'_> {
             function.broken = true;
         }
         function.doc = match (function.doc.take(), later.doc) {
-            (Some(first), Some(second)) => Some(format!("{first}\n{second}")),
+            (Some(first), Some(second)) => Some(first + "\n" + &second),
             (first, second) => first.or(second),
         };
         function.contracts.extend(later.contracts);

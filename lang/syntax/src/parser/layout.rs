@@ -127,9 +127,8 @@ impl Parser<'_> {
         let mut index = self.step_over(start);
         loop {
             let token = self.tokens[index];
-            let closes_outer =
-                token.partner.is_some() && token.kind.closes() || token.kind == Kind::StrMiddle;
-            if token.starts_line && token.col <= column || closes_outer {
+
+            if token.starts_line && token.col <= column || token.ends_enclosure() {
                 return index;
             }
             index = self.step_over(index);

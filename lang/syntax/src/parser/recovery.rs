@@ -184,9 +184,8 @@ impl Parser<'_> {
                 kind if kind.closes() => token.partner.is_none(),
                 _ => token.col == column && self.at_arm() && self.tokens[start].kind == Kind::Case,
             };
-            let closes_outer =
-                token.partner.is_some() && token.kind.closes() || token.kind == Kind::StrMiddle;
-            if closes_outer || self.at >= failed_at && !goes_on {
+
+            if token.ends_enclosure() || self.at >= failed_at && !goes_on {
                 return;
             }
         }

@@ -64,6 +64,48 @@ fn anything_too_deep_is_one_error() {
     });
 }
 
+/// Each of these would take minutes if one part of it were read again for every other.
+#[test]
+fn repetitive_programs_are_read_once() {
+    on_compiler_stack(|| {
+        let many = |text: &str| text.repeat(40_000);
+        for (text, is_valid) in [
+            (format!("{}a = 1", many("--- example: a // b\n")), true),
+            (
+                many("--- one more line about this function\nf 1 = 1\n"),
+                true,
+            ),
+            (format!("f : T {}= 1", many("requires ")), false),
+            (format!("a = {}", many("(* ")), false),
+            (
+                format!("trait {} a\n{}", many("Long"), many("  A = B\n")),
+                false,
+            ),
+        ] {
+            assert_eq!(codes(&text).is_empty(), is_valid, "{}", &text[..40]);
+        }
+    });
+}
+
+#[test]
+fn fixes_are_never_far_larger_than_the_text() {
+    on_compiler_stack(|| {
+        for text in [
+            format!(
+                "a =\n{}b = 1\n{}",
+                " ".repeat(50_000),
+                " b = 1\n".repeat(500)
+            ),
+            format!("{}```\na = 1\n```", "A\n".repeat(50_000)),
+        ] {
+            let errors = parse(FileId(0), &text).diagnostics;
+            let fixes = errors.iter().flat_map(|error| &error.fixes);
+            let bytes: usize = fixes.map(|fix| fix.replacement.len()).sum();
+            assert!(!errors.is_empty() && bytes < text.len(), "{bytes}");
+        }
+    });
+}
+
 fn library_files() -> Vec<(PathBuf, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../std/sno");
     let paths = folder

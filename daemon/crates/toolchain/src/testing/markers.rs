@@ -1,11 +1,10 @@
 //! Files that are tests as a whole, marked near the top with `--@ key` or `//@ key: value`.
 
+use sno_syntax::markers::{self, Key, Marker};
 use sno_syntax::{FileId, Origin, SourceFile};
 
 use super::{Failure, Language, Verdict};
 use crate::Subject;
-
-const MARKED_LINES: usize = 20;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Markers {
@@ -22,20 +21,15 @@ impl Markers {
     pub fn read(bytes: &[u8]) -> Option<Markers> {
         let file = SourceFile::decode(FileId(0), Origin::User, bytes);
         let mut markers = Markers::default();
-        for line in file.text().lines().take(MARKED_LINES).map(str::trim) {
-            let Some(marker) = line.strip_prefix("--@").or(line.strip_prefix("//@")) else {
-                continue;
-            };
-            let (key, value) = marker.split_once(':').unwrap_or((marker, ""));
-            let value = value.trim().to_owned();
-            match key.split_whitespace().next().unwrap_or_default() {
-                "ignore" => markers.ignore = true,
-                "compile-fail" => markers.compile_fail = true,
-                "check-only" => markers.check_only = true,
-                "run-pass" => markers.run_pass = true,
-                "error-pattern" => markers.error_patterns.push(value),
-                "expect-stdout" | "expect-stdout-contains" => markers.expected_output.push(value),
-                _ => {}
+        for Marker { key, value, .. } in markers::read(file.text()) {
+            match key {
+                Some(Key::Ignore) => markers.ignore = true,
+                Some(Key::CompileFail) => markers.compile_fail = true,
+                Some(Key::CheckOnly) => markers.check_only = true,
+                Some(Key::RunPass) => markers.run_pass = true,
+                Some(Key::ErrorPattern) => markers.error_patterns.push(value.to_owned()),
+                Some(Key::ExpectStdout) => markers.expected_output.push(value.to_owned()),
+                None => {}
             }
         }
         (markers != Markers::default()).then_some(markers)
