@@ -2,6 +2,8 @@
 
 use sno_syntax::token::{Kind, Token, binding_sign};
 
+use crate::MAX_ALIGNED_COLUMN;
+
 const STEP: usize = 2;
 
 /// An indentation that is in use: where it was, and where it is now.
@@ -110,7 +112,7 @@ impl<'a> Indenter<'a> {
         if let Some(block) = anchors
             .clone()
             .rfind(|anchor| self.starts_block(anchor))
-            .filter(|_| !continues)
+            .filter(|block| !continues && block.new <= MAX_ALIGNED_COLUMN)
         {
             return block.new;
         }

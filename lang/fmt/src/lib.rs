@@ -15,6 +15,9 @@ use sno_syntax::{Diagnostic, FileId, Parsed};
 
 use lines::{Document, Written, render};
 
+/// Nothing is moved to line up with text beyond this column, or one long line would widen many.
+const MAX_ALIGNED_COLUMN: usize = 200;
+
 /// The formatted text, or the syntax errors that prevent it. The file's line ends are kept. The
 /// calling thread needs a stack of [`sno_syntax::STACK_BYTES`].
 pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {

@@ -3,6 +3,7 @@
 use sno_syntax::Lexed;
 use sno_syntax::token::{Comment, CommentKind, Kind, Token};
 
+use crate::MAX_ALIGNED_COLUMN;
 use crate::indent::Indenter;
 use crate::spacing::wants_space;
 
@@ -147,8 +148,11 @@ impl<'a> Section<'a> {
                 indenter.place(index, self.indentation(&run[run.len() - 1]))
             });
             for (index, line) in run.iter().enumerate() {
-                let own = levels.get(index).copied().flatten();
-                written.push(self.write(line, own.unwrap_or(indent), &mut indenter));
+                let indent = match levels.get(index) {
+                    Some(own) => own.unwrap_or(indent.min(MAX_ALIGNED_COLUMN)),
+                    None => indent,
+                };
+                written.push(self.write(line, indent, &mut indenter));
             }
         }
         written
@@ -212,16 +216,17 @@ pub(crate) fn render(lines: &[Written]) -> String {
         let width = run
             .iter()
             .map(|line| line.code.chars().count())
+            .filter(|width| *width <= MAX_ALIGNED_COLUMN)
             .max()
-            .unwrap_or(0)
-            + COMMENT_GAP;
+            .unwrap_or(0);
         for line in run {
             if line.follows_blank {
                 text.push('\n');
             }
             text.push_str(&line.code);
             if let Some(comment) = &line.comment {
-                text.extend(std::iter::repeat_n(' ', width - line.code.chars().count()));
+                let gap = width.saturating_sub(line.code.chars().count()) + COMMENT_GAP;
+                text.extend(std::iter::repeat_n(' ', gap));
                 text.push_str(comment);
             }
             text.push('\n');

@@ -153,3 +153,17 @@ fn every_program_in_the_project_keeps_its_tree_and_settles_at_once() {
         .join()
         .expect("the test passes");
 }
+
+#[test]
+fn one_long_line_does_not_widen_the_others() {
+    let (name, gap) = ("n".repeat(5_000), " ".repeat(5_003));
+    for text in [
+        format!("{name} = 1 -- c\n{}", "a = 1 -- c\n".repeat(100)),
+        format!("{name} = b = 1\n{}  b\n", "  b = 1\n".repeat(100)),
+        format!("{name} = b = 1\n{}{gap}b\n", " -- c\n".repeat(100)),
+    ] {
+        let formatted = format(&text);
+        assert!(formatted.len() < 4 * text.len(), "{}", formatted.len());
+        assert_eq!(format(&formatted), formatted);
+    }
+}
