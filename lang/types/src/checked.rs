@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sno_syntax::{Code, Diagnostic, FileId, Report, SourceFile, Span};
 
-use crate::{DefId, Program, Test};
+use crate::{CapabilityUse, DefId, Program, Test};
 
 #[derive(Debug)]
 pub struct Checked {
@@ -31,23 +31,6 @@ pub struct TypedName {
     pub span: Span,
     /// A trait's method has none.
     pub def: Option<DefId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CapabilityUse {
-    /// The library function, such as `tcp_connect`.
-    pub function: &'static str,
-    pub capability: Capability,
-    pub span: Span,
-}
-
-/// What a package must declare before it may use it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Capability {
-    Filesystem,
-    Network,
-    /// Starting other programs.
-    Spawn,
 }
 
 impl Checked {

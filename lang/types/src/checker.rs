@@ -11,13 +11,17 @@ use crate::graph::{GROUND, TOP};
 use crate::infer::Local;
 use crate::library::{Extent, Known};
 use crate::print::Printer;
-use crate::scope::{Names, Scope, ScopeId, Scopes, Value};
+use crate::scope::{Names, Scope, ScopeId, Scopes};
 use crate::solve::Solver;
 use crate::typed::{DataId, DefId, Label, TraitId, TypeId};
 use crate::{CapabilityUse, Program, Sources, Test, TypedName};
 
 /// How many errors and warnings are kept. The first few in source order are then reported.
 const MAX_KEPT: usize = 400;
+/// A name may be as long as the file, and many errors may quote it.
+const MAX_MESSAGE_BYTES: usize = 4_000;
+/// Many short names may share one large type. Beyond this much work, a name's type reads `...`.
+const MAX_PRINTING_STEPS: usize = 20_000_000;
 
 pub(crate) struct Checker<'a> {
     pub program: Program,
@@ -203,7 +207,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn report(&mut self, diagnostic: Diagnostic) {
+    pub fn report(&mut self, mut diagnostic: Diagnostic) {
+        for text in [&mut diagnostic.message, &mut diagnostic.hint] {
+            if text.len() > MAX_MESSAGE_BYTES {
+                self.solver.spend(text.len() / 64);
+                *text = format!(
+                    "{} ...",
+                    &text[..text.floor_char_boundary(MAX_MESSAGE_BYTES)]
+                );
+            }
+        }
         self.errors += usize::from(diagnostic.is_error());
         let limit = if diagnostic.is_error() {
             MAX_KEPT
@@ -216,9 +229,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether another error would be dropped, so that wording it is wasted. It is still counted.
+    /// Whether another error would be dropped, so that wording it is wasted.
+    pub fn is_full(&self) -> bool {
+        self.diagnostics.len() >= MAX_KEPT || self.solver.is_exhausted()
+    }
+
+    /// Counts an error that would be dropped, and says whether this is one.
     pub fn drops_error(&mut self) -> bool {
-        let is_full = self.diagnostics.len() >= MAX_KEPT || self.solver.is_exhausted();
+        let is_full = self.is_full();
         self.errors += usize::from(is_full);
         is_full
     }
@@ -263,18 +281,23 @@ impl<'a> Checker<'a> {
         id
     }
 
+    /// The entry file's names with their types, which a program that is too complex does not have.
     pub fn typed_names(&self) -> Vec<TypedName> {
+        if self.solver.is_exhausted() {
+            return Vec::new();
+        }
+        let mut steps = 0;
         let typed = self.entry_names.iter().filter_map(|(scope, name)| {
-            let (ty, def) = match *self.scopes[*scope].own.values.get(&name.name)? {
-                Value::Def(id) => (self.program.def(id).ty, Some(id)),
-                Value::Method(of, method) => {
-                    (self.program.trait_(of).methods[method as usize].ty, None)
-                }
-                Value::Unknown => return None,
+            let value = self.scopes[*scope].own.values.get(&name.name)?;
+            let (ty, def) = self.program.value(*value)?;
+            let (ty, cost) = match steps < MAX_PRINTING_STEPS {
+                true => Printer::scheme(&self.program, ty),
+                false => ("...".to_owned(), 0),
             };
+            steps += cost;
             Some(TypedName {
                 name: self.scopes.qualified(*scope, &name.name),
-                ty: Printer::scheme(&self.program, ty),
+                ty,
                 span: name.span,
                 def,
             })

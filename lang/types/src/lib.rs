@@ -4,6 +4,7 @@
 //! independent error. This crate does no I/O, since imports come through a [`Loader`], and it
 //! knows nothing of how programs are compiled or run.
 
+mod capability;
 mod checked;
 mod checker;
 mod coverage;
@@ -33,8 +34,10 @@ use sno_syntax::{Diagnostic, MAX_ERRORS};
 use checker::Checker;
 use library::{Extent, LIBRARY};
 
-pub use checked::{Capability, CapabilityUse, Checked, Sources, TypedName};
+pub use capability::{Capability, CapabilityUse};
+pub use checked::{Checked, Sources, TypedName};
 pub use loader::{Import, LoadError, Loader, NoImports, Source};
+pub use mend::misspelt_markers;
 pub use program::Program;
 pub use testing::{Test, TestKind};
 pub use typed::*;
@@ -107,6 +110,9 @@ fn check_once(
     let steps = checker.solver.steps_left();
     checker.lenient = lenient.take();
     checker.check_files(&read.files, options.tests);
+    checker
+        .diagnostics
+        .extend(misspelt_markers(read.sources.entry()));
     *lenient = checker.finish_lenient();
     let cost = read.bytes + steps - checker.solver.steps_left();
     let is_valid = read.errors.is_empty() && checker.errors == 0;

@@ -9,29 +9,12 @@ use crate::checker::Checker;
 use crate::files::File;
 use crate::graph::{Needs, Node};
 use crate::print::Printer;
-use crate::scope::{Names, ScopeId, TypeName, Value};
+use crate::scope::{Names, ScopeId, TypeName};
 use crate::typed::{DataId, TraitId, TypeId};
-use crate::{Capability, Program, Sources, TypedName};
+use crate::{Program, Sources, TypedName};
 
 /// Public types whose constructors programs cannot name.
 const OPAQUE: [&str; 4] = ["Chan", "Fd", "Map", "Task"];
-
-const CAPABILITIES: [(&str, Capability); 10] = [
-    ("file_read", Capability::Filesystem),
-    ("file_write", Capability::Filesystem),
-    ("fd_open", Capability::Filesystem),
-    ("fd_open_write", Capability::Filesystem),
-    ("async_read", Capability::Filesystem),
-    ("async_write", Capability::Filesystem),
-    ("tcp_listen", Capability::Network),
-    ("tcp_accept", Capability::Network),
-    ("tcp_connect", Capability::Network),
-    ("fd_popen", Capability::Spawn),
-];
-
-pub(crate) fn capability_of(function: &str) -> Option<(&'static str, Capability)> {
-    CAPABILITIES.into_iter().find(|(name, _)| *name == function)
-}
 
 pub(crate) struct Library {
     pub files: &'static [SourceFile],
@@ -52,11 +35,7 @@ impl Library {
                     .len(),
             );
         }
-        let ty = match *self.public.values.get(name)? {
-            Value::Def(id) => self.program.def(id).ty,
-            Value::Method(of, index) => self.program.trait_(of).methods[index as usize].ty,
-            Value::Unknown => return None,
-        };
+        let (ty, _) = self.program.value(*self.public.values.get(name)?)?;
         let result = |ty: &TypeId| match self.program.graph.node(*ty) {
             Node::Function { result, .. } => Some(result),
             _ => None,
@@ -247,14 +226,12 @@ fn documented(decls: &[Decl], all: &Names, program: &Program) -> (Names, Vec<Typ
     {
         let value = all.values[name];
         public.values.insert(name.clone(), value);
-        let (ty, def) = match value {
-            Value::Def(id) => (program.def(id).ty, Some(id)),
-            Value::Method(of, method) => (program.trait_(of).methods[method as usize].ty, None),
-            Value::Unknown => continue,
+        let Some((ty, def)) = program.value(value) else {
+            continue;
         };
         typed_names.push(TypedName {
             name: name.to_string(),
-            ty: Printer::scheme(program, ty),
+            ty: Printer::scheme(program, ty).0,
             span: *span,
             def,
         });

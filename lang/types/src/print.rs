@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashMap;
+
 use crate::Program;
 use crate::graph::{Needs, Node, TOP, Variable};
 use crate::typed::{Label, TypeId};
@@ -17,7 +19,15 @@ enum Place {
 /// Variables keep their names from one type to the next that the same printer writes.
 pub(crate) struct Printer<'p> {
     program: &'p Program,
-    names: Vec<(TypeId, String)>,
+    /// The variables in the order in which they were named.
+    variables: Vec<TypeId>,
+    names: FxHashMap<TypeId, String>,
+    /// The names that signatures gave, which no other variable may get.
+    written: Vec<&'p str>,
+    /// How many names have been made up.
+    made: usize,
+    /// How many fields have been sorted, shown or not.
+    fields: usize,
     /// A type is cut off after so many bytes.
     longest: usize,
     /// Whether inference is over, so that a variable that is not generic shows its default.
@@ -33,30 +43,38 @@ impl<'p> Printer<'p> {
         let written = nodes.filter_map(|(ty, node)| match node {
             Node::Variable(Variable {
                 rigid: Some(name), ..
-            }) => Some((ty, program.label_name(name).to_owned())),
+            }) => Some((ty, program.label_name(name))),
             _ => None,
         });
+        let mut printer = Printer::new(program, LONGEST, false);
+        for (ty, name) in written.take(LONGEST) {
+            printer.names.insert(ty, name.to_owned());
+            printer.written.push(name);
+        }
+        printer
+    }
+
+    fn new(program: &'p Program, longest: usize, is_settled: bool) -> Printer<'p> {
         Printer {
             program,
-            names: written.take(LONGEST).collect(),
-            longest: LONGEST,
-            is_settled: false,
+            variables: Vec::new(),
+            names: FxHashMap::default(),
+            written: Vec::new(),
+            made: 0,
+            fields: 0,
+            longest,
+            is_settled,
             text: String::new(),
         }
     }
 
-    /// A definition's type with its constraints, as in `a -> a ? Num a`.
-    pub fn scheme(program: &'p Program, ty: TypeId) -> String {
-        let mut printer = Printer {
-            program,
-            names: Vec::new(),
-            longest: 2_000,
-            is_settled: true,
-            text: String::new(),
-        };
+    /// A definition's type with its constraints, as in `a -> a ? Num a`, and the work that it took.
+    pub fn scheme(program: &'p Program, ty: TypeId) -> (String, usize) {
+        let mut printer = Printer::new(program, 2_000, true);
         printer.write(ty, Place::Alone);
         let mut separator = " ? ";
-        for (ty, name) in &printer.names {
+        for ty in &printer.variables {
+            let name = &printer.names[ty];
             let Node::Variable(variable) = program.graph.node(*ty) else {
                 continue;
             };
@@ -70,7 +88,8 @@ impl<'p> Printer<'p> {
                 separator = ", ";
             }
         }
-        printer.text
+        let steps = printer.text.len() + printer.fields;
+        (printer.text, steps)
     }
 
     /// A type for a message. One that is only known to be a number, say, reads `Int or Float`.
@@ -161,6 +180,7 @@ impl<'p> Printer<'p> {
     }
 
     fn record(&mut self, mut fields: Vec<(Label, TypeId)>, rest: Option<TypeId>) {
+        self.fields += fields.len();
         fields.sort_by_key(|(label, _)| self.program.label_rank(*label));
         let is_tuple = rest.is_none() && matches!(fields[..], [(Label::FST, _), (Label::SND, _)]);
         self.text.push(if is_tuple { '(' } else { '{' });
@@ -182,17 +202,18 @@ impl<'p> Printer<'p> {
     }
 
     fn variable(&mut self, ty: TypeId) {
-        let known = self.names.iter().position(|(named, _)| *named == ty);
-        let position = known.unwrap_or_else(|| {
-            let letter = |number: usize| char::from(b'a' + (number % 26) as u8);
-            let mut names = (0..).map(|number| match number / 26 {
-                0 => letter(number).to_string(),
-                round => format!("{}{round}", letter(number)),
-            });
-            let free = names.find(|name| self.names.iter().all(|(_, taken)| taken != name));
-            self.names.push((ty, free.unwrap_or_default()));
-            self.names.len() - 1
-        });
-        self.text.push_str(&self.names[position].1);
+        while !self.names.contains_key(&ty) {
+            let letter = char::from(b'a' + (self.made % 26) as u8);
+            let name = match self.made / 26 {
+                0 => letter.to_string(),
+                round => format!("{letter}{round}"),
+            };
+            self.made += 1;
+            if !self.written.contains(&name.as_str()) {
+                self.names.insert(ty, name);
+                self.variables.push(ty);
+            }
+        }
+        self.text.push_str(&self.names[&ty]);
     }
 }

@@ -118,6 +118,15 @@ impl Program {
             .collect()
     }
 
+    /// The type of a definition or a method, and the definition if it is one.
+    pub(crate) fn value(&self, value: Value) -> Option<(TypeId, Option<DefId>)> {
+        match value {
+            Value::Def(id) => Some((self.def(id).ty, Some(id))),
+            Value::Method(of, index) => Some((self.trait_(of).methods[index as usize].ty, None)),
+            Value::Unknown => None,
+        }
+    }
+
     pub fn def(&self, id: DefId) -> &Def {
         &self.defs[id.0]
     }

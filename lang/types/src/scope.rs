@@ -34,6 +34,16 @@ pub(crate) struct Names {
     pub modules: Table<ScopeId>,
 }
 
+impl Names {
+    pub fn count(&self) -> usize {
+        self.values.len()
+            + self.constructors.len()
+            + self.types.len()
+            + self.traits.len()
+            + self.modules.len()
+    }
+}
+
 /// Picks one namespace.
 pub(crate) type Space<T> = fn(&Names) -> &Table<T>;
 

@@ -264,6 +264,15 @@ pub enum Pattern {
 }
 
 impl Function {
+    /// A function without a contract.
+    pub(crate) fn plain(params: Vec<LocalId>, body: Expr) -> Function {
+        Function {
+            params,
+            contract: None,
+            body,
+        }
+    }
+
     /// Visits the clauses of the contract, and then the body.
     pub fn each_part<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         for contract in self.contract.iter() {

@@ -194,3 +194,132 @@ fn a_flood_of_errors_gives_the_first_twenty() {
     });
     assert_eq!((lines.len(), lines[0]), (sno_syntax::MAX_ERRORS, 1));
 }
+
+fn numbered(count: usize, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect()
+}
+
+/// Each has one large declaration and many short uses, and would take gigabytes without a budget.
+#[test]
+fn many_uses_of_a_large_declaration_are_too_complex() {
+    let long = "N".repeat(100_000);
+    for source in [
+        format!(
+            "T = C{}\nf = [{}]",
+            " Int".repeat(50_000),
+            "C ".repeat(50_000)
+        ),
+        format!(
+            "T {}= C\nf = [{}]",
+            numbered(2_000, |n| format!("a{n} ")),
+            "C ".repeat(50_000)
+        ),
+        format!(
+            "mod {long}\n{}",
+            numbered(5_000, |n| format!("  v{n} = 1\n"))
+        ),
+        format!(
+            "mod M\n{}{}",
+            numbered(5_000, |n| format!("  v{n} = 1\n")),
+            "use M (*)\n".repeat(20_000)
+        ),
+        format!(
+            "f : {}Int\n{}f {}= 1",
+            "Int -> ".repeat(2_000),
+            "  requires true\n".repeat(20_000),
+            "_ ".repeat(2_000)
+        ),
+    ] {
+        assert_eq!(codes(&source), [Code::TooComplex], "{}", &source[..40]);
+    }
+}
+
+#[test]
+fn many_names_may_share_a_type_with_many_variables() {
+    let source = format!(
+        "f {}= 1\n{}",
+        "_ ".repeat(300),
+        numbered(500, |n| format!("f{n} = f\n"))
+    );
+    let ty = with_checked(&source, |checked| {
+        checked.type_of("f499").map(str::to_owned)
+    });
+    assert!(ty.unwrap().ends_with("m11 -> n11 -> Int"));
+}
+
+#[test]
+fn guesses_never_cut_a_character_or_copy_without_bound() {
+    for source in [
+        "f é =\n  (a, b) = (1, 2)\n  é\nmain = not (f 1) ++ \"é\"".to_owned(),
+        "main = length (1 + 2） 3".to_owned(),
+        "f é = not (\n  scope {\n  (a, b) = (1, 2)\n  é + 1 })".to_owned(),
+        "\u{FEFF}\u{FEFF}éé = 1\nmain = if éé then \"é\" + éé else ééé".to_owned(),
+        format!("main = [1 {}2]", "abs ".repeat(30_000)),
+        format!("n = 1\nmain = 1.5 * (n{})", " / n".repeat(20_000)),
+    ] {
+        assert!(!codes(&source).is_empty(), "{source:.40}");
+    }
+}
+
+#[test]
+fn what_is_ignored_gets_a_warning_and_still_checks() {
+    for (source, hint) in [
+        ("T = A derive (Show, Foo)", Some("Remove `Foo`")),
+        ("T = A derive Shwo", Some("Write `Show` in place of `Shwo`")),
+        ("T = A derive (Show, Eq, Ord)", None),
+        (
+            "--@ run-pas\nmain = 1",
+            Some("Write `run-pass` in place of `run-pas`"),
+        ),
+        (
+            "-- é\r\n  //@ expect_stdout: 1\r\nmain = 1",
+            Some("Write `expect-stdout` in place of `expect_stdout`"),
+        ),
+        (
+            "--@ expect-output: 1\nmain = 1",
+            Some("write one of: ignore, "),
+        ),
+        (
+            "--@ run-pass\n--@ description: another tool's\n--@\nmain = 1",
+            None,
+        ),
+    ] {
+        let (is_valid, found) = with_checked(source, |checked| {
+            (checked.program.is_some(), checked.diagnostics.clone())
+        });
+        assert!(
+            is_valid && found.len() == usize::from(hint.is_some()),
+            "{source}\n{found:?}"
+        );
+        assert!(
+            found
+                .iter()
+                .zip(hint)
+                .all(|(found, hint)| found.hint.contains(hint)),
+            "{found:?}"
+        );
+    }
+    let hints = with_checked("T = A derive Foo\nmain = lenght []", |checked| {
+        checked
+            .warnings()
+            .map(|found| found.hint.clone())
+            .collect::<String>()
+    });
+    assert!(hints.contains("Remove `Foo`"), "{hints}");
+}
+
+#[test]
+fn errors_do_not_repeat_a_huge_name() {
+    let long = "N".repeat(50_000);
+    let source = format!(
+        "{long} = C\n{}",
+        numbered(30, |n| format!("v{n} = not C\n"))
+    );
+    let longest = with_checked(&source, |checked| {
+        checked
+            .errors()
+            .map(|error| error.message.len() + error.hint.len())
+            .max()
+    });
+    assert!(longest.is_some_and(|bytes| bytes < 10_000), "{longest:?}");
+}

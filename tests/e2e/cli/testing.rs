@@ -174,6 +174,13 @@ fn marked_files_are_tests() {
 }
 
 #[test]
+fn a_misspelt_marker_gets_a_warning() {
+    let ended = test_file("--@ run-pass\n--@ expect-stdot: 2\nmain = 1", &[]);
+    assert_holds(&ended.stdout, &["1 passed"]);
+    assert_holds(&ended.stderr, &["warning", "Write `expect-stdout`"]);
+}
+
+#[test]
 fn a_folder_is_searched_and_a_filter_narrows_it() {
     let fixture = Fixture::new();
     fixture.write("src/lib.sno", "one = 1\ntest \"one is odd\" = odd one");

@@ -48,7 +48,8 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry(
         UnexpectedToken,
         "A word or symbol stands where the grammar has no place for it. Most often it is a habit \
-         from another language, such as `if`, `let`, `def` or commas in a list.",
+         from another language, such as `if`, `let`, `def` or commas in a list. As a warning, it \
+         marks a misspelt test marker, such as `--@ run-pas`.",
         check(
             "sign n = if n < 0 then -1 else 1\nmain = sign 5",
             "sign n = ? n < 0 -> -1 : 1\nmain = sign 5",
@@ -88,7 +89,8 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry(
         UnboundType,
         "Nothing defines this type or trait. The built-in types are `Int`, `Float`, `Bool`, \
-         `Char`, `String`, `()`, `List a`, `Maybe a`, `Result a e` and `Map k v`.",
+         `Char`, `String`, `()`, `List a`, `Maybe a`, `Result a e` and `Map k v`. As a warning, it \
+         marks a trait other than `Show`, `Eq` and `Ord` in a `derive`.",
         check(
             "half : Double -> Float\nhalf x = x / 2.0",
             "half : Float -> Float\nhalf x = x / 2.0",

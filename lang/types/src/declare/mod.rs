@@ -52,8 +52,19 @@ impl<'a> Checker<'a> {
                     self.declared_tests.push((scope, decl));
                     continue;
                 }
+                Decl::Data(data) => {
+                    self.warn_of_underivable(data);
+                    continue;
+                }
                 _ => continue,
             };
+            // Each member's name is listed with those of its modules.
+            let modules = self
+                .scopes
+                .enclosing(scope)
+                .filter_map(|scope| scope.within.as_ref());
+            let prefix: usize = modules.map(|(module, _)| module.len()).sum();
+            self.solver.spend(prefix * named.len());
             self.entry_names.extend(
                 named
                     .iter()

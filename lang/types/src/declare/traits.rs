@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
                 variables,
             },
         };
-        let (Ident { name, span }, variable) = (&method.name, &of.param.name);
+        let (Ident { name, span }, variable) = (&method.name, self.excerpt(of.param.span));
         let inside = self.program.graph.nodes_above(GROUND, &[signature.ty]);
         let is_reported = method.broken || self.errors > 0 && method.signature.is_some();
         if !inside.iter().any(|(ty, _)| *ty == param) && !is_reported {
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
                 Code::TypeError,
                 *span,
                 format!("The method `{name}` has no signature that mentions `{variable}`"),
-                format!("Only `{variable}` can tell which impl of {} is meant. Declare it as in `{name} : {variable} -> Int`.", of.name.name),
+                format!("Only `{variable}` can tell which impl of {} is meant. Declare it as in `{name} : {variable} -> Int`.", self.excerpt(of.name.span)),
             );
         }
         let ty = signature.ty;
@@ -141,7 +141,12 @@ impl<'a> Checker<'a> {
         };
         let ty = self.written(&written.ty, &mut reading);
         self.apply_constraints(&written.constraints, &reading.variables);
-        let of = of.filter(|of| self.may_implement(*of, ty, written))?;
+        // It is held against every earlier impl, and gets a table of all its trait's methods.
+        let of = of?;
+        let steps = self.program.impls.own().len() / 32 + self.program.trait_(of).methods.len();
+        if !self.solver.spend(steps) || !self.may_implement(of, ty, written) {
+            return None;
+        }
 
         let declared = self.program.trait_(of);
         let param = declared.param;
@@ -152,6 +157,12 @@ impl<'a> Checker<'a> {
             .collect();
         let mut has_stranger = false;
         for function in &written.methods {
+            if !self
+                .solver
+                .spend(methods.len() / 16 + reading.variables.len() * 8)
+            {
+                return None;
+            }
             let declared = &self.program.trait_(of).methods;
             let Some(index) = declared
                 .iter()
@@ -162,7 +173,7 @@ impl<'a> Checker<'a> {
                 continue;
             };
             let method_ty = declared[index].ty;
-            self.solver.spend(index / 8);
+
             if function.equations.is_empty() {
                 self.report_lone_signature(function);
             }

@@ -25,32 +25,28 @@ impl Checker<'_> {
             self.scopes[self.scope].is_incomplete = true;
             return;
         };
+        let members = self.scopes[module].own.count();
         let mut used = std::mem::take(&mut self.scopes[self.scope].used);
         match &written.names {
             None => {
-                let Names {
-                    values,
-                    constructors,
-                    types,
-                    traits,
-                    modules,
-                } = self.scopes[module].own.clone();
-                if self.solver.spend(
-                    4 * (values.len()
-                        + constructors.len()
-                        + types.len()
-                        + traits.len()
-                        + modules.len()),
-                ) {
-                    used.values.extend(values);
-                    used.constructors.extend(constructors);
-                    used.types.extend(types);
-                    used.traits.extend(traits);
-                    used.modules.extend(modules);
+                if self.solver.spend(4 * members) {
+                    let own = self.scopes[module].own.clone();
+                    used.values.extend(own.values);
+                    used.constructors.extend(own.constructors);
+                    used.types.extend(own.types);
+                    used.traits.extend(own.traits);
+                    used.modules.extend(own.modules);
                 }
             }
             Some(names) => {
                 for name in names {
+                    // A type or a trait is looked for among all the members.
+                    let own = &self.scopes[module].own;
+                    let has_parts =
+                        own.types.contains_key(&name.name) || own.traits.contains_key(&name.name);
+                    if has_parts && !self.solver.spend(members / 4) {
+                        break;
+                    }
                     if !self.take_member(module, &name.name, &mut used) {
                         self.report_missing_member(&written.module, module, name);
                         used.values.insert(name.name.clone(), Value::Unknown);

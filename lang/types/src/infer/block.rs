@@ -3,9 +3,9 @@
 use sno_syntax::ast::{self, ExprKind as Written, PatternKind, Stmt};
 use sno_syntax::{Code, Span};
 
+use super::Why;
 use super::build::{apply, block, node, unknown};
 use super::pattern::Variant;
-use super::{Local, Why};
 use crate::checker::Checker;
 use crate::coverage::Matching;
 use crate::graph::{Needs, Node};
@@ -172,23 +172,11 @@ impl<'a> Checker<'a> {
             return Statement::Bind(Pattern::Bind(self.bind_local(name, ty)), body);
         }
         let id = self.new_local();
-        self.env.bind(
-            &name.name,
-            name.span,
-            Local {
-                id,
-                ty,
-                generic_above: Some(self.level),
-            },
-        );
+        self.bind_as(name, id, ty, Some(self.level));
         Statement::Function {
             name: id,
             ty,
-            function: Function {
-                params: Vec::new(),
-                contract: None,
-                body,
-            },
+            function: Function::plain(Vec::new(), body),
         }
     }
 
@@ -206,27 +194,11 @@ impl<'a> Checker<'a> {
             let inside = this.program.graph.nodes_above(this.level - 1, &[ty]);
             let is_fixed = is_declared && !inside.iter().any(|(inner, _)| this.is_open(*inner));
             let ty = if is_unknown { TypeId::UNKNOWN } else { ty };
-            this.env.bind(
-                &name.name,
-                name.span,
-                Local {
-                    id,
-                    ty,
-                    generic_above: above.filter(|_| is_fixed),
-                },
-            );
+            this.bind_as(name, id, ty, above.filter(|_| is_fixed));
             this.function(written, ty, is_declared)
         });
         let ty = if is_unknown { TypeId::UNKNOWN } else { ty };
-        self.env.bind(
-            &name.name,
-            name.span,
-            Local {
-                id,
-                ty,
-                generic_above: above,
-            },
-        );
+        self.bind_as(name, id, ty, above);
         Some(Statement::Function {
             name: id,
             ty,

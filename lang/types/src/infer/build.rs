@@ -49,11 +49,7 @@ impl Checker<'_> {
         let (params, types): (Vec<LocalId>, Vec<TypeId>) = params.iter().copied().unzip();
         let ty = self.program.graph.function(&types, body.ty);
         node(
-            ExprKind::Lambda(Box::new(Function {
-                params,
-                contract: None,
-                body,
-            })),
+            ExprKind::Lambda(Box::new(Function::plain(params, body))),
             ty,
             span,
         )

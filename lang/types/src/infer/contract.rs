@@ -16,7 +16,8 @@ impl<'a> Checker<'a> {
         params: &[(LocalId, TypeId)],
         result_ty: TypeId,
     ) -> Option<Box<Contract>> {
-        if written.contracts.is_empty() || written.broken {
+        let steps = params.len() * (equations.len() + written.contracts.len());
+        if written.contracts.is_empty() || written.broken || !self.solver.spend(steps) {
             return None;
         }
         let name_at = |position: usize| {
@@ -43,15 +44,7 @@ impl<'a> Checker<'a> {
             let mut statements = Vec::new();
             for (position, &(id, ty)) in params.iter().enumerate().rev() {
                 match (names[position], equations) {
-                    (Some(name), _) => self.env.bind(
-                        &name.name,
-                        name.span,
-                        Local {
-                            id,
-                            ty,
-                            generic_above: None,
-                        },
-                    ),
+                    (Some(name), _) => self.bind_as(name, id, ty, None),
                     // With a single equation, a clause can name the parts of a record or a tuple.
                     (None, [only])
                         if matches!(

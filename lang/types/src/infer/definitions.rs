@@ -157,14 +157,7 @@ _ => format!("A top-level value is defined once, and never changes. Give the lat
                 result,
                 false,
             );
-            self.complete(
-                awaiting,
-                Function {
-                    params: Vec::new(),
-                    contract: None,
-                    body,
-                },
-            );
+            self.complete(awaiting, Function::plain(Vec::new(), body));
             self.program.main = Some(awaiting);
         }
     }

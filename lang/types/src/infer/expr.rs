@@ -13,6 +13,9 @@ impl<'a> Checker<'a> {
     /// Gives an expression the type that its context expects, or reports why it cannot have it.
     pub fn check(&mut self, written: &'a ast::Expr, expected: TypeId, why: Why<'a>) -> Expr {
         let span = written.span;
+        if self.solver.is_exhausted() {
+            return unknown(span);
+        }
         match &written.kind {
             Written::If { test, yes, no } => self.check_if(span, [test, yes, no], expected, why),
             Written::Case { subject, arms } => self.check_case(span, subject, arms, expected, why),
@@ -45,6 +48,9 @@ impl<'a> Checker<'a> {
     /// The parts of a list or a record take their types from `hint`, where it has that shape.
     fn infer_towards(&mut self, written: &'a ast::Expr, hint: Option<TypeId>) -> Expr {
         let span = written.span;
+        if self.solver.is_exhausted() {
+            return unknown(span);
+        }
         match &written.kind {
             Written::Literal(value) => {
                 let (value, ty) = literal(value);

@@ -239,11 +239,7 @@ impl<'a> Checker<'a> {
             return unknown(whole.span);
         }
         node(
-            ExprKind::Lambda(Box::new(Function {
-                params,
-                contract: None,
-                body,
-            })),
+            ExprKind::Lambda(Box::new(Function::plain(params, body))),
             ty,
             whole.span,
         )
@@ -316,7 +312,11 @@ impl<'a> Checker<'a> {
         count: usize,
         arity: usize,
     ) {
+        if self.drops_error() {
+            return;
+        }
         // An unreadable pattern or an unknown constructor has been reported, and explains the count.
+        self.solver.spend(arity);
         let compared = written
             .equations
             .iter()

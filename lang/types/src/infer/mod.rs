@@ -101,16 +101,23 @@ impl<'a> Checker<'a> {
 
     pub fn bind_local(&mut self, name: &'a ast::Ident, ty: TypeId) -> LocalId {
         let id = self.new_local();
-        self.env.bind(
-            &name.name,
-            name.span,
-            Local {
-                id,
-                ty,
-                generic_above: None,
-            },
-        );
+        self.bind_as(name, id, ty, None);
         id
+    }
+
+    fn bind_as(
+        &mut self,
+        name: &'a ast::Ident,
+        id: LocalId,
+        ty: TypeId,
+        generic_above: Option<u32>,
+    ) {
+        let local = Local {
+            id,
+            ty,
+            generic_above,
+        };
+        self.env.bind(&name.name, name.span, local);
     }
 
     /// Checks expressions whose errors have made their types irrelevant.

@@ -5,10 +5,10 @@ use sno_syntax::ast::{self, Ident};
 
 use super::build::{node, unknown};
 use super::pattern::Variant;
-use crate::CapabilityUse;
+
 use crate::checker::Checker;
 use crate::graph::TOP;
-use crate::library::capability_of;
+
 use crate::scope::{VALUES, Value};
 use crate::typed::{Expr, ExprKind};
 
@@ -74,22 +74,6 @@ impl<'a> Checker<'a> {
         node(kind, self.instantiate(ty, TOP), span)
     }
 
-    fn note_capability(&mut self, Ident { name, span }: &Ident) {
-        let Some((function, capability)) = capability_of(name) else {
-            return;
-        };
-        let is_same =
-            |noted: &&mut CapabilityUse| noted.function == function && noted.span.file == span.file;
-        match self.capabilities.iter_mut().rev().find(is_same) {
-            Some(noted) => noted.span = noted.span.min(*span),
-            None => self.capabilities.push(CapabilityUse {
-                function,
-                capability,
-                span: *span,
-            }),
-        }
-    }
-
     pub(super) fn infer_constructor(&mut self, name: &Ident, span: Span) -> Expr {
         match self.find_variant(&name.name) {
             Some(variant) => self.variant(variant, span),
@@ -106,6 +90,7 @@ impl<'a> Checker<'a> {
             Variant::Of(data, index) => {
                 let (fields, built) = self.instantiate_constructor(data, index);
                 self.solver.spend(fields.len());
+                self.count_nodes();
                 node(
                     ExprKind::Constructor(data, index),
                     self.program.graph.function(&fields, built),

@@ -102,6 +102,9 @@ impl<'a> Checker<'a> {
         mark: usize,
     ) -> Pattern {
         let span = written.span;
+        if self.solver.is_exhausted() {
+            return Pattern::Wildcard;
+        }
         match &written.kind {
             PatternKind::Wildcard => Pattern::Wildcard,
             PatternKind::Var(ident) => {

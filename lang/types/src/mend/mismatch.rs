@@ -275,6 +275,9 @@ impl<'a> Checker<'a> {
             _ if is_data(given, "Maybe") => {
                 "Take the value out with `case` or `from_maybe`.".to_owned()
             }
+            (Node::List(_), _) if is_data(given, "Map") => format!(
+                "A Map is not a list. Write `entries {argument}`, or use `map_keys` or `map_values`."
+            ),
             _ if is_data(given, "Task") => with("await"),
             (Node::String, _) if is_data(given, "JsonValue") => with("json_str"),
             (Node::Int, _) if is_data(given, "JsonValue") => with("json_num"),

@@ -2,6 +2,7 @@
 
 mod calls;
 mod guess;
+mod ignored;
 mod lenient;
 mod mismatch;
 mod names;
@@ -13,6 +14,7 @@ mod trial;
 use crate::checker::Checker;
 use crate::print::Printer;
 use crate::typed::TypeId;
+pub use ignored::misspelt_markers;
 pub(crate) use lenient::Lenient;
 pub(crate) use recheck::Recheck;
 pub(crate) use rewrite::{hides_main, improve};
@@ -66,6 +68,9 @@ fn is_slip(written: &str, meant: &str) -> bool {
 impl Checker<'_> {
     /// Types as one message shows them, with the same names for the same variables.
     pub fn describe<const N: usize>(&self, types: [TypeId; N]) -> [String; N] {
+        if self.is_full() {
+            return types.map(|_| String::new());
+        }
         let mut printer = Printer::for_error(&self.program, &types);
         types.map(|ty| printer.describe(ty))
     }

@@ -260,6 +260,7 @@ impl Checker<'_> {
             .keys()
             .chain(own.constructors.keys())
             .chain(own.types.keys());
+        let members = members.filter(|_| self.errors < MAX_SEARCHES);
         let near = nearest(name, members.map(|member| member.as_str()));
         let (message, otherwise) = (
             format!("Undefined variable: {name}, in the module {module}"),

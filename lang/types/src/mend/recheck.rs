@@ -50,14 +50,19 @@ impl<'l> Recheck<'l> {
         }
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.budget == 0
+    }
+
     /// `None` once the budget is spent.
     pub fn check(&mut self, text: &str, lenient: &mut Option<Lenient>) -> Option<Checked> {
-        if self.budget == 0 {
+        if self.is_spent() {
             return None;
         }
+        // Decoding drops one byte order mark, and must not drop one of the text's own.
         let source = Source {
             identity: self.identity.clone(),
-            ..Source::text(text)
+            ..Source::text(format!("\u{FEFF}{text}"))
         };
         let (checked, cost) = check_once(
             Extent::Common,

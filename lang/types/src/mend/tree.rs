@@ -7,6 +7,11 @@ use sno_syntax::{Fix, Span};
 
 use crate::library::LIBRARY;
 
+/// Guesses copy an expression's text, some once for each of its parts, so a longer one gets none.
+const MAX_GUESSED_BYTES: usize = 4 << 10;
+/// How many definitions are searched for the cause of one error.
+const MAX_OWNERS: usize = 8;
+
 pub(super) struct Node<'a> {
     pub expr: &'a Expr,
     pub parent: Option<usize>,
@@ -211,9 +216,15 @@ impl<'a> Tree<'a> {
             .rposition(|node| node.expr.span.start <= span.start && span.end <= node.expr.span.end)
     }
 
-    /// The node and the few around it.
+    pub fn is_small(&self, node: usize) -> bool {
+        self.nodes[node].expr.span.range().len() <= MAX_GUESSED_BYTES
+    }
+
+    /// The node and the few around it, as far as they are small.
     pub fn around(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(node), |&inner| self.nodes[inner].parent).take(5)
+        std::iter::successors(Some(node), |&inner| self.nodes[inner].parent)
+            .take(5)
+            .take_while(|&node| self.is_small(node))
     }
 
     /// The definition that a node is in, and then the functions that are called around the node.
@@ -226,7 +237,7 @@ impl<'a> Tree<'a> {
                 .map(|arg| self.slice(arg.span))
                 .filter(|name| self.arities.contains_key(name));
             for name in [call.name].into_iter().chain(passed) {
-                if !owners.contains(&name) {
+                if owners.len() < MAX_OWNERS && !owners.contains(&name) {
                     owners.push(name);
                 }
             }
@@ -297,14 +308,26 @@ impl<'a> Tree<'a> {
     }
 
     pub fn is_parenthesised(&self, expr: &Expr) -> bool {
+        self.inside_parentheses(expr).is_some()
+    }
+
+    /// The text between the parentheses that group an expression, if it has them.
+    fn inside_parentheses(&self, expr: &Expr) -> Option<&'a str> {
         let first = match &expr.kind {
             ExprKind::Apply {
                 function: first, ..
             }
             | ExprKind::Binary { left: first, .. } => first.span.start,
+            // Its first statement may start with a parenthesis of its own.
+            ExprKind::Block { stmts, value } => stmts
+                .iter()
+                .take(1)
+                .map(start_of)
+                .fold(value.span.start, u32::min),
             _ => u32::MAX,
         };
-        self.slice(expr.span).starts_with('(') && first > expr.span.start
+        let inside = self.slice(expr.span).strip_prefix('(')?.strip_suffix(')')?;
+        (first > expr.span.start).then(|| inside.trim())
     }
 
     /// The text of an expression, without parentheses that only group it.
@@ -325,14 +348,7 @@ impl<'a> Tree<'a> {
             | ExprKind::Block { .. } => OPEN,
             _ => return Code::atom(text),
         };
-        Code::new(
-            if self.is_parenthesised(expr) {
-                text[1..text.len() - 1].trim()
-            } else {
-                text
-            },
-            level,
-        )
+        Code::new(self.inside_parentheses(expr).unwrap_or(text), level)
     }
 
     /// The edit that puts `code` in place of a node, in parentheses if its place needs them.
@@ -347,5 +363,13 @@ impl<'a> Tree<'a> {
             _ => OPEN + 1,
         };
         Fix::new(span, code.at(needed))
+    }
+}
+
+fn start_of(stmt: &Stmt) -> u32 {
+    match stmt {
+        Stmt::Let { pattern, .. } | Stmt::Bind { pattern, .. } => pattern.span.start,
+        Stmt::Function(function) => function.span.start,
+        Stmt::Expr(effect) => effect.span.start,
     }
 }

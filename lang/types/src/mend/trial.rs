@@ -44,7 +44,7 @@ pub(super) fn suggest(
                 | PatternMismatch
                 | TypeError
         );
-        is_typed && error.span.is_some_and(|span| span.file == file)
+        is_typed && error.is_error() && error.span.is_some_and(|span| span.file == file)
     };
     if !diagnostics.iter().any(is_open) {
         return;
@@ -103,6 +103,7 @@ impl Trial<'_, '_> {
                     guess::numbers::lenient(tree, span, &self.lenient_fixes(stage == 3, error))
                 }
                 2 => guess::for_types(tree, error, span),
+                _ if self.recheck.is_spent() => break,
                 _ => guess::far_from(tree, error, span),
             };
             found = rivals

@@ -57,6 +57,7 @@ impl Checker<'_> {
     pub fn constructor_fields(&mut self, id: DataId, index: u32, args: &[TypeId]) -> Vec<TypeId> {
         let data = self.program.data(id);
         let mut fields = data.constructors[index as usize].fields.clone();
+        self.solver.spend(args.len());
         if !args.is_empty() && !fields.is_empty() {
             let replacements: Vec<_> = data
                 .params

@@ -61,6 +61,11 @@ impl Checker<'_> {
             .impls(first)
             .map(|written| written.ty)
             .collect();
+        let methods = traits
+            .iter()
+            .map(|of| self.program.trait_(*of).methods.len());
+        self.solver
+            .spend((methods.sum::<usize>() + self.program.impls.own().len()) / 32);
         // No value of an unsettled type exists, so if every method needs one, any impl will do.
         if heads.len() == 1 || traits.iter().all(|of| self.only_consumes(*of)) {
             let is_ground = |head: &TypeId| self.program.graph.find(*head).1.level == GROUND;

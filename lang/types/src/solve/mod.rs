@@ -115,6 +115,7 @@ impl Checker<'_> {
     }
 
     pub fn fresh_with(&mut self, needs: Needs) -> TypeId {
+        self.count_nodes();
         let variable = Variable {
             needs,
             ..Variable::default()
@@ -133,7 +134,8 @@ impl Checker<'_> {
 
     /// Does one step of a walk over a type, or gives `instead` when the budget has run out.
     pub fn deeper<T>(&mut self, instead: T, step: impl FnOnce(&mut Self) -> T) -> T {
-        if self.solver.depth > MAX_DEPTH || self.program.graph.slots.len() > MAX_NODES {
+        self.count_nodes();
+        if self.solver.depth > MAX_DEPTH {
             self.solver.steps_left = 0;
         }
         if !self.solver.spend(1) {
@@ -143,6 +145,13 @@ impl Checker<'_> {
         let result = step(self);
         self.solver.depth -= 1;
         result
+    }
+
+    /// Spends the whole budget once the graph has too many nodes.
+    pub fn count_nodes(&mut self) {
+        if self.program.graph.slots.len() > MAX_NODES {
+            self.solver.steps_left = 0;
+        }
     }
 
     /// Keeps what `solve` finds out only if it succeeds.

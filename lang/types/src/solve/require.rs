@@ -83,6 +83,9 @@ impl Checker<'_> {
 
     /// The types of the impls that fit, the program's first.
     pub fn fitting_impls(&mut self, of: TraitId, ty: TypeId, fit: Fit) -> Vec<TypeId> {
+        if !self.solver.spend(self.program.impls.own().len() / 32) {
+            return Vec::new();
+        }
         let mut heads: Vec<TypeId> = self.program.impls(of).map(|written| written.ty).collect();
         heads.retain(|head| self.fits(*head, ty, fit));
         heads

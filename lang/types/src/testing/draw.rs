@@ -196,16 +196,7 @@ impl Checker<'_> {
         let locals: Vec<LocalId> = param_types.iter().map(|_| self.new_local()).collect();
         let given: Vec<_> = params.into_iter().zip(locals.iter().copied()).collect();
         let body = self.draw_variant(id, ty, &given, span);
-        let drawn = body.map(|body| {
-            self.complete(
-                def,
-                Function {
-                    params: locals,
-                    contract: None,
-                    body,
-                },
-            )
-        });
+        let drawn = body.map(|body| self.complete(def, Function::plain(locals, body)));
         self.locals = outer_locals;
         drawn.map(|()| def)
     }

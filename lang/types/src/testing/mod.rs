@@ -33,6 +33,9 @@ impl<'a> Checker<'a> {
     /// Checks the entry file's `test` declarations. Only `with_entries` looks at doctests.
     pub(crate) fn check_tests(&mut self, with_entries: bool) {
         for (scope, decl) in std::mem::take(&mut self.declared_tests) {
+            if self.solver.is_exhausted() {
+                return;
+            }
             self.solver.commit();
             match decl {
                 Decl::Test(test) => {
@@ -112,6 +115,7 @@ impl<'a> Checker<'a> {
         found.retain(Diagnostic::is_error);
         found.splice(..0, doctest.errors.iter().cloned());
         let name = doctest.subject.as_deref().unwrap_or("example");
+        self.solver.spend(name.len());
         let entry = match found.is_empty() && self.errors == errors {
             true => Ok(self.add_entry(name, value)),
             false => {
@@ -159,14 +163,7 @@ impl<'a> Checker<'a> {
             body.ty,
             false,
         );
-        self.complete(
-            id,
-            Function {
-                params: Vec::new(),
-                contract: None,
-                body,
-            },
-        );
+        self.complete(id, Function::plain(Vec::new(), body));
         id
     }
 }

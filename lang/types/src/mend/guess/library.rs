@@ -82,11 +82,23 @@ fn rewritten(tree: &Tree, call: &Call, template: &str) -> Option<Fix> {
     is_safe.then(|| tree.replace(call.node, &fill(template, &args)))
 }
 
+/// Whether the types of a mismatch differ only as a conversion's argument and result do. Without
+/// that, a program that checks once the conversion is dropped may just have left the type open.
+fn is_converted_already(function: &str, (expected, found): (&str, &str)) -> bool {
+    let (from, to) = match function {
+        "from_chars" => ("List Char", "String"),
+        _ => ("Float", "Int"),
+    };
+    let alike = |ty: &str| ty.replace(from, to).replace(['(', ')'], "");
+    expected != found && alike(expected) == alike(found)
+}
+
 /// What `call` may have been meant as, with the reason for each.
-fn other_types(tree: &Tree, call: &Call) -> Vec<(Fix, &'static str)> {
+fn other_types(tree: &Tree, call: &Call, types: (&str, &str)) -> Vec<(Fix, &'static str)> {
     let rows = OTHER_TYPES
         .iter()
-        .filter(|row| row.0 == call.name && row.1 == call.args.len());
+        .filter(|row| row.0 == call.name && row.1 == call.args.len())
+        .filter(|row| row.2 != "$1" || is_converted_already(call.name, types));
     let mut rows: Vec<(&str, &str)> = rows.map(|row| (row.2, row.3)).collect();
     match (call.name, &call.args[..]) {
         (
@@ -126,7 +138,7 @@ fn other_types(tree: &Tree, call: &Call) -> Vec<(Fix, &'static str)> {
         .collect()
 }
 
-pub(super) fn guesses(tree: &Tree, node: usize) -> Guesses {
+pub(super) fn guesses(tree: &Tree, node: usize, types: (&str, &str)) -> Guesses {
     let Some(call) = library_call(tree, node) else {
         return Vec::new();
     };
@@ -143,7 +155,7 @@ pub(super) fn guesses(tree: &Tree, node: usize) -> Guesses {
     let reordered = reordered
         .map(|fix| Guess::writing(tree, vec![fix], &reason))
         .collect();
-    let others = other_types(tree, &call)
+    let others = other_types(tree, &call, types)
         .into_iter()
         .map(|(fix, reason)| vec![Guess::writing(tree, vec![fix], reason)]);
     [reordered, swapped_step(tree, &call).into_iter().collect()]
@@ -170,7 +182,7 @@ fn swapped_step(tree: &Tree, call: &Call) -> Option<Guess> {
 }
 
 /// The same change at every call of one function among `nodes`.
-pub(super) fn everywhere(tree: &Tree, nodes: &[usize]) -> Vec<Guess> {
+pub(super) fn everywhere(tree: &Tree, nodes: &[usize], types: (&str, &str)) -> Vec<Guess> {
     let calls: Vec<Call> = nodes
         .iter()
         .filter_map(|&node| library_call(tree, node))
@@ -180,7 +192,7 @@ pub(super) fn everywhere(tree: &Tree, nodes: &[usize]) -> Vec<Guess> {
         let mut choices: Vec<_> = calls
             .iter()
             .filter(|call| call.name == name)
-            .map(|call| other_types(tree, call).into_iter())
+            .map(|call| other_types(tree, call, types).into_iter())
             .collect();
         while let Some(choice) = choices
             .iter_mut()

@@ -107,7 +107,7 @@ fn expected_and_found(error: &Diagnostic) -> (&str, &str) {
 
 /// Guesses about the expression that is blamed, and the few around it.
 pub(super) fn for_types(tree: &Tree, error: &Diagnostic, span: Span) -> Guesses {
-    let Some(blamed) = tree.at(span) else {
+    let Some(blamed) = tree.at(span).filter(|&node| tree.is_small(node)) else {
         return Vec::new();
     };
     let types = expected_and_found(error);
@@ -117,7 +117,7 @@ pub(super) fn for_types(tree: &Tree, error: &Diagnostic, span: Span) -> Guesses 
         .collect();
     guesses.extend(
         tree.around(blamed)
-            .flat_map(|node| library::guesses(tree, node)),
+            .flat_map(|node| library::guesses(tree, node, types)),
     );
     guesses.extend(
         numbers::conversions(tree, blamed, types)
@@ -150,7 +150,7 @@ pub(super) fn far_from(tree: &Tree, error: &Diagnostic, span: Span) -> Guesses {
     let mut guesses = Vec::new();
     for (position, owner) in tree.owners(blamed).iter().enumerate() {
         let nodes: Vec<usize> = (0..tree.nodes.len())
-            .filter(|&node| tree.nodes[node].owner == *owner)
+            .filter(|&node| tree.nodes[node].owner == *owner && tree.is_small(node))
             .take(MAX_NODES)
             .collect();
         guesses.extend(nodes.iter().map(|&node| grouping::cons_in_yes(tree, node)));
@@ -162,7 +162,7 @@ pub(super) fn far_from(tree: &Tree, error: &Diagnostic, span: Span) -> Guesses {
         if names("Float") && names("Int") {
             singles.extend(numbers::in_definition(tree, &nodes));
         }
-        singles.extend(library::everywhere(tree, &nodes));
+        singles.extend(library::everywhere(tree, &nodes, expected_and_found(error)));
         guesses.extend(singles.into_iter().map(|guess| vec![guess]));
         let lists = nodes
             .iter()

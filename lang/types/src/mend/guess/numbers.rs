@@ -68,7 +68,10 @@ pub(super) fn conversions(tree: &Tree, blamed: usize, types: (&str, &str)) -> Ve
             let other_side = match tree.parent(blamed).map(|(_, parent)| &parent.kind) {
                 Some(ExprKind::Binary {
                     op, left, right, ..
-                }) if right.span == expr.span && *op != BinaryOp::Rem => {
+                }) if right.span == expr.span
+                    && *op != BinaryOp::Rem
+                    && tree.at(left.span).is_some_and(|left| tree.is_small(left)) =>
+                {
                     Some(guess(floated(tree, left)))
                 }
                 _ => None,

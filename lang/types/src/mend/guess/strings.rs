@@ -96,7 +96,10 @@ pub(super) fn on_strings(tree: &Tree, nodes: &[usize]) -> Vec<Guess> {
 
 /// The call that takes `node` as its list, and whether it gives a list of the same kind.
 fn used_as_list<'a>(tree: &Tree<'a>, node: usize) -> Option<(Call<'a>, bool)> {
-    let call = library_call(tree, tree.nodes[node].parent?)?;
+    let parent = tree.nodes[node]
+        .parent
+        .filter(|&parent| tree.is_small(parent))?;
+    let call = library_call(tree, parent)?;
     let row = ON_LISTS
         .iter()
         .find(|row| row.0 == call.name && row.1 == call.args.len())?;

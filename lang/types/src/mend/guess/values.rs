@@ -11,13 +11,7 @@ const NOT_A_TEST: &str = "Only a Bool is true or false.";
 
 pub(super) fn guesses(tree: &Tree, blamed: usize, (expected, found): (&str, &str)) -> Guesses {
     let expr = tree.nodes[blamed].expr;
-    let as_written = |template: &str, reason: &str| {
-        Guess::writing(
-            tree,
-            vec![tree.replace(blamed, &fill(template, &[tree.code(expr)]))],
-            reason,
-        )
-    };
+    let as_written = |template: &str, reason: &str| wrapped(tree, blamed, template, reason);
     let operator = tree
         .parent(blamed)
         .and_then(|(_, parent)| match &parent.kind {
@@ -26,15 +20,9 @@ pub(super) fn guesses(tree: &Tree, blamed: usize, (expected, found): (&str, &str
         });
     let mut guesses = Vec::new();
     if operator == Some(BinaryOp::Concat) && ["Int", "Float", "Bool", "Char"].contains(&found) {
-        guesses.push(Guess::writing(
-            tree,
-            shown_operands(tree, blamed),
-            &format!("`++` joins Strings, and this is {found}."),
-        ));
-        guesses.push(as_written(
-            "show $1",
-            &format!("`++` joins Strings, and this is {found}."),
-        ));
+        let reason = format!("`++` joins Strings, and this is {found}.");
+        guesses.push(Guess::writing(tree, shown_operands(tree, blamed), &reason));
+        guesses.push(as_written("show $1", &reason));
     }
     match (expected, found) {
         ("String", "List Char") => {
@@ -80,6 +68,12 @@ pub(super) fn guesses(tree: &Tree, blamed: usize, (expected, found): (&str, &str
         }
     }
     guesses.into_iter().map(|guess| vec![guess]).collect()
+}
+
+/// The guess that a node was meant as `template` with the node in it.
+fn wrapped(tree: &Tree, node: usize, template: &str, reason: &str) -> Guess {
+    let code = fill(template, &[tree.code(tree.nodes[node].expr)]);
+    Guess::writing(tree, vec![tree.replace(node, &code)], reason)
 }
 
 /// Shows every operand of a chain of `++` that is not plainly a String, if there are several.
@@ -310,13 +304,7 @@ pub(super) fn in_definition(
         else {
             continue;
         };
-        let as_written = |template: &str, reason: &str| {
-            Guess::writing(
-                tree,
-                vec![tree.replace(node, &fill(template, &[tree.code(tree.nodes[node].expr)]))],
-                reason,
-            )
-        };
+        let as_written = |template: &str, reason: &str| wrapped(tree, node, template, reason);
         if is_variable(&&node) && is_shown {
             guesses.push(as_written(
                 "show $1",

@@ -1,27 +1,53 @@
-//! Finds the values that a match leaves out, and the arms that it can never reach.
-//!
-//! It splits the arms on one column at a time, as a compiler would. That can take exponential
-//! time, so it has a budget, and says nothing about a match that exceeds it.
+//! Splits the arms of a match on one column at a time, as a compiler would. That can take
+//! exponential time, so it has a budget, and says nothing about a match that exceeds it.
 
 use std::collections::BTreeMap;
 
-use sno_syntax::{Code, Diagnostic, Span};
-
+use super::MAX_LISTED;
 use crate::Program;
-use crate::checker::Checker;
 use crate::typed::{Arm, DataId, Label, Literal, Pattern};
 
 const BASE_STEPS: usize = 20_000;
 const STEPS_PER_ARM: usize = 200;
-/// How many missing cases a warning lists.
-const MAX_LISTED: usize = 6;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Matching<'a> {
-    Equations(&'a str),
-    Case,
-    Lambda,
-    Binding,
+pub(super) struct Coverage {
+    pub missing: Vec<Missing>,
+    /// For each arm, whether some value reaches it.
+    pub is_reached: Vec<bool>,
+}
+
+/// What one or more arms cover, and the steps that finding it took.
+pub(super) fn search(program: &Program, arms: &[Arm]) -> (Option<Coverage>, usize) {
+    let budget = BASE_STEPS + arms.len() * STEPS_PER_ARM;
+    let mut search = Search {
+        program,
+        is_reached: vec![false; arms.len()],
+        steps_left: budget,
+    };
+    let rows = arms
+        .iter()
+        .enumerate()
+        .map(|(arm, Arm { patterns, .. })| Row {
+            arm,
+            parts: patterns.iter().rev().map(Part::Whole).collect(),
+        });
+    let missing = search.explore(rows.collect(), arms[0].patterns.len());
+    let Search {
+        is_reached,
+        steps_left,
+        ..
+    } = search;
+    (
+        missing.map(|missing| Coverage {
+            missing,
+            is_reached,
+        }),
+        budget - steps_left,
+    )
+}
+
+pub(super) fn matches_all(pattern: &Pattern) -> bool {
+    Part::Whole(pattern).head().is_none()
 }
 
 /// What is left to match of a pattern.
@@ -54,7 +80,7 @@ struct Row<'p> {
 }
 
 /// A value that no arm matches, one pattern for each column with the next column last.
-type Missing = Vec<String>;
+pub(super) type Missing = Vec<String>;
 
 struct Search<'p> {
     program: &'p Program,
@@ -257,137 +283,5 @@ impl<'p> Search<'p> {
         } else {
             written
         }
-    }
-}
-
-impl Checker<'_> {
-    /// Warns of missing cases and unreachable arms, and says whether every value is matched.
-    /// `heads` gives the place of each arm.
-    pub fn check_coverage(
-        &mut self,
-        arms: &[Arm],
-        matching: Matching,
-        span: Span,
-        heads: impl FnOnce() -> Vec<Span>,
-    ) -> bool {
-        match arms {
-            [] => return false,
-            [only]
-                if only
-                    .patterns
-                    .iter()
-                    .all(|pattern| Part::Whole(pattern).head().is_none()) =>
-            {
-                return true;
-            }
-            _ => {}
-        }
-        let budget = BASE_STEPS + arms.len() * STEPS_PER_ARM;
-        let mut search = Search {
-            program: &self.program,
-            is_reached: vec![false; arms.len()],
-            steps_left: budget,
-        };
-        let rows = arms
-            .iter()
-            .enumerate()
-            .map(|(arm, Arm { patterns, .. })| Row {
-                arm,
-                parts: patterns.iter().rev().map(Part::Whole).collect(),
-            });
-        let missing = search.explore(rows.collect(), arms[0].patterns.len());
-        let Search {
-            is_reached,
-            steps_left,
-            ..
-        } = search;
-        self.solver.spend((budget - steps_left) / 4);
-        let Some(missing) = missing else {
-            return false;
-        };
-        if is_reached.contains(&false) {
-            for (head, _) in heads()
-                .into_iter()
-                .zip(is_reached)
-                .filter(|(_, is_reached)| !is_reached)
-            {
-                self.warn_unreachable(head, matching);
-            }
-        }
-        if !missing.is_empty() {
-            self.warn_missing(&missing, matching, span);
-        }
-        missing.is_empty()
-    }
-
-    fn warn_unreachable(&mut self, head: Span, matching: Matching) {
-        let what = if matches!(matching, Matching::Equations(_)) {
-            "equation"
-        } else {
-            "arm"
-        };
-        let written = self.excerpt(head);
-        let (message, hint) = match matching {
-            Matching::Equations(name) if name == written => (
-                format!("`{name}` is defined twice, and this one can never be reached"),
-                format!(
-                    "A top-level value never changes, so the first `{name}` is used. Give this one a new name, or remove one."
-                ),
-            ),
-            _ => (
-                format!("The {what} `{written}` can never be reached"),
-                format!(
-                    "Those above it match everything that `{written}` does. Move it above the more general {what}, or remove it."
-                ),
-            ),
-        };
-        self.report(Diagnostic::warning(
-            Code::UnreachableEquation,
-            head,
-            message,
-            hint,
-        ));
-    }
-
-    fn warn_missing(&mut self, missing: &[Missing], matching: Matching, span: Span) {
-        let write = |case: &Missing| {
-            case.iter()
-                .rev()
-                .take(20)
-                .map(String::as_str)
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let cases: Vec<String> = missing.iter().take(MAX_LISTED).map(write).collect();
-        let (first, more) = (
-            &cases[0],
-            if missing.len() > MAX_LISTED {
-                " and more"
-            } else {
-                ""
-            },
-        );
-        let (subject, hint) = match matching {
-            Matching::Equations(name) => (
-                format!("The equations of `{name}` miss"),
-                format!("Add an equation such as `{name} {first} = ...`."),
-            ),
-            Matching::Case => (
-                "This case misses".to_owned(),
-                format!("Add an arm such as `{first} -> ...`."),
-            ),
-            Matching::Lambda | Matching::Binding => (
-                "This pattern misses".to_owned(),
-                format!(
-                    "A value such as `{first}` would stop the program. Use `case` with an arm for it."
-                ),
-            ),
-        };
-        self.report(Diagnostic::warning(
-            Code::NonExhaustive,
-            span,
-            format!("{subject}: {}{more}", cases.join(", ")),
-            hint,
-        ));
     }
 }
