@@ -223,12 +223,30 @@ fn long_and_deep_habits_are_bounded() {
             format!("def f(x):\n    return x{}", "[-2:-1]".repeat(60)),
             format!("f x = {}[1, 2]{}", "init (".repeat(40), ")".repeat(40)),
             format!("f x = {}[1, 2]", "init $ ".repeat(40)),
+            format!("f :: {}Int{}", "{a, b :: ".repeat(45), "}".repeat(45)),
+            format!("{}a :: ({}Int)", "a, ".repeat(300), "Int, ".repeat(20_000)),
+            format!("f = ({}1)", "1,".repeat(60_000)),
+            format!(
+                "f x = match x with\n  {}when {}x -> 1",
+                "|1".repeat(30_000),
+                "x ".repeat(20_000)
+            ),
+            format!("f x | {}x = 1", "x,".repeat(60_000)),
+            format!("f x = [{}x]", "...x,".repeat(25_000)),
+            format!(
+                "def f(x):\n{} return x",
+                (0..12_000)
+                    .map(|n| format!(" v{n}=1\n"))
+                    .collect::<String>()
+            ),
+            format!("{}f = [{}1]", " ".repeat(50_000), "1,\n".repeat(20_000)),
+            "data R = R {\"$0\" :: Int}\nmain = R 1 + nowhere".to_owned(),
         ] {
             let errors = compiler.check(&text).error_reports();
             assert!(
                 !errors.is_empty() && errors.iter().all(|error| error.code != "compile_error"),
                 "{}",
-                &text[..40]
+                text.get(..40).unwrap_or(&text)
             );
         }
     });

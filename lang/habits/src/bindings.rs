@@ -1,5 +1,7 @@
 //! Haskell's local bindings, which have no order and are evaluated only when needed.
 
+use rustc_hash::FxHashSet;
+
 use crate::code::{Code, Shape, words};
 use crate::flow::Stmt;
 
@@ -11,7 +13,7 @@ const MAX_DEFINITIONS: usize = 64;
 pub(crate) struct Local {
     pub stmts: Vec<Stmt>,
     names: Vec<String>,
-    uses: Vec<String>,
+    uses: FxHashSet<String>,
 }
 
 /// The definitions, each after those that it uses. `None` if some use each other.
@@ -50,9 +52,9 @@ fn gathered(stmts: Vec<Stmt>) -> Vec<Local> {
                 ..Local::default()
             });
         }
-        let is_parameter = |word: &str| words(&binding.head).any(|own| own == word);
+        let parameters: FxHashSet<&str> = words(&binding.head).collect();
         let uses: Vec<String> = words(&binding.value.text)
-            .filter(|word| !is_parameter(word))
+            .filter(|word| !parameters.contains(word))
             .map(String::from)
             .collect();
         if let Some(local) = locals.last_mut() {
@@ -105,11 +107,16 @@ pub(crate) fn place(locals: &[&Local], body: &Code) -> Code {
 
 /// For each local, whether `code` uses it, directly or through another.
 fn needed(locals: &[&Local], code: &Code) -> Vec<bool> {
+    if locals.is_empty() {
+        return Vec::new();
+    }
+    let mentioned: FxHashSet<&str> = words(&code.text).collect();
     let mut needed = vec![false; locals.len()];
     for (index, local) in locals.iter().enumerate().rev() {
         let later = || (index + 1..locals.len()).filter(|&later| needed[later]);
         needed[index] = local.names.iter().any(|name| {
-            code.mentions(name) || later().any(|later| locals[later].uses.contains(name))
+            mentioned.contains(name.as_str())
+                || later().any(|later| locals[later].uses.contains(name))
         });
     }
     needed

@@ -4,6 +4,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use sno_syntax::ast::BinaryOp;
 
 /// How tightly a piece of code binds. The binary operators lie between `OPEN` and `NEGATION`.
@@ -218,12 +219,17 @@ impl Code {
 
     /// More than two parts nest to the right, since a tuple is a pair.
     pub(crate) fn tuple(parts: Vec<Code>) -> Code {
-        let texts = parts.iter().rev().map(Code::enclosed);
-        let nested = texts.reduce(|rest, first| format!("({first}, {rest})"));
-        match parts.as_slice() {
-            [only] => only.clone(),
-            _ => Code::atom(nested.unwrap_or("()".to_owned())).shaped(Shape::Tuple(parts)),
-        }
+        let text = match parts.as_slice() {
+            [] => "()".to_owned(),
+            [only] => return only.clone(),
+            [firsts @ .., last] => {
+                let opened = firsts
+                    .iter()
+                    .map(|first| format!("({}, ", first.enclosed()));
+                opened.collect::<String>() + &last.enclosed() + &")".repeat(firsts.len())
+            }
+        };
+        Code::atom(text).shaped(Shape::Tuple(parts))
     }
 
     /// One less, as the last element of a range that excludes its end.
@@ -251,18 +257,35 @@ pub(crate) fn indented(text: &str) -> String {
 
 /// Everything in `text` that may be a name.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let parts = text.split(is_separator);
     parts.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
-/// A short name that is not `taken`.
-pub(crate) fn fresh_name(taken: impl Fn(&str) -> bool) -> String {
+/// `text` with each word in place of which `new` gives another.
+pub(crate) fn with_words_replaced(
+    text: &str,
+    mut new: impl FnMut(&str) -> Option<String>,
+) -> String {
+    let replaced = |part: &str| {
+        let word = part.trim_end_matches(is_separator);
+        new(word).map_or_else(|| part.to_owned(), |new| new + &part[word.len()..])
+    };
+    text.split_inclusive(is_separator).map(replaced).collect()
+}
+
+fn is_separator(c: char) -> bool {
+    !c.is_alphanumeric() && c != '_'
+}
+
+/// A short name that none of `codes` mentions.
+pub(crate) fn fresh_name(codes: &[Code]) -> String {
+    let taken: FxHashSet<&str> = codes.iter().flat_map(|code| words(&code.text)).collect();
     let names = ["x", "y", "z", "v"]
         .map(String::from)
         .into_iter()
         .chain((2..).map(|n| format!("x{n}")));
     names
         .into_iter()
-        .find(|name| !taken(name))
+        .find(|name| !taken.contains(name.as_str()))
         .unwrap_or_default()
 }

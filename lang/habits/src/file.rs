@@ -66,6 +66,7 @@ pub(crate) fn rewrites(failed: &Failed) -> Vec<Rewrite> {
         );
         survey.defined.arities.extend(reading.defined.arities);
         survey.defined.records.extend(reading.defined.records);
+        survey.defined.accessors.extend(reading.defined.accessors);
     }
     let readings = read(&survey);
     let is_certain = |reading: &Reading| reading.found.iter().any(|found| found.habit.is_certain);

@@ -13,6 +13,8 @@ use crate::{Failed, Rewrite};
 const QUOTED_CHARS: usize = 120;
 /// Declarations of more lines than this are replaced in one edit.
 const MAX_COMPARED_LINES: usize = 500;
+/// Every line of a translation repeats the indent of the first.
+const MAX_INDENT: usize = 100;
 const MAX_NOTES: usize = 5;
 const MAX_REPEATED_BYTES: usize = 24;
 
@@ -71,6 +73,9 @@ pub(crate) fn rewrite(
     };
     let before = &failed.text[..reading.range.start];
     let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+    if indent.len() > MAX_INDENT {
+        return None;
+    }
     let line_end = if failed.text.contains("\r\n") {
         "\r\n"
     } else {

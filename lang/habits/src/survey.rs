@@ -25,6 +25,8 @@ pub(crate) struct Definitions {
     pub arities: FxHashMap<String, usize>,
     /// The labels of each record type that was declared as if it had a constructor.
     pub records: FxHashMap<String, Vec<String>>,
+    /// The labels of all those.
+    pub accessors: FxHashSet<String>,
 }
 
 #[derive(Debug, Default)]
@@ -45,8 +47,7 @@ pub(crate) struct Survey<'a> {
     pub unbound: FxHashSet<&'a str>,
     /// Names that are bound to something in braces.
     pub braced: FxHashSet<&'a str>,
-    /// The string keys that are read as in `person["name"]`.
-    pub read_keys: FxHashSet<&'a str>,
+
     /// Keys are looked up by a variable, so dictionaries are maps and not records.
     pub has_maps: bool,
     /// Something is negated, so any number may be negative.
@@ -115,9 +116,7 @@ impl<'a> Survey<'a> {
         if word.kind == Kind::Lower && next.text == "=" && third.text == "{" {
             self.braced.insert(word.text);
         }
-        if word.text == "[" && !word.spaced && next.kind == Kind::Str && third.text == "]" {
-            self.read_keys.insert(next.text);
-        }
+
         self.has_maps |= word.text == "." && next.text == "get" && third.text == "(";
         // A result such as `return -1` mostly stands for a failure, and is not divided.
         let is_sign = word.kind == Kind::MINUS
@@ -143,6 +142,8 @@ impl<'a> Survey<'a> {
 
     /// Notes the names that the head of a definition or a lambda binds.
     fn note_head(&mut self, words: &[Word<'a>], start: usize) {
+        // Heads may lie inside the brackets of other heads.
+        const LONGEST_HEAD: usize = 200;
         let first = words[start];
         let mut end = step_over(words, start);
         while words
@@ -152,10 +153,12 @@ impl<'a> Survey<'a> {
             end = step_over(words, end);
         }
         let sign = words.get(end).map_or("", |word| word.text);
+        let head = words[start..end]
+            .iter()
+            .take(LONGEST_HEAD)
+            .map(|word| word.text);
         if first.kind == Kind::Backslash {
-            return self
-                .plain
-                .extend(words[start..end].iter().map(|word| word.text));
+            return self.plain.extend(head);
         }
         if first.kind == Kind::Type
             && words[end - 1].kind == Kind::Lower
@@ -169,8 +172,7 @@ impl<'a> Survey<'a> {
             && first.kind == Kind::Lower
             && (!is_keyword || end == start + 1)
         {
-            self.plain
-                .extend(words[start..end].iter().map(|word| word.text));
+            self.plain.extend(head);
         }
     }
 

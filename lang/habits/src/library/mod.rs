@@ -157,9 +157,9 @@ fn arity(template: &str) -> usize {
 pub fn fill(template: &str, args: &[Code]) -> Code {
     let (given, further) = args.split_at(arity(template).min(args.len()));
     let mut all = given.to_vec();
-    let fresh = |all: &[Code]| fresh_name(|name| all.iter().any(|arg| arg.mentions(name)));
+
     while all.len() < arity(template) {
-        all.push(Code::name(fresh(&all)));
+        all.push(Code::name(fresh_name(&all)));
     }
     let (mut text, mut rest) = (String::new(), template);
     while let Some(at) = rest.find(['$', '#', '<', '@']) {
@@ -171,7 +171,7 @@ pub fn fill(template: &str, args: &[Code]) -> Code {
             rest.as_bytes()[at],
             number.map(|number| &all[number as usize - 1]),
         ) {
-            (b'@', _) => (fresh(&all), 1),
+            (b'@', _) => (fresh_name(&all), 1),
             (b'$', Some(arg)) => (arg.at(ATOM), 2),
             (b'#', Some(arg)) => (arg.at(APPLICATION), 2),
             (_, Some(arg)) => (arg.predecessor().at(BinaryOp::Add.precedence()), 2),

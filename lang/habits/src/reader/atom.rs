@@ -3,7 +3,7 @@
 use sno_syntax::token::Kind;
 
 use super::{Place, Read, Reader, Stuck, require};
-use crate::code::{Code, Shape, indented};
+use crate::code::{Code, Shape, indented, with_words_replaced};
 use crate::flow::Stmt;
 use crate::habit;
 use crate::words::{RENAMED, Word};
@@ -75,16 +75,10 @@ impl<'a> Reader<'a> {
     pub(super) fn alias(&mut self, name: Word, pattern: Code) -> Code {
         self.note(habit::ALIAS, name);
         self.defined.names.insert(name.text.to_owned());
-        let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
-        let parts: Vec<&str> = pattern.text.split_inclusive(is_separator).collect();
-        let named = |part: &&str| match part.trim_end_matches(is_separator) {
-            "_" => part.replacen('_', &self.made_name("part"), 1),
-            _ => part.to_string(),
-        };
-        let pattern = Code {
-            text: parts.iter().map(named).collect(),
-            ..pattern
-        };
+        let text = with_words_replaced(&pattern.text, |word| {
+            (word == "_").then(|| self.made_name("part"))
+        });
+        let pattern = Code { text, ..pattern };
         self.aliases
             .push(format!("{} = {}", name.text, pattern.text));
         pattern

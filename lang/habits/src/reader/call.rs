@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
             }
             reader.note(habit::KEYWORD_ARGUMENT, name);
             reader.at += 2;
-            keywords = format!("{keywords}:{}", name.text);
+            keywords.extend([":", name.text]);
             let value = reader.expr()?;
             Ok(Some(value).filter(|value| name.text != "reverse" || value.text != "true"))
         };
@@ -132,7 +132,8 @@ impl<'a> Reader<'a> {
             ("print" | "console.log", [_, _, ..]) => {
                 Some(Code::call("print", &[super::text::spaced(args)?]))
             }
-            ("round" | "floor" | "ceil", [_]) if self.survey.is_python => {
+            ("round", [_]) if self.survey.is_python => Some(Code::call("round_to_even", args)),
+            ("floor" | "ceil", [_]) if self.survey.is_python => {
                 Some(Code::call("to_int", &[Code::call(name, args)]))
             }
             _ => None,

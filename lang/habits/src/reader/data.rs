@@ -109,6 +109,7 @@ impl Reader<'_> {
 
     fn record_declaration(&mut self, head: &str, constructor: String) -> Read<String> {
         let (record, labels) = self.bracketed(Self::record_type)?;
+        self.defined.accessors.extend(labels.iter().cloned());
         self.defined.records.insert(constructor, labels);
         self.derives()?;
         Ok(format!("type {head} = {}", record.text))

@@ -71,6 +71,7 @@ impl Reader<'_> {
         let column = self.word().col;
         let mut stmts = Vec::new();
         loop {
+            self.count_parts(1)?;
             stmts.extend(
                 self.take_comments(self.word().start)
                     .into_iter()
@@ -254,6 +255,7 @@ impl Reader<'_> {
             self.descend()?;
             let mut test = self.expr()?;
             while self.eat(",") {
+                self.descend()?;
                 test = Code::binary(sno_syntax::ast::BinaryOp::And, &test, &self.expr()?);
             }
             require(self.eat("=") || self.eat("->"))?;
@@ -262,8 +264,10 @@ impl Reader<'_> {
         require(!guards.is_empty())?;
         self.note(habit::GUARDS, bar);
         let otherwise = guards.pop_if(|(test, _)| ["true", "otherwise"].contains(&&*test.text));
-        let below = self.all_words[self.at..]
+        let below = self
+            .all_words
             .iter()
+            .skip(self.at)
             .find(|word| word.starts_line && word.col <= self.place.margin);
         if otherwise.is_none() && below.is_some_and(|line| line.text == name) {
             return Err(refuse(habit::FALL_THROUGH, bar));

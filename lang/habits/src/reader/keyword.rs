@@ -1,10 +1,11 @@
 //! Definitions that start with a keyword, such as `let` or `def`.
 
+use rustc_hash::FxHashSet;
 use sno_syntax::token::Kind;
 
 use super::{Place, Read, Reader, names_in, refuse};
 use crate::bindings::ordered;
-use crate::code::{ATOM, Code, atoms};
+use crate::code::{ATOM, Code, atoms, words};
 use crate::flow::{Binding, Effect, Stmt};
 use crate::habit;
 use crate::words::step_over;
@@ -28,8 +29,10 @@ impl Reader<'_> {
 
     /// `let` and its bindings. True if `in` followed them.
     pub(super) fn let_statement(&mut self, stmts: &mut Vec<Stmt>) -> Read<bool> {
+        let is_top_level = self.depth == 0;
         let word = self.bump();
         self.note(habit::LET, word);
+        let is_recursive = self.word().text == "rec";
         self.at += usize::from(self.word().is_any(&["rec", "mut"]));
         let is_group = word.text == "let" && self.has_aligned_definition();
         let is_c_style = word.text != "let" || self.previous().text == "mut";
@@ -43,7 +46,9 @@ impl Reader<'_> {
             let locals = ordered(locals).ok_or_else(|| refuse(habit::MUTUAL, word))?;
             stmts.extend(locals.into_iter().flat_map(|local| local.stmts));
         } else {
+            let first = stmts.len();
             loop {
+                self.count_parts(1)?;
                 self.item_start = self.at;
                 let binding = self.within(inner, |reader| reader.binding(Effect::Declares))?;
                 stmts.push(if ["() =", "_ ="].contains(&&*binding.head) {
@@ -60,6 +65,14 @@ impl Reader<'_> {
                     break;
                 }
                 self.bump();
+            }
+            if self.survey.is_ocaml
+                && !is_recursive
+                && !is_top_level
+                && let Some(joined) = simultaneous(&stmts[first..])
+            {
+                stmts.truncate(first);
+                stmts.push(Stmt::Bind(joined));
             }
         }
         let has_in = self.word().text == "in" && self.word().col >= word.indent;
@@ -153,4 +166,32 @@ impl Reader<'_> {
             })])
             .collect())
     }
+}
+
+/// OCaml's `let a = b and b = a` as one binding of a tuple, if a value would otherwise see a new name.
+fn simultaneous(stmts: &[Stmt]) -> Option<Binding> {
+    let (mut names, mut values, mut bound, mut sees_new) =
+        (Vec::new(), Vec::new(), FxHashSet::default(), false);
+    for stmt in stmts {
+        let Stmt::Bind(binding) = stmt else {
+            return None;
+        };
+        let name = binding
+            .names
+            .first()
+            .filter(|name| binding.head == format!("{name} ="))?;
+        sees_new |= words(&binding.value.text).any(|word| bound.contains(word));
+        bound.insert(name.as_str());
+        names.push(name.clone());
+        values.push(binding.value.clone());
+    }
+    sees_new.then(|| Binding {
+        head: format!(
+            "{} =",
+            Code::tuple(names.iter().map(Code::name).collect()).text
+        ),
+        names,
+        value: Code::tuple(values),
+        effect: Effect::Declares,
+    })
 }

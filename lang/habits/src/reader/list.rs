@@ -146,8 +146,10 @@ impl Reader<'_> {
             is_tall |= self.word().starts_line;
             if self.word().is_any(&["...", "*"]) {
                 separator.get_or_insert(self.bump());
+                self.descend()?;
                 let spread = self.expr()?;
                 if self.place.in_pattern {
+                    self.count_parts(elements.len())?;
                     self.note(habit::BARE_CONS, self.previous());
                     return Ok(elements
                         .iter()

@@ -7,7 +7,7 @@ use crate::code::{Code, words};
 use crate::habit;
 use crate::words::Word;
 
-/// Alternatives copy an arm, and a guard copies the later ones, so the copies are bounded.
+/// A guard copies the later arms, so the copy is bounded.
 const MAX_ARM_BYTES: usize = 1 << 14;
 
 struct Arm {
@@ -172,10 +172,8 @@ impl<'a> Reader<'a> {
             ..self.place
         };
         let mut patterns = vec![self.within(head, Self::loop_pattern)?];
-        while self.at_continuation("|")
-            && names_in(&patterns[0]).is_empty()
-            && self.ahead(1).text != "otherwise"
-        {
+        let has_no_names = names_in(&patterns[0]).is_empty();
+        while self.at_continuation("|") && has_no_names && self.ahead(1).text != "otherwise" {
             self.note(habit::MATCH, self.word());
             self.bump();
             patterns.push(self.within(head, Self::loop_pattern)?);
@@ -195,7 +193,10 @@ impl<'a> Reader<'a> {
             }
             let (body, is_wrapped) = self.arm_body(in_braces)?;
             require(guard.is_none() && patterns.len() == 1 || aliases.is_empty())?;
-            require((patterns.len() - 1) * body.text.len() < MAX_ARM_BYTES)?;
+            self.count_parts(patterns.len())?;
+            for part in guard.iter().chain([&body]) {
+                self.copy(patterns.len() - 1, &part.text)?;
+            }
             let (guard, body) = (
                 guard.filter(|guard| guard.text != "true"),
                 Code::block(aliases.clone(), body),
@@ -208,6 +209,9 @@ impl<'a> Reader<'a> {
             // Haskell's further guards for the same pattern.
             if mark.kind != Kind::Bar || self.peek().kind != Kind::Bar {
                 return Ok(is_wrapped);
+            }
+            for pattern in &patterns {
+                self.copy(1, &pattern.text)?;
             }
         }
     }

@@ -6,6 +6,7 @@
 mod atom;
 mod block;
 mod call;
+mod change;
 mod conditional;
 mod data;
 mod declaration;
@@ -37,6 +38,10 @@ use crate::words::{Comment, Word, step_over};
 /// Bounds nesting, and the length of a chain of operators or branches.
 const MAX_DEPTH: usize = 200;
 
+/// How many statements, arms and names in patterns one item may hold. They are compared with each other.
+const MAX_PARTS: usize = 4_000;
+/// How much text one item may repeat, as `a, b :: Type` does. Nested, it would double at each level.
+const MAX_COPIED_BYTES: usize = 1 << 16;
 /// A margin right of every column, so that an item ends with its line.
 const END_OF_LINE: i64 = u32::MAX as i64;
 
@@ -93,6 +98,8 @@ pub(crate) struct Reader<'a> {
     library: LibraryArity<'a>,
     place: Place,
     depth: usize,
+    parts: usize,
+    copied_bytes: usize,
     pub found: Vec<Found>,
     pub defined: Definitions,
     /// The parameter of the section being read, once its missing operand has been met.
@@ -139,6 +146,8 @@ impl<'a> Reader<'a> {
             library,
             place: Place::at_margin(words.get(range.start).map_or(0, |first| first.indent)),
             depth: 0,
+            parts: 0,
+            copied_bytes: 0,
             found: Vec::new(),
             defined: Definitions::default(),
             section: None,
@@ -269,6 +278,17 @@ impl<'a> Reader<'a> {
         require(self.depth < MAX_DEPTH)
     }
 
+    fn count_parts(&mut self, count: usize) -> Read<()> {
+        self.parts += count;
+        require(self.parts <= MAX_PARTS)
+    }
+
+    /// Gives up before writing too many further copies of `text`.
+    fn copy(&mut self, times: usize, text: &str) -> Read<()> {
+        self.copied_bytes += times * text.len();
+        require(self.copied_bytes <= MAX_COPIED_BYTES)
+    }
+
     /// Gives up on code that is far longer than the text from `first` on. A template may repeat its
     /// argument, so nesting them could double the code at each level.
     fn check_growth(&self, first: Word, code: &Code) -> Read<()> {
@@ -313,7 +333,9 @@ impl<'a> Reader<'a> {
             },
             rule,
         )?;
-        self.defined.names.extend(names_in(&pattern));
+        let names = names_in(&pattern);
+        self.count_parts(names.len())?;
+        self.defined.names.extend(names);
         Ok(pattern)
     }
 

@@ -35,11 +35,12 @@ impl<'a> Reader<'a> {
                 if word.text == "^" && right.is_string() {
                     op = ours(Concat, None);
                 }
-                let is_ordering = matches!(
-                    op.meaning,
-                    Meaning::Ours(Less | LessEq | Greater | GreaterEq)
-                );
-                left = match compared.take().filter(|_| is_ordering) {
+                let chains = match op.meaning {
+                    Meaning::Ours(Less | LessEq | Greater | GreaterEq) => true,
+                    Meaning::Ours(Eq | NotEq) => reader.survey.is_python,
+                    _ => false,
+                };
+                left = match compared.take().filter(|_| chains) {
                     Some(middle) => {
                         reader.note(habit::CHAIN, word);
                         Code::binary(
@@ -50,7 +51,7 @@ impl<'a> Reader<'a> {
                     }
                     None => reader.combine(op, word, left, right.clone())?,
                 };
-                compared = is_ordering.then_some(right);
+                compared = chains.then_some(right);
                 reader.check_growth(first, &left)?;
             }
             Ok(left)
@@ -70,7 +71,7 @@ impl<'a> Reader<'a> {
         // With a space, as in `(1 + )`, the operand was more likely forgotten.
         if self.at_tight(")") && self.section.is_none() {
             self.note(habit::SECTION, self.previous());
-            let name = fresh_name(|name| left.mentions(name));
+            let name = fresh_name(std::slice::from_ref(left));
             return Ok(Code::name(self.section.insert(name).as_str()));
         }
         if self.word().starts_line && self.word().col >= self.place.margin {
@@ -102,7 +103,7 @@ impl<'a> Reader<'a> {
             self.operators(op.rank)
         };
         Some(right.and_then(|right| {
-            let left = Code::name(fresh_name(|name| right.mentions(name)));
+            let left = Code::name(fresh_name(std::slice::from_ref(&right)));
             let params = [left.clone()]
                 .into_iter()
                 .chain(is_bare.then(|| right.clone()))

@@ -1,5 +1,6 @@
 //! Records, dictionaries, and records that were declared as if they had a constructor.
 
+use rustc_hash::FxHashSet;
 use sno_syntax::token::Kind;
 
 use super::{Place, Read, Reader, Stuck, require};
@@ -97,7 +98,19 @@ impl Reader<'_> {
             .iter()
             .map(|entry| Code::call("MkPair", entry))
             .collect();
-        Ok(Code::call("from_pairs", &[Code::list(&pairs, true)]))
+        // Where a key comes twice, the writer's language keeps the last value and ours the first.
+        let mut seen = FxHashSet::default();
+        let all_differ = entries.iter().all(|[key, _]| {
+            let is_literal =
+                key.is_string() && !key.text.contains("${") || key.text.parse::<f64>().is_ok();
+            is_literal && seen.insert(&key.text)
+        });
+        let template = if all_differ {
+            "from_pairs $1"
+        } else {
+            "from_pairs (reverse $1)"
+        };
+        Ok(fill(template, &[Code::list(&pairs, true)]))
     }
 
     pub(super) fn is_map(&self, name: &str) -> bool {
@@ -107,10 +120,7 @@ impl Reader<'_> {
     /// Haskell's `Person {name = n}` and `person {age = 3}`, where `subject` has just been read.
     pub(super) fn braced_fields(&mut self, subject: Code) -> Read<Code> {
         let (open, records) = (self.peek(), &self.survey.defined.records);
-        let has_label = records
-            .values()
-            .flatten()
-            .any(|label| label == self.ahead(1).text);
+        let has_label = self.survey.defined.accessors.contains(self.ahead(1).text);
         let Some(name) = subject
             .as_name()
             .filter(|_| open.text == "{" && has_label && !self.place.awaits_brace)
@@ -145,7 +155,7 @@ impl Reader<'_> {
             _ => {
                 let is_variable = self.survey.defined.arities.contains_key(name)
                     || args.is_empty() && self.survey.defines(name);
-                let is_label = records.values().flatten().any(|label| label == name);
+                let is_label = self.survey.defined.accessors.contains(name);
                 (is_label && !is_variable && !self.place.in_pattern)
                     .then(|| format!("$1.{name}"))?
             }

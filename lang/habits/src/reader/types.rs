@@ -3,7 +3,7 @@
 use sno_syntax::token::Kind;
 
 use super::{Place, Read, Reader, Stuck, require};
-use crate::code::{APPLICATION, ATOM, Code, OPEN, words};
+use crate::code::{APPLICATION, ATOM, Code, OPEN, with_words_replaced, words};
 use crate::habit;
 use crate::library::foreign_type;
 use crate::words::Word;
@@ -12,6 +12,8 @@ use crate::words::Word;
 const LOWER_CASE: &[&str] = &[
     "int", "float", "string", "bool", "char", "unit", "str", "boolean", "double",
 ];
+/// The type is searched once for each constraint.
+const MAX_CONSTRAINTS: usize = 32;
 const POSTFIX: &[&str] = &["list", "option", "array", "result"];
 
 /// Whether an annotation says enough to stand in a signature, as `list` and `number` do not.
@@ -50,6 +52,7 @@ impl Reader<'_> {
         let mut names = vec![self.name().text];
         while self.eat(",") {
             self.note(habit::TYPE, self.previous());
+            self.descend()?;
             names.push(self.name().text);
         }
         let colon = self.bump();
@@ -59,6 +62,7 @@ impl Reader<'_> {
         let mut constraints = self.context()?;
         let mut ty = self.ty()?.text;
         constraints.extend(self.constraints()?);
+        require(constraints.len() <= MAX_CONSTRAINTS)?;
         // Our literals have one type each, so the narrower classes are best read as that type.
         constraints.retain(|(class, variable)| {
             let concrete = match class.as_str() {
@@ -66,10 +70,11 @@ impl Reader<'_> {
                 "Fractional" | "Floating" | "RealFrac" => "Float",
                 _ => return true,
             };
-            ty = with_word_replaced(&ty, variable, concrete);
+            ty = with_words_replaced(&ty, |word| (word == variable).then(|| concrete.to_owned()));
             false
         });
         constraints.retain(|(_, variable)| words(&ty).any(|word| word == variable));
+        self.copy(names.len() - 1, &ty)?;
         let each = names
             .iter()
             .map(|name| format!("{name} : {ty}{}", constraint_text(&constraints)));
@@ -279,7 +284,9 @@ impl Reader<'_> {
         let (mut fields, mut labels, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
         while !self.at_closer() && self.word().text != "|" {
             self.eat("pub");
-            waiting.push(self.bump().text.to_owned());
+            let label = self.bump();
+            require(label.kind == Kind::Lower || label.kind.is_reserved())?;
+            waiting.push(label.text.to_owned());
             if self.eat(",") {
                 continue;
             }
@@ -289,6 +296,7 @@ impl Reader<'_> {
                 self.note(habit::TYPE, sign);
             }
             let ty = self.ty()?.text;
+            self.copy(waiting.len() - 1, &ty)?;
             fields.extend(waiting.iter().map(|label| format!("{label} : {ty}")));
             labels.append(&mut waiting);
             if !self.at_closer() && self.word().text != "|" && !self.eat(",") {
@@ -327,16 +335,4 @@ pub(super) fn constraint_text(constraints: &[(String, String)]) -> String {
     } else {
         format!(" ? {}", each.join(", "))
     }
-}
-
-fn with_word_replaced(text: &str, old: &str, new: &str) -> String {
-    let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
-    let replaced = |part: &str| {
-        if part.trim_end_matches(is_separator) == old {
-            part.replacen(old, new, 1)
-        } else {
-            part.to_owned()
-        }
-    };
-    text.split_inclusive(is_separator).map(replaced).collect()
 }
