@@ -4,15 +4,17 @@
 //! the answer. No rule of the language lives here, and no command needs a running daemon to check
 //! or run a program.
 
-pub mod language;
-pub mod models;
-pub mod output;
-pub mod packages;
-pub mod rag;
-pub mod reports;
-pub mod rules;
-pub mod service;
-pub mod source;
+mod draft;
+mod input;
+mod language;
+mod models;
+mod output;
+mod packages;
+mod rag;
+mod reports;
+mod rules;
+mod service;
+mod source;
 pub mod validate;
 
 use std::process::ExitCode;

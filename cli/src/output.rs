@@ -1,14 +1,14 @@
-//! What every command shares: reading a source file, printing errors, and exit statuses.
+//! What every command shares: printing errors and warnings, and exit statuses.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
-use std::path::Path;
+
+use std::io::{self, IsTerminal};
+
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use sno_config::{Home, SettingError, Settings};
-use sno_syntax::{Code, FileId, MAX_SOURCE_BYTES, Origin, Report, SourceFile};
+use sno_syntax::{Report, SourceFile};
 
 /// The exit status of a call that was itself wrong, such as one that names a missing file.
 pub const WRONG_CALL: u8 = 2;
@@ -68,42 +68,6 @@ pub fn wrong_call(
 ) -> ExitCode {
     fail(code, message, hint);
     ExitCode::from(WRONG_CALL)
-}
-
-/// Reads a source file, or standard input for `-`. On failure the error has been printed.
-pub fn read_source(path: &Path) -> Result<SourceFile, ExitCode> {
-    read_bytes(path).map(|bytes| SourceFile::decode(FileId(0), Origin::User, &bytes))
-}
-
-/// As [`read_source`], without decoding.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ExitCode> {
-    let limit = sno_toolchain::MAX_FILE_BYTES as usize;
-    let mut bytes = Vec::new();
-    let mut read = |from: &mut dyn Read| from.take(limit as u64 + 1).read_to_end(&mut bytes);
-    let outcome = if path == Path::new("-") {
-        read(&mut io::stdin())
-    } else {
-        File::open(path).and_then(|mut file| read(&mut file))
-    };
-    let name = path.display();
-    match outcome {
-        Ok(length) if length > limit => Err(fail(
-            Code::TooComplex,
-            format!("{name} is larger than {} MiB", MAX_SOURCE_BYTES >> 20),
-            "Split the program into files that import one another.",
-        )),
-        Ok(_) => Ok(bytes),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(wrong_call(
-            "not_found",
-            format!("There is no file {name}"),
-            "Give the path of a .sno file.",
-        )),
-        Err(error) => Err(wrong_call(
-            Code::IoError,
-            format!("Cannot read {name}: {error}"),
-            "Give the path of a .sno file that you may read.",
-        )),
-    }
 }
 
 /// The user's settings. On failure the error has been printed.

@@ -13,6 +13,7 @@ use crate::{Environment, SettingError};
 
 /// `sun_path` holds 104 bytes on macOS and 108 on Linux.
 const LONGEST_SOCKET_PATH: usize = 100;
+const START_LOCK: &str = "start.lock";
 
 /// The folder that holds all of one user's state.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +49,17 @@ impl Home {
         Ok(path)
     }
 
+    /// Whether a client whose project is `root` must be kept from `path`. Both are real paths.
+    /// Source files stay open to a user who keeps a project in `SNO_HOME` itself.
+    pub fn hides(&self, path: &Path, root: &Path) -> bool {
+        let is_source = path
+            .extension()
+            .is_some_and(|ending| ending == "sno" || ending == "sio");
+        self.0.canonicalize().is_ok_and(|home| {
+            home.starts_with(root) && path.starts_with(&home) && !(home == root && is_source)
+        })
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.join("config.toml")
     }
@@ -58,7 +70,7 @@ impl Home {
 
     /// Held by whoever is starting a daemon.
     pub fn start_lock_file(&self) -> PathBuf {
-        self.run_dir().join("start.lock")
+        self.run_dir().join(START_LOCK)
     }
 
     pub fn ready_file(&self) -> PathBuf {
@@ -79,7 +91,8 @@ impl Home {
         self.spare_dir().join("snod.sock")
     }
 
-    /// `run/`, or the spare folder when that is read-only, so that the daemon can still start.
+    /// `run/`, or the spare folder when that is read-only or could not be made, so that the daemon
+    /// can still start.
     fn run_dir(&self) -> PathBuf {
         let natural = self.join("run");
         let nearest_that_exists = natural
@@ -88,8 +101,17 @@ impl Home {
             .find(|verdict| *verdict != Err(Errno::NOENT));
         match nearest_that_exists {
             Some(Err(Errno::ROFS | Errno::ACCESS)) => self.spare_dir(),
+            _ if !natural.exists() && self.has_moved_to_spare_dir() => self.spare_dir(),
             _ => natural,
         }
+    }
+
+    fn has_moved_to_spare_dir(&self) -> bool {
+        let spare = self.spare_dir();
+        spare
+            .symlink_metadata()
+            .is_ok_and(|found| is_private_dir(&found))
+            && spare.join(START_LOCK).exists()
     }
 
     /// A short path that is this user's and this home's alone.
@@ -101,18 +123,30 @@ impl Home {
 
     /// Makes `run/` and the socket's folder. The latter may be in `/tmp`, so its owner is checked.
     pub fn create_run_dirs(&self) -> io::Result<()> {
-        let (run, folder) = (self.run_dir(), &self.spare_dir());
-        if run != *folder {
-            create_private_dir(&run)?;
-            self.close_to_others();
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
+        let (run, spare) = (self.run_dir(), self.spare_dir());
+        if run != spare {
+            match create_private_dir(&run) {
+                Ok(()) => self.close_to_others(),
+                Err(error) if matches!(error.kind(), StorageFull | QuotaExceeded) => {
+                    let moved = self
+                        .create_spare_dir()
+                        .and_then(|()| fs::File::create(spare.join(START_LOCK)));
+                    return moved.map(drop).map_err(|_| error);
+                }
+                Err(error) => return Err(error),
+            }
         }
-        if !self.socket().starts_with(folder) {
-            return Ok(());
+        if self.socket().starts_with(spare) {
+            self.create_spare_dir()?;
         }
-        create_private_dir(folder)?;
-        let found = folder.symlink_metadata()?;
-        let ours = found.is_dir() && found.uid() == rustix::process::geteuid().as_raw();
-        if ours && found.mode() & 0o077 == 0 {
+        Ok(())
+    }
+
+    fn create_spare_dir(&self) -> io::Result<()> {
+        let folder = self.spare_dir();
+        create_private_dir(&folder)?;
+        if is_private_dir(&folder.symlink_metadata()?) {
             return Ok(());
         }
         Err(io::Error::other(format!(
@@ -133,6 +167,12 @@ impl Home {
             let _ = fs::set_permissions(&self.0, Permissions::from_mode(0o700));
         }
     }
+}
+
+fn is_private_dir(found: &fs::Metadata) -> bool {
+    found.is_dir()
+        && found.uid() == rustix::process::geteuid().as_raw()
+        && found.mode() & 0o077 == 0
 }
 
 fn create_private_dir(path: &Path) -> io::Result<()> {

@@ -19,7 +19,7 @@ pub use home::Home;
 pub use llm::{Llm, LlmBackend, LlmTask, ModelChoice};
 pub use load::{Environment, SettingError};
 pub use reference::{example_config, example_environment, reference_page};
-pub use root::{ROOT_VARIABLES, Root, RootSource};
+pub use root::{Root, RootSource};
 pub use settings::{
     AutoInject, Capability, Endpoint, Limits, LogFormat, Logging, Packages, Rag, RagIndex,
     RagScope, Sandbox, Server, Settings, Telemetry, TelemetryMode, TrafficLevel,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{Environment, SettingError};
 
 /// The variables that name a project root, the strongest first.
-pub const ROOT_VARIABLES: [&str; 3] = ["SNO_PROJECT_ROOT", "CLAUDE_PROJECT_DIR", "SYNOEMA_ROOT"];
+const ROOT_VARIABLES: [&str; 3] = ["SNO_PROJECT_ROOT", "CLAUDE_PROJECT_DIR", "SYNOEMA_ROOT"];
 
 /// A project root, with symlinks resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum RootSource {
 }
 
 impl Root {
-    /// `flag`, else one of [`ROOT_VARIABLES`], else the working directory if that is a project.
+    /// `flag`, else one of the variables, else the working directory if that is a project.
     pub fn choose(
         flag: Option<&Path>,
         environment: &Environment,

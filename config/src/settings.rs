@@ -181,12 +181,6 @@ section! {
     }
 }
 
-impl Sandbox {
-    pub fn allows(&self, capability: Capability) -> bool {
-        self.allow.contains(&capability)
-    }
-}
-
 words! {
     /// What the traffic log records. Each level includes the ones before it.
     pub enum TrafficLevel {

@@ -18,4 +18,4 @@ pub mod tools;
 mod traffic;
 
 pub use reference::reference_page;
-pub use shared::{CacheStats, Shared};
+pub use shared::Shared;

@@ -14,11 +14,13 @@ pub mod framing;
 pub mod http;
 pub mod listen;
 mod message;
+pub mod owned_file;
 pub mod ready;
 mod revision;
 pub mod service;
 pub mod shim;
 pub mod stream;
+pub mod uri;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;

@@ -12,6 +12,7 @@ use std::time::Duration;
 use sno_config::FileMode;
 use tokio::io::unix::AsyncFd;
 
+use crate::owned_file::OwnedFile;
 use crate::service::Transport;
 
 /// Enough for every allowed connection to arrive at once.
@@ -220,37 +221,6 @@ pub fn allow_many_descriptors() {
         let current = Some(limit.maximum.map_or(WANTED, |maximum| maximum.min(WANTED)));
         let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
     }
-}
-
-/// A file that this process made. It is removed on drop, unless another has taken its place.
-pub struct OwnedFile {
-    path: PathBuf,
-    identity: (u64, u64),
-}
-
-impl OwnedFile {
-    pub(crate) fn adopt(path: &Path) -> io::Result<Self> {
-        Ok(Self {
-            path: path.to_owned(),
-            identity: identity(path)?,
-        })
-    }
-
-    pub fn is_in_place(&self) -> bool {
-        identity(&self.path).is_ok_and(|found| found == self.identity)
-    }
-}
-
-impl Drop for OwnedFile {
-    fn drop(&mut self) {
-        if self.is_in_place() {
-            let _ = fs::remove_file(&self.path);
-        }
-    }
-}
-
-fn identity(path: &Path) -> io::Result<(u64, u64)> {
-    path.symlink_metadata().map(|file| (file.dev(), file.ino()))
 }
 
 fn remove_if_stale(path: &Path) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use sno_config::{ReadyFile, Server};
 
-use crate::listen::OwnedFile;
+use crate::owned_file::OwnedFile;
 
 /// The time now, in ISO 8601 and UTC.
 pub fn timestamp() -> String {

@@ -110,7 +110,7 @@ fn main() -> ExitCode {
                 format!("Stopped snod (process {pid})")
             }))
         }),
-        Command::Worker => snod::tools::language::worker_main(),
+        Command::Worker => life::work(),
     }
 }
 

@@ -5,18 +5,15 @@ use std::process::ExitCode;
 
 use sno_toolchain::{Mode, Reach, Toolchain};
 
-use super::{Status, display_name, print_reports, read_subject};
-use crate::output::{self, WRONG_CALL};
+use super::{Status, print_reports};
+use crate::input::{self, display_name, read_subject};
+use crate::output;
 
 /// Checks every file, whatever became of the ones before it.
 pub fn run(files: &[PathBuf]) -> Status {
     let toolchain = Toolchain::in_process(&output::settings()?);
-    let check = |file: &PathBuf| check_file(&toolchain, file, files.len() > 1).err();
-    let failures: Vec<ExitCode> = files.iter().filter_map(check).collect();
-    if failures.contains(&WRONG_CALL.into()) {
-        return Err(WRONG_CALL.into());
-    }
-    failures.first().map_or(Ok(()), |status| Err(*status))
+    let are_several = files.len() > 1 || files.iter().any(|path| path.is_dir());
+    input::for_each(files, |file| check_file(&toolchain, file, are_several))
 }
 
 fn check_file(toolchain: &Toolchain, file: &Path, among_others: bool) -> Status {

@@ -6,14 +6,16 @@ use std::process::ExitCode;
 use sno_toolchain::{Input, Job, Limits, Mode, Output, Run, Subject, Tier, Toolchain};
 
 use super::trust::Trust;
-use super::{Status, display_name, print_reports, read_subject};
+use super::{Status, print_reports};
+use crate::input::{display_name, read_subject};
 use crate::output;
 
 #[derive(clap::Args)]
 pub struct RunArgs {
     /// A source file, or `-` for standard input
     file: PathBuf,
-    /// What the program sees as `args`. Put `--` before any that starts with a dash
+    /// What the program sees as `args`. Put `--` before any that looks like a flag
+    #[arg(allow_negative_numbers = true)]
     args: Vec<String>,
     #[command(flatten)]
     trust: Trust,

@@ -7,11 +7,11 @@ mod test;
 mod trust;
 mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use sno_syntax::{Origin, Report};
-use sno_toolchain::{Program, Subject, Tier};
+use sno_toolchain::{Program, Tier};
 
 use crate::output;
 
@@ -25,7 +25,7 @@ pub enum Command {
     Eval(execute::EvalArgs),
     /// Check programs without running them
     Check {
-        /// Source files, or `-` for standard input
+        /// Source files or folders, or `-` for standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
@@ -54,22 +54,6 @@ pub fn run(command: Command) -> ExitCode {
         Command::Worker => return sno_toolchain::serve_worker(),
     };
     status.err().unwrap_or(ExitCode::SUCCESS)
-}
-
-pub(crate) fn read_subject(path: &Path) -> Result<Subject, ExitCode> {
-    let bytes = output::read_bytes(path)?;
-    let real = path.canonicalize().ok();
-    Ok(Subject {
-        path: real.filter(|real| path != "-" && real.is_file()),
-        bytes,
-    })
-}
-
-pub(crate) fn display_name(path: &Path) -> String {
-    match path == "-" {
-        true => "<stdin>".to_owned(),
-        false => path.display().to_string(),
-    }
 }
 
 /// Prints each report with the line of its own file. `name` is what to call the entry file.

@@ -82,14 +82,24 @@ pub fn remove(context: &Context, request: &str, force: bool) -> Result<()> {
         .map(Project::dependencies)
         .transpose()?;
     let asked = dependencies.and_then(|all| all.requests().find(|one| one.name == request.name));
-    let removed = context.store.remove(&request, force)?;
+    let is_meant = |asked: &Request| request == *asked || request == asked.name.clone().into();
+    let is_only_listed = match &asked {
+        Some(asked) => is_meant(asked) && context.store.find(asked)?.is_none(),
+        None => false,
+    };
+    let removed = match context.store.remove(&request, force) {
+        // So a removal that was cut short can be repeated.
+        Err(error) if error.code == "not_found" && is_only_listed => Vec::new(),
+        removed => removed?,
+    };
     for one in &removed {
         println!("Removed {}", one.id());
     }
     if let Some((project, asked)) = context.project.as_ref().zip(asked)
-        && removed
-            .iter()
-            .any(|one| asked.accepts(&one.name, &one.version))
+        && (is_only_listed
+            || removed
+                .iter()
+                .any(|one| asked.accepts(&one.name, &one.version)))
         && context.store.find(&asked)?.is_none()
     {
         project.forget(&asked.name)?;

@@ -83,17 +83,21 @@ pub fn run(command: Command) -> ExitCode {
     let outcome = match command {
         Command::Init { folder, lib: true } => change::init(&folder, ProjectKind::Package),
         Command::Init { folder, .. } => change::init(&folder, ProjectKind::Program),
-        Command::Pkg(command) => match Settings::load() {
+        Command::Pkg(command) => match output::settings() {
             Ok(settings) => dispatch(command, &Context::new(&settings)),
-            Err(error) => {
-                return output::wrong_call("bad_setting", error.to_string(), "Mend that setting.");
-            }
+            Err(status) => return status,
         },
     };
     outcome.map_or_else(report, |()| ExitCode::SUCCESS)
 }
 
 fn dispatch(command: PackageCommand, context: &Context) -> Result<()> {
+    // Packing has its own warnings, for the manifest that it packs.
+    if let Some(project) = &context.project
+        && !matches!(command, PackageCommand::Pack { .. })
+    {
+        project.warnings().iter().for_each(|warning| warn(warning));
+    }
     match command {
         PackageCommand::Add { sources, .. } if sources.is_empty() => change::add_missing(context),
         PackageCommand::Add {

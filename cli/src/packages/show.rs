@@ -11,7 +11,7 @@ pub fn list(context: &Context) -> Result<()> {
     }
     let rows = installed.iter().map(|one| match one.manifest() {
         Ok(manifest) => (one.id(), describe(&manifest.package)),
-        Err(error) => (one.id(), format!("Damaged: {error}")),
+        Err(error) => (one.id(), format!("Cannot be used: {error}")),
     });
     print_table(rows.collect());
     Ok(())

@@ -1,14 +1,14 @@
 //! Writes what was compiled, and never over a source.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use sno_syntax::Code;
 use sno_toolchain::Program;
 
+use crate::draft::Draft;
 use crate::language::Status;
 use crate::output;
 
@@ -63,12 +63,5 @@ pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);
     }
-    let mut file = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(mode))
-        .tempfile_in(path.parent().unwrap_or(".".as_ref()))
-        .map_err(|error| error.kind())?;
-    file.write_all(bytes)?;
-    file.persist(path)
-        .map(drop)
-        .map_err(|failure| failure.error)
+    Draft::new(path, bytes, mode)?.commit()
 }

@@ -19,7 +19,8 @@ use sno_rules::{BOARDS, Board};
 use sno_syntax::Report;
 use sno_toolchain::{Mode, Program, Reach, Toolchain};
 
-use crate::language::{display_name, print_reports, read_subject};
+use crate::input::{display_name, read_subject};
+use crate::language::print_reports;
 use crate::output;
 
 #[derive(clap::Subcommand)]

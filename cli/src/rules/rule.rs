@@ -14,6 +14,7 @@ use sno_syntax::{FileId, Origin, SourceFile};
 use sno_toolchain::Toolchain;
 
 use super::{board, files};
+use crate::input::read_source;
 use crate::language::Status;
 use crate::models::{self, ModelFlags};
 use crate::output::{self, ErrorFormat};
@@ -117,7 +118,7 @@ pub fn run(args: Args) -> Status {
 }
 
 fn read_pairs(file: &Path) -> Result<Vec<Pair>, ExitCode> {
-    let source = output::read_source(file)?;
+    let source = read_source(file)?;
     let refuse = |problem: String| {
         let hint = r#"Give UTF-8 text with one object a line: {"prompt": "...", "code": "..."}."#;
         output::wrong_call("bad_argument", format!("{}{problem}", file.display()), hint)

@@ -9,7 +9,8 @@ use sno_rules::{Board, Plot, Rule, Simulation, Tier, Totals, Value};
 use sno_syntax::Code;
 
 use super::{Source, board, files};
-use crate::language::{Status, display_name};
+use crate::input::display_name;
+use crate::language::Status;
 use crate::output::{self, ErrorFormat};
 
 #[derive(clap::Args)]

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use sno_toolchain::{Mode, Reach, Toolchain};
 
-use crate::language::{Status, display_name, print_reports, read_subject};
+use crate::input::{display_name, read_subject};
+use crate::language::{Status, print_reports};
 use crate::output;
 
 #[derive(clap::Args)]

@@ -1,11 +1,11 @@
 //! Changing files that belong to the user or to another program.
 
-use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Error, Result};
+use crate::draft::Draft;
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -68,13 +68,15 @@ impl Change {
     fn write(&self) -> io::Result<Option<PathBuf>> {
         let target = follow_links(&self.path);
         let Some(old) = &self.old else {
-            return replace(&target, &self.new, None).map(|()| None);
+            target.parent().map_or(Ok(()), fs::create_dir_all)?;
+            Draft::new(&target, self.new.as_bytes(), 0o644)?.commit()?;
+            return Ok(None);
         };
         // A rename would get past the permissions of a file that was made read-only on purpose.
         let like = File::options().append(true).open(&target)?.metadata()?;
         let backup = backup_path(&self.path, old);
-        replace(&backup, old, Some(&like))?;
-        replace(&target, &self.new, Some(&like))?;
+        Draft::like(&backup, old.as_bytes(), &like)?.commit()?;
+        Draft::like(&target, self.new.as_bytes(), &like)?.commit()?;
         Ok(Some(backup))
     }
 }
@@ -97,22 +99,4 @@ fn follow_links(path: &Path) -> PathBuf {
     let next = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
     let chain = std::iter::successors(Some(path.to_owned()), next);
     chain.take(MAX_LINKS).last().unwrap_or_default()
-}
-
-/// Writes `path` in one step, with the mode and owner of `like`.
-fn replace(path: &Path, text: &str, like: Option<&Metadata>) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new()
-        .permissions(like.map_or(Permissions::from_mode(0o644), Metadata::permissions))
-        .tempfile_in(folder)?;
-    if let Some(like) = like {
-        // Only root may do this, and only root needs to.
-        let _ = fchown(&draft, Some(like.uid()), Some(like.gid()));
-        draft.as_file().set_permissions(like.permissions())?;
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
 }

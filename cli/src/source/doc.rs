@@ -8,9 +8,9 @@ use sno_syntax::ast::{Contract, ContractKind, Decl, Doc, Function};
 use sno_syntax::token::CommentKind;
 use sno_toolchain::{Mode, Program, Reach, Toolchain};
 
-use super::files::{self, Opened};
+use super::files::Opened;
 use crate::language::{Status, print_reports};
-use crate::output;
+use crate::{input, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +25,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Status {
     let toolchain = Toolchain::in_process(&output::settings()?);
     let mut separator = "";
-    files::for_each(&args.paths, |file| {
+    input::for_each(&args.paths, |path| {
+        let file = Opened::read(path)?;
         let program = toolchain.check(&file.subject, Mode::Program, &Reach::Anywhere);
         if program.program.is_none() {
             print_reports(&program, &file.name, &program.error_reports());

@@ -5,6 +5,9 @@ use sno_repair::catalogue::{self, Entry};
 use crate::language::Status;
 use crate::output;
 
+const WHAT_HAS_AN_ENTRY: &str = "`sno explain` lists the codes of errors in programs. An error in a \
+                                 call, a path or a package is explained by its own hint.";
+
 pub fn run(code: Option<&str>) -> Status {
     let Some(code) = code else {
         for entry in catalogue::entries() {
@@ -17,8 +20,8 @@ pub fn run(code: Option<&str>) -> Status {
             .map(|entry| entry.code.as_str())
             .collect();
         let hint = match similar::get_close_matches(code, &known, 1, 0.6).first() {
-            Some(near) => format!("Try `sno explain {near}`. `sno explain` lists every code."),
-            None => "`sno explain` lists every code.".to_owned(),
+            Some(near) => format!("Try `sno explain {near}`. {WHAT_HAS_AN_ENTRY}"),
+            None => WHAT_HAS_AN_ENTRY.to_owned(),
         };
         output::wrong_call(
             "not_found",

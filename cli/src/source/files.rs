@@ -1,18 +1,20 @@
-//! Finding the files that a command names, and writing them back.
+//! A source file that a command may write back.
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
-use std::path::{Path, PathBuf};
+
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use sno_syntax::{Code, FileId, Origin, SourceFile};
-use sno_toolchain::testing::find_files;
-use sno_toolchain::{Root, Subject};
 
-use crate::language::{Status, display_name, read_subject};
-use crate::output::{self, WRONG_CALL};
+use sno_toolchain::Subject;
+
+use crate::draft::Draft;
+use crate::input::{display_name, read_subject};
+use crate::language::Status;
+use crate::output;
 
 /// After this long, a diff settles for being longer than it need be.
 const DIFF_PATIENCE: Duration = Duration::from_secs(2);
@@ -22,59 +24,6 @@ pub struct Opened {
     pub name: String,
     pub subject: Subject,
     pub source: SourceFile,
-}
-
-/// Visits each file, and the `.sno` files in each folder, whatever became of those before it.
-pub fn for_each(paths: &[PathBuf], mut visit: impl FnMut(Opened) -> Status) -> Status {
-    let mut failures = Vec::new();
-    for path in paths {
-        let files = if path.is_dir() {
-            in_folder(path)
-        } else {
-            Ok(vec![path.clone()])
-        };
-        match files {
-            Ok(files) => failures.extend(
-                files
-                    .iter()
-                    .filter_map(|file| Opened::read(file).and_then(&mut visit).err()),
-            ),
-            Err(status) => failures.push(status),
-        }
-    }
-    if failures.contains(&WRONG_CALL.into()) {
-        return Err(WRONG_CALL.into());
-    }
-    failures.first().map_or(Ok(()), |status| Err(*status))
-}
-
-fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, ExitCode> {
-    let name = folder.display();
-    let root = Root::new(folder).map_err(|error| {
-        output::wrong_call(
-            Code::IoError,
-            format!("Cannot read {name}: {error}"),
-            "Give a folder that you may read.",
-        )
-    })?;
-    let files = find_files(&root, Path::new("."), "sno", root.path()).map_err(|report| {
-        output::wrong_call(
-            report.code,
-            report.message,
-            "Give one of the folders inside it.",
-        )
-    })?;
-    if files.is_empty() {
-        let hint =
-            "Give a file, or a folder that holds some. Hidden and git-ignored files are left out.";
-        return Err(output::wrong_call(
-            "not_found",
-            format!("There is no .sno file in {name}"),
-            hint,
-        ));
-    }
-    let folder = folder.strip_prefix(".").unwrap_or(folder);
-    Ok(files.iter().map(|file| folder.join(&file.name)).collect())
 }
 
 impl Opened {
@@ -163,15 +112,9 @@ fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
     if metadata.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(new)?;
-    // Only root may give a file away. Anyone else keeps it, as with an editor.
-    fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid())).ok();
-    file.as_file().set_permissions(metadata.permissions())?;
-    file.as_file().sync_all()?;
+    let draft = Draft::like(path, new, &metadata)?;
     if fs::read(path)? != old {
         return Err(io::Error::other("something else changed it meanwhile"));
     }
-    file.persist(path)?;
-    Ok(())
+    draft.commit()
 }

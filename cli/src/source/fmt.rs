@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use sno_syntax::Report;
 
-use super::files::{self, Opened};
+use super::files::Opened;
 use crate::language::Status;
-use crate::output;
+use crate::{input, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Status {
-    files::for_each(&args.paths, |file| format_file(&file, args.check))
+    input::for_each(&args.paths, |path| {
+        format_file(&Opened::read(path)?, args.check)
+    })
 }
 
 fn format_file(file: &Opened, only_check: bool) -> Status {

@@ -5,7 +5,8 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use std::path::Path;
 
 use sno_config::{Endpoint, FileMode, Settings};
-use sno_transports::listen::{Listener, OwnedFile, host_and_port};
+use sno_transports::listen::{Listener, host_and_port};
+use sno_transports::owned_file::OwnedFile;
 
 use super::Options;
 use crate::logging::LIFE;

@@ -109,10 +109,13 @@ fn is_held(home: &Home) -> bool {
 /// The process id and role of the per-user daemon, if one runs.
 pub fn holder(home: &Home) -> Option<(i32, Role)> {
     is_held(home).then_some(())?;
+    read_holder(home).or_else(|| ask_holder(home))
+}
+
+/// `None` when the file is empty or damaged, or has words that this version does not know.
+fn read_holder(home: &Home) -> Option<(i32, Role)> {
     let words = fs::read_to_string(home.lock_file()).ok()?;
-    let Some((pid, role)) = words.trim().split_once(' ') else {
-        return ask_holder(home);
-    };
+    let (pid, role) = words.trim().split_once(' ')?;
     let role = [Role::AutoStarted, Role::Supervised, Role::Stopping]
         .into_iter()
         .find(|known| known.as_str() == role)?;

@@ -3,7 +3,7 @@
 pub mod commands;
 mod listeners;
 mod lock;
-pub(crate) mod memory;
+mod memory;
 mod running;
 
 use std::fs::File;
@@ -83,6 +83,12 @@ pub fn serve(options: &Options) -> ExitCode {
     tracing::error!(target: LIFE, %reason, detail = %error, "mcp:error");
     options.report_start(&error.to_string());
     ExitCode::from(status)
+}
+
+/// The body of the hidden `snod worker`.
+pub fn work() -> ExitCode {
+    memory::allow_huge_pages(true);
+    sno_toolchain::serve_worker()
 }
 
 fn try_serve(options: &Options) -> Result<(), StartError> {

@@ -10,7 +10,7 @@ use sno_syntax::STACK_BYTES;
 use sno_transports::access::Gate;
 use sno_transports::control::STARTED;
 use sno_transports::http::Http;
-use sno_transports::listen::OwnedFile;
+use sno_transports::owned_file::OwnedFile;
 use sno_transports::stream::Streams;
 use sno_transports::{DRAIN_LIMIT, ready};
 use tokio::signal::unix::{SignalKind, signal};
@@ -148,12 +148,13 @@ impl Running {
     async fn watch(&self, sockets: &[OwnedFile]) -> &'static str {
         let daemon = &self.daemon;
         let idle_limit = Duration::from_secs(daemon.shared.settings.server.idle_exit_sec);
-        let (mut calls_seen, mut quiet_ticks) = (0, 0u64);
+        let mut quiet_ticks = 0u64;
         loop {
             tokio::time::sleep(TICK).await;
             self.streams.tick();
-            let calls = daemon.metrics.calls_begun();
-            quiet_ticks = if std::mem::replace(&mut calls_seen, calls) == calls {
+            let most_running = daemon.metrics.take_most_running();
+            memory::adapt_to(most_running);
+            quiet_ticks = if most_running == 0 {
                 quiet_ticks + 1
             } else {
                 0

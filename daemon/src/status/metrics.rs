@@ -24,7 +24,7 @@ pub const BUCKETS: [f64; 20] = [
 #[derive(Default)]
 pub struct Metrics {
     running: AtomicUsize,
-    begun: AtomicUsize,
+    most_running: AtomicUsize,
     calls: Mutex<Calls>,
     clients: Arc<Mutex<Clients>>,
 }
@@ -120,8 +120,8 @@ impl Metrics {
     }
 
     pub fn begin_call(&self) -> RunningCall<'_> {
-        self.running.fetch_add(1, Ordering::Relaxed);
-        self.begun.fetch_add(1, Ordering::Relaxed);
+        let running = self.running.fetch_add(1, Ordering::Relaxed) + 1;
+        self.most_running.fetch_max(running, Ordering::Relaxed);
         RunningCall(&self.running)
     }
 
@@ -152,8 +152,9 @@ impl Metrics {
         }
     }
 
-    pub fn calls_begun(&self) -> usize {
-        self.begun.load(Ordering::Relaxed)
+    /// The most calls that ran at once since this was last asked. It is 0 if none has begun.
+    pub fn take_most_running(&self) -> usize {
+        self.most_running.swap(0, Ordering::Relaxed)
     }
 
     pub fn running_calls(&self) -> usize {

@@ -15,10 +15,10 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use serde::Serialize;
+use sno_toolchain::CacheStats;
 use sno_transports::VERSION;
 use sno_transports::service::Transport;
 
-use crate::CacheStats;
 use crate::daemon::Daemon;
 use metrics::RecentError;
 
@@ -105,7 +105,7 @@ impl Status {
                 .into_iter()
                 .map(|(root, clients)| Project { root, clients })
                 .collect(),
-            caches: daemon.shared.cache_stats(),
+            caches: daemon.shared.toolchain.cache_stats().into(),
             tools: tools.collect(),
             recent_errors: calls.errors.into_iter().rev().collect(),
         }

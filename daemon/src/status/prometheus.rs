@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
+use sno_toolchain::CacheStats;
+
 use super::Status;
 use super::metrics::{BUCKETS, Calls, Timings};
-use crate::CacheStats;
 
 pub fn render(status: &Status, calls: &Calls) -> String {
     let mut text = String::new();

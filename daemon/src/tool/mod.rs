@@ -11,6 +11,7 @@ mod call;
 mod error;
 mod group;
 mod schema;
+mod toolchain;
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -52,6 +52,10 @@ impl<T> Layer<T> {
         (self.base.len() + self.own.len()) as u32
     }
 
+    pub fn own_bytes(&self) -> usize {
+        self.own.capacity() * size_of::<T>()
+    }
+
     pub fn is_shared(&self, index: u32) -> bool {
         (index as usize) < self.base.len()
     }

@@ -32,6 +32,12 @@ impl Program {
         Program::over(Extent::Common)
     }
 
+    /// The memory of its types, which a short text can make large.
+    pub fn type_bytes(&self) -> usize {
+        let graph = &self.graph;
+        graph.slots.own_bytes() + graph.args.own_bytes() + graph.fields.own_bytes()
+    }
+
     pub(crate) fn over(extent: Extent) -> Program {
         let library = &extent.library().program;
         Program {

@@ -101,6 +101,13 @@ impl Store {
         gone: &[String],
     ) -> Result<bool> {
         if self.path.exists() {
+            // A newer daemon may have taken the file over since it was opened.
+            let format = self
+                .connection
+                .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+            if let Some(newer) = format.ok().filter(|format| *format > FORMAT) {
+                return Err(Error::newer_format(&self.path, newer.into(), FORMAT.into()));
+            }
             let Err(error) = self.write(rows, gone) else {
                 return Ok(true);
             };

@@ -278,3 +278,17 @@ main = count (from_chars (replicate 40000 'a'))";
     let arguments = ["jit", "--untrusted", "--timeout=100", "count.sno"];
     assert_eq!(sno(&fixture, &arguments).ok(), "40000\n");
 }
+
+#[test]
+fn check_takes_a_folder_and_a_program_takes_negative_numbers() {
+    let fixture = Fixture::new();
+    fixture.write("src/a.sno", "main = args");
+    assert_eq!(
+        sno(&fixture, &["check", "."]).ok(),
+        "src/a.sno: main : List String\n"
+    );
+    assert_eq!(
+        sno(&fixture, &["run", "src/a.sno", "27", "-3"]).ok(),
+        "[27 -3]\n"
+    );
+}

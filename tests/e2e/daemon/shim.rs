@@ -172,3 +172,14 @@ fn a_client_that_never_gives_its_roots_is_served_all_the_same() {
     assert_eq!(client.receive()["method"], "roots/list");
     assert_eq!(root_of(&mut client), json!(fixture.root()));
 }
+
+#[test]
+fn a_wrong_group_is_blamed_on_the_flag_that_named_it() {
+    let fixture = Fixture::new();
+    let (status, said) =
+        crate::finish(fixture.command("synoema-mcp").args(["--tools", "langauge"]));
+    assert!(
+        status == 2 && said.contains("--tools is \"langauge\""),
+        "{said}"
+    );
+}

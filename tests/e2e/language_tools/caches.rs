@@ -59,3 +59,22 @@ fn projects_with_the_same_text_get_their_own_files() {
         failure(&mut c, "import \"../a/secret.sno\"", "permission_denied");
     }
 }
+
+#[test]
+fn a_short_program_with_large_types_counts_as_large() {
+    let fixture = Fixture::new();
+    fixture.configure("[limits]\ncache_mib = 4");
+    let mut client = fixture.mcp();
+    let doubling: String = (0..12)
+        .map(|n| format!("a{} u = (a{n} u, a{n} u)\n", n + 1))
+        .collect();
+    for number in 0..8 {
+        let code = format!("a0 u = []\n{doubling}main = {number}");
+        client.call("typecheck", json!({"code": code})).ok();
+    }
+    let cache = &fixture.status()["caches"][0];
+    assert!(
+        (1..=4).contains(&cache["entries"].as_u64().unwrap()),
+        "{cache}"
+    );
+}

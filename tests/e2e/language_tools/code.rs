@@ -109,8 +109,8 @@ fn long_output_is_cut_in_the_middle_and_says_so() {
 fn a_deadline_out_of_range_is_refused() {
     let fixture = Fixture::new();
     let mut client = fixture.mcp();
-    for seconds in [0, 301] {
+    for (seconds, advice) in [(0, "integer from 1"), (301, "1 to 300")] {
         let given = json!({"code": "main = 1", "timeout_sec": seconds});
-        assert_holds(&client.call("run", given).error()["llm_hint"], "1 to 300");
+        assert_holds(&client.call("run", given).error()["llm_hint"], advice);
     }
 }

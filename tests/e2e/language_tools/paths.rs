@@ -134,3 +134,47 @@ fn without_a_root_only_code_works() {
         assert_eq!(result.error()["code"], "no_project_root", "{tool}");
     }
 }
+
+#[test]
+fn a_home_inside_the_root_is_closed_but_for_its_packages() {
+    let fixture = Fixture::with_home("project/home");
+    let text = format!("main = {SECRET}\ntest \"{SECRET}\" = false");
+    fixture.write("home/a.sno", text);
+    symlink("home/a.sno", fixture.root().join("link.sno")).unwrap();
+    let mut client = fixture.mcp();
+    for path in ["home/a.sno", "link.sno"] {
+        for (tool, argument) in tools_with_paths(&mut client) {
+            let reply = call_with_path(&mut client, &tool, argument, path);
+            assert!(
+                reply.is_error && !reply.text.contains(SECRET),
+                "{tool}: {}",
+                reply.text
+            );
+        }
+        failure(
+            &mut client,
+            &format!("import \"{path}\""),
+            "permission_denied",
+        );
+    }
+    assert_eq!(client.call("sno_test", json!({})).structured["total"], 0);
+    sno_tests::commands::sno(&fixture, &["pkg", "add", "sno-csv"]).ok();
+    run(&mut client, "import \"sno-csv\"\nmain = 1").ok();
+}
+
+#[test]
+fn a_file_can_be_named_by_its_uri_and_tests_by_a_glob() {
+    let fixture = Fixture::new();
+    fixture.write("é b/one_test.sno", "test \"one\" = true");
+    fixture.write("other.sno", "test \"other\" = true");
+    let mut client = fixture.mcp();
+    let mut check = |path: &str| client.call("sno_check", json!({"source_path": path}));
+    let uri = check("é b/one_test.sno").structured["diagnostic_envelope"]["uri"].take();
+    assert_eq!(check(uri.as_str().unwrap()).ok().structured["valid"], true);
+    let outside = format!("file://{}/a.sno", fixture.folder().display());
+    assert_eq!(check(&outside).error()["code"], "path_outside_root");
+    for (glob, total) in [("*.sno", 2), ("**/*_test.sno", 1), ("*.txt", 0)] {
+        let report = client.call("sno_test", json!({"test_pattern": glob}));
+        assert_eq!(report.structured["total"], total, "{glob}");
+    }
+}

@@ -94,3 +94,49 @@ fn a_newer_manifest_is_refused_and_left_alone() {
     assert_eq!(fs::read_to_string(path).unwrap(), "format = 2\n");
     assert!(stored(&fixture).is_empty());
 }
+
+#[test]
+fn an_unknown_key_gets_a_warning_with_the_nearest_one() {
+    let fixture = Fixture::new();
+    let warnings = |command: &str| {
+        let output = fixture.output(command);
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    };
+    fixture.ok("init --lib");
+    assert_eq!(
+        warnings("pkg pack") + &warnings("pkg add sno-csv sno-http sno-signal"),
+        ""
+    );
+    fixture.write("sno.toml", "[dependancies]\nsno-csv = \"1\"\n");
+    let folder = package(
+        &fixture,
+        "a@1.0.0",
+        "licence = \"MIT\"\n[capabilities]\nspawn = true",
+        "a = 1\n",
+    );
+    let added = warnings(&format!("pkg add {folder}"));
+    assert!(
+        added.contains("`dependancies` in") && added.contains("the nearest is `dependencies`"),
+        "{added}"
+    );
+    for said in [added, warnings(&format!("pkg pack {folder}"))] {
+        for warning in [
+            "`package.licence` in a@1.0.0/sno.toml; the nearest is `package.license`",
+            "`capabilities` in a@1.0.0/sno.toml; the nearest is `package.capabilities`",
+        ] {
+            assert!(said.contains(warning), "{said}");
+        }
+    }
+    let folder = package(
+        &fixture,
+        "b@1.0.0",
+        "capabilities.file_system = true",
+        "b = file_read\n",
+    );
+    let refusal = fixture.refused(&format!("pkg add {folder}"), "undeclared_capability");
+    assert!(
+        refusal.contains("nearest is `package.capabilities.filesystem`"),
+        "{refusal}"
+    );
+}

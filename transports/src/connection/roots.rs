@@ -1,7 +1,5 @@
 //! Asking an MCP client for its project folders.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
@@ -11,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Connection, Step};
 use crate::lock;
 use crate::message::{self, Message};
+use crate::uri::file_path;
 
 const ID_PREFIX: &str = "snod/roots/";
 
@@ -88,12 +87,4 @@ impl Connection {
         state.awaited_until = None;
         self.roots.answered.notify_all();
     }
-}
-
-fn file_path(uri: &str) -> Option<PathBuf> {
-    let rest = uri.strip_prefix("file://")?;
-    let path = rest.strip_prefix("localhost").unwrap_or(rest);
-    let bytes = percent_encoding::percent_decode_str(path).collect();
-    path.starts_with('/')
-        .then(|| OsString::from_vec(bytes).into())
 }

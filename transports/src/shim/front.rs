@@ -10,7 +10,8 @@ use sno_config::Endpoint;
 use super::relay::Relay;
 use super::{Shim, log, spawn};
 use crate::access::Gate;
-use crate::listen::{self, ACCEPT_BACKOFF, Accepted, Listener, OwnedFile};
+use crate::listen::{self, ACCEPT_BACKOFF, Accepted, Listener};
+use crate::owned_file::OwnedFile;
 use crate::stream;
 
 impl Shim {

@@ -58,7 +58,15 @@ impl Shim {
         if let Some(tools) = &options.tools {
             environment.set("SNO_TOOLS", tools);
         }
-        let mut settings = Settings::load_from(&environment)?;
+        let mut settings = Settings::load_from(&environment).map_err(|mut error| {
+            if let SettingError::Invalid { name, .. } = &mut error
+                && name == "SNO_TOOLS"
+                && options.tools.is_some()
+            {
+                *name = "--tools".into();
+            }
+            error
+        })?;
         if options.force_stdio {
             settings
                 .server

@@ -11,7 +11,8 @@ use signal_hook::consts::SIGINT;
 use sno_syntax::{Code, FileId, Location, Origin, Report, SourceFile};
 use sno_toolchain::{Access, Job, Limits, Mode, Output, Program, Reach, Run, Subject, Toolchain};
 
-use super::{Status, print_reports, read_subject};
+use super::{Status, print_reports};
+use crate::input::read_subject;
 use crate::output;
 use definitions::Definitions;
 use reader::Reader;

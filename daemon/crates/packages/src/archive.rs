@@ -46,6 +46,7 @@ impl Packed {
     /// Writes the archive into a folder, with its checksum beside it as `sha256sum` prints it.
     pub fn save(&self, folder: &Path) -> Result<PathBuf> {
         disk::create_dir(folder)?;
+        let _turn = disk::Turn::take(folder);
         let name = self.file_name();
         let path = folder.join(&name);
         disk::write(&path, &self.bytes)?;
@@ -59,7 +60,8 @@ pub(crate) fn checksum_path(archive: &Path) -> PathBuf {
     archive.with_added_extension("sha256")
 }
 
-pub(crate) fn sha256(bytes: &[u8]) -> String {
+/// In hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes)
         .iter()
         .map(|byte| format!("{byte:02x}"))

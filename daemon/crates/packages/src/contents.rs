@@ -118,6 +118,7 @@ impl Contents {
             File::create_new(&path)
                 .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()))
                 .map_err(|cause| Error::io("write", &path, cause))?;
+            disk::sync_folder(path.parent().unwrap_or(folder));
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ mod disk;
 mod error;
 mod fetch;
 mod install;
+mod keys;
 mod manifest;
 mod project;
 mod registry;
@@ -19,7 +20,7 @@ mod search;
 mod store;
 mod verify;
 
-pub use archive::{Packed, pack};
+pub use archive::{Packed, pack, sha256};
 pub use error::{Error, Result};
 pub use fetch::{is_url, label as url_label};
 pub use install::{Added, Installer, Source};

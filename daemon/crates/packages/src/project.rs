@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, TableLike};
 
 use crate::manifest::{self, Dependencies};
-use crate::{ENTRY_FILE, Error, MANIFEST_FILE, Name, Package, Result, disk};
+use crate::{ENTRY_FILE, Error, MANIFEST_FILE, Name, Package, Result, disk, keys};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
@@ -31,6 +31,11 @@ impl Project {
 
     pub fn dependencies(&self) -> Result<Dependencies> {
         Dependencies::parse(&self.read()?, &self.label())
+    }
+
+    /// A sentence for each key of the manifest that means nothing.
+    pub fn warnings(&self) -> Vec<String> {
+        keys::unknown(&self.read().unwrap_or_default(), &self.label())
     }
 
     /// Asks for this version, unless the manifest has a range that covers it. Gives whether the
@@ -60,6 +65,7 @@ impl Project {
 
     /// Changes `[dependencies]`, and keeps the file's comments, encoding and line ends.
     fn edit(&self, change: impl FnOnce(&mut dyn TableLike)) -> Result<()> {
+        let _turn = self.manifest_path.parent().map(disk::Turn::take);
         let bytes = self.read()?;
         Dependencies::parse(&bytes, &self.label())?;
         let file = disk::decode(&bytes);
@@ -133,7 +139,10 @@ pub fn init(folder: &Path, kind: ProjectKind) -> Result<Vec<PathBuf>> {
     if source_path.symlink_metadata().is_err() {
         files.push((source_path, source.to_owned()));
     }
-    let write =
-        |(path, text): (PathBuf, String)| disk::write(&path, text.as_bytes()).map(|()| path);
-    files.into_iter().map(write).collect()
+    let _turn = disk::Turn::take(folder);
+    // The manifest is written last, so that a start that was cut short can be repeated.
+    for (path, text) in files.iter().rev() {
+        disk::write(path, text.as_bytes())?;
+    }
+    Ok(files.into_iter().map(|(path, _)| path).collect())
 }

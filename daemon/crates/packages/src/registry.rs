@@ -177,6 +177,7 @@ pub fn publish(packed: &Packed, folder: &Path) -> Result<PathBuf> {
     };
     let text = serde_json::to_string_pretty(&index)
         .map_err(|cause| Error::io("write", &index_path, cause))?;
+    let _turn = disk::Turn::take(folder);
     disk::write(&index_path, (text + "\n").as_bytes())?;
     Ok(path)
 }

@@ -10,6 +10,7 @@ use semver::Version;
 use tempfile::TempDir;
 
 use crate::contents::Contents;
+use crate::disk::{self, DRAFT_PREFIX, Turn};
 use crate::{
     ENTRY_FILE, Error, MANIFEST_FILE, Manifest, Name, Package, Project, Request, Result, bundled,
 };
@@ -39,6 +40,14 @@ impl Installed {
 
     pub fn manifest(&self) -> Result<Manifest> {
         Manifest::read(&self.folder.join(MANIFEST_FILE))
+    }
+
+    /// Fails if a newer sno installed it. Any other fault of its manifest is left to its reader.
+    fn require_known_format(&self) -> Result<()> {
+        match self.manifest() {
+            Err(error) if error.code == "unsupported_format" => Err(error),
+            _ => Ok(()),
+        }
     }
 
     fn at(folder: PathBuf) -> Option<Self> {
@@ -91,8 +100,10 @@ impl Store {
     }
 
     pub(crate) fn require(&self, request: &Request) -> Result<Installed> {
-        self.find(request)?
-            .ok_or_else(|| self.not_installed(request))
+        let found = self
+            .find(request)?
+            .ok_or_else(|| self.not_installed(request))?;
+        found.require_known_format().map(|()| found)
     }
 
     fn not_installed(&self, request: &Request) -> Error {
@@ -115,27 +126,43 @@ impl Store {
     /// Makes a package appear whole or not at all. Gives false when it was there already.
     pub(crate) fn put(&self, package: &Package, files: &Contents, replace: bool) -> Result<bool> {
         let target = self.folder.join(package.id());
-        let staging = self.staging()?;
-        let staged = staging.path().join("package");
-        files.write(&staged)?;
         let failed = |cause| Error::io("write", &target, cause);
-        match fs::rename(&staged, &target) {
-            Ok(()) => Ok(true),
-            Err(cause) if !target.is_dir() => Err(failed(cause)),
-            Err(_) if Contents::read(&target).is_ok_and(|present| present == *files) => Ok(false),
-            Err(_) if replace => renameat_with(CWD, &staged, CWD, &target, RenameFlags::EXCHANGE)
-                .map(|()| true)
-                .map_err(|cause| failed(cause.into())),
-            Err(_) => Err(Error::new(
-                "already_exists",
-                format!("{} is already installed, with other contents", package.id()),
-                "Raise `version` in its sno.toml, or pass --force to replace it.",
-            )),
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&self.folder)
+            .map_err(failed)?;
+        let _turn = Turn::take(&self.folder);
+        let present = Installed::at(target.clone()).filter(|one| one.folder.is_dir());
+        if let Some(present) = &present {
+            if Contents::read(&target).is_ok_and(|found| found == *files) {
+                return Ok(false);
+            }
+            present.require_known_format()?;
+            if !replace {
+                return Err(Error::new(
+                    "already_exists",
+                    format!("{} is already installed, with other contents", package.id()),
+                    "Raise `version` in its sno.toml, or pass --force to replace it.",
+                ));
+            }
         }
+        let draft = TempDir::with_prefix_in(DRAFT_PREFIX, &self.folder).map_err(failed)?;
+        let staged = draft.path().join("package");
+        files.write(&staged)?;
+        match present {
+            Some(_) => renameat_with(CWD, &staged, CWD, &target, RenameFlags::EXCHANGE)
+                .map_err(io::Error::from),
+            None => fs::rename(&staged, &target),
+        }
+        .map_err(failed)?;
+        disk::sync_folder(&self.folder);
+        Ok(true)
     }
 
     /// Removes every version that the request covers, unless an installed package needs one.
     pub fn remove(&self, request: &Request, force: bool) -> Result<Vec<Installed>> {
+        let _turn = Turn::take(&self.folder);
         let (removed, kept): (Vec<_>, Vec<_>) =
             (self.list()?.into_iter()).partition(|one| request.accepts(&one.name, &one.version));
         if removed.is_empty() {
@@ -152,23 +179,15 @@ impl Store {
                 format!("Remove {} first, or pass --force.", dependent.name),
             ));
         }
-        let staging = self.staging()?;
+        // Nothing is made here, so that a full disk can be given room.
         for one in &removed {
-            fs::rename(&one.folder, staging.path().join(one.id()))
+            let draft = self.folder.join(format!("{DRAFT_PREFIX}{}", one.id()));
+            fs::rename(&one.folder, &draft)
                 .map_err(|cause| Error::io("remove", &one.folder, cause))?;
+            disk::sync_folder(&self.folder);
+            fs::remove_dir_all(draft).ok();
         }
         Ok(removed)
-    }
-
-    /// A folder on the same disk that no listing shows, and that is deleted when dropped.
-    fn staging(&self) -> Result<TempDir> {
-        let created = DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&self.folder);
-        created
-            .and_then(|()| TempDir::with_prefix_in(".staging-", &self.folder))
-            .map_err(|cause| Error::io("write", &self.folder, cause))
     }
 }
 

@@ -7,7 +7,9 @@ use sno_types::{CapabilityUse, Checked, Import, LoadError, Loader, Mode, Source}
 
 use crate::contents::Contents;
 use crate::manifest::Dependencies;
-use crate::{Capabilities, ENTRY_FILE, Error, Manifest, Package, Result, Store};
+use crate::{
+    Capabilities, ENTRY_FILE, Error, MANIFEST_FILE, Manifest, Package, Result, Store, keys,
+};
 
 /// Checks types and capabilities, and gives warnings. It needs the checker's stack.
 pub(crate) fn verify(
@@ -24,7 +26,15 @@ pub(crate) fn verify(
     let entry = loader.source(&package.id(), ENTRY_FILE)?;
     let checked = sno_types::check(entry, Mode::Program, &mut loader);
     check_types(&checked, package)?;
-    check_capabilities(&checked, package)?;
+    let label = format!("{}/{MANIFEST_FILE}", package.id());
+    let mut warnings = keys::unknown(contents.get(MANIFEST_FILE).unwrap_or_default(), &label);
+    // A capability that seems undeclared may be misspelt.
+    check_capabilities(&checked, package).map_err(|mut error| {
+        error
+            .hint
+            .extend(warnings.iter().map(|it| format!(" {it}.")));
+        error
+    })?;
     let is_defined = |name: &str| {
         let mut defined = checked.names.iter().map(|typed| typed.name.as_str());
         defined.any(|full| full == name || full.rsplit('.').next() == Some(name))
@@ -40,7 +50,8 @@ pub(crate) fn verify(
             package.id()
         )
     };
-    Ok(missing.map(warn).collect())
+    warnings.extend(missing.map(warn));
+    Ok(warnings)
 }
 
 fn check_types(checked: &Checked, package: &Package) -> Result<()> {

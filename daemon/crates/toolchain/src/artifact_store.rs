@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sha2::{Digest, Sha256};
+use sno_packages::sha256;
 use sno_syntax::{Code, Report};
 
 use crate::loader::hash_parts;
@@ -37,11 +37,6 @@ pub struct Stored {
 pub(crate) struct ArtifactStore {
     build: OnceLock<Option<blake3::Hash>>,
     written_bytes: AtomicU64,
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    let digest = Sha256::digest(bytes);
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Toolchain {

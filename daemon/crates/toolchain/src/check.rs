@@ -12,7 +12,7 @@ use sno_types::{Checked, NoImports, Options, Source};
 use crate::loader::{Dependency, FileLoader, hash_parts};
 use crate::{MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, bounded, explain};
 
-/// An estimate of a checked program's memory, from the size of its source.
+/// An estimate of the memory that grows with a program's source.
 const BYTES_PER_SOURCE_BYTE: usize = 40;
 const BYTES_PER_PROGRAM: usize = 4096;
 
@@ -47,6 +47,34 @@ pub(crate) struct Entry {
     pub serial: u64,
     checked: Checked,
     dependencies: Vec<Dependency>,
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        let Checked {
+            sources,
+            names,
+            program,
+            diagnostics,
+            ..
+        } = &self.checked;
+        let texts = sources
+            .files()
+            .map(|(_, file)| BYTES_PER_SOURCE_BYTE * file.text().len());
+        let names = names.iter().map(|typed| typed.name.len() + typed.ty.len());
+        let types = program.iter().map(|program| program.type_bytes());
+        let errors = diagnostics
+            .iter()
+            .map(|found| found.message.len() + found.hint.len());
+        let imports = self.dependencies.iter().map(Dependency::bytes);
+        BYTES_PER_PROGRAM
+            + texts
+                .chain(names)
+                .chain(types)
+                .chain(errors)
+                .chain(imports)
+                .sum::<usize>()
+    }
 }
 
 /// The result of a check, with or without errors.
@@ -116,14 +144,13 @@ impl Toolchain {
         }
         let mut loader = loader();
         let checked = check_guarded(subject, options, &mut loader);
-        let files = checked.sources.files();
-        let source_bytes: usize = files.map(|(_, file)| file.text().len()).sum();
+
         let entry = Entry {
             serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
             checked,
             dependencies: loader.dependencies,
         };
-        let bytes = BYTES_PER_PROGRAM + BYTES_PER_SOURCE_BYTE * source_bytes;
+        let bytes = entry.bytes();
         Program {
             entry: self.programs.insert(key, entry, bytes),
             was_cached: false,

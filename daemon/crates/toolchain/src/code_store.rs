@@ -64,7 +64,7 @@ enum Trouble {
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
-    #[error("its format, {0}, is newer than this program's")]
+    #[error("it has format {0}, which only a newer snod reads")]
     Newer(i64),
 }
 
@@ -103,7 +103,8 @@ impl CodeStore {
         let mut state = lock(&self.disk);
         let outcome = match &mut *state {
             State::Unusable => return None,
-            State::Open(disk) => action(disk).map_err(Trouble::from),
+            // A newer daemon may have taken the file over meanwhile.
+            State::Open(disk) => known_format(&disk.connection).and_then(|_| Ok(action(disk)?)),
             State::Closed => Disk::open(&self.home).and_then(|mut disk| {
                 let outcome = action(&mut disk)?;
                 *state = State::Open(disk);
@@ -116,12 +117,22 @@ impl CodeStore {
 
     fn recover(&self, trouble: &Trouble, state: &mut State) {
         let code = match trouble {
+            Trouble::Sqlite(rusqlite::Error::SqlInputError { error, .. }) => Some(error.code),
             Trouble::Sqlite(error) => error.sqlite_error_code(),
+            Trouble::Io(error) if error.kind() == std::io::ErrorKind::StorageFull => {
+                Some(ErrorCode::DiskFull)
+            }
             _ => None,
         };
         match code {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {}
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            // There may be room again by the next program.
+            Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+                tracing::debug!("machine code was not stored: {trouble}");
+                *state = State::Closed;
+            }
+            // A table or a column that is missing has no code of its own.
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
                 tracing::warn!("replacing the store of machine code: {trouble}");
                 *state = State::Closed;
                 for suffix in ["", "-wal", "-shm"] {
@@ -140,15 +151,13 @@ impl Disk {
     fn open(home: &Home) -> Result<Disk, Trouble> {
         let connection = Connection::open(home.create_dir(FOLDER)?.join(FILE))?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
+        // This comes first: any other statement would take a newer file's tables for damage.
+        let format = known_format(&connection)?;
         // Checksums catch what a crash tears, so no write waits for the disk.
         connection.pragma_update(None, "synchronous", "OFF")?;
-        match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            FORMAT_VERSION => {}
-            newer if newer > FORMAT_VERSION => return Err(Trouble::Newer(newer)),
-            _ => {
-                connection.execute_batch(SCHEMA)?;
-                connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
-            }
+        if format < FORMAT_VERSION {
+            connection.execute_batch(SCHEMA)?;
+            connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
         }
         Ok(Disk {
             connection,
@@ -190,6 +199,13 @@ impl Disk {
             }
         };
         Ok(())
+    }
+}
+
+fn known_format(connection: &Connection) -> Result<i64, Trouble> {
+    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        newer if newer > FORMAT_VERSION => Err(Trouble::Newer(newer)),
+        known => Ok(known),
     }
 }
 

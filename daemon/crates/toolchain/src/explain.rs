@@ -53,7 +53,8 @@ impl Scene<'_> {
                     limits.time.unwrap_or_default().as_secs_f64()
                 ),
                 "Look in {} for a recursion whose arguments never reach its base case, or work that is \
-                 repeated exponentially. If it is only slow, raise `timeout_sec`.",
+                 repeated exponentially. Time spent in `sleep` or waiting for input counts too. \
+                 If it is only slow, raise `timeout_sec`.",
             ),
             Stop::Cancelled => (
                 Code::Timeout,

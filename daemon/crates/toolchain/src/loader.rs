@@ -39,6 +39,12 @@ pub(crate) struct Dependency {
     answer: Result<blake3::Hash, LoadError>,
 }
 
+impl Dependency {
+    pub fn bytes(&self) -> usize {
+        size_of::<Dependency>() + self.importer.len() + self.name.len()
+    }
+}
+
 /// Where a file's own imports start from, and what they must stay inside.
 #[derive(Clone)]
 struct Place {
@@ -147,6 +153,16 @@ impl<'a> FileLoader<'a> {
     fn read(&mut self, from: Place, path: &str) -> Result<Source, LoadError> {
         let read = from.fence.read(from.folder.join(path), MAX_FILE_BYTES);
         let (resolved, bytes) = read.map_err(|error| refusal(path, error.problem, &from))?;
+        if let (None, Reach::Inside(root)) = (&from.package, self.reach)
+            && self.home.hides(&resolved, root.path())
+        {
+            return Err(LoadError {
+                code: Code::PermissionDenied,
+                message: format!("Cannot import \"{path}\": it is inside SNO_HOME"),
+                hint: "Import a file of the project, or an installed package by its name."
+                    .to_owned(),
+            });
+        }
         self.bytes_read += bytes.len();
         let source = Source {
             identity: resolved.to_string_lossy().into_owned(),

@@ -11,7 +11,7 @@ use sno_syntax::{Code, Report};
 use sno_toolchain::{Emit, Mode, NativeTarget, Program, Stored, Subject, build_native, build_wasi};
 
 use super::synoema::diagnostic;
-use super::{Object, read_source};
+use super::{FileOrCode, Object, read_source};
 use crate::tool::{Call, Reply, ToolError};
 
 const MAX_INLINE_BYTES: usize = 16 << 10;
@@ -130,22 +130,18 @@ type Made = Result<(Stored, Option<Stored>), Vec<Report>>;
 
 pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, ToolError> {
     let started = Instant::now();
-    let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
-    let (subject, name) = match (filled(given.source_path), filled(given.code)) {
-        (Some(path), None) => (read_source(call, &path)?, path),
-        (None, Some(code)) => (Subject::text(code), CODE_NAME.to_owned()),
-        _ => {
-            return Err(ToolError::bad_argument(
-                "Give either `source_path` or `code`",
-                "`source_path` names a .sno file of the project, and `code` is a program's text.",
-            ));
-        }
+    let (subject, name) = match FileOrCode::choose(given.source_path, given.code, "sno")? {
+        FileOrCode::File(path) => (read_source(call, &path)?, path),
+        FileOrCode::Code(code) => (Subject::text(code), CODE_NAME.to_owned()),
     };
     let job = Compilation {
         call,
         program: call.check(&subject, Mode::Program),
         name,
-        arch: filled(given.arch).map(|arch| arch.to_lowercase()),
+        arch: given
+            .arch
+            .filter(|arch| !arch.is_empty())
+            .map(|arch| arch.to_lowercase()),
         is_debug: matches!(given.optimization, Some(Optimization::Debug)),
     };
     let made = match given.target.unwrap_or_default() {

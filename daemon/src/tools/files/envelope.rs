@@ -1,10 +1,9 @@
 //! Diagnostics as editors take them. `docs/sno.diagnostic.v1.schema.json` describes the shape.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
 use sno_syntax::{Origin, Report, SourceFile, Stage};
 use sno_toolchain::Program;
+use sno_transports::uri::file_uri;
 
 use super::Object;
 
@@ -69,15 +68,4 @@ fn range(file: &SourceFile, start: (u32, u32), end: (u32, u32)) -> Value {
         json!({"line": line - 1, "character": before.map(char::len_utf16).sum::<usize>()})
     };
     json!({"start": position(start), "end": position(end)})
-}
-
-pub(crate) fn file_uri(path: &str) -> String {
-    path.bytes().fold("file://".to_owned(), |mut uri, byte| {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            uri.push(byte.into());
-        } else {
-            write!(uri, "%{byte:02X}").ok();
-        }
-        uri
-    })
 }

@@ -5,11 +5,12 @@
 pub(crate) mod compile;
 mod envelope;
 mod environment;
+mod source;
 mod synoema;
 mod test_run;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
@@ -17,12 +18,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sno_config::ToolGroup;
 use sno_syntax::Report;
+use sno_toolchain::Subject;
 use sno_toolchain::testing::Language;
-use sno_toolchain::{Subject, path_report};
 
 use crate::tool::{Call, Group, Reply, Tool, ToolError};
-pub(crate) use envelope::file_uri;
+
 pub(crate) use environment::is_sensitive;
+pub(crate) use source::{FileOrCode, read_source};
 use synoema::Synoema;
 pub(crate) use synoema::diagnostic;
 pub(crate) use test_run::{TestReport, test};
@@ -132,6 +134,7 @@ pub(crate) struct RunArguments {
     env: Option<BTreeMap<String, String>>,
     stdin: Option<String>,
     /// Default 10, at most 300
+    #[schemars(range(min = 1))]
     timeout_sec: Option<u64>,
 }
 
@@ -163,17 +166,12 @@ impl Reply for RunResult {
     }
 }
 
-/// Reads a source file of the caller's project.
-pub(crate) fn read_source(call: &Call, path: impl AsRef<Path>) -> Result<Subject, ToolError> {
-    Subject::read(&call.fence()?, path).map_err(|error| path_report(&error).into())
-}
-
 pub(crate) fn check<C: Compiler>(
     call: &Call,
     given: CheckArguments,
 ) -> Result<CheckResult, ToolError> {
     let started = Instant::now();
-    let findings = C::check(call, &read_source(call, given.source_path)?)?;
+    let findings = C::check(call, &read_source(call, &given.source_path)?)?;
     Ok(CheckResult {
         valid: findings.first_error.is_none(),
         findings,
@@ -189,7 +187,7 @@ pub(crate) fn run<C: Compiler>(call: &Call, given: RunArguments) -> Result<RunRe
         stdin: given.stdin.unwrap_or_default(),
         timeout: call.timeout(given.timeout_sec)?,
     };
-    let mut ran = C::run(call, &read_source(call, given.source_path)?, invocation)?;
+    let mut ran = C::run(call, &read_source(call, &given.source_path)?, invocation)?;
     ran.stdout = call.returned(&ran.stdout);
     ran.stderr = call.returned(&ran.stderr);
     Ok(RunResult {

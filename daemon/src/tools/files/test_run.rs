@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_syntax::Report;
 use sno_toolchain::shorten;
-use sno_toolchain::testing::{self, Failure, Filter, Summary, TestResult, Verdict};
+use sno_toolchain::testing::{self, Failure, Filter, Summary, TestFile, TestResult, Verdict};
 
+use super::source::{is_private, path_in};
 use super::{Compiler, Object};
 use crate::tool::{Call, Reply, ToolError};
 
@@ -16,7 +17,7 @@ const FIELD_BYTES: usize = 2048;
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
-    /// A file or folder. Default: the whole project
+    /// A file, a folder or a glob. Default: the whole project
     test_pattern: Option<String>,
     /// A substring or glob of test names or paths
     test_filter: Option<String>,
@@ -67,10 +68,8 @@ impl Reply for TestReport {
 }
 
 pub(crate) fn test<C: Compiler>(call: &Call, given: Arguments) -> Result<TestReport, ToolError> {
-    let root = call.fence()?;
-    let start = Path::new(given.test_pattern.as_deref().unwrap_or("."));
-    let files = testing::find_files(&root, start, C::EXTENSION, root.path())
-        .map_err(|error| ToolError::from(*error))?;
+    let pattern = given.test_pattern.as_deref().unwrap_or(".");
+    let files = test_files(call, pattern, C::EXTENSION)?;
     let filter = Filter::new(given.test_filter.as_deref().unwrap_or_default());
     let progress = |done: usize, total: usize, test: &TestResult| {
         call.progress(done as u64, Some(total as u64), &test.name);
@@ -78,10 +77,31 @@ pub(crate) fn test<C: Compiler>(call: &Call, given: Arguments) -> Result<TestRep
     let summary = testing::run_tests(&*C::for_tests(call)?, &files, &filter, &progress);
     let mut report = TestReport::new(&summary, call.settings().limits.returned_output_bytes());
     if report.total == 0 {
-        let (message, hint) = testing::no_tests(start, given.test_filter.as_deref(), C::EXTENSION);
+        let (message, hint) = testing::no_tests(
+            Path::new(pattern),
+            given.test_filter.as_deref(),
+            C::EXTENSION,
+        );
         report.message = Some(format!("{}. {hint}", shorten(&message, FIELD_BYTES)));
     }
     Ok(report)
+}
+
+/// A pattern that names no file or folder may be a glob over the whole project.
+fn test_files(call: &Call, pattern: &str, extension: &str) -> Result<Vec<TestFile>, ToolError> {
+    let root = call.fence()?;
+    let find = |start: &Path| testing::find_files(&root, start, extension, root.path());
+    let mut files = match find(&path_in(pattern)) {
+        Err(error) if error.code == "not_found" && pattern.contains(['*', '?', '[', '{']) => {
+            let glob = Filter::new(pattern.trim_start_matches("./"));
+            let mut all = find(Path::new(".")).map_err(|error| *error)?;
+            all.retain(|file| glob.admits_file(&file.name));
+            all
+        }
+        found => found.map_err(|error| *error)?,
+    };
+    files.retain(|file| !file.subject.as_ref().is_ok_and(|it| is_private(call, it)));
+    Ok(files)
 }
 
 impl TestReport {

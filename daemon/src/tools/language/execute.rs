@@ -32,6 +32,7 @@ struct RunArguments {
     /// The program's `args`
     args: Option<Vec<String>>,
     /// Default 10, at most 300
+    #[schemars(range(min = 1))]
     timeout_sec: Option<u64>,
 }
 

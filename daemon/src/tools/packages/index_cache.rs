@@ -1,6 +1,6 @@
 //! Keeps a remote registry's index for a while, so that each search is not a download.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use sno_packages::{Registry, Release, Result};
@@ -28,7 +28,7 @@ impl IndexCache {
         if matches!(self.registry, Registry::Folder(_)) {
             return fetch();
         }
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = sno_transports::lock(&self.latest);
         latest.take_if(|(fetched, _)| fetched.elapsed() > LIFETIME);
         let (_, releases) = latest.get_or_insert_with(|| {
             let releases = fetch();

@@ -9,9 +9,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use sno_config::{Settings, ToolGroup};
+use sno_config::ToolGroup;
 use sno_schemas::reply::{Outcome, Valid};
-use sno_schemas::{Cache, Folder, Lab, Params};
+use sno_schemas::{Folder, Lab, Params};
 
 use crate::Shared;
 use crate::tool::{Call, Client, Group, Reply, Tool, ToolError};
@@ -93,15 +93,6 @@ pub fn group() -> Group {
     )
 }
 
-/// What this group keeps warm for all clients.
-pub struct State(Cache);
-
-impl State {
-    pub fn new(_settings: &Settings) -> Self {
-        Self(Cache::default())
-    }
-}
-
 /// The methods that a network client may call without the token.
 pub const READ_ONLY: &[&str] = &[
     "list_schemas",
@@ -136,7 +127,7 @@ pub fn plain(call: &Call, method: &str, params: Option<&RawValue>) -> Value {
 }
 
 fn lab<'a>(shared: &'a Shared, client: &'a Client) -> Lab<'a> {
-    Lab::new(&shared.schemas.0, &client.settings, client.root.as_deref())
+    Lab::new(&shared.schemas, &client.settings, client.root.as_deref())
 }
 
 /// The warning grows rarer, since a harness may never read the pipe that it goes to.

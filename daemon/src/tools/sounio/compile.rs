@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,9 +14,10 @@ use super::diagnostics;
 use super::souc::{Souc, bare, out_of_time, path_of};
 use crate::tool::{Call, ToolError};
 use crate::tools::files::compile::{CompileResult, Optimization, Target};
-use crate::tools::files::{Object, diagnostic, read_source};
+use crate::tools::files::{FileOrCode, Object, diagnostic, read_source};
 
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
@@ -36,12 +37,13 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
     // A fresh folder, so that no earlier output can pass for this one.
     let scratch = call.settings().home.create_dir("tmp");
     let scratch = scratch
+        .inspect(|folder| remove_abandoned(folder))
         .and_then(tempfile::tempdir_in)
         .map_err(cannot_write)?;
-    let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
-    let file = match (filled(given.source_path), filled(given.code)) {
-        (Some(path), None) => read_source(call, path)?,
-        (None, Some(code)) => {
+
+    let file = match FileOrCode::choose(given.source_path, given.code, "sio")? {
+        FileOrCode::File(path) => read_source(call, &path)?,
+        FileOrCode::Code(code) => {
             let path = scratch.path().join("main.sio");
             std::fs::write(&path, &code).map_err(cannot_write)?;
             Subject {
@@ -49,22 +51,14 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
                 bytes: code.into_bytes(),
             }
         }
-        _ => {
-            let hint =
-                "`source_path` names a .sio file of the project, and `code` is a program's text.";
-            return Err(ToolError::bad_argument(
-                "Give either `source_path` or `code`",
-                hint,
-            ));
-        }
     };
     let mut build = Build {
         call,
         souc,
         diagnostics: Vec::new(),
     };
-    let outcome = match filled(given.arch).as_deref() {
-        None | Some("x86_64" | "amd64" | "wasm32") => {
+    let outcome = match given.arch.as_deref() {
+        None | Some("" | "x86_64" | "amd64" | "wasm32") => {
             build.run(&file, given.target.unwrap_or_default(), scratch.path())?
         }
         Some(_) => build.fail(Report::error(
@@ -75,6 +69,20 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
     };
     let outcome = outcome.as_ref().map_err(Box::as_ref);
     Ok(CompileResult::new(outcome, build.diagnostics, started))
+}
+
+/// A daemon that is killed leaves its builds' folders behind.
+fn remove_abandoned(scratch: &Path) {
+    for entry in scratch.read_dir().into_iter().flatten().flatten() {
+        let age = entry
+            .metadata()
+            .ok()
+            .and_then(|found| found.modified().ok()?.elapsed().ok());
+        if age > Some(ABANDONED_AFTER) && entry.file_name().as_encoded_bytes().starts_with(b".tmp")
+        {
+            std::fs::remove_dir_all(entry.path()).ok();
+        }
+    }
 }
 
 fn cannot_write(error: io::Error) -> ToolError {

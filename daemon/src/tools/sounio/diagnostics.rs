@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 use sno_syntax::{Location, Report};
 use sno_toolchain::{Subject, shorten};
+use sno_transports::uri::file_uri;
 
 use super::process::Finished;
-use crate::tools::files::{Findings, Object, file_uri};
+use crate::tools::files::{Findings, Object};
 
 const SCHEMA: &str = "sounio.diagnostic.v1";
 const UNSTRUCTURED: &str = "E001";

@@ -1,5 +1,7 @@
 //! The traffic log: requests and replies as JSON lines, rotated, with secrets left out.
 
+mod secrets;
+
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -16,24 +18,8 @@ use crate::tool::Client;
 
 const FORMAT_VERSION: u32 = 1;
 const FILE_NAME: &str = "traffic.jsonl";
-const HIDDEN: &str = "[redacted]";
-
 /// Larger parameters or replies are logged by their size only.
 const MAX_LOGGED_BYTES: usize = 64 << 10;
-
-/// A shorter value would match all over the place, so it is hidden only under its own key.
-const SHORTEST_SECRET: usize = 6;
-
-const SECRET_WORDS: [&str; 8] = [
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "credential",
-    "cookie",
-    "authorization",
-    "apikey",
-];
 
 pub struct TrafficLog {
     settings: Logging,
@@ -84,16 +70,12 @@ impl TrafficLog {
             &client.settings.llm.anthropic_api_key,
             &client.settings.llm.openai_api_key,
         ];
-        let mut secrets: Vec<String> = known
+        let known = known
             .into_iter()
             .flatten()
             .map(|secret| secret.expose().to_owned())
             .collect();
-        hide_by_key(&mut entry["params"], &mut secrets);
-        // What a reply holds under such a key is mostly a schema or a type, and no secret to seek.
-        hide_by_key(&mut entry["response"], &mut Vec::new());
-        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
-        hide_by_value(&mut entry, &secrets);
+        secrets::hide(&mut entry, known);
         if let Err(error) = self.append(&format!("{entry}\n")) {
             self.first_failure.call_once(|| {
                 tracing::warn!(reason = %"traffic_log_failed", path = %self.folder.display(), detail = %error, "mcp:warning");
@@ -115,12 +97,15 @@ impl TrafficLog {
                 .mode(0o700)
                 .create(&self.folder)?,
         }
-        File::options()
+        let mut file = File::options()
             .create(true)
             .append(true)
             .mode(0o600)
-            .open(path)?
-            .write_all(line.as_bytes())
+            .open(path)?;
+        let length = file.metadata()?.len();
+        // Half a line, as a full disk leaves it, would spoil the next one too.
+        file.write_all(line.as_bytes())
+            .inspect_err(|_| drop(file.set_len(length)))
     }
 
     fn rotate(&self) -> io::Result<()> {
@@ -141,57 +126,4 @@ fn as_json(text: &[u8]) -> Value {
         return json!({"omitted_bytes": text.len()});
     }
     serde_json::from_slice(text).unwrap_or_default()
-}
-
-fn is_secret_key(key: &str) -> bool {
-    let key = key.to_ascii_lowercase().replace('-', "_");
-    key == "env"
-        || key.ends_with("_key")
-        || (key != "progresstoken" && SECRET_WORDS.iter().any(|word| key.contains(word)))
-}
-
-/// Hides what stands under a telling key, and adds it to `secrets`, since a reply may repeat it.
-fn hide_by_key(value: &mut Value, secrets: &mut Vec<String>) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| hide_by_key(item, secrets)),
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                // Some hosts send these objects as strings.
-                if matches!(key.as_str(), "arguments" | "env")
-                    && let Some(Ok(object @ Value::Object(_))) =
-                        field.as_str().map(serde_json::from_str)
-                {
-                    *field = object;
-                }
-                if is_secret_key(key) {
-                    each_string(field, &mut |text| secrets.push(std::mem::take(text)));
-                    *field = HIDDEN.into();
-                } else {
-                    hide_by_key(field, secrets);
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
-fn hide_by_value(value: &mut Value, secrets: &[String]) {
-    each_string(value, &mut |text| {
-        for secret in secrets {
-            if text.contains(secret) {
-                *text = text.replace(secret, HIDDEN);
-            }
-        }
-    });
-}
-
-fn each_string(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
-    match value {
-        Value::String(text) => visit(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),
-        Value::Object(fields) => fields
-            .values_mut()
-            .for_each(|field| each_string(field, visit)),
-        _ => {}
-    }
 }

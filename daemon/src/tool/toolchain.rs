@@ -1,0 +1,67 @@
+//! The toolchain, as one caller may use it.
+
+use std::time::Duration;
+
+use sno_toolchain::{Job, Mode, Program, Reach, Root, Subject, Toolchain, Watch};
+
+use super::{Call, ToolError};
+
+impl Call<'_> {
+    pub(crate) fn toolchain(&self) -> &Toolchain {
+        &self.shared.toolchain
+    }
+
+    /// The project root as a fence for paths, or the error that says how to set one.
+    pub(crate) fn fence(&self) -> Result<Root, ToolError> {
+        self.root().map(Root::from_resolved)
+    }
+
+    fn optional_fence(&self) -> Option<Root> {
+        self.client.root.as_deref().map(Root::from_resolved)
+    }
+
+    /// Checks a text, with its imports confined to the project.
+    pub(crate) fn check(&self, subject: &Subject, mode: Mode) -> Program {
+        let program = self.toolchain().check(subject, mode, &self.reach());
+        self.note_cache(program.was_cached);
+        program
+    }
+
+    pub(crate) fn reach(&self) -> Reach {
+        self.optional_fence().into()
+    }
+
+    /// A job in the project's sandbox, with the configured limits.
+    pub(crate) fn default_job(&self) -> Job {
+        self.toolchain().sandboxed_job(self.optional_fence(), None)
+    }
+
+    /// The deadline that a call asked for, or the default.
+    pub(crate) fn timeout(&self, timeout_sec: Option<u64>) -> Result<Duration, ToolError> {
+        let limits = &self.settings().limits;
+        match timeout_sec {
+            Some(asked) if !(1..=limits.max_timeout_sec).contains(&asked) => {
+                Err(ToolError::bad_argument(
+                    format!("`timeout_sec` cannot be {asked}"),
+                    format!("Give a number from 1 to {}.", limits.max_timeout_sec),
+                ))
+            }
+            _ => Ok(limits.timeout(timeout_sec)),
+        }
+    }
+
+    /// Cuts a program's output to what a reply may hold.
+    pub(crate) fn returned(&self, output: &str) -> String {
+        sno_toolchain::shorten(output, self.settings().limits.returned_output_bytes()).into()
+    }
+}
+
+impl Watch for Call<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.cancel.is_cancelled()
+    }
+
+    fn still_running(&self, elapsed: Duration) {
+        self.progress(elapsed.as_secs(), None, "running");
+    }
+}
