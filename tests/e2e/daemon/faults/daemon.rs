@@ -1,15 +1,16 @@
-//! Sudden deaths, full and read-only disks, and stored files that cannot be used.
+//! The daemon starts whatever state its home is in, and keeps its reports and logs whole.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, chown};
-use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::fs;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use sno_tests::{Client, Fixture, ToolResult, program};
+use sno_tests::{Client, Fixture, Server, ToolResult, program};
 
-use crate::{NOBODY, assert_answers, assert_holds, finish, kill_daemon};
+use super::disks::{ReadOnlyHome, StopOnDrop, with_room_for};
+use super::interrupt::strace;
+use super::machine_code::{assert_runs_machine_code, settle};
+use crate::{assert_answers, assert_holds, finish, kill_daemon};
 
 fn with_reports() -> Fixture {
     let fixture = Fixture::new();
@@ -27,20 +28,18 @@ fn stored_reports(sno: &mut Command) -> Vec<Value> {
     serde_json::from_str(&printed).unwrap_or_else(|_| panic!("{printed}"))
 }
 
-/// This needs a worker, and stores machine code if it can.
 #[track_caller]
-fn assert_runs_machine_code(client: &mut Client) {
-    let arguments = json!({"code": "main = sleep 1; 6 * 7", "timeout_sec": 300});
-    assert_eq!(client.call("run", arguments).ok().text, "42");
-}
-
-/// Stops a daemon that the fixture cannot find by itself.
-struct StopOnDrop(Command);
-
-impl Drop for StopOnDrop {
-    fn drop(&mut self) {
-        let _ = self.0.arg("stop").output();
-    }
+fn assert_cannot_store_a_file(client: &mut Client) {
+    let compiled = client
+        .call(
+            "sno_compile",
+            json!({"code": "rule_on : Int -> Bool\nrule_on t = t > 1", "target": "wasm"}),
+        )
+        .structured;
+    assert_eq!(
+        (&compiled["status"], &compiled["diagnostics"][0]["code"]),
+        (&json!("error"), &json!("io_error"))
+    );
 }
 
 #[test]
@@ -91,15 +90,12 @@ fn on_a_full_disk_it_starts_serves_and_stops() {
     finish(fixture.command("snod").arg("stop"));
     fs::remove_dir_all(fixture.home().join("run")).unwrap();
 
-    // With no room for a single byte in any file, every write fails as it does on a full disk.
-    let mut shell = fixture.other_command("sh");
-    shell
-        .args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" 2>/dev/null"])
-        .arg(program("synoema-mcp"));
     let _stop = StopOnDrop(fixture.command("snod"));
-    let mut client = Client::spawn(&mut shell).initialized();
+    let mut client = Client::spawn(with_room_for(0, &fixture, "synoema-mcp").stderr(Stdio::null()))
+        .initialized();
     assert_runs_machine_code(&mut client);
     assert_eq!(report(&mut client, "later").error()["code"], "io_error");
+    assert_cannot_store_a_file(&mut client);
     assert_holds(&finish(fixture.command("snod").arg("stop")).1, "Stopped");
     assert_eq!(stored_reports(&mut fixture.command("sno")).len(), 1);
 }
@@ -111,40 +107,19 @@ fn with_a_read_only_home_it_starts_serves_and_stops() {
     finish(fixture.command("snod").arg("stop"));
     fs::remove_dir_all(fixture.home().join("run")).unwrap();
 
-    // No mode binds root, so root hands the fixture and the programs to another user.
-    let is_root = rustix::process::geteuid().is_root();
-    let set_mode = |path: &std::path::Path, mode| {
-        fs::set_permissions(path, Permissions::from_mode(mode)).unwrap()
-    };
-    let owner = is_root.then_some(NOBODY);
-    for (path, mode) in [
-        (fixture.folder(), 0o700),
-        (fixture.home(), 0o500),
-        (&fixture.home().join("reports.db"), 0o400),
-    ] {
-        chown(path, owner, None).unwrap();
-        set_mode(path, mode);
-    }
-    let command = |name: &str| {
-        let copy = fixture.root().join(name);
-        if !copy.exists() && fs::hard_link(program(name), &copy).is_err() {
-            fs::copy(program(name), &copy).unwrap();
-        }
-        let mut command = fixture.other_command(copy);
-        owner.map(|user| command.uid(user));
-        command
-    };
+    let home = ReadOnlyHome::of(&fixture);
+    let command = |name| home.command(name);
     let _stop = StopOnDrop(command("snod"));
     let mut client = Client::spawn(&mut command("synoema-mcp")).initialized();
     assert_runs_machine_code(&mut client);
     assert_eq!(report(&mut client, "later").error()["code"], "io_error");
+    assert_cannot_store_a_file(&mut client);
     assert_eq!(stored_reports(&mut command("sno")).len(), 1);
     let listener = client.result("snod/status", json!({}))["listeners"][0].take();
     assert_holds(&finish(command("snod").arg("stop")).1, "Stopped");
 
     let socket = listener.as_str().unwrap().trim_start_matches("socket ");
     fs::remove_dir_all(socket.strip_suffix("/snod.sock").unwrap()).unwrap();
-    set_mode(fixture.home(), 0o700);
 }
 
 #[test]
@@ -173,6 +148,7 @@ fn files_of_a_newer_format_are_never_overwritten() {
     report(&mut client, "earlier").ok();
     assert_runs_machine_code(&mut client);
     finish(fixture.command("snod").arg("stop"));
+    settle(&fixture);
     let files = ["cache/machine-code.sqlite", "reports.db"].map(|name| {
         let mut bytes = fs::read(fixture.home().join(name)).unwrap();
         bytes[VERSION_BYTE] = 99;
@@ -188,9 +164,69 @@ fn files_of_a_newer_format_are_never_overwritten() {
         "upgrade snod",
     );
     assert_answers(&mut client);
+    settle(&fixture);
     assert!(
         files
             .iter()
             .all(|(path, bytes)| fs::read(path).unwrap() == *bytes)
     );
+}
+
+#[test]
+fn on_a_disk_too_full_for_its_folder_it_starts_elsewhere() {
+    let fixture = Fixture::new();
+    let _stop = StopOnDrop(fixture.command("snod"));
+    let rules = [
+        "trace=/^mkdir".into(),
+        "inject=/^mkdir:error=ENOSPC:when=1".into(),
+    ];
+    let mut command = strace(&fixture, &fixture.folder().join("trace"), &rules);
+    let mut server = Server::start(command.arg(program("snod")).arg("serve"));
+    assert_answers(&mut fixture.mcp());
+    let status = fixture.status();
+    assert!(status["auto_started"] == false && !fixture.home().join("run").exists());
+    assert_holds(&finish(fixture.command("snod").arg("stop")).1, "Stopped");
+    assert!(server.wait().success());
+    let socket = status["listeners"][0]
+        .as_str()
+        .unwrap()
+        .trim_start_matches("socket ");
+    fs::remove_dir_all(socket.strip_suffix("/snod.sock").unwrap()).unwrap();
+}
+
+#[test]
+fn a_disk_that_fills_leaves_no_half_line_in_the_traffic_log() {
+    let fixture = with_reports();
+    let mut client = Client::spawn(
+        with_room_for(8, &fixture, "snod")
+            .arg("--stdio")
+            .stderr(Stdio::null()),
+    )
+    .initialized();
+    for code in [
+        "1".to_owned(),
+        format!("2{}", " ".repeat(9000)),
+        "3".to_owned(),
+    ] {
+        client.call("eval", json!({"code": code})).ok();
+    }
+    let log = fs::read_to_string(fixture.home().join("mcp-traffic/traffic.jsonl")).unwrap();
+    let code =
+        |line| serde_json::from_str::<Value>(line).unwrap()["params"]["arguments"]["code"].take();
+    assert_eq!(log.lines().map(code).collect::<Vec<_>>(), ["1", "3"]);
+}
+
+#[test]
+fn a_lock_file_with_unknown_words_does_not_hide_its_holder() {
+    let fixture = Fixture::new();
+    let mut server = fixture.serve(&[]);
+    let words = format!("{} of a later version", server.pid());
+    let lock = fixture.write(fixture.home().join("run/snod.lock"), &words);
+    assert_holds(
+        &finish(fixture.command("snod").arg("serve")).1,
+        "already runs",
+    );
+    assert_eq!(fs::read_to_string(lock).unwrap(), words);
+    assert_holds(&finish(fixture.command("snod").arg("stop")).1, "Stopped");
+    assert!(server.wait().success());
 }
