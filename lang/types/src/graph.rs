@@ -186,6 +186,15 @@ impl Graph {
         (fields, rest.map(|rest| self.find(rest).0))
     }
 
+    /// How many nodes a record's fields are spread over. Each field that inference finds adds one.
+    pub fn row_pieces(&self, record: TypeId) -> usize {
+        let rest = |piece: &TypeId| match self.node(*piece) {
+            Node::Record(_, rest) => rest,
+            _ => None,
+        };
+        std::iter::successors(Some(record), rest).count()
+    }
+
     /// The type of a field, if `record` is a record that is known to have it.
     pub fn field(&self, mut record: TypeId, label: Label) -> Option<TypeId> {
         while let Node::Record(run, rest) = self.node(record) {

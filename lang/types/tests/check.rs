@@ -1,7 +1,7 @@
 //! Inferred types, and the checker's budgets. What programs do is tested in `tests/language`.
 
 use sno_syntax::Code;
-use sno_types::{Checked, Mode, NoImports, Source};
+use sno_types::{Checked, Mode, NoImports, Options, Source};
 
 fn with_checked<T: Send>(source: &str, look: impl FnOnce(&Checked) -> T + Send) -> T {
     std::thread::scope(|scope| {
@@ -215,6 +215,11 @@ fn many_uses_of_a_large_declaration_are_too_complex() {
             "C ".repeat(50_000)
         ),
         format!(
+            "f r = [{}{}]",
+            numbered(1_000, |n| format!("r.a{n} ")),
+            "r.a999 ".repeat(20_000)
+        ),
+        format!(
             "mod {long}\n{}",
             numbered(5_000, |n| format!("  v{n} = 1\n"))
         ),
@@ -232,6 +237,21 @@ fn many_uses_of_a_large_declaration_are_too_complex() {
     ] {
         assert_eq!(codes(&source), [Code::TooComplex], "{}", &source[..40]);
     }
+}
+
+#[test]
+fn many_doctests_that_fail_on_a_large_record_are_too_complex() {
+    let fields = numbered(20_000, |n| format!("a{n}=1,"));
+    let source = format!(
+        "r = {{{fields}}}\n{}a = 1",
+        "--- example: r\n".repeat(2_000)
+    );
+    let options = Options {
+        tests: true,
+        ..Options::default()
+    };
+    let checked = sno_types::check(Source::text(source), options, &mut NoImports);
+    assert_eq!(checked.diagnostics[0].code, Code::TooComplex);
 }
 
 #[test]

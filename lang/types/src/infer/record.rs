@@ -29,6 +29,13 @@ impl<'a> Checker<'a> {
         distinct
     }
 
+    fn known_field(&mut self, record: TypeId, label: Label) -> Option<TypeId> {
+        let graph = &self.program.graph;
+        self.solver
+            .spend(graph.row_pieces(record) / 2)
+            .then(|| graph.field(record, label))?
+    }
+
     fn field_value(
         &mut self,
         label: Label,
@@ -36,7 +43,7 @@ impl<'a> Checker<'a> {
         hint: Option<TypeId>,
         why: Why<'a>,
     ) -> (Label, Expr) {
-        let value = match hint.and_then(|record| self.program.graph.field(record, label)) {
+        let value = match hint.and_then(|record| self.known_field(record, label)) {
             Some(ty) => Expr {
                 ty,
                 ..self.check(value, ty, why)
@@ -93,7 +100,7 @@ impl<'a> Checker<'a> {
         label: Label,
         name: &Ident,
     ) -> TypeId {
-        if let Some(known) = self.program.graph.field(record, label) {
+        if let Some(known) = self.known_field(record, label) {
             return known;
         }
         let (field, rest) = (self.fresh(), self.fresh());

@@ -113,6 +113,9 @@ impl<'a> Checker<'a> {
         self.is_in_doctest = false;
         let mut found = std::mem::replace(&mut self.diagnostics, diagnostics);
         found.retain(Diagnostic::is_error);
+        // Only the budget bounds the errors of all doctests, and wording one may sort every field.
+        self.solver
+            .spend(found.len() * self.program.graph.fields.own().len());
         found.splice(..0, doctest.errors.iter().cloned());
         let name = doctest.subject.as_deref().unwrap_or("example");
         self.solver.spend(name.len());
