@@ -6,6 +6,7 @@ mod eval;
 mod files;
 mod firmware;
 mod rule;
+mod rule_files;
 mod simulate;
 mod verify;
 mod wasm;

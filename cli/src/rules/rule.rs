@@ -1,19 +1,18 @@
 //! `sno rule`
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::RangedU64ValueParser;
 use sno_author::{
-    Backend, DEFAULT_BOARD, DEFAULT_EXAMPLES, Library, Outcome, Pair, Pipeline, Task, Written,
+    Backend, DEFAULT_BOARD, DEFAULT_EXAMPLES, Library, Outcome, Pair, Pipeline, Task,
 };
 use sno_config::{Llm, LlmBackend, LlmTask, ModelChoice};
 use sno_rules::Board;
 use sno_syntax::{FileId, Origin, SourceFile};
 use sno_toolchain::Toolchain;
 
-use super::{board, files};
+use super::{board, files, rule_files};
 use crate::input::read_source;
 use crate::language::Status;
 use crate::models::{self, ModelFlags};
@@ -114,7 +113,7 @@ pub fn run(args: Args) -> Status {
         return Err(print_failure(&outcome));
     };
     println!("{report}");
-    store(&args, &task, rule, &report)
+    rule_files::store(&args.output, args.force, &task, rule, &report)
 }
 
 fn read_pairs(file: &Path) -> Result<Vec<Pair>, ExitCode> {
@@ -156,58 +155,4 @@ fn print_failure(outcome: &Outcome) -> ExitCode {
         );
     }
     ExitCode::FAILURE
-}
-
-fn store(args: &Args, task: &Task, rule: &Written, report: &str) -> Status {
-    let stem = rule
-        .name
-        .strip_prefix("rule_")
-        .filter(|stem| !stem.is_empty());
-    let path = |ending: &str| {
-        args.output
-            .join(format!("{:.100}.{ending}", stem.unwrap_or("rule")))
-    };
-    let source = format!("-- {}\n{}", task.quoted(), rule.code);
-    let mut outputs = vec![
-        ("sno", source.as_bytes()),
-        ("report.md", report.as_bytes()),
-        ("wasm", &rule.wasm),
-    ];
-    if let Some(object) = &rule.object {
-        outputs.push(("o", &object.bytes));
-        outputs.extend(object.header.iter().map(|header| ("h", header.as_bytes())));
-    }
-    let is_ours = match fs::read_to_string(path("sno")) {
-        Ok(old) => {
-            fs::read_to_string(path("report.md")).is_ok_and(|report| is_reported(&old, &report))
-        }
-        Err(_) => !path("sno").exists(),
-    };
-    let first_line = |text: &[u8]| text.split(|byte| *byte == b'\n').next().map(<[u8]>::to_vec);
-    let is_in_the_way = |(ending, new): &&(&str, &[u8])| match *ending {
-        "sno" => !is_ours,
-        "h" => fs::read(path("h")).is_ok_and(|old| first_line(&old) != first_line(new)),
-        _ => false,
-    };
-    if let Some((ending, _)) = outputs.iter().find(is_in_the_way).filter(|_| !args.force) {
-        return Err(output::wrong_call(
-            "bad_argument",
-            format!(
-                "{} exists, and is not as `sno rule` left it",
-                path(ending).display()
-            ),
-            "Name another folder with `-o`, or replace it with `--force`.",
-        ));
-    }
-    fs::create_dir_all(&args.output).map_err(|error| files::cannot_write(&args.output, &error))?;
-    (outputs.iter())
-        .try_for_each(|(ending, bytes)| files::write(&path(ending), bytes, files::PLAIN))
-}
-
-/// Whether a source file holds just the prompt and the code that its report shows.
-fn is_reported(source: &str, report: &str) -> bool {
-    let shown = report.split("\n- ").next().unwrap_or_default().lines();
-    let shown = shown.filter_map(|line| line.strip_prefix("    "));
-    let written = source.trim_start_matches("-- ").lines().map(str::trim_end);
-    shown.eq(written.filter(|line| !line.is_empty()))
 }

@@ -60,6 +60,15 @@ fn an_edited_rule_is_replaced_only_by_force() {
     assert_eq!(fs::read_to_string(&path).unwrap(), edited);
     rule(&fixture, &["--mock", "--force"]).ok();
     assert_ne!(fs::read_to_string(&path).unwrap(), edited);
+    assert!(!path.with_extension("o").exists() && !path.with_extension("h").exists());
+}
+
+#[test]
+fn nothing_is_written_when_one_file_cannot_be() {
+    let fixture = Fixture::new();
+    fixture.write("out/close_inlet_valve.wasm/mine", "");
+    assert_eq!(rule(&fixture, &["--mock", "--force"]).status, 2);
+    assert_eq!(fs::read_dir(fixture.root().join("out")).unwrap().count(), 1);
 }
 
 #[test]
