@@ -2,14 +2,16 @@
 //! guess at makes it refuse.
 
 mod condition;
+mod cursor;
+mod reader;
 mod words;
 
 use sno_syntax::Report;
 
 use crate::sentence::{self, Piece};
 use crate::{Result, error};
-use condition::Condition;
-use words::{ACTIONS, BEYOND, FILLERS, OPENERS, UNITS, has};
+use cursor::Cursor;
+use words::{ACTIONS, BEYOND, FILLERS, OPENERS, TIMES, has, is_unit};
 
 pub const NAME: &str = "the mock, which is not a model but a small parser of comparisons";
 
@@ -18,16 +20,16 @@ const MAX_NAME_WORDS: usize = 6;
 pub fn write(prompt: &str) -> Result<String> {
     let mut pieces = sentence::pieces(prompt);
     while pieces.pop_if(|last| has(".,!", last.text())).is_some() {}
-    let (action, condition) = split(&pieces);
-    if let [verb, next, ..] = condition
-        && has(ACTIONS, verb.text())
-        && has("the,a,an,on,off", next.text())
-    {
-        return Err(refuse(
-            "which reading is meant, without a `when`".to_owned(),
-        ));
+    // The pieces are in lower case, where it would pass for metres.
+    let is_millions = |(at, _)| {
+        prompt[..at].ends_with(|c: char| c.is_ascii_digit())
+            && !prompt[at + 1..].starts_with(char::is_alphanumeric)
+    };
+    if prompt.match_indices('M').any(is_millions) {
+        return Err(refuse("whether `M` is millions".to_owned()));
     }
-    let condition = Condition::read(condition)?;
+    let (action, condition) = split(&pieces);
+    let condition = reader::condition(Cursor(condition), condition.len() < pieces.len())?;
     let mut name = action_words(action)?;
     if name.is_empty() {
         name = condition.readings.iter().map(|r| r.name.clone()).collect();
@@ -49,10 +51,11 @@ pub fn write(prompt: &str) -> Result<String> {
 
 /// The action and the condition of "A when C", "when C, A", "if C [then] A" or a bare "C".
 fn split(pieces: &[Piece]) -> (&[Piece], &[Piece]) {
-    let Some(opener) = pieces.iter().position(|piece| has(OPENERS, piece.text())) else {
+    let from = |at: usize| Cursor(&pieces[at..]);
+    let Some(opener) = (0..pieces.len()).find(|at| from(*at).is_at(OPENERS)) else {
         return (&[], pieces);
     };
-    let rest = &pieces[opener + 1..];
+    let rest = &pieces[opener + from(opener).longest(OPENERS)..];
     if opener > 0 {
         return (&pieces[..opener], rest);
     }
@@ -64,7 +67,8 @@ fn split(pieces: &[Piece]) -> (&[Piece], &[Piece]) {
     match last(&["then", "->", ":"]).or(last(&[","]).filter(|at| !joins_on(at))) {
         Some(at) => (&rest[at + 1..], &rest[..at]),
         None => {
-            let ends_amount = |piece: &Piece| piece.is_number() || has(UNITS, piece.text());
+            let ends_amount =
+                |piece: &Piece| piece.is_number() || is_unit(piece.text()) || piece.text() == ")";
             let parts = |pair: &[Piece]| ends_amount(&pair[0]) && has(ACTIONS, pair[1].text());
             let length = rest
                 .windows(2)
@@ -83,12 +87,17 @@ fn action_words(action: &[Piece]) -> Result<Vec<String>> {
         let is_amount = piece.is_number()
             && (at < 2
                 || has("to,at,for,by,every,above,below,over,under", text_at(at - 1))
-                || has(UNITS, text_at(at + 1)));
+                || has("set,dim,limit", text_at(0))
+                || is_unit(text_at(at + 1)));
+        let is_condition = at + 1 == action.len() && has(TIMES, piece.text())
+            || at == 0 && piece.text() == "count";
         match piece.text() {
             "," | ":" => {}
             word if has(FILLERS, word) => {}
-            word if is_amount || has(BEYOND, word) => return Err(refuse_at(&action[at..])),
-            word => name.push(identifier(word).ok_or_else(|| refuse_at(&action[at..]))?),
+            word if is_amount || is_condition || has(BEYOND, word) => {
+                return Err(Cursor(&action[at..]).refusal());
+            }
+            word => name.push(identifier(word).ok_or_else(|| Cursor(&action[at..]).refusal())?),
         }
     }
     Ok(name)
@@ -98,14 +107,6 @@ fn identifier(word: &str) -> Option<String> {
     let name = word.trim_end_matches("'s").replace(['-', '.'], "_");
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     (is_plain && word.starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(name)
-}
-
-fn refuse_at(rest: &[Piece]) -> Box<Report> {
-    let words: Vec<&str> = rest.iter().take(6).map(Piece::text).collect();
-    match words.is_empty() {
-        true => refuse("a sentence that ends before its comparison does".to_owned()),
-        false => refuse(format!("`{}`", sno_llm::printable(&words.join(" ")))),
-    }
 }
 
 fn refuse(what: String) -> Box<Report> {

@@ -1,22 +1,26 @@
 //! All the words that the mock knows. In each list, commas part the entries.
 
 /// What follows starts the condition.
-pub const OPENERS: &str = "when,whenever,if,while,once";
+pub const OPENERS: &str = "when,whenever,if,while,once,as soon as,as long as,any time,every time,in case,\
+    provided,provided that";
 
 /// They start an action.
 pub const ACTIONS: &str = "turn,switch,start,stop,open,close,shut,raise,sound,trigger,send,run,activate,\
-    deactivate,enable,disable,alert,alarm,warn,notify,heat,cool,irrigate,ventilate,cut";
+    deactivate,enable,disable,alert,alarm,warn,notify,heat,cool,irrigate,ventilate,cut,keep,set,dim";
+
+/// Readings whose names start as an action does.
+pub const NO_ACTIONS: &str = "sound level,sound pressure,heat index,heat flux,run time";
 
 pub const COMPARISONS: [(&str, &str); 6] = [
     (
         ">=",
-        ">=,at least,at or above,at or over,no less than,not less than,no lower than,not below,not under,\
-            greater than or equal to,more than or equal to,reaches,reach",
+        ">=,at least,at or above,at or over,greater than or equal to,greater or equal to,\
+            more than or equal to,equal to or greater than,equal to or above,reaches,reach",
     ),
     (
         "<=",
-        "<=,at most,at or below,at or under,no more than,not more than,no higher than,not above,not over,\
-            less than or equal to,does not exceed,doesn't exceed",
+        "<=,at most,at or below,at or under,less than or equal to,less or equal to,\
+            equal to or less than,equal to or below",
     ),
     (
         ">",
@@ -28,42 +32,99 @@ pub const COMPARISONS: [(&str, &str); 6] = [
         "<,below,under,less than,fewer than,lower than,smaller than,slower than,colder than,cooler than,\
            shorter than",
     ),
-    ("!=", "!=,not equal to,does not equal,differs from"),
-    ("==", "==,=,equals,equal to,exactly"),
+    ("!=", "!=,differs from"),
+    ("==", "==,=,equals,equal,equal to,exactly"),
 ];
 
 /// They follow an amount, as in "30 or more".
 pub const OPEN_ENDS: [(&str, &str); 2] = [
-    (">=", "or more,or higher,or above,or greater,or over"),
-    ("<=", "or less,or lower,or below,or fewer,or under"),
+    (
+        ">=",
+        "or more,or higher,or above,or greater,or over,and above,and over,and up",
+    ),
+    (
+        "<=",
+        "or less,or lower,or below,or fewer,or under,and below,and under",
+    ),
 ];
 
-pub const INSIDE: &str = "between";
-pub const OUTSIDE: &str = "not between,outside,outside of,outside the range,outside the range of";
+pub const INSIDE: &str = "between,in the range,in the range of";
+pub const OUTSIDE: &str = "outside,outside of,outside the range,outside the range of";
 
 /// They stand between a reading and its comparison.
-pub const VERBS: &str = "is,are,goes,go,gets,get,rises,rise,climbs,climb,falls,fall,drops,drop,dips,sinks,\
-    reads,becomes,stays,remains,lies";
+pub const VERBS: &str = "is,are,goes,go,gets,get,reads,becomes,stays,stay,remains,lies";
+
+/// Verbs that go with only one direction.
+pub const MOVES: [(&str, &str); 2] = [
+    (">", "rises,rise,climbs,climb,increases"),
+    ("<", "falls,fall,drops,drop,dips,sinks,decreases"),
+];
+
+/// One of the first before one of the second ends a name, as in "the pressure drop exceeds 5".
+pub const NOUN_MOVES: [&str; 2] = [
+    "rise,climb,fall,drop",
+    "is,goes,gets,exceeds,reaches,>,<,>=,<=",
+];
+
+/// A number alone may follow them.
+pub const EQUATING: &str = "is,are,reads,isn't,isnt,aren't,arent";
+
+pub const DENIALS: &str =
+    "not,no,isn't,isnt,aren't,arent,does not,doesn't,doesnt,do not,don't,dont";
 
 pub const FILLERS: &str = "the,a,an,its,my,our,of,in,please";
 
 /// They would change what a sentence means, in ways that the mock cannot follow.
-pub const BEYOND: &str = "not,no,never,don't,doesn't,isn't,cannot,unless,until,except,but,otherwise,else,\
+pub const BEYOND: &str = "not,no,never,don't,doesn't,isn't,dont,doesnt,isnt,cant,wont,didnt,cannot,even,\
+    unless,until,except,but,otherwise,else,\
     after,before,during,since,within,again,twice,times,consecutive,than,minus,plus,half,when,whenever,if,\
-    while,once,then,between,neither,nor,without,hysteresis,count";
+    while,once,then,between,neither,nor,without,hysteresis";
 
 /// No reading's name has one.
-pub const CONNECTIVES: &str =
-    "and,or,by,for,from,to,with,has,have,was,been,that,which,they,either,both";
+pub const CONNECTIVES: &str = "and,or,by,for,from,to,with,has,have,had,was,been,that,which,it,they,them,either,\
+    both,none,all,any,each,every,as,where,must,should,shall,be,being";
 
-pub const UNITS: &str = "%,percent,per cent,°,º,c,f,k,℃,℉,deg,degree,degrees,celsius,fahrenheit,kelvin,rh,\
-    mm,cm,m,km,ft,inches,meters,metres,millimeters,millimetres,centimeters,centimetres,mg,g,kg,lb,lbs,t,\
-    grams,kilograms,tonnes,ml,l,liters,litres,gallons,m3,m³,pa,hpa,kpa,mpa,bar,mbar,psi,mmhg,mv,v,kv,volts,\
-    ma,a,amps,amperes,w,kw,kwh,watts,ohms,hz,khz,rpm,bpm,ms,s,sec,second,seconds,min,minute,minutes,h,hour,\
-    hours,days,kmh,kph,mph,knots,ppm,ppb,lux,lx,db,dba,dbm,µg,μg,ug,dl,ntu,nm,steps,beats,breaths,ph,/,per";
+/// After a reading's name, they say something of it that is no comparison.
+pub const QUALIFIERS: &str = "can,could,may,might,will,would,does,did,almost,nearly,about,roughly,approximately,\
+    around,rarely,seldom,hardly,barely,sometimes,often,usually,ever,just,slightly,far,much,changes,grows,\
+    varies,differs,deviates,moves,jumps,runs,lasts,takes,stops,fails,squared";
+
+/// At the end of an action, they are a condition of its own.
+pub const TIMES: &str =
+    "night,nights,nighttime,daytime,overnight,weekdays,weekends,morning,evening";
+
+/// Other names of a unit, after the usual one. Degrees are left out, since they may be of any scale.
+pub const UNIT_NAMES: [(&str, &str); 18] = [
+    ("", "°,º,deg,degree,degrees"),
+    ("%", "percent,per cent"),
+    ("c", "celsius,℃"),
+    ("f", "fahrenheit,℉"),
+    ("k", "kelvin"),
+    ("mm", "millimeters,millimetres"),
+    ("cm", "centimeters,centimetres"),
+    ("m", "meter,metre,meters,metres"),
+    ("g", "grams"),
+    ("kg", "kilograms"),
+    ("l", "liter,litre,liters,litres"),
+    ("v", "volt,volts"),
+    ("a", "amp,amps,amperes"),
+    ("w", "watt,watts"),
+    ("s", "sec,second,seconds"),
+    ("min", "minute,minutes"),
+    ("h", "hour,hours"),
+    ("/", "per"),
+];
+
+pub const UNITS: &str = "%,c,f,k,rh,mm,cm,m,km,ft,inches,mg,g,kg,lb,lbs,t,tonnes,ml,l,gallons,m3,m³,pa,hpa,\
+    kpa,mpa,bar,mbar,psi,mmhg,mv,v,kv,ma,a,w,kw,kwh,ohms,hz,khz,rpm,bpm,ms,s,min,h,days,kmh,kph,mph,knots,\
+    ppm,ppb,lux,lx,db,dba,dbm,µg,μg,ug,dl,ntu,nm,steps,beats,breaths,ph,/";
 
 pub const KEYWORDS: &str = "mod,use,import,trait,impl,type,true,false,test,prop,scope,spawn,derive,case,\
     requires,ensures,ensure,async,fn,await,result,prev";
+
+pub fn is_unit(word: &str) -> bool {
+    has(UNITS, word) || UNIT_NAMES.iter().any(|(_, names)| has(names, word))
+}
 
 pub fn has(list: &str, word: &str) -> bool {
     list.split(',').any(|entry| entry == word)

@@ -52,6 +52,52 @@ fn it_writes_comparisons() {
             "heat when the test falls below minus 5",
             "rule_heat the_test = the_test < -5",
         ),
+        (
+            "stop when error count is above 5",
+            "rule_stop error_count = error_count > 5",
+        ),
+        (
+            "stop when x is not 5 and y isn't above one",
+            "rule_stop x y = x != 5 && y <= 1",
+        ),
+        (
+            "stop when x does not go above 5 or y is no higher than 2",
+            "rule_stop x y = x <= 5 || y <= 2",
+        ),
+        (
+            "stop when x isnt between 2 and 8 inclusive",
+            "rule_stop x = x < 2 || x > 8",
+        ),
+        (
+            "stop when x is not below 2 and not above 9",
+            "rule_stop x = x >= 2 && x <= 9",
+        ),
+        (
+            "stop when x drops to 5 or y rises to more than 9",
+            "rule_stop x y = x <= 5 || y > 9",
+        ),
+        ("stop when x doesn't fall below 5", "rule_stop x = x >= 5"),
+        (
+            "stop when x > 1 or y > 2, and z > 3",
+            "rule_stop x y z = (x > 1 || y > 2) && z > 3",
+        ),
+        (
+            "if x > 1 and (y > 2 or z > 3) stop",
+            "rule_stop x y z = x > 1 && (y > 2 || z > 3)",
+        ),
+        ("stop as soon as x is 30 and above", "rule_stop x = x >= 30"),
+        (
+            "stop when x > 5 m and x < 9 metres",
+            "rule_stop x = x > 5 && x < 9",
+        ),
+        (
+            "stop when temp > 300 K or sound level above 80 dB",
+            "rule_stop temp sound_level = temp > 300 || sound_level > 80",
+        ),
+        (
+            "stop when the pressure drop exceeds 5",
+            "rule_stop pressure_drop = pressure_drop > 5",
+        ),
     ] {
         let outcome =
             by_mock(prompt, "stm32").unwrap_or_else(|error| panic!("{prompt}: {error:?}"));
@@ -92,6 +138,29 @@ fn it_refuses_what_it_would_have_to_guess() {
         "when level > 9, flow < 2",
         "开阀 when 水位 > 5",
         "alarm when level > 1e3",
+        "alarm when temp falls more than 5 degrees",
+        "alarm when temp drops over 5",
+        "alarm when temp increases more than 5",
+        "alarm when temp changes more than 5",
+        "alarm when temp is not above 5 or below 2",
+        "alarm when temp is no longer above 5",
+        "alarm when temp does not not exceed 5",
+        "alarm when temp almost exceeds 30",
+        "alarm when temp stops being above 30",
+        "alarm when none of the sensors exceed 30",
+        "alarm when pump runs longer than 5 minutes",
+        "alarm when rpm is above 3k",
+        "alarm when cycles exceed 2M",
+        "alarm when (x > 1",
+        "start fan when temp > 30 and stop below 20",
+        "start fan at night when temp > 30",
+        "alarm even if temp > 30",
+        "dont alarm when temp > 30",
+        "set speed 50 when lux > 30",
+        "count the cycles when load > 3",
+        "keep temp below 30",
+        "temperature should be above 30",
+        "fan off below 25",
     ] {
         let error = by_mock(prompt, "stm32").expect_err(prompt);
         assert_eq!(error.code, "prompt_not_understood", "{prompt}");
@@ -101,8 +170,7 @@ fn it_refuses_what_it_would_have_to_guess() {
 
 #[test]
 fn no_order_of_its_words_makes_it_panic() {
-    let words =
-        "when if then , . and or a the it is above between outside not more 5 -2.5 ° % > = - é x";
+    let words = "when if then , . and or a the it is above between outside not more 5 -2.5 ° % > = - é x ( ) falls to";
     let words: Vec<&str> = words.split(' ').collect();
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..300 {
