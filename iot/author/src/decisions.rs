@@ -10,10 +10,12 @@ use sno_rules::{Rule, Runner, Scalar, Tier, Value};
 use sno_syntax::Code;
 use sno_toolchain::Program;
 
-use crate::steps::{Inputs, around, steps, sweep, value};
-use crate::thresholds;
+use crate::steps::{Inputs, Scale, around, sweep};
+use crate::thresholds::{self, Threshold};
 
 const SETTINGS_TRIED: usize = 1500;
+/// Chance would seldom make many comparisons hold at once, or fail at once.
+const ONE_SIDED_TRIED: usize = 64;
 /// Searching costs far more than comparing two sides.
 const SETTINGS_SEARCHED: usize = 24;
 const MAX_THRESHOLDS: usize = 8;
@@ -45,16 +47,23 @@ pub fn of(program: &Program, warnings: &mut Vec<String>) -> Vec<Decisions> {
         return Vec::new();
     };
     let (code, started) = (program.sources.entry().text(), Instant::now());
-    let table = |rule| {
+    let table = |rule: &Rule| {
         let runner = Runner::new(program, &device, rule).ok()?;
-        Some(
-            Explorer {
-                rule,
-                runner,
-                started,
-            }
-            .table(code, warnings),
-        )
+        let params = rule.params.iter().enumerate();
+        let written =
+            params.map(|(at, param)| thresholds::written(code, &rule.name, at, &param.name));
+        let written: Vec<_> = written.collect();
+        let scales = rule.params.iter().zip(&written);
+        let mut explorer = Explorer {
+            rule,
+            runner,
+            scales: scales
+                .map(|(param, written)| Scale::new(param.ty, written))
+                .collect(),
+            started,
+            failure: None,
+        };
+        Some(explorer.table(code, &written, warnings))
     };
     device
         .rules
@@ -67,19 +76,24 @@ pub fn of(program: &Program, warnings: &mut Vec<String>) -> Vec<Decisions> {
 struct Explorer<'a> {
     rule: &'a Rule,
     runner: Runner<'a>,
+    /// One for each parameter.
+    scales: Vec<Scale>,
     started: Instant,
+    /// Why a row of the table has no result, if not for a contract.
+    failure: Option<Code>,
 }
 
 impl Explorer<'_> {
-    fn table(&mut self, code: &str, warnings: &mut Vec<String>) -> Decisions {
+    fn table(
+        &mut self,
+        code: &str,
+        compared: &[Vec<Threshold>],
+        warnings: &mut Vec<String>,
+    ) -> Decisions {
         let rule = self.rule;
         let params = || rule.params.iter().enumerate();
-        let written = params().map(|(at, param)| {
-            steps(
-                param.ty,
-                thresholds::written(code, &rule.name, at, &param.name),
-            )
-        });
+        let scaled = self.scales.iter().zip(compared);
+        let written = scaled.map(|(scale, all)| scale.steps(all.iter().map(|one| one.number)));
         let written: Vec<Vec<i64>> = written.collect();
         let mut numbers = thresholds::numbers(code);
         // A computed threshold may lie beyond every number that is written.
@@ -88,9 +102,12 @@ impl Explorer<'_> {
                 .iter()
                 .fold(1.0, |far: f64, number| far.max(number.abs()));
         numbers.extend([-far, 0.0, far]);
-        let pools = params().map(|(_, param)| around(&steps(param.ty, numbers.clone())));
+        let pools = self
+            .scales
+            .iter()
+            .map(|scale| around(&scale.steps(numbers.iter().copied())));
         let pools: Vec<Vec<i64>> = pools.collect();
-        let settings = self.settings(&written, &pools);
+        let settings = self.settings(compared, &written, &pools);
 
         let mut rows = Vec::new();
         for (at, param) in params().filter(|(_, param)| param.ty != Scalar::Unit) {
@@ -106,7 +123,7 @@ impl Explorer<'_> {
             }
             for group in groups {
                 let threshold = match group.len() {
-                    3 => format!("{} at {}", param.name, value(param.ty, group[1][at])),
+                    3 => format!("{} at {}", param.name, self.scales[at].value(group[1][at])),
                     _ => param.name.clone(),
                 };
                 rows.extend(group.iter().map(|inputs| self.row(&threshold, inputs)));
@@ -115,6 +132,12 @@ impl Explorer<'_> {
         if rows.is_empty() {
             let any = settings.first().cloned();
             rows.push(self.row("none", &any.unwrap_or(vec![0; pools.len()])));
+        }
+        if let Some(code) = self.failure {
+            warnings.push(format!(
+                "{} fails with {code} in some of its decisions.",
+                rule.name
+            ));
         }
         if self.started.elapsed() > TIME {
             warnings.push(format!(
@@ -130,12 +153,21 @@ impl Explorer<'_> {
     }
 
     /// Inputs that the rule admits, from around its own thresholds and its other numbers.
-    fn settings(&mut self, written: &[Vec<i64>], pools: &[Vec<i64>]) -> Vec<Inputs> {
+    fn settings(
+        &mut self,
+        compared: &[Vec<Threshold>],
+        written: &[Vec<i64>],
+        pools: &[Vec<i64>],
+    ) -> Vec<Inputs> {
         let mut random = Rng::with_seed(1);
         let mut settings: Vec<Inputs> = Vec::new();
-        for _ in 0..SETTINGS_TRIED {
+        for round in 0..SETTINGS_TRIED + ONE_SIDED_TRIED {
             let draw = |(at, param): (usize, &sno_rules::Param)| match param.ty {
                 Scalar::Bool => random.i64(0..=1),
+                _ if round >= SETTINGS_TRIED && !compared[at].is_empty() => {
+                    let one = compared[at][random.usize(..compared[at].len())];
+                    self.scales[at].step(one.number) + one.sides[round % 2]
+                }
                 _ if written[at].is_empty() || random.u8(0..4) == 0 => {
                     *random.choice(&pools[at]).unwrap_or(&0)
                 }
@@ -262,10 +294,8 @@ impl Explorer<'_> {
     }
 
     fn values(&self, inputs: &Inputs) -> Vec<Value> {
-        let typed = self.rule.params.iter().zip(inputs);
-        typed
-            .map(|(param, steps)| value(param.ty, *steps))
-            .collect()
+        let scaled = self.scales.iter().zip(inputs);
+        scaled.map(|(scale, steps)| scale.value(*steps)).collect()
     }
 
     fn call(&mut self, inputs: &Inputs) -> Result<Value, Code> {
@@ -278,10 +308,13 @@ impl Explorer<'_> {
     }
 
     fn row(&mut self, threshold: &str, inputs: &Inputs) -> Row {
+        let result = self.call(inputs);
+        self.failure =
+            (self.failure).or(result.err().filter(|code| *code != Code::ContractViolation));
         Row {
             threshold: threshold.to_owned(),
             inputs: self.values(inputs).iter().map(Value::to_string).collect(),
-            result: match self.call(inputs) {
+            result: match result {
                 Ok(result) => result.to_string(),
                 Err(code) => format!("trap: {code}"),
             },

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use sno_rules::{Board, Tier};
+use sno_rules::{Board, Rule, Tier};
 use sno_syntax::{FileId, Report};
 use sno_toolchain::{Built, Emit, Mode, NativeTarget, Program, Reach, Subject, Toolchain, Watch};
 use sno_verify::{Finding, Status};
 
-use crate::sentence::{self, Piece};
-use crate::{Attempt, Decisions, Task, decisions, thresholds};
+use crate::{Attempt, Decisions, Task, decisions, numbers};
 
 const VERIFY_TIME: Duration = Duration::from_secs(20);
 
@@ -70,7 +69,8 @@ impl Judge<'_> {
         }
 
         let program = check(&attempt.code);
-        let name = first_rule(&program)?;
+        let rules = runnable_rules(&program)?;
+        let name = rules[0].name.clone();
         attempt.reached = Stage::Checked;
 
         let findings = self.verify(&attempt.code)?;
@@ -82,7 +82,7 @@ impl Judge<'_> {
         let object = native_target(self.task.board).map(native).transpose()?;
         attempt.reached = Stage::Compiled;
 
-        let mut warnings = missing_numbers(self.task.prompt, &attempt.code);
+        let mut warnings = numbers::missing(self.task.prompt, &attempt.code, &rules);
         let decisions = decisions::of(&program, &mut warnings);
         let doubtful = findings
             .iter()
@@ -131,16 +131,24 @@ impl Judge<'_> {
     }
 }
 
-fn first_rule(program: &Program) -> Passed<String> {
+/// At least one, and each such that `sno simulate` and the firmware take it.
+fn runnable_rules(program: &Program) -> Passed<Vec<Rule>> {
     if program.program.is_none() {
         return Err(program.error_reports());
     }
     let rules = sno_rules::rules(program).map_err(|error| vec![program.sources.report(&error)])?;
-    let first = rules.into_iter().next().ok_or_else(|| {
+    if rules.is_empty() {
         let hint = "Write a top-level function whose name starts with `rule_`.";
-        vec![Report::error("no_rule", "The reply holds no rule", hint)]
-    })?;
-    Ok(first.name)
+        return Err(vec![Report::error(
+            "no_rule",
+            "The reply holds no rule",
+            hint,
+        )]);
+    }
+    match rules.iter().find_map(|rule| rule.safe_state().err()) {
+        Some(error) => Err(vec![program.sources.report(&error)]),
+        None => Ok(rules),
+    }
 }
 
 fn native_target(board: Board) -> Option<NativeTarget> {
@@ -149,21 +157,4 @@ fn native_target(board: Board) -> Option<NativeTarget> {
         true => NativeTarget::X86_64Linux,
         false => NativeTarget::Aarch64Linux,
     })
-}
-
-fn missing_numbers(prompt: &str, code: &str) -> Vec<String> {
-    let mut seen = thresholds::numbers(code);
-    let mut warnings = Vec::new();
-    for piece in sentence::pieces(prompt) {
-        if let Piece::Number(text) = piece
-            && let Ok(number) = text.parse()
-            && !seen.contains(&number)
-        {
-            seen.push(number);
-            warnings.push(format!(
-                "The prompt has the number {text}, and the rule does not."
-            ));
-        }
-    }
-    warnings
 }

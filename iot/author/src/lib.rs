@@ -10,6 +10,7 @@ pub mod grammar;
 mod judge;
 mod library;
 mod mock;
+mod numbers;
 mod pipeline;
 mod prompt;
 mod report;

@@ -39,13 +39,36 @@ pub fn retry(prompt: &str, code: &str, errors: &[Report]) -> [Message; 2] {
     ]
 }
 
-/// The first fenced block that has a rule, or else the whole reply.
+/// The first fenced block that defines a rule, or else the reply without the prose around its code.
 pub fn code_in(reply: &str) -> String {
     let mut fenced = reply.split("```").skip(1).step_by(2);
-    let block = fenced.find(|block| block.contains("rule_"));
-    let code = block.map_or(reply, |block| match block.split_once('\n') {
-        Some((language, code)) if !language.contains("rule_") => code,
-        _ => block,
-    });
+    let block = fenced.find(|block| block.contains("rule_") && block.contains('='));
+    let code = match block.map(|block| (block, block.split_once('\n'))) {
+        Some((_, Some((language, code)))) if !language.contains("rule_") => code,
+        Some((block, _)) => block,
+        None => without_prose(reply),
+    };
     format!("{}\n", code.trim())
+}
+
+/// No line of code starts in upper case, has no `=`, and ends as a sentence does.
+fn without_prose(reply: &str) -> &str {
+    let is_code = |line: &str| {
+        let is_sentence = line.starts_with(char::is_uppercase)
+            && !line.contains(" = ")
+            && line.trim_end().ends_with(['.', ':', '!']);
+        !is_sentence && !line.trim().is_empty()
+    };
+    let lines = || reply.split_inclusive('\n');
+    let before: usize = lines()
+        .take_while(|line| !is_code(line))
+        .map(str::len)
+        .sum();
+    let after: usize = lines()
+        .rev()
+        .take_while(|line| !is_code(line))
+        .map(str::len)
+        .sum();
+    let code = reply.get(before..reply.len() - after);
+    code.filter(|code| code.contains("rule_")).unwrap_or(reply)
 }

@@ -1,29 +1,56 @@
 //! A rule's inputs as whole steps, so that each value has neighbours.
 
+use std::ops::RangeInclusive;
+
 use sno_rules::{Scalar, Value};
 
-const FLOAT_STEPS: f64 = 1000.0;
+use crate::thresholds::Threshold;
+
+const FLOAT_PLACES: RangeInclusive<i32> = 3..=12;
 const LARGEST: f64 = 1e15;
 
-/// An Int as it is, a Float in thousandths, a Bool as 0 or 1.
+/// An Int as it is, a Float in thousandths or finer, a Bool as 0 or 1.
 pub type Inputs = Vec<i64>;
 
-pub fn steps(ty: Scalar, numbers: Vec<f64>) -> Vec<i64> {
-    let scale = if ty == Scalar::Float {
-        FLOAT_STEPS
-    } else {
-        1.0
-    };
-    let step = |number: f64| (number * scale).round().clamp(-LARGEST, LARGEST) as i64;
-    sorted(numbers.into_iter().map(step).collect())
+/// How one input's values are counted.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    ty: Scalar,
+    steps_in_one: f64,
 }
 
-pub fn value(ty: Scalar, steps: i64) -> Value {
-    match ty {
-        Scalar::Int => Value::Int(steps),
-        Scalar::Float => Value::Float(steps as f64 / FLOAT_STEPS),
-        Scalar::Bool => Value::Bool(steps != 0),
-        Scalar::Unit => Value::Unit,
+impl Scale {
+    /// Fine enough for each threshold to be a step.
+    pub fn new(ty: Scalar, thresholds: &[Threshold]) -> Scale {
+        let with = |steps_in_one| Scale { ty, steps_in_one };
+        if ty != Scalar::Float {
+            return with(1.0);
+        }
+        let is_exact = |scale: &Scale| {
+            let mut numbers = thresholds.iter().map(|threshold| threshold.number);
+            numbers.all(|number| scale.value(scale.step(number)) == Value::Float(number))
+        };
+        let mut scales = FLOAT_PLACES.map(|places| with(10f64.powi(places)));
+        scales.find(is_exact).unwrap_or(with(1000.0))
+    }
+
+    pub fn step(self, number: f64) -> i64 {
+        (number * self.steps_in_one)
+            .round()
+            .clamp(-LARGEST, LARGEST) as i64
+    }
+
+    pub fn steps(self, numbers: impl Iterator<Item = f64>) -> Vec<i64> {
+        sorted(numbers.map(|number| self.step(number)).collect())
+    }
+
+    pub fn value(self, steps: i64) -> Value {
+        match self.ty {
+            Scalar::Int => Value::Int(steps),
+            Scalar::Float => Value::Float(steps as f64 / self.steps_in_one),
+            Scalar::Bool => Value::Bool(steps != 0),
+            Scalar::Unit => Value::Unit,
+        }
     }
 }
 

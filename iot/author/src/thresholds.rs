@@ -1,6 +1,6 @@
 //! The numbers in a rule's text, and those with which it compares a parameter.
 
-use sno_syntax::ast::{BinaryOp, Decl, Literal, PatternKind};
+use sno_syntax::ast::{BinaryOp, Decl, Function, Literal, PatternKind};
 use sno_syntax::token::Kind;
 use sno_syntax::{FileId, Origin, SourceFile};
 
@@ -8,7 +8,8 @@ use sno_syntax::{FileId, Origin, SourceFile};
 enum Item<'a> {
     Name(&'a str),
     Number(f64),
-    Comparison,
+    /// With [`Threshold::sides`] for its left operand.
+    Comparison([i64; 2]),
     /// What makes its neighbour part of a larger value.
     Arithmetic,
     Other,
@@ -31,7 +32,10 @@ fn items(code: &str) -> Vec<Item<'_>> {
                 let sign = if is_signed { -1.0 } else { 1.0 };
                 value(text).map_or(Item::Other, |value| Item::Number(sign * value))
             }
-            Kind::Op(Eq | NotEq | Less | Greater | LessEq | GreaterEq) => Item::Comparison,
+            Kind::Op(Eq) => Item::Comparison([1, 0]),
+            Kind::Op(NotEq) => Item::Comparison([0, 1]),
+            Kind::Op(Less | LessEq) => Item::Comparison([1, -1]),
+            Kind::Op(Greater | GreaterEq) => Item::Comparison([-1, 1]),
             Kind::Op(Add | Sub | Mul | Div | Rem | Pow) => Item::Arithmetic,
             _ => Item::Other,
         };
@@ -56,35 +60,71 @@ pub fn numbers(code: &str) -> Vec<f64> {
     items(code).into_iter().filter_map(number).collect()
 }
 
-/// The numbers that the equations of `rule` compare directly with one parameter, or match it with.
-pub fn written(code: &str, rule: &str, position: usize, name: &str) -> Vec<f64> {
+/// The numbers of the equations, without those of contracts and tests.
+pub fn deciding(code: &str) -> Vec<f64> {
     let source = SourceFile::new(FileId(0), Origin::User, code);
-    let equations = source
+    let equations = functions(&source).flat_map(|function| function.equations);
+    equations
+        .flat_map(|equation| numbers(source.slice(equation.span)))
+        .collect()
+}
+
+fn functions(source: &SourceFile) -> impl Iterator<Item = Function> {
+    source
         .parse()
         .module
         .decls
         .into_iter()
-        .flat_map(|decl| match decl {
-            Decl::Function(function) if function.name.name == rule => function.equations,
-            _ => Vec::new(),
-        });
+        .filter_map(|decl| match decl {
+            Decl::Function(function) => Some(function),
+            _ => None,
+        })
+}
+
+/// A number that a parameter is compared with.
+#[derive(Clone, Copy)]
+pub struct Threshold {
+    pub number: f64,
+    /// The steps from it to a value for which the comparison fails, and to one for which it holds.
+    pub sides: [i64; 2],
+}
+
+/// Those that the equations of `rule` compare directly with one parameter, or match it with.
+pub fn written(code: &str, rule: &str, position: usize, name: &str) -> Vec<Threshold> {
+    let source = SourceFile::new(FileId(0), Origin::User, code);
+    let own = functions(&source).filter(|function| function.name.name == rule);
     let mut found = Vec::new();
-    for equation in equations {
+    for equation in own.flat_map(|function| function.equations) {
         if let Some(PatternKind::Literal(Literal::Int(number))) =
             equation.params.get(position).map(|p| &p.kind)
         {
-            found.push(*number as f64);
+            let (number, sides) = (*number as f64, [1, 0]);
+            found.push(Threshold { number, sides });
         }
         for window in items(source.slice(equation.span)).windows(5) {
             use Item::{Arithmetic, Comparison, Name, Number};
-            if let [before, Name(compared), Comparison, Number(number), after]
-            | [before, Number(number), Comparison, Name(compared), after] = *window
+            if let [
+                before,
+                Name(compared),
+                Comparison(sides),
+                Number(number),
+                after,
+            ]
+            | [
+                before,
+                Number(number),
+                Comparison(sides),
+                Name(compared),
+                after,
+            ] = *window
                 && compared == name
                 && before != Arithmetic
                 && after != Arithmetic
                 && !matches!(before, Name(_))
             {
-                found.push(number);
+                let sign = if window[1] == Name(name) { 1 } else { -1 };
+                let sides = sides.map(|side| sign * side);
+                found.push(Threshold { number, sides });
             }
         }
     }

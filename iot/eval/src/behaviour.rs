@@ -20,9 +20,7 @@ fn compare(reference: &str, candidate: &str) -> Result<(), String> {
     let (expected, found) = (sno_rules::check(reference), sno_rules::check(candidate));
     let compile = |checked, whose| {
         let device = sno_rules::compile(checked, Tier::Floats).ok();
-        device
-            .filter(|device| !device.rules.is_empty())
-            .ok_or_else(|| format!("The {whose} is no rule for a device"))
+        device.ok_or_else(|| format!("The {whose} is no rule for a device"))
     };
     let (expected_device, found_device) =
         (compile(&expected, "reference")?, compile(&found, "reply")?);

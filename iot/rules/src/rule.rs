@@ -117,7 +117,7 @@ impl Rule {
     }
 
     /// Refuses a `prev` that cannot hold the result.
-    pub(crate) fn check_prev(&self) -> Result<(), Box<Diagnostic>> {
+    fn check_prev(&self) -> Result<(), Box<Diagnostic>> {
         match self.params.iter().find(|param| param.is_prev()) {
             Some(prev) if prev.ty != self.result => Err(Box::new(Diagnostic::error(
                 Code::TypeMismatch,
@@ -133,8 +133,10 @@ impl Rule {
         }
     }
 
-    /// Reads the doc comment's `safe:` lines, as in `--- safe: false, pin 5 = 1`.
+    /// Reads the doc comment's `safe:` lines, as in `--- safe: false, pin 5 = 1`. It fails for any
+    /// rule that a device's loop cannot run.
     pub fn safe_state(&self) -> Result<SafeState, Box<Diagnostic>> {
+        self.check_prev()?;
         let mut state = SafeState {
             result: self.result.zero(),
             pins: Vec::new(),

@@ -42,7 +42,7 @@ pub struct Simulation<'a, R> {
 
 impl<'a, R: Read> Simulation<'a, R> {
     pub fn new(checked: &'a Checked, device: &Device, rule: &'a Rule, csv: R) -> Result<Self> {
-        let safe = rule.check_prev().and_then(|()| rule.safe_state());
+        let safe = rule.safe_state();
         let safe = safe.map_err(|error| checked.sources.report(&error))?;
         let mut runner = Runner::new(checked, device, rule)?;
         runner.pins.make_safe(&safe);

@@ -101,3 +101,57 @@ fn it_warns_of_a_missing_number_and_of_an_input_that_does_nothing() {
         ]
     );
 }
+
+#[test]
+fn a_number_that_decides_nothing_is_missing_unless_it_is_a_range_or_a_label() {
+    let prompt = "Alarm when sensor 2, which reads up to 1200, is above 950.";
+    let warnings = |most, limit| {
+        let code = format!(
+            "rule_a : Int -> Bool\n  requires sensor_2 <= {most}\nrule_a sensor_2 = sensor_2 > {limit}"
+        );
+        answered(prompt, &code).rule.unwrap().warnings
+    };
+    assert_eq!(warnings(1200, 950), [""; 0]);
+    assert_eq!(
+        warnings(950, 95),
+        [
+            "The prompt has the number 1200, and the rule does not.",
+            "The prompt has the number 950, and the rule has it only in a contract or a test.",
+        ]
+    );
+}
+
+#[test]
+fn a_float_moves_in_steps_as_fine_as_its_thresholds() {
+    assert_eq!(
+        rows("rule_a t = t == 2.0625"),
+        [
+            "t at 2.0625: 2.0624 -> false",
+            "t at 2.0625: 2.0625 -> true",
+            "t at 2.0625: 2.0626 -> false"
+        ]
+    );
+}
+
+#[test]
+fn each_of_many_conditions_is_shown_to_matter() {
+    for joint in [" && ", " || "] {
+        let part = |n: usize| [format!("x{n} > {n}"), format!("{n} > x{n}")][n % 2].clone();
+        let code = format!(
+            "rule_a {} = {}",
+            String::from_iter((0..12).map(|n| format!("x{n} "))),
+            Vec::from_iter((0..12).map(part)).join(joint)
+        );
+        assert_eq!(answered("Decide.", &code).rule.unwrap().warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn it_warns_of_a_decision_that_a_device_cannot_reach() {
+    let code = "rule_a : Int -> Int\n  requires n >= 0 && n <= 2001\n\
+                rule_a n = ? n == 2000 -> depth n : 0\n\n\
+                depth n = ? n == 0 -> 1 : depth (n - 1) % 7 * 3 % (n + 1)";
+    let warnings = answered("Decide.", code).rule.unwrap().warnings;
+    let expected = "rule_a fails with stack_overflow in some of its decisions.";
+    assert!(warnings.iter().any(|one| one == expected), "{warnings:?}");
+}

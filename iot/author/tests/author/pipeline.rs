@@ -64,6 +64,16 @@ fn prose_is_dropped_and_the_compiler_mends_what_it_can() {
 }
 
 #[test]
+fn the_code_is_found_without_a_fence_and_after_a_fenced_name() {
+    for reply in [
+        format!("Here is the rule:\n\n{GOOD}\n\nIt closes above 950 mm.\n"),
+        format!("Call it ```rule_close```:\n```sno\n{GOOD}\n```"),
+    ] {
+        assert_eq!(answered(PROMPT, &reply).last().code.trim_end(), GOOD);
+    }
+}
+
+#[test]
 fn a_counterexample_goes_to_the_model_for_repairs() {
     let (writer, repairer) = (
         ScriptedModel::start([OFF_BY_ONE]),
@@ -109,6 +119,16 @@ fn each_stage_can_fail_and_the_attempts_are_bounded() {
             "rule_close level = level > zzzzzzzz".into(),
             Stage::Parsed,
             "unbound_variable",
+        ),
+        (
+            "rule_close prev level = level > 950 && prev > 1".into(),
+            Stage::Parsed,
+            "type_mismatch",
+        ),
+        (
+            "--- safe: maybe\nrule_close level = level > 950".into(),
+            Stage::Parsed,
+            "compile_error",
         ),
         (
             "rule_close level = 950 / level > 1".into(),

@@ -77,7 +77,6 @@ const uint32_t sno_rule_count = {};
 }
 
 fn entry(rule: &Rule, board: Board) -> Result<String, Box<Diagnostic>> {
-    rule.check_prev()?;
     let (name, safe) = (&rule.name, rule.safe_state()?);
     let params: Vec<_> = rule
         .params
