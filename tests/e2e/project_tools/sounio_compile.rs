@@ -105,3 +105,20 @@ fn the_status_is_ok_only_when_a_file_was_made() {
         "unsupported_target"
     );
 }
+
+#[test]
+fn the_folder_of_a_build_that_was_killed_long_ago_is_removed() {
+    let fixture = Fixture::new();
+    let [old, recent] = [".tmpOld", ".tmpRecent"].map(|name| fixture.home().join("tmp").join(name));
+    for folder in [&old, &recent] {
+        fixture.write(folder.join("out"), "half");
+    }
+    fs::File::open(&old)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
+    client_with_souc(&fixture)
+        .call("sounio_compile", json!({"code": "//"}))
+        .ok();
+    assert!(!old.exists() && recent.exists());
+}

@@ -20,7 +20,7 @@ impl Drop for StopOnDrop {
 /// One of our programs, for which a write fails once a file has this many blocks of 512 bytes.
 pub fn with_room_for(blocks: u32, fixture: &Fixture, name: &str) -> Command {
     let mut shell = fixture.other_command("sh");
-    let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\"");
+    let script = format!("trap '' XFSZ; ulimit -S -f {blocks}; exec \"$0\" \"$@\"");
     shell.args(["-c", &script]).arg(program(name));
     shell
 }

@@ -133,3 +133,22 @@ fn a_store_that_a_newer_daemon_takes_over_is_left_to_it() {
     run(&mut client, 2);
     assert_eq!(compilations(&fixture), 1);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn code_is_stored_again_once_there_is_room() {
+    use rustix::process::{Pid, Resource, getrlimit, prlimit};
+    let fixture = Fixture::new();
+    let mut snod = super::disks::with_room_for(0, &fixture, "snod");
+    let mut client =
+        Client::spawn(snod.arg("--stdio").stderr(std::process::Stdio::null())).initialized();
+    run(&mut client, 1);
+    prlimit(
+        Pid::from_raw(client.pid()),
+        Resource::Fsize,
+        getrlimit(Resource::Fsize),
+    )
+    .unwrap();
+    run(&mut client, 2);
+    assert_eq!(compilations(&fixture), 1);
+}
