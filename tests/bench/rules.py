@@ -69,11 +69,16 @@ def replay_in_python(readings: Path) -> None:
             out.writerow([when, celsius, int(celsius) < 3, ""] if int(celsius) > -60 else [when, celsius, "", "trap"])
 
 
-def report_replay(bench: Bench, folder: Path) -> None:
+def write_readings(folder: Path, rows: int) -> Path:
     readings = folder / "readings.csv"
     with readings.open("w") as file:
         file.write("time,celsius\n")
-        file.writelines(f"{row},{-127 if row % 1000 == 0 else row % 40 - 10}\n" for row in range(ROWS))
+        file.writelines(f"{row},{-127 if row % 1000 == 0 else row % 40 - 10}\n" for row in range(rows))
+    return readings
+
+
+def report_replay(bench: Bench, folder: Path) -> None:
+    readings = write_readings(folder, ROWS)
     started = time.perf_counter()
     with subprocess.Popen(
         [bench.programs / "sno", "simulate", FROST, "--input", readings, "--plot", folder / "plot.svg"],

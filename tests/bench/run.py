@@ -13,6 +13,7 @@ import latency
 import load
 import project
 import rules
+import scaling
 import schemas
 import search
 import startup
@@ -28,6 +29,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "search": search.report,
     "rules": rules.report,
     "compute": compute.report,
+    "scaling": scaling.report,
 }
 PROGRAMS = ("sno", "snod", "synoema-mcp")
 

@@ -23,12 +23,12 @@ VALID = '"result":{"ok":true,"errors":[]}'
 Asset = dict[str, Any]
 
 
-def example_scene() -> tuple[Path, Asset]:
+def example_scene(size: int = ASSET_BYTES) -> tuple[Path, Asset]:
     """The scene of the docs, repeated until it has the size."""
     folder = HERE.parents[1] / "docs/schemas-example"
     scene: Asset = json.loads((folder / "examples/scene.evening.json").read_bytes())
     lamps, controls = scene["lamps"], scene["panel"]["controls"]
-    while len(json.dumps(scene)) < ASSET_BYTES:
+    while len(json.dumps(scene)) < size:
         lamps.append(lamps[-2])
         controls.append(controls[-2])
     return folder / "jsonschema", scene
