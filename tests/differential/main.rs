@@ -1,6 +1,6 @@
 //! Runs generated programs in every way that there is, and holds each run against a reference.
 //!
-//! `SEEDS=FROM..TO` chooses other seeds. docs/testing.md has the commands for long runs.
+//! `SEEDS=FROM..TO` chooses other seeds. tests/README.md has the command for a long run.
 
 mod control;
 mod generator;
