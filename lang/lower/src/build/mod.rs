@@ -166,11 +166,7 @@ impl<'c, 'a> Builder<'c, 'a> {
     }
 
     fn numeric(&mut self, op: sno_ir::Op, args: &[Atom]) -> Atom {
-        let repr = match op.result() {
-            sno_ir::Type::I32 => Repr::I32,
-            sno_ir::Type::I64 => Repr::I64,
-            sno_ir::Type::F64 => Repr::F64,
-        };
+        let repr = Repr::result_of(op);
         mir::evaluate(op, args).unwrap_or_else(|| self.emit(repr, Op::Numeric(op), args.to_vec()))
     }
 

@@ -63,6 +63,16 @@ pub enum Repr {
     Cell,
 }
 
+impl Repr {
+    pub fn result_of(op: sno_ir::Op) -> Repr {
+        match op.result() {
+            sno_ir::Type::I32 => Repr::I32,
+            sno_ir::Type::I64 => Repr::I64,
+            sno_ir::Type::F64 => Repr::F64,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atom {
     Var(Var),

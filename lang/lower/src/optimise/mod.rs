@@ -5,6 +5,7 @@ mod compact;
 mod dead;
 mod fold;
 mod joins;
+mod messages;
 mod select;
 mod simplify;
 mod sink;
@@ -86,7 +87,7 @@ impl Optimiser {
     fn improve(&mut self, cx: &mut Context<'_>, mut func: Func) -> Func {
         let mut allowance = calls::GROWTH_ALLOWANCE;
         for _ in 0..MAX_ROUNDS {
-            let mut changed = cx.target.is_device() && dead::remove_messages(cx, &mut func);
+            let mut changed = cx.target.is_device() && messages::remove(cx, &mut func);
             changed |= fold::fold(self, cx, &mut func, &mut allowance);
             changed |= dead::remove(&mut func);
             changed |= joins::thread(cx, &mut func) || joins::unbox(cx, &mut func);

@@ -4,7 +4,6 @@ use super::formula::{Formula, Formulas, Term};
 use crate::mir::{Atom, Block, Exit, Frame, Op, Repr, Step};
 use rustc_hash::FxHashMap;
 use sno_ir::Op::*;
-use sno_ir::Type;
 
 /// Steps, and then a test for a trap.
 pub struct Start {
@@ -77,12 +76,7 @@ impl Writer<'_> {
     }
 
     fn numeric(&mut self, op: sno_ir::Op, args: &[Atom]) -> Atom {
-        let repr = match op.result() {
-            Type::I32 => Repr::I32,
-            Type::I64 => Repr::I64,
-            Type::F64 => Repr::F64,
-        };
-        self.step(repr, Op::Numeric(op), args.to_vec())
+        self.step(Repr::result_of(op), Op::Numeric(op), args.to_vec())
     }
 
     fn negated_if(&mut self, is_negated: bool, value: Atom) -> Atom {
