@@ -43,5 +43,5 @@ for target in "$@"; do
     [ "$target" != source ] || seeds+=("$checkout"/tests/{language/programs,repair/tuning} "$checkout/iot/examples")
     # Without a sanitizer, stable Rust will do. Overflow checks and debug assertions are on.
     cargo fuzz run --fuzz-dir . --sanitizer none --codegen-units 16 "$target" "corpus/$target" "${seeds[@]}" -- \
-        -max_total_time="${FUZZ_SECONDS:-600}" -max_len=6000 -timeout=20 -rss_limit_mb=1024 -print_final_stats=1
+        -max_total_time="${FUZZ_SECONDS:-600}" -max_len=6000 -len_control=10 -timeout=20 -rss_limit_mb=1024
 done
