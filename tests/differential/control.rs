@@ -386,7 +386,7 @@ impl Generator {
                 let parts = vec![
                     self.lambda(&[ty.clone(), other.clone()], ty, depth),
                     self.expr(ty, depth),
-                    self.expr(&other.list(), depth),
+                    self.chain(&other, depth),
                 ];
                 strict("(foldl # # #)", parts, |machine, values| {
                     values[2]

@@ -35,13 +35,6 @@ const TEXTS: [&str; 6] = [
 ];
 const BY_ZERO: Stop = Stop::Failed("DivisionByZero");
 
-fn mapped(machine: &mut Machine, function: &Value, list: &Value) -> Evaluated<Vec<Value>> {
-    list.parts()
-        .into_iter()
-        .map(|item| machine.call(function, item))
-        .collect()
-}
-
 impl Generator {
     fn form(
         &mut self,
@@ -162,9 +155,11 @@ impl Generator {
             10 => ("(# / 4 + # % 7)", |a, b| Some((a / 4).wrapping_add(b % 7))),
             11 => ("(# % 2 - # / 1000)", |a, b| Some(a % 2 - b / 1000)),
             12 => {
-                return self.form("(length #)", &[&other.list()], depth, |_, values| {
-                    Ok(Value::Int(values[0].parts().len() as i64))
-                });
+                return strict(
+                    "(length #)",
+                    vec![self.chain(&other, depth)],
+                    |_, values| Ok(Value::Int(values[0].parts().len() as i64)),
+                );
             }
             13 => {
                 return self.form("(str_len #)", &[&Type::Text], depth, |_, values| {
@@ -180,7 +175,7 @@ impl Generator {
                 );
             }
             _ => {
-                return self.form("(sum #)", &[&int.list()], depth, |_, values| {
+                return strict("(sum #)", vec![self.chain(int, depth)], |_, values| {
                     Ok(Value::Int(
                         values[0]
                             .parts()
@@ -198,11 +193,20 @@ impl Generator {
     }
 
     fn float(&mut self, depth: usize) -> Piece {
-        let (shape, operate): (_, fn(f64, f64) -> Option<f64>) = match self.below(5) {
+        let (shape, operate): (_, fn(f64, f64) -> Option<f64>) = match self.below(6) {
             0 => ("(# + #)", |a, b| Some(a + b)),
             1 => ("(# - #)", |a, b| Some(a - b)),
             2 => ("(# * #)", |a, b| Some(a * b)),
             3 => ("(# / #)", |a, b| (b != 0.0).then_some(a / b)),
+            4 => {
+                let list = self.chain(&Type::Float, depth);
+                return strict("(# |> sum)", vec![list], |_, values| {
+                    let items = values[0].parts();
+                    Ok(Value::Float(
+                        items.iter().fold(0.0, |sum, item| sum + item.float()),
+                    ))
+                });
+            }
             _ => {
                 return self.form("(to_float #)", &[&Type::Int], depth, |_, values| {
                     Ok(Value::Float(values[0].int() as f64))
@@ -217,7 +221,7 @@ impl Generator {
     }
 
     fn truth(&mut self, depth: usize) -> Piece {
-        let (shape, holds): (_, fn(Ordering) -> bool) = match self.below(14) {
+        let (shape, holds): (_, fn(Ordering) -> bool) = match self.below(15) {
             0 | 1 => ("(# == #)", Ordering::is_eq),
             2 => ("(# != #)", Ordering::is_ne),
             3 => ("(# < #)", Ordering::is_lt),
@@ -245,6 +249,7 @@ impl Generator {
                     |_, values| Ok(Value::Bool(values[0].text().contains(values[1].text()))),
                 );
             }
+            14 => return self.searched(depth),
             12 | 13 => [
                 ("(cmp # # == 0)", Ordering::is_eq as fn(Ordering) -> bool),
                 ("(cmp # # != 0)", Ordering::is_ne),
@@ -319,36 +324,7 @@ impl Generator {
             4 => self.form("(drop 1 #)", &[list], depth, |machine, values| {
                 machine.list(values[0].parts().into_iter().skip(1))
             }),
-            5 | 6 => {
-                let shape = if self.below(6) == 0 {
-                    "(pmap # #)"
-                } else {
-                    "(map # #)"
-                };
-                self.form(
-                    shape,
-                    &[&other.to(item), &other.list()],
-                    depth,
-                    |machine, values| {
-                        let items = mapped(machine, &values[0], &values[1])?;
-                        machine.list(items)
-                    },
-                )
-            }
-            7 => self.form(
-                "(filter # #)",
-                &[&item.to(&Type::Bool), list],
-                depth,
-                |machine, values| {
-                    let verdicts = mapped(machine, &values[0], &values[1])?;
-                    let judged = values[1].parts().into_iter().zip(verdicts);
-                    machine.list(
-                        judged
-                            .filter(|(_, verdict)| verdict.is_true())
-                            .map(|(item, _)| item),
-                    )
-                },
-            ),
+            5..=7 => self.transformed(item, depth),
             8 | 9 => self.comprehension(item, other, depth),
             10 if item.is_ordered() => self.form("(sort #)", &[list], depth, |machine, values| {
                 let mut items = values[0].parts();

@@ -45,6 +45,27 @@ fn a_list_of_four_billion_elements_runs_out_of_memory() {
 }
 
 #[test]
+fn a_range_that_is_only_folded_needs_no_memory() {
+    let fixture = Fixture::new();
+    let mut client = fixture.mcp();
+    // As a list, each of these ranges would take more than twice the limit.
+    for (main, expected) in [
+        ("sum [1..n]", "5000000050000000"),
+        (
+            "[1..n] |> filter even |> map (\\k -> k % 4) |> sum",
+            "50000000",
+        ),
+        ("length [k | k <- [1..n], odd k]", "50000000"),
+        ("foldl max 0 (map (\\k -> n / k) [1..n])", "100000000"),
+        ("all (\\k -> n % k == 0) [1..n]", "false"),
+        ("for_each abs [1..n]; 1", "1"),
+    ] {
+        let code = format!("n = 100_000_000\nmain = {main}");
+        assert_eq!(run(&mut client, &code).ok().text, expected, "{main}");
+    }
+}
+
+#[test]
 fn a_string_that_keeps_doubling_runs_out_of_memory() {
     survive(
         "grow s = grow (s ++ s)\nmain = grow \"x\"",

@@ -1,7 +1,7 @@
 //! Calls: direct where the function is known, and through a closure where it is not.
 
 use super::local::{self, Binding, Captures};
-use super::{Builder, Value};
+use super::{Builder, Value, tree};
 use crate::context::Key;
 use crate::layout::Kind;
 use crate::mir::{Atom, Exit, FuncId, Op, Ty};
@@ -36,13 +36,9 @@ enum Target {
 }
 
 impl<'a> Builder<'_, 'a> {
-    pub(super) fn call(&mut self, mut head: &'a Expr, args: &'a [Expr]) -> Atom {
-        let mut groups = vec![args];
-        while let ExprKind::Apply(inner, earlier) = &head.kind {
-            groups.push(earlier);
-            head = inner;
-        }
-        let mut args = groups.into_iter().rev().flatten();
+    pub(super) fn call(&mut self, expr: &'a Expr) -> Atom {
+        let (head, args) = tree::spine(expr);
+        let mut args = args.into_iter();
         let mut callee = self.callee(head);
         // A failure points at the whole call, but not back along a pipeline.
         let own_args = args

@@ -1,5 +1,6 @@
 //! List comprehensions, as one loop for each generator. A range is counted through, not built.
 
+use super::fusion::Total;
 use super::local::Captures;
 use super::{Builder, Dest, Value, tree};
 use crate::layout::{CONS, NIL};
@@ -12,8 +13,10 @@ use sno_types::{Expr, ExprKind, Pattern, Qualifier};
 struct Remaining<'a> {
     qualifiers: &'a [Qualifier],
     element: &'a Expr,
-    list_ty: Ty,
-    /// The elements so far, last first. A single loop needs none: it builds its list in order.
+    /// What is wanted of the elements, if not their list.
+    total: Option<Total>,
+    result_ty: Ty,
+    /// The total so far, or the elements, last first. A single loop builds its list in order.
     collected: Option<Atom>,
 }
 
@@ -25,10 +28,14 @@ impl<'c, 'a> Builder<'c, 'a> {
         &mut self,
         element: &'a Expr,
         qualifiers: &'a [Qualifier],
+        total: Option<Total>,
         whole: &Expr,
     ) -> Atom {
-        let list_ty = self.ty(whole.ty);
-        let empty = self.construct(list_ty, NIL, Vec::new());
+        let result_ty = self.ty(whole.ty);
+        let empty = match total {
+            Some(_) => Total::zero(result_ty),
+            None => self.construct(result_ty, NIL, Vec::new()),
+        };
         let loops = qualifiers
             .iter()
             .filter(|qualifier| matches!(qualifier, Qualifier::Generator(..)))
@@ -36,14 +43,22 @@ impl<'c, 'a> Builder<'c, 'a> {
         let remaining = Remaining {
             qualifiers,
             element,
-            list_ty,
-            collected: (loops > 1).then_some(empty),
+            total,
+            result_ty,
+            collected: (loops > 1 || total.is_some()).then_some(empty),
         };
-        let atom = self.join(list_ty, |b, dest| {
+        let atom = self.join(result_ty, |b, dest| {
             b.qualify(remaining, &|_, collected| collected.unwrap_or(empty), dest)
         });
-        if loops > 1 {
-            self.call_library("reverse", &[Value { atom, ty: list_ty }], list_ty)
+        if loops > 1 && total.is_none() {
+            self.call_library(
+                "reverse",
+                &[Value {
+                    atom,
+                    ty: result_ty,
+                }],
+                result_ty,
+            )
         } else {
             atom
         }
@@ -56,7 +71,9 @@ impl<'c, 'a> Builder<'c, 'a> {
         dest: Dest,
     ) -> Exit {
         let Remaining {
-            list_ty, collected, ..
+            result_ty,
+            collected,
+            ..
         } = remaining;
         let list = match remaining.qualifiers {
             [Qualifier::Guard(test), qualifiers @ ..] => {
@@ -95,13 +112,16 @@ impl<'c, 'a> Builder<'c, 'a> {
                 }
             }
             [] => {
-                let element = self.atom(remaining.element);
-                if let Some(collected) = collected {
-                    let longer = self.construct(list_ty, CONS, vec![element, collected]);
-                    resume(self, Some(longer))
+                let element = self.value(remaining.element);
+                if let Some(so_far) = collected {
+                    let more = match remaining.total {
+                        Some(total) => self.add_to(total, so_far, element),
+                        None => self.construct(result_ty, CONS, vec![element.atom, so_far]),
+                    };
+                    resume(self, Some(more))
                 } else {
                     let rest = resume(self, None);
-                    self.construct(list_ty, CONS, vec![element, rest])
+                    self.construct(result_ty, CONS, vec![element.atom, rest])
                 }
             }
         };
@@ -127,14 +147,14 @@ impl<'c, 'a> Builder<'c, 'a> {
         let captured = inner.captured(&captures);
         let collected = remaining
             .collected
-            .map(|_| inner.param(remaining.list_ty).atom);
+            .map(|_| inner.param(remaining.result_ty).atom);
         let position: Vec<Value> = cursor.iter().map(|part| inner.param(part.ty)).collect();
         let result =
-            collected.unwrap_or_else(|| inner.construct(remaining.list_ty, NIL, Vec::new()));
+            collected.unwrap_or_else(|| inner.construct(remaining.result_ty, NIL, Vec::new()));
         let exit = inner.advance(&position, Exit::Return(result), |b, item, next| {
             let resume = |b: &mut Builder<'_, 'a>, collected: Option<Atom>| {
-                b.emit(
-                    Repr::Cell,
+                b.emit_as(
+                    remaining.result_ty,
                     Op::Call(id),
                     [&captured, collected.as_slice(), next].concat(),
                 )
@@ -152,7 +172,7 @@ impl<'c, 'a> Builder<'c, 'a> {
                 Dest::Return,
             )
         });
-        let func = inner.into_function(remaining.list_ty, exit);
+        let func = inner.into_function(remaining.result_ty, exit);
         self.cx.define(id, func);
 
         let mut args = self.captured(&captures);
@@ -162,11 +182,11 @@ impl<'c, 'a> Builder<'c, 'a> {
                 .into_iter()
                 .chain(cursor.iter().map(|part| part.atom)),
         );
-        self.emit(Repr::Cell, Op::Call(id), args)
+        self.emit_as(remaining.result_ty, Op::Call(id), args)
     }
 
     /// Where a loop starts: a list, or a number and the number to stop at.
-    fn cursor(&mut self, source: &'a Expr) -> Vec<Value> {
+    pub(super) fn cursor(&mut self, source: &'a Expr) -> Vec<Value> {
         let ExprKind::Range(first, last) = &source.kind else {
             return vec![self.value(source)];
         };
@@ -178,7 +198,7 @@ impl<'c, 'a> Builder<'c, 'a> {
     }
 
     /// Takes `done` at the end, and otherwise visits the item with the cursor that follows it.
-    fn advance(
+    pub(super) fn advance(
         &mut self,
         cursor: &[Value],
         done: Exit,

@@ -28,10 +28,13 @@ impl<'a> Builder<'_, 'a> {
                 |b| b.finish(right, dest),
             ),
             ExprKind::Match { .. } => self.match_arms(expr, dest),
-            ExprKind::Block(statements, last) => {
-                self.statements(statements);
-                self.finish(last, dest)
-            }
+            ExprKind::Block(statements, last) => match self.fused(expr) {
+                Some(value) => self.deliver(value, dest),
+                None => {
+                    self.statements(statements);
+                    self.finish(last, dest)
+                }
+            },
             _ => {
                 let value = self.atom(expr);
                 self.deliver(value, dest)
@@ -54,13 +57,13 @@ impl<'a> Builder<'_, 'a> {
             ExprKind::Interpolate(parts) => self.interpolate(parts),
             ExprKind::Local(local) => match self.env[local] {
                 Binding::Value(value) => value.atom,
-                Binding::Function(_) => self.call(expr, &[]),
+                Binding::Function(_) => self.call(expr),
             },
             ExprKind::Def(_)
             | ExprKind::Method(..)
             | ExprKind::Constructor(..)
-            | ExprKind::Lambda(_) => self.call(expr, &[]),
-            ExprKind::Apply(head, args) => self.call(head, args),
+            | ExprKind::Lambda(_) => self.call(expr),
+            ExprKind::Apply(..) => self.fused(expr).unwrap_or_else(|| self.call(expr)),
             ExprKind::If(..)
             | ExprKind::Match { .. }
             | ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {
@@ -69,17 +72,17 @@ impl<'a> Builder<'_, 'a> {
             }
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, expr.span),
             ExprKind::Negate(operand) => self.negate(operand),
-            ExprKind::Block(statements, last) => {
+            ExprKind::Block(statements, last) => self.fused(expr).unwrap_or_else(|| {
                 self.statements(statements);
                 self.atom(last)
-            }
+            }),
             ExprKind::List(elements) => self.list(elements, expr),
             ExprKind::Range(first, last) => {
                 let (bounds, ty) = ([self.value(first), self.value(last)], self.ty(expr.ty));
                 self.call_library("list_range", &bounds, ty)
             }
             ExprKind::Comprehension(element, qualifiers) => {
-                self.comprehension(element, qualifiers, expr)
+                self.comprehension(element, qualifiers, None, expr)
             }
             ExprKind::Record(fields) => {
                 let ty = self.ty(expr.ty);

@@ -52,6 +52,10 @@ fn plain(name: &str) -> Option<Op> {
     })
 }
 
+pub(super) fn is_arithmetic(name: &str) -> bool {
+    matches!(plain(name), Some(Op::Numeric(_)))
+}
+
 impl Builder<'_, '_> {
     pub(super) fn intrinsic(&mut self, name: &str, args: &[Value], result: Ty, span: Span) -> Atom {
         let atoms: Vec<Atom> = args.iter().map(|arg| arg.atom).collect();

@@ -39,6 +39,10 @@ fn nested(function: &Function) -> impl Iterator<Item = &Function> {
     })
 }
 
+pub(super) fn innermost(function: &Function) -> &Function {
+    nested(function).last().unwrap_or(function)
+}
+
 pub(super) fn arity(function: &Function) -> usize {
     nested(function).map(|function| function.params.len()).sum()
 }
@@ -158,7 +162,7 @@ impl<'a> Builder<'_, 'a> {
             let param = self.param(ty);
             self.env.insert(*local, Binding::Value(param));
         }
-        let innermost = nested(function).last().unwrap_or(function);
+        let innermost = innermost(function);
         let exit: Exit = match &innermost.contract {
             Some(contract) => self.under_contract(innermost, contract),
             None => self.finish(&innermost.body, Dest::Return),

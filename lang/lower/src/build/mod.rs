@@ -10,6 +10,8 @@ mod contract;
 mod definition;
 mod export;
 mod expr;
+mod fusion;
+mod harmless;
 mod host;
 mod intrinsic;
 mod local;

@@ -21,6 +21,17 @@ pub fn walk<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
     expr.each_part(&mut |part| walk(part, visit));
 }
 
+/// What is called, and every argument of `(f a) b`. Anything but a call is itself, with none.
+pub fn spine(mut head: &Expr) -> (&Expr, Vec<&Expr>) {
+    let mut args = Vec::new();
+    while let ExprKind::Apply(inner, given) = &head.kind {
+        args.extend(given.iter().rev());
+        head = inner;
+    }
+    args.reverse();
+    (head, args)
+}
+
 impl Context<'_> {
     /// Whether a library function can fail for a reason that its caller could mend.
     /// Only calls of these record their site.

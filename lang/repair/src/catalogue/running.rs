@@ -93,7 +93,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry(
         MemoryLimit,
         "The program holds more memory than it may. Lists are strict, so `[1..n]` builds every \
-         element.",
+         element, unless it goes straight into a fold.",
         limited(
             "main = last (reverse [1..100_000_000])",
             "main = last (reverse [1..100])",

@@ -1,0 +1,287 @@
+//! Chains of `map` and `filter`, with the range before them and the fold after, as one loop.
+//!
+//! The language runs each stage to its end before the next. A loop interleaves them, so it may
+//! hold only one stage whose function could print, fail or run for ever.
+
+use super::local::Captures;
+use super::{Builder, Dest, Value, tree};
+use crate::Goal;
+use crate::layout::{CONS, NIL};
+use crate::mir::{Atom, Exit, Op, Ty};
+use sno_ir::Op::{F64Add, I32Eqz, I64Add};
+use sno_types::{Expr, ExprKind, Pattern, Statement};
+
+/// A longer loop would be too large for the optimiser to copy for its functions.
+const MAX_STAGES: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Action {
+    Map,
+    Filter,
+    Total(Total),
+    Fold,
+    ForEach,
+    /// `any` and `all`, which stop at the first element that gives this answer.
+    Until(bool),
+}
+
+/// A fold that needs no function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Total {
+    Sum,
+    Length,
+}
+
+impl Action {
+    /// The library function's action, and the number of its parameters.
+    fn named(name: &str) -> Option<(Action, usize)> {
+        Some(match name {
+            "map" => (Action::Map, 2),
+            "filter" => (Action::Filter, 2),
+            "sum" => (Action::Total(Total::Sum), 1),
+            "length" => (Action::Total(Total::Length), 1),
+            "foldl" | "fold" => (Action::Fold, 3),
+            "for_each" => (Action::ForEach, 2),
+            "any" => (Action::Until(true), 2),
+            "all" => (Action::Until(false), 2),
+            _ => return None,
+        })
+    }
+
+    fn passes_elements_on(self) -> bool {
+        matches!(self, Action::Map | Action::Filter)
+    }
+}
+
+impl Total {
+    pub(super) fn zero(ty: Ty) -> Atom {
+        match ty {
+            Ty::FLOAT => Atom::float(0.0),
+            _ => Atom::I64(0),
+        }
+    }
+}
+
+/// One call of a chain, as it is written.
+struct Link<'a> {
+    action: Action,
+    /// The arguments before the list.
+    leading: Vec<&'a Expr>,
+    list: &'a Expr,
+    whole: &'a Expr,
+}
+
+#[derive(Clone, Copy)]
+struct Stage {
+    action: Action,
+    function: Option<Value>,
+    /// The total so far.
+    total: Option<Value>,
+    result: Ty,
+    is_harmless: bool,
+}
+
+impl<'a> Builder<'_, 'a> {
+    /// The value of `expr`, if it is a chain in which a list need not be built.
+    pub(super) fn fused(&mut self, expr: &'a Expr) -> Option<Atom> {
+        // The library's `sum` can overflow, and must then say where it was called.
+        if self.cx.target.goal != Goal::Fast || self.cx.target.check_overflow || self.in_library {
+            return None;
+        }
+        let last = self.link(expr)?;
+        if let (Action::Total(total), ExprKind::Comprehension(element, qualifiers)) =
+            (last.action, &last.list.kind)
+        {
+            return Some(self.comprehension(element, qualifiers, Some(total), expr));
+        }
+        let mut source = last.list;
+        let mut links = vec![last];
+        while let Some(link) = self.link(source)
+            && link.action.passes_elements_on()
+        {
+            source = link.list;
+            links.push(link);
+        }
+        if links.len() == 1 && !matches!(source.kind, ExprKind::Range(..)) {
+            return None;
+        }
+
+        let mut stages: Vec<Stage> = links.iter().map(|link| self.stage(link)).collect();
+        stages.reverse();
+        let (mut cursor, mut left) = (self.cursor(source), stages.as_slice());
+        while !left.is_empty() {
+            let (together, later) = left.split_at(fusible(left));
+            (cursor, left) = (vec![self.call_loop(together, &cursor)], later);
+        }
+        Some(cursor[0].atom)
+    }
+
+    fn link(&mut self, whole: &'a Expr) -> Option<Link<'a>> {
+        // A pipe is a block that names its left side.
+        let (call, piped) = match &whole.kind {
+            ExprKind::Block(statements, call) => match statements.as_slice() {
+                [Statement::Bind(Pattern::Bind(name), list)] => (&**call, Some((*name, list))),
+                _ => return None,
+            },
+            _ => (whole, None),
+        };
+        let (head, mut leading) = tree::spine(call);
+        let (action, _) = self
+            .library_name(head)
+            .and_then(Action::named)
+            .filter(|(_, arity)| *arity == leading.len())?;
+        let mut list = leading.pop()?;
+        if let Some((name, left_side)) = piped {
+            let is_name = |expr: &Expr| matches!(expr.kind, ExprKind::Local(used) if used == name);
+            // The arguments will be evaluated before the left side.
+            let mut can_move = is_name(list);
+            for arg in &leading {
+                can_move &= self.cx.is_harmless(arg, 0);
+                tree::walk(arg, &mut |part| {
+                    can_move &= self.cx.spend(1) && !is_name(part);
+                });
+            }
+            list = can_move.then_some(left_side)?;
+        }
+        Some(Link {
+            action,
+            leading,
+            list,
+            whole,
+        })
+    }
+
+    fn library_name(&mut self, head: &Expr) -> Option<&'a str> {
+        let program = self.cx.program;
+        let def = match head.kind {
+            ExprKind::Def(def) => def,
+            ExprKind::Method(of, method) if Some(of) == program.library_trait("Seq") => {
+                let ty = self.ty(head.ty);
+                let implementing = self.cx.implementing_type(of, method, ty);
+                self.cx.find_method(of, method, implementing)?
+            }
+            _ => return None,
+        };
+        program.is_library_def(def).then(|| &*program.def(def).name)
+    }
+
+    fn stage(&mut self, link: &Link<'a>) -> Stage {
+        let result = self.ty(link.whole.ty);
+        let values: Vec<Value> = link.leading.iter().map(|arg| self.value(arg)).collect();
+        let zero = matches!(link.action, Action::Total(_)).then_some(Value {
+            atom: Total::zero(result),
+            ty: result,
+        });
+        let is_harmless = |function: &&Expr| self.cx.is_harmless(function, values.len());
+        Stage {
+            action: link.action,
+            function: values.first().copied(),
+            total: values.get(1).copied().or(zero),
+            result,
+            is_harmless: link.leading.first().is_none_or(is_harmless),
+        }
+    }
+
+    /// Makes and calls the loop that takes each element through these stages.
+    fn call_loop(&mut self, stages: &[Stage], cursor: &[Value]) -> Value {
+        let (id, ty) = (self.cx.lifted(), stages[stages.len() - 1].result);
+        let mut inner = self.lift(&Captures::default(), Default::default());
+        let mut as_params = stages.to_vec();
+        for stage in &mut as_params {
+            stage.function = stage.function.map(|function| inner.param(function.ty));
+            stage.total = stage.total.map(|total| inner.param(total.ty));
+        }
+        let position: Vec<Value> = cursor.iter().map(|part| inner.param(part.ty)).collect();
+        let last = as_params[as_params.len() - 1];
+        let at_end = match (last.action, last.total) {
+            (_, Some(total)) => total.atom,
+            (Action::ForEach, _) => Atom::Unit,
+            (Action::Until(answer), _) => Atom::I32((!answer).into()),
+            _ => inner.construct(ty, NIL, Vec::new()),
+        };
+        let exit = inner.advance(&position, Exit::Return(at_end), |b, mut item, next| {
+            let unchanged = arguments(&as_params, next);
+            for stage in &mut as_params {
+                item = b.take_through(stage, item, |b| {
+                    let result = b.emit_as(ty, Op::Call(id), unchanged.clone());
+                    b.deliver(result, Dest::Return)
+                });
+            }
+            let mut result = b.emit_as(ty, Op::Call(id), arguments(&as_params, next));
+            if last.action.passes_elements_on() {
+                result = b.construct(ty, CONS, vec![item.atom, result]);
+            }
+            b.deliver(result, Dest::Return)
+        });
+        let func = inner.into_function(ty, exit);
+        self.cx.define(id, func);
+
+        let start: Vec<Atom> = cursor.iter().map(|part| part.atom).collect();
+        let atom = self.emit_as(ty, Op::Call(id), arguments(stages, &start));
+        Value { atom, ty }
+    }
+
+    /// Writes what a stage does with an item, and gives the item for the next stage.
+    fn take_through(
+        &mut self,
+        stage: &mut Stage,
+        item: Value,
+        skip: impl FnOnce(&mut Self) -> Exit,
+    ) -> Value {
+        let operands: Vec<Atom> = stage.total.iter().chain([&item]).map(|v| v.atom).collect();
+        let outcome = match (stage.action, stage.function) {
+            (Action::Total(total), _) => Value {
+                atom: self.add_to(total, operands[0], item),
+                ty: stage.result,
+            },
+            (_, Some(function)) => Value {
+                ty: self.cx.split_function(function.ty, operands.len()).1,
+                atom: self.apply(function, operands),
+            },
+            _ => unreachable!("every other action has a function"),
+        };
+        match stage.action {
+            Action::Map => return outcome,
+            Action::Total(_) | Action::Fold => stage.total = Some(outcome),
+            Action::ForEach => {}
+            Action::Until(true) => self.leave_if(outcome.atom, |_| Exit::Return(Atom::TRUE)),
+            Action::Until(false) => self.leave_unless(outcome.atom, |_| Exit::Return(Atom::FALSE)),
+            Action::Filter => self.leave_unless(outcome.atom, skip),
+        }
+        item
+    }
+
+    fn leave_unless(&mut self, condition: Atom, leave: impl FnOnce(&mut Self) -> Exit) {
+        let fails = self.numeric(I32Eqz, &[condition]);
+        self.leave_if(fails, leave);
+    }
+
+    pub(super) fn add_to(&mut self, total: Total, so_far: Atom, item: Value) -> Atom {
+        match (total, item.ty) {
+            (Total::Length, _) => self.numeric(I64Add, &[so_far, Atom::I64(1)]),
+            (Total::Sum, Ty::FLOAT) => self.numeric(F64Add, &[so_far, item.atom]),
+            (Total::Sum, _) => self.numeric(I64Add, &[so_far, item.atom]),
+        }
+    }
+}
+
+/// How many of the first stages can share a loop.
+fn fusible(stages: &[Stage]) -> usize {
+    let mut has_effects = false;
+    let fits = |stage: &&Stage| {
+        // Stopping early would leave out an earlier stage's effects.
+        let clashes = !stage.is_harmless || matches!(stage.action, Action::Until(_));
+        let fits = !(has_effects && clashes);
+        has_effects |= !stage.is_harmless;
+        fits
+    };
+    stages.iter().take(MAX_STAGES).take_while(fits).count()
+}
+
+fn arguments(stages: &[Stage], cursor: &[Atom]) -> Vec<Atom> {
+    let values = stages
+        .iter()
+        .flat_map(|stage| stage.function.into_iter().chain(stage.total));
+    let atoms = values.map(|value| value.atom);
+    atoms.chain(cursor.iter().copied()).collect()
+}

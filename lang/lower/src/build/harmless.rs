@@ -1,0 +1,93 @@
+//! Whether code is sure to end, with no effect and no failure. Nothing can tell when it ran.
+
+use super::{intrinsic, local, tree};
+use crate::context::Context;
+use sno_types::{BinaryOp, Expr, ExprKind, Function, Literal, Pattern, Program, Statement};
+
+/// How many expressions one question may look at. This is also what refuses a recursion.
+const MAX_VISITS: usize = 200;
+
+impl Context<'_> {
+    /// Whether it is harmless to evaluate `expr`, and to give its value so many arguments.
+    pub fn is_harmless(&self, expr: &Expr, arguments: usize) -> bool {
+        let program = self.program;
+        let comparisons = [self.structural.eq, self.structural.ord];
+        let mut methods = comparisons
+            .into_iter()
+            .flat_map(|of| program.impls(of))
+            .flat_map(|written| &written.methods);
+        let mut inspection = Inspection {
+            program,
+            compares_plainly: methods.all(|method| program.is_library_def(*method)),
+            visits: 0,
+        };
+        inspection.call(expr, arguments)
+    }
+}
+
+struct Inspection<'a> {
+    program: &'a Program,
+    /// A program's own `Eq` or `Ord` can do anything.
+    compares_plainly: bool,
+    visits: usize,
+}
+
+impl Inspection<'_> {
+    fn call(&mut self, expr: &Expr, more: usize) -> bool {
+        self.visits += 1;
+        let (head, args) = tree::spine(expr);
+        let given = args.len() + more;
+        if self.visits > MAX_VISITS || !args.iter().all(|arg| self.call(arg, 0)) {
+            return false;
+        }
+        match &head.kind {
+            ExprKind::Constructor(..) => true,
+            ExprKind::Lambda(function) => self.function(function, given),
+            ExprKind::Def(id) => {
+                let def = self.program.def(*id);
+                match &def.function {
+                    Some(function) => self.function(function, given),
+                    None => intrinsic::is_arithmetic(&def.name),
+                }
+            }
+            _ => given == 0 && self.value(head),
+        }
+    }
+
+    fn function(&mut self, function: &Function, given: usize) -> bool {
+        let (arity, innermost) = (local::arity(function), local::innermost(function));
+        given < arity
+            || given == arity && innermost.contract.is_none() && self.call(&innermost.body, 0)
+    }
+
+    fn value(&mut self, expr: &Expr) -> bool {
+        use BinaryOp::*;
+        let mut is_harmless = match &expr.kind {
+            ExprKind::Binary(Divide | Remainder, _, divisor) => match divisor.kind {
+                ExprKind::Literal(Literal::Int(number)) => number != 0,
+                ExprKind::Literal(Literal::Float(number)) => number != 0.0,
+                _ => false,
+            },
+            ExprKind::Binary(Or | And | Add | Subtract | Multiply | Cons | Append, ..) => true,
+            ExprKind::Binary(op, ..) => *op != Power && self.compares_plainly,
+            ExprKind::Match { exhaustive, .. } => *exhaustive && self.compares_plainly,
+            ExprKind::Block(statements, _) => statements.iter().all(|statement| {
+                matches!(
+                    statement,
+                    Statement::Bind(Pattern::Bind(_) | Pattern::Wildcard, _)
+                )
+            }),
+            ExprKind::Literal(_)
+            | ExprKind::Local(_)
+            | ExprKind::Negate(_)
+            | ExprKind::If(..)
+            | ExprKind::List(_)
+            | ExprKind::Record(_)
+            | ExprKind::Field(..)
+            | ExprKind::Update(..) => true,
+            _ => false,
+        };
+        expr.each_part(&mut |part| is_harmless = is_harmless && self.call(part, 0));
+        is_harmless
+    }
+}
