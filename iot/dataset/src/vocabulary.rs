@@ -23,7 +23,7 @@ pub struct Vertical {
 pub struct Sensor {
     /// Its last word names the parameter.
     pub phrase: &'static str,
-    /// A pattern of the ways to write the unit.
+    /// A pattern of the ways to write one unit. Each number of a prompt draws its own.
     pub unit: &'static str,
     pub range: RangeInclusive<i64>,
     /// The range is in tenths, and the parameter is a Float.
@@ -112,7 +112,7 @@ const INDUSTRIAL: Vertical = Vertical {
     name: "industrial",
     sensors: &[
         whole("level", " mm", 100, 1500),
-        whole("pressure", "( kPa| bar| psi)", 4, 900),
+        whole("pressure", "( kPa| kilopascals)", 4, 900),
         whole("bearing temperature", CELSIUS, 40, 180),
         whole("vibration", " mm/s", 2, 60),
         whole("motor current", AMPS, 5, 250),
@@ -223,7 +223,7 @@ const WEARABLE: Vertical = Vertical {
 const AUTOMOTIVE: Vertical = Vertical {
     name: "automotive",
     sensors: &[
-        whole("speed", "( km/h| mph)", 5, 180),
+        whole("speed", "( km/h| kph)", 5, 180),
         whole("coolant temperature", CELSIUS, 60, 130),
         whole("outside temperature", CELSIUS, -20, 15),
         whole("tyre pressure", " kPa", 120, 340),

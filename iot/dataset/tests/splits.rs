@@ -8,6 +8,22 @@ fn dataset() -> Vec<Entry> {
     generate(DEFAULT_SEED, DEFAULT_COUNT)
 }
 
+/// The rule's pieces, with a position in place of its own name and each parameter's.
+fn without_names(entry: &Entry) -> Vec<String> {
+    let (name, _) = entry.code.split_once(' ').unwrap();
+    let params = entry.examples[0].inputs.keys().map(String::as_str);
+    let names: Vec<&str> = params.chain([name]).collect();
+    let is_between = |c: char| !c.is_alphanumeric() && c != '_';
+    let renamed = entry.code.split_inclusive(is_between).map(|piece| {
+        let word = piece.trim_end_matches(is_between);
+        let position = names.iter().position(|name| *name == word);
+        position.map_or(piece.to_owned(), |at| {
+            format!("#{at}{}", &piece[word.len()..])
+        })
+    });
+    renamed.collect()
+}
+
 #[test]
 fn a_seed_decides_everything() {
     assert_eq!(generate(7, 200), generate(7, 300)[..200]);
@@ -17,7 +33,7 @@ fn a_seed_decides_everything() {
 #[test]
 fn every_vertical_has_every_kind_at_every_difficulty() {
     let entries = dataset();
-    assert!(entries.len() >= 1177);
+    assert_eq!(entries.len(), DEFAULT_COUNT);
     let cells: HashSet<_> = entries
         .iter()
         .map(|entry| (entry.vertical, entry.kind, entry.difficulty))
@@ -61,8 +77,7 @@ fn no_wording_and_no_rule_is_in_two_splits() {
                     entry.prompt
                 );
             }
-            let (name, _) = entry.code.split_once(' ').unwrap();
-            assert!(rules.insert(entry.code.replace(name, "")), "{}", entry.code);
+            assert!(rules.insert(without_names(&entry)), "{}", entry.code);
         }
     }
 }

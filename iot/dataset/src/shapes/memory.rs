@@ -9,7 +9,7 @@ use crate::vocabulary::Sensor;
 
 pub fn hysteresis(draft: &mut Draft, difficulty: Difficulty) -> Rule {
     draft.param("prev", Type::Bool, &[0, 1]);
-    let (action, reading) = (draft.switch(), draft.reading());
+    let ((action, undo), reading) = (draft.switch(), draft.reading());
     let [low, high] = draft.numbers(&reading.sensor.range);
     let mut ends = [(draft.pick(&RISING), high), (draft.pick(&FALLING), low)];
     if draft.rng.bool() {
@@ -19,11 +19,7 @@ pub fn hysteresis(draft: &mut Draft, difficulty: Difficulty) -> Rule {
     let on = draft.compare(&reading, &subject, ends[0].0, ends[0].1);
     let off = draft.compare(&reading, &format!("(it|{subject})"), ends[1].0, ends[1].1);
 
-    let (begin, undo, ends) = (
-        on_condition(&action.words, &on.words),
-        &action.undo,
-        &off.words,
-    );
+    let (begin, ends) = (on_condition(&action.words, &on.words), &off.words);
     let wording = format!(
         "{begin}((, and| and|;|, then) {undo}(|| again| only) (when|once|if) {ends}|(, and keep it that way|, and stay so|,|) until {ends})"
     );

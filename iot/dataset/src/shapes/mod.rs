@@ -29,7 +29,6 @@ const NEVER: &str = "(, but never (when|while|if)|, but not (when|while|if)|, un
 struct Action {
     title: String,
     words: String,
-    undo: String,
 }
 
 impl Draft {
@@ -40,16 +39,16 @@ impl Draft {
                 let verb = self.pick(&["raise", "trigger", "send", "give", "set off"]);
                 format!("{verb} the {}", self.pick(self.vertical.alerts))
             }
-            _ => return self.switch(),
+            _ => return self.switch().0,
         };
         Action {
             words: format!("[{title}]"),
-            undo: "[stop]".to_owned(),
             title,
         }
     }
 
-    fn switch(&mut self) -> Action {
+    /// An action that can be undone, and the words for undoing it.
+    fn switch(&mut self) -> (Action, String) {
         let (thing, (verb, undo)) = if self.rng.u8(..4) == 0 {
             let verbs = [
                 ("open", "close it"),
@@ -74,11 +73,8 @@ impl Draft {
             Some((verb, particle)) if self.rng.bool() => format!("[{verb} the {thing} {particle}]"),
             _ => format!("[{verb} (the |the |the |){thing}]"),
         };
-        Action {
-            title: format!("{verb} {thing}"),
-            words,
-            undo: format!("[{undo}]"),
-        }
+        let title = format!("{verb} {thing}");
+        (Action { title, words }, format!("[{undo}]"))
     }
 }
 
