@@ -32,7 +32,7 @@ LINK = $(CROSS)gcc $(MACHINE) --specs=nosys.specs -nostartfiles -Wl,--gc-section
 .PHONY: all emulate clean
 ifeq ($(board),)
 all: $(WASM3)
-	pio run --environment $(BOARD)
+	PLATFORMIO_BUILD_FLAGS="$(CFLAGS)" pio run --environment $(BOARD)
 else
 all: $(OUT)/firmware.bin
 endif

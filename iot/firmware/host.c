@@ -73,25 +73,29 @@ static const struct {
     {"sleep", "v(I)", host_sleep},
 };
 
-// Declared pins take their level, and any other that the rule has written goes low.
-static void make_safe(uint32_t index) {
-    const sno_rule *rule = &sno_rules[index];
-    uint64_t others = states ? states[index].written_pins : 0;
-    for (uint8_t i = 0; i < rule->safe_pin_count; i++) {
-        sno_safe_pin safe = rule->safe_pins[i];
-        if (!is_pin(safe.pin)) continue;
-        // The level comes first, so that the pin never drives the wrong one.
-        board_pin_write(safe.pin, safe.level);
-        board_pin_mode(safe.pin, true);
-        others &= ~(UINT64_C(1) << safe.pin);
+// In these rules, declared pins take their level, and any other that was written goes low.
+static void make_safe(uint32_t first, uint32_t end) {
+    uint64_t written = 0, declared = 0;
+    for (uint32_t index = first; index < end; index++) {
+        const sno_rule *rule = &sno_rules[index];
+        if (states) written |= states[index].written_pins;
+        for (uint8_t i = 0; i < rule->safe_pin_count; i++) {
+            sno_safe_pin safe = rule->safe_pins[i];
+            if (!is_pin(safe.pin)) continue;
+            // The level comes first, so that the pin never drives the wrong one.
+            board_pin_write(safe.pin, safe.level);
+            board_pin_mode(safe.pin, true);
+            declared |= UINT64_C(1) << safe.pin;
+        }
     }
+    uint64_t others = written & ~declared;
     for (uint8_t pin = 0; others != 0; pin++, others >>= 1) {
         if (others & 1) board_pin_write(pin, false);
     }
 }
 
 void sno_make_pins_safe(void) {
-    for (uint32_t index = 0; index < sno_rule_count; index++) make_safe(index);
+    make_safe(0, sno_rule_count);
 }
 
 static M3Result check_safe_pins(void) {
@@ -140,7 +144,7 @@ static void decide(const sno_rule *rule, sno_value *inputs) {
     M3Result trap = m3_Call(running->function, rule->input_count, arguments);
     if (!trap) trap = m3_GetResults(running->function, rule->result != SNO_UNIT, results);
     if (trap) {
-        make_safe(index);
+        make_safe(index, index + 1);
         result = rule->safe_result;
     } else {
         running->previous = result;

@@ -5,10 +5,10 @@ mod tables;
 
 use std::borrow::Cow;
 
-use sno_syntax::{Code, Report};
+use sno_syntax::{Code, Diagnostic, Report};
 use sno_types::Checked;
 
-use crate::{Board, compile};
+use crate::{Board, Rule, compile};
 pub use fit::outgrown;
 
 /// The first line of `config.mk`, which tells a project from any other folder.
@@ -18,7 +18,7 @@ pub const MARKED_FILE: &str = "config.mk";
 
 pub struct Project {
     pub files: Vec<File>,
-    /// Signs that the rules will not fit the board.
+    /// Signs that the rules will not work on the board.
     pub warnings: Vec<Report>,
     pub module_bytes: usize,
 }
@@ -73,6 +73,34 @@ fn board_layer(board: &str) -> Vec<File> {
     }
 }
 
+/// The pins that each board layer gives to the serial port.
+fn serial_pins(board: &str) -> &'static [u8] {
+    match board {
+        "microbit" => &[24, 25],
+        "rp2040" => &[0, 1],
+        "nrf5340" => &[20, 22],
+        "esp32" => &[1, 3],
+        "arduino" | "mps2-an385" => &[],
+        _ => &[9, 10],
+    }
+}
+
+fn serial_warning(rule: &Rule, board: Board) -> Option<Diagnostic> {
+    let (declared, taken) = (rule.safe_state().ok()?.pins, serial_pins(board.name));
+    let (pin, _) = declared.iter().find(|(pin, _)| taken.contains(pin))?;
+    let message = format!(
+        "The safe state of {} has pin {pin}, which the serial port of {} needs",
+        rule.name, board.name
+    );
+    let hint = "Use another pin, unless your io.c does without the serial port.";
+    Some(Diagnostic::warning(
+        Code::UnsupportedTarget,
+        rule.span,
+        message,
+        hint,
+    ))
+}
+
 fn budget(board: Board) -> Option<&'static Budget> {
     [&TIER_0, &TIER_1].get(board.tier as usize).copied()
 }
@@ -113,7 +141,12 @@ pub fn project(checked: &Checked, board: Board) -> Result<Project, Vec<Report>> 
         text: text.into(),
         is_the_users: false,
     }));
-    let warnings = fit::warning(&device, board, budget).into_iter();
+    // Written first, the mark lets a second run finish an interrupted one.
+    files.sort_by_key(|file| file.path != MARKED_FILE);
+    let rules = device.rules.iter();
+    let warnings = rules
+        .filter_map(|rule| serial_warning(rule, board))
+        .chain(fit::warning(&device, board, budget));
     Ok(Project {
         files,
         warnings: warnings
