@@ -13,3 +13,6 @@ cargo test --locked --no-fail-fast --workspace --features sno/wasm3
 if [ "$(id -u)" = 0 ]; then
     cargo test --locked --workspace --features sno/wasm3 --test daemon -- --ignored another_user
 fi
+if [ -n "${SNO_LAB_DATA:-}" ]; then
+    cargo test --locked --workspace --features sno/wasm3 --test schemas -- --ignored replay::
+fi

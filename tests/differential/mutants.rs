@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use sno_exec::{Job, Patience, Stop};
 use sno_lower::{Lowering, Options};
+use sno_syntax::Code;
 use sno_types::{Mode, NoImports, Source};
 
 use crate::generator::Generator;
@@ -64,7 +65,7 @@ pub fn mutant(originals: &[String], seed: u64) -> String {
     text
 }
 
-/// Says whether the program checked.
+/// Says whether any part of the program ran to an end in both ways.
 pub fn exercise(lowering: &Lowering, source: &str) -> Result<bool, String> {
     let options = sno_types::Options {
         mode: Mode::Program,
@@ -85,18 +86,19 @@ pub fn exercise(lowering: &Lowering, source: &str) -> Result<bool, String> {
         .tests
         .iter()
         .filter_map(|test| test.entry.as_ref().ok().copied());
+    let mut ran = false;
     for entry in tests.chain(program.main()) {
         let mut results = Vec::new();
         for optimise in [false, true] {
-            let Ok(lowered) = lowering.lower(
-                program,
-                entry,
-                Options {
-                    optimise,
-                    check_leaks: true,
-                },
-            ) else {
-                return Ok(true);
+            let options = Options {
+                optimise,
+                check_leaks: true,
+            };
+            let lowered = match lowering.lower(program, entry, options) {
+                Ok(lowered) => lowered,
+                // A missing impl can show only once every type is known.
+                Err(error) if matches!(error.code, Code::TooComplex | Code::TypeError) => continue,
+                Err(error) => return Err(error.message),
             };
             sno_ir::check(&lowered.module).map_err(|error| format!("ill-formed IR: {error:?}"))?;
             let (Some(ending), transcript) =
@@ -106,15 +108,23 @@ pub fn exercise(lowering: &Lowering, source: &str) -> Result<bool, String> {
             };
             match ending.result {
                 Err(Stop::Internal(fault)) => return Err(fault),
-                Ok(value) => results.push((transcript.text(), value)),
+                Ok(_) if ending.leaked_bytes != Some(0) => {
+                    return Err(format!("it leaked {:?}", ending.leaked_bytes));
+                }
+                Ok(value) => results.push((transcript.text(), Ok(value))),
+                Err(Stop::Failed { message, .. }) => {
+                    results.push((transcript.text(), Err(message)))
+                }
+                // The optimiser changes what a program needs of each limit.
                 Err(_) => {}
             }
         }
+        ran |= results.len() == 2;
         if let [plain, optimised] = &results[..]
             && plain != optimised
         {
             return Err(format!("{plain:?} became {optimised:?} when optimised"));
         }
     }
-    Ok(true)
+    Ok(ran)
 }

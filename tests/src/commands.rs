@@ -1,11 +1,15 @@
-//! Running `sno` to its end.
+//! Running a command to its end, and looking at what it left.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
 use crate::Fixture;
+
+/// The status of a command that a signal ended.
+pub const SIGNALLED: i32 = -1;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Ended {
@@ -20,9 +24,12 @@ impl Ended {
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
         // A program may end without reading its input.
         child.stdin.take().unwrap().write_all(stdin.as_bytes()).ok();
-        let output = child.wait_with_output().unwrap();
+        Ended::new(child.wait_with_output().unwrap())
+    }
+
+    fn new(output: Output) -> Ended {
         Ended {
-            status: output.status.code().expect("a signal ended it"),
+            status: output.status.code().unwrap_or(SIGNALLED),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
         }
@@ -35,12 +42,52 @@ impl Ended {
         self.stdout
     }
 
+    /// For a command that must have succeeded, and may have warned.
+    #[track_caller]
+    pub fn succeeded(self) -> Ended {
+        assert_eq!(self.status, 0, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn printed(self) -> String {
+        self.succeeded().stdout
+    }
+
+    #[track_caller]
+    pub fn fails(&self, status: i32, on_stderr: &[&str]) {
+        assert_eq!(self.status, status, "{self:#?}");
+        assert_holds(&self.stderr, on_stderr);
+    }
+
+    /// Like `fails`, with the words on either stream.
+    #[track_caller]
+    pub fn says(&self, status: i32, words: &str) {
+        assert_eq!(self.status, status, "{self:#?}");
+        assert_holds(&format!("{}{}", self.stdout, self.stderr), &[words]);
+    }
+
+    /// The first of the `errors`.
+    #[track_caller]
+    pub fn report(&self, status: i32) -> Value {
+        self.errors(status).swap_remove(0)
+    }
+
     /// What `--errors json` wrote, for a command that must have ended with this status.
     #[track_caller]
     pub fn errors(&self, status: i32) -> Vec<Value> {
         assert_eq!(self.status, status, "{self:#?}");
         let parse = |line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{self:#?}"));
         self.stderr.lines().map(parse).collect()
+    }
+}
+
+/// Runs a command with the standard input that it already has, or none.
+#[track_caller]
+pub fn run(command: &mut Command) -> Ended {
+    match command.output() {
+        Ok(output) => Ended::new(output),
+        Err(error) => panic!("{:?}: {error}; run tests/run.sh", command.get_program()),
     }
 }
 
@@ -57,6 +104,20 @@ pub fn assert_holds(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
+}
+
+pub fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).unwrap().map(Result::unwrap);
+    let mut names: Vec<_> = entries
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .collect();
+    names.sort();
+    names
+}
+
+#[track_caller]
+pub fn make_fifo(path: &Path) {
+    run(Command::new("mkfifo").arg(path)).ok();
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

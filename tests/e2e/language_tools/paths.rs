@@ -2,9 +2,9 @@
 
 use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixListener;
-use std::process::Command;
 
 use serde_json::json;
+use sno_tests::commands::make_fifo;
 use sno_tests::{Client, Fixture};
 
 use crate::{assert_holds, failure, run};
@@ -19,8 +19,7 @@ fn traps(fixture: &Fixture) -> Vec<(String, &'static str)> {
     symlink(&outside, inside("link.sno")).unwrap();
     symlink(fixture.folder(), inside("door")).unwrap();
     symlink("/dev/zero", inside("device.sno")).unwrap();
-    let mkfifo = Command::new("mkfifo").arg(inside("fifo.sno")).status();
-    assert!(mkfifo.unwrap().success());
+    make_fifo(&inside("fifo.sno"));
     UnixListener::bind(inside("s.sno")).unwrap();
     let huge = std::fs::File::create(inside("huge.sno")).unwrap();
     huge.set_len(1 << 30).unwrap();

@@ -120,8 +120,7 @@ fn with_every_worker_busy_small_programs_run_and_heavy_ones_wait() {
 fn what_a_program_started_ends_with_it() {
     let fixture = fixture("");
     let fifo = fixture.root().join("fifo");
-    let mkfifo = std::process::Command::new("mkfifo").arg(&fifo).status();
-    assert!(mkfifo.unwrap().success());
+    sno_tests::commands::make_fifo(&fifo);
     let reader = std::thread::spawn(move || std::fs::read_to_string(fifo).unwrap());
     let code = "main = fd_readline (fd_popen \"exec 3>fifo; echo open; sleep 60; echo late >&3\")";
     assert_eq!(run(&mut fixture.mcp(), code).ok().text, "open");

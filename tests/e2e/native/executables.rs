@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use sno_tests::{Fixture, eventually};
 
-use crate::{Ran, beside_the_tests, executables, project, sno, sno_run};
+use crate::{beside_the_tests, executables, project, run, sno, sno_run};
 
 const FILES: &str = r#"
 lines fd =
@@ -50,7 +50,7 @@ fn wasmtime(fixture: &Fixture) -> Command {
 
 fn linked_by_cc(fixture: &Fixture) -> Command {
     sno(fixture, "build --native main.sno --emit obj").ok();
-    Ran::of(fixture.other_command("cc").args(["main.o", "-o", "linked"])).ok();
+    run(fixture.other_command("cc").args(["main.o", "-o", "linked"])).ok();
     fixture.other_command(fixture.root().join("linked"))
 }
 
@@ -65,7 +65,7 @@ fn files_input_and_arguments_work_as_under_sno_run() {
         command
             .args(["one", "zwei ü", ""])
             .env("GREETING", "héllo=1");
-        Ran::of(command.stdin(File::open(&input).unwrap()))
+        run(command.stdin(File::open(&input).unwrap()))
     };
     let expected = run(sno_run(&fixture));
     let start = "[[one zwei ü ] [héllo=1 none]]\n[4 12 4 0]\n{fst = true, snd = 20000}\n";
@@ -100,11 +100,11 @@ fn each_failure_of_the_outside_world_reads_as_under_sno_run() {
     let fixture = project(&(arms.collect::<String>() + rest));
     let commands = executables(&fixture);
     for (_, says) in cases {
-        let expected = Ran::of(sno_run(&fixture).arg(says));
+        let expected = run(sno_run(&fixture).arg(says));
         expected.fails(1, &["error[io_error]", says]);
         for built in &commands {
             let mut command = fixture.other_command(built.get_program());
-            assert_eq!(Ran::of(command.args(built.get_args()).arg(says)), expected);
+            assert_eq!(run(command.args(built.get_args()).arg(says)), expected);
         }
     }
 }
@@ -117,7 +117,7 @@ fn a_command_is_started_read_and_waited_for() {
          lines ++ [(str_trim (file_read \"flag\"))]",
     );
     for mut command in executables(&fixture) {
-        assert_eq!(Ran::of(command.env("WHO", "me")).ok(), "[me y done]\n");
+        assert_eq!(run(command.env("WHO", "me")).ok(), "[me y done]\n");
         fs::remove_file(fixture.root().join("flag")).unwrap();
     }
 }
@@ -147,7 +147,7 @@ fn a_client_reaches_a_server_by_address_and_by_name() {
         }
     });
     for mut command in executables(&fixture) {
-        let ran = Ran::of(command.arg(&port).env("PATH", &path));
+        let ran = run(command.arg(&port).env("PATH", &path));
         assert_eq!(ran.stdout, "127.0.0.1\nLOCALHOST\nPUMP\n");
         ran.fails(1, &["Cannot connect to nowhere", "no IPv4 address"]);
     }
@@ -200,11 +200,9 @@ fn output_comes_before_a_wait_and_stops_quietly_when_nobody_reads() {
             "{ended:?}"
         );
 
-        let full = Ran::of(
-            command
-                .stdin(Stdio::null())
-                .stdout(File::create("/dev/full").unwrap()),
-        );
+        let full = run(command
+            .stdin(Stdio::null())
+            .stdout(File::create("/dev/full").unwrap()));
         full.fails(1, &["error[io_error]: Cannot write to standard output"]);
     }
 }
@@ -218,7 +216,7 @@ fn limits_are_errors_and_keep_what_was_printed() {
     sno(&fixture, "build --native main.sno").ok();
     let confined = |line: &str| {
         let line = format!("ulimit -v 200000; exec ./main {line}");
-        Ran::of(fixture.other_command("sh").args(["-c", &line]))
+        run(fixture.other_command("sh").args(["-c", &line]))
     };
     for (line, code) in [
         ("", "error[stack_overflow]"),
@@ -235,16 +233,14 @@ fn a_build_needs_no_other_program_and_gives_the_same_static_file() {
     let fixture = project("main = sum [1..100]");
     let build = |name: &str| {
         let mut command = fixture.command("sno");
-        Ran::of(
-            command
-                .env("PATH", "")
-                .args(["build", "--native", "main.sno", "-o", name]),
-        )
+        run(command
+            .env("PATH", "")
+            .args(["build", "--native", "main.sno", "-o", name]))
         .ok();
         fs::read(fixture.root().join(name)).unwrap()
     };
     assert!(build("one") == build("two"));
-    let layout = Ran::of(fixture.other_command("readelf").args(["-lWs", "one"])).ok();
+    let layout = run(fixture.other_command("readelf").args(["-lWs", "one"])).ok();
     assert!(
         layout.contains("EXEC") && layout.contains("_start"),
         "{layout}"
@@ -256,7 +252,7 @@ fn a_build_needs_no_other_program_and_gives_the_same_static_file() {
         "{layout}"
     );
     let mut alone = fixture.other_command(fixture.root().join("one"));
-    assert_eq!(Ran::of(alone.env_clear()).ok(), "5050\n");
+    assert_eq!(run(alone.env_clear()).ok(), "5050\n");
     let listing = sno(&fixture, "build --native main.sno --emit ir").ok();
     assert!(
         listing.contains("function u0:0") && listing.contains("iadd"),
@@ -292,5 +288,5 @@ fn a_wasi_command_names_what_it_lacks() {
     let fixture = project("main =\n  print 1\n  tcp_listen 80");
     sno(&fixture, "wasm main.sno").fails(1, &["unsupported_target", "main.sno:3:3"]);
     fixture.write("main.sno", "main = file_read \"main.sno\"");
-    Ran::of(wasi(&fixture).env("NO_FOLDERS", "1")).fails(1, &["permission_denied", "--dir"]);
+    run(wasi(&fixture).env("NO_FOLDERS", "1")).fails(1, &["permission_denied", "--dir"]);
 }

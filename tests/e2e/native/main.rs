@@ -11,49 +11,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use sno_tests::Fixture;
+use sno_tests::commands::{Ended, run};
 
 const LINUX_TARGETS: [&str; 2] = ["x86_64", "aarch64"];
 
-#[derive(Debug, PartialEq, Eq)]
-struct Ran {
-    status: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-impl Ran {
-    fn of(command: &mut Command) -> Ran {
-        let output = command.output();
-        let output = output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-        Ran {
-            status: output.status.code(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-
-    #[track_caller]
-    fn ok(self) -> String {
-        assert!(
-            self.status == Some(0) && self.stderr.is_empty(),
-            "{self:#?}"
-        );
-        self.stdout
-    }
-
-    #[track_caller]
-    fn fails(&self, status: i32, says: &[&str]) {
-        let says_all = says.iter().all(|part| self.stderr.contains(part));
-        assert!(
-            self.status == Some(status) && says_all,
-            "{says:?}: {self:#?}"
-        );
-    }
-}
-
 /// `line` holds the arguments, separated by spaces.
-fn sno(fixture: &Fixture, line: &str) -> Ran {
-    Ran::of(fixture.command("sno").args(line.split(' ')))
+fn sno(fixture: &Fixture, line: &str) -> Ended {
+    run(fixture.command("sno").args(line.split(' ')))
 }
 
 fn beside_the_tests(name: &str) -> PathBuf {
@@ -77,7 +41,7 @@ fn on_processor(fixture: &Fixture, processor: &str, file: &str) -> Command {
 fn executables(fixture: &Fixture) -> [Command; 2] {
     LINUX_TARGETS.map(|processor| {
         let line = format!("build --native main.sno --target {processor}-linux -o {processor}");
-        assert_eq!(sno(fixture, &line).status, Some(0));
+        assert_eq!(sno(fixture, &line).status, 0);
         on_processor(fixture, processor, processor)
     })
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::{LINUX_TARGETS, Ran, beside_the_tests, on_processor, project, sno};
+use crate::{LINUX_TARGETS, beside_the_tests, on_processor, project, run, sno};
 
 const RULES: &str = r#"
 rule_frost : Int -> Bool
@@ -38,13 +38,13 @@ fn c_calls_the_rules_of_two_objects_on_both_processors() {
         }
         let mut cc = fixture.other_command(format!("{processor}-linux-gnu-gcc"));
         cc.args("-Wall -Wextra -Werror -O2 -static-pie -I. -o caller main.o other.o".split(' '));
-        Ran::of(cc.arg(beside_the_tests("caller.c"))).ok();
-        let ran = Ran::of(&mut on_processor(&fixture, processor, "caller"));
+        run(cc.arg(beside_the_tests("caller.c"))).ok();
+        let ran = run(&mut on_processor(&fixture, processor, "caller"));
         let expected = "1 0\n8.0 5.0\n-45\nmode 17 1\nwrite 17 1\nsleep 5\n\
                         trapped 2001 times, then 2893 25\n";
         assert_eq!(
             (ran.stdout.as_str(), ran.status),
-            (expected, None),
+            (expected, sno_tests::commands::SIGNALLED),
             "{ran:?}"
         );
     }
@@ -69,7 +69,7 @@ fn a_macos_object_links_with_lld() {
                 "-flavor darwin -arch {arch} -platform_version macos 11.0 11.0 -undefined dynamic_lookup \
                  -e {symbol} -o linked {name}.o"
             );
-            Ran::of(fixture.other_command("lld").args(line.split(' '))).ok();
+            run(fixture.other_command("lld").args(line.split(' '))).ok();
         }
     }
 }

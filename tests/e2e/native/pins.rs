@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::json;
 use sno_tests::Fixture;
 
-use crate::{Ran, beside_the_tests, executables, on_processor, project, sno, sno_run};
+use crate::{beside_the_tests, executables, on_processor, project, run, sno, sno_run};
 
 const BLINK: &str = r#"
 main =
@@ -29,7 +29,7 @@ fn simulated_pins_follow_their_plan_and_are_logged() {
         command
             .env("SNO_GPIO", "sim:4=101,7=1")
             .env("SNO_GPIO_LOG", "log");
-        assert_eq!(Ran::of(&mut command).ok(), "[1 1]\n1\n");
+        assert_eq!(run(&mut command).ok(), "[1 1]\n1\n");
         let log = fs::read_to_string(fixture.root().join("log")).unwrap();
         assert_eq!(log, "17 1\n17 0\n17 1\n13 1\n");
     }
@@ -55,7 +55,7 @@ fn a_wrong_setting_pin_or_mode_is_named() {
             ),
             ("main.sno", "", "Cannot claim pin 2"),
         ] {
-            let ran = Ran::of(command.env("SNO_GPIO", setting).env("TRY", attempt));
+            let ran = run(command.env("SNO_GPIO", setting).env("TRY", attempt));
             ran.fails(1, &[says, "--> main.sno:"]);
         }
     }
@@ -65,10 +65,9 @@ fn a_wrong_setting_pin_or_mode_is_named() {
 fn the_character_device_is_asked_as_the_kernel_expects() {
     let fixture = project(BLINK);
     let mut cc = fixture.other_command("cc");
-    Ran::of(
-        cc.args(["-Wall", "-o", "fake_chip"])
-            .arg(beside_the_tests("fake_chip.c")),
-    )
+    run(cc
+        .args(["-Wall", "-o", "fake_chip"])
+        .arg(beside_the_tests("fake_chip.c")))
     .ok();
     sno(&fixture, "build --native main.sno").ok();
     fixture.write("chip", "");
@@ -81,7 +80,7 @@ fn the_character_device_is_asked_as_the_kernel_expects() {
             .arg("log")
             .arg(inner.get_program())
             .args(inner.get_args());
-        let ran = Ran::of(command.env("SNO_GPIO", "chip"));
+        let ran = run(command.env("SNO_GPIO", "chip"));
         ran.fails(
             1,
             &[
@@ -135,11 +134,9 @@ fn a_tier_2_rule_prints_through_wasi_and_has_a_boards_pins_and_traps() {
         for (const n of [2n, 0n, 1n]) {
             try { say(instance.exports.rule_report(n)); } catch (trap) { say(trap.message); }
         }";
-    let ran = Ran::of(
-        fixture
-            .other_command("node")
-            .args(["--no-warnings", "-e", script]),
-    );
+    let ran = run(fixture
+        .other_command("node")
+        .args(["--no-warnings", "-e", script]));
     ran.fails(0, &["precondition violated: n > 0"]);
     let expected = "got 2\n17 1\n2\n1\nunreachable\ngot 1\n17 0\n1\n1\n";
     assert_eq!(ran.stdout, expected);

@@ -5,13 +5,13 @@ use std::fs;
 use serde_json::json;
 use sno_tests::Fixture;
 
-use crate::{Ran, beside_the_tests, project, sno};
+use crate::{Ended, beside_the_tests, project, sno};
 
 /// So long that a busy machine never turns a proof into a test.
 const PATIENT: &str = "verify main.sno --timeout 3600";
 
 /// Verifies a file whose comments, of the form `-- name: ...`, hold the start of each line.
-fn as_commented(name: &str) -> Ran {
+fn as_commented(name: &str) -> Ended {
     let source = fs::read_to_string(beside_the_tests("verify").join(name)).unwrap();
     let ran = sno(&project(&source), PATIENT);
     let comments = source

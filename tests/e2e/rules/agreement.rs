@@ -6,7 +6,7 @@ use sno_rules::{Example, examples};
 use sno_tests::Fixture;
 
 use crate::board::{Board, make};
-use crate::{ENGINE, Ended, in_node, sno, tool};
+use crate::{ENGINE, in_node, run, sno, tool};
 
 const EXTREMES: [i64; 5] = [i64::MIN, -1, 0, 1 << 32, i64::MAX];
 
@@ -52,7 +52,7 @@ fn readings(example: &Example) -> String {
 fn simulate(fixture: &Fixture, example: &Example) -> Vec<Call> {
     fixture.write("example.sno", example.source);
     fixture.write("readings.csv", readings(example));
-    let ended = sno(fixture, "simulate example.sno --input readings.csv").ok();
+    let ended = sno(fixture, "simulate example.sno --input readings.csv").succeeded();
     assert!(
         ended.stderr.contains(&format!(" rows on {ENGINE},")),
         "{}",
@@ -138,7 +138,7 @@ fn natively(fixture: &Fixture, arch: &str, lines: &[String]) -> Vec<String> {
         fixture,
         &format!("build --native main.sno -o {arch} --target {arch}-linux"),
     )
-    .ok();
+    .succeeded();
     let (path, mut outcomes) = (fixture.root().join(arch), Vec::new());
     loop {
         let mut command = tool(fixture, path.to_str().unwrap());
@@ -147,7 +147,7 @@ fn natively(fixture: &Fixture, arch: &str, lines: &[String]) -> Vec<String> {
             command.arg(&path);
         }
         let input = fixture.write("calls.txt", lines[outcomes.len()..].join("\n"));
-        let ended = Ended::of(command.stdin(File::open(input).unwrap()));
+        let ended = run(command.stdin(File::open(input).unwrap()));
         outcomes.extend(ended.stdout.lines().map(str::to_owned));
         if outcomes.pop_if(|last| last == "end").is_some() {
             return outcomes;
@@ -179,7 +179,7 @@ fn all_thirty_agree_in_simulation_node_native_code_and_on_both_cores() {
     assert!(simulated.len() == 30 && calls.len() > 500 && traps > 100);
 
     fixture.write("all.sno", joined(examples()));
-    sno(&fixture, "wasm all.sno --tier 0").ok();
+    sno(&fixture, "wasm all.sno --tier 0").succeeded();
     assert_agrees("Node", &calls, &in_node(&fixture, "all.wasm", &lines));
 
     fixture.write("main.sno", joined(examples()) + &dispatcher(&simulated));
@@ -196,7 +196,7 @@ fn all_thirty_agree_in_simulation_node_native_code_and_on_both_cores() {
                 &fixture,
                 &format!("firmware five.sno --target {target} -o fw"),
             )
-            .ok();
+            .succeeded();
             assert_eq!(written.stderr, "");
             let flash = make(&fixture, machine);
             let mut board = Board::start(&fixture, machine, machine);
@@ -220,7 +220,7 @@ fn all_thirty_are_proved() {
     let fixture = Fixture::new();
     for example in examples() {
         fixture.write("example.sno", example.source);
-        let ended = sno(&fixture, "verify example.sno --timeout 600").ok();
+        let ended = sno(&fixture, "verify example.sno --timeout 600").succeeded();
         let name = format!("rule_{}", example.name);
         let is_proved = |line: &str| line.contains(&name) && line.contains("proved");
         assert!(

@@ -6,12 +6,12 @@ use std::sync::mpsc::{self, Receiver};
 
 use sno_tests::{Fixture, PATIENCE};
 
-use crate::{Ended, tool};
+use crate::{run, tool};
 
 /// Builds the project in `fw` for a board, and gives the bytes of flash that it takes.
 pub fn make(fixture: &Fixture, board: &str) -> u64 {
     let choice = format!("BOARD={board}");
-    let made = Ended::of(tool(fixture, "make").args(["-C", "fw", &choice])).ok();
+    let made = run(tool(fixture, "make").args(["-C", "fw", &choice])).succeeded();
     let is_ours = |line: &&str| line.contains("warning:") && line.contains(".c:");
     let warnings = made
         .stderr

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use sno_tests::Fixture;
 
-use crate::{ENGINE, Ended, FROST, in_node, sno, tool};
+use crate::{ENGINE, FROST, in_node, run, sno, tool};
 
 const LAMP: &str = "\
 --- safe: pin 5 = 1
@@ -24,8 +24,8 @@ fn a_module_has_scalar_exports_board_imports_and_the_same_bytes_each_time() {
     let scale =
         "rule_scale : Float -> Bool -> () -> Float\nrule_scale x on _ = ? on -> x * 1.5 : x\n";
     fixture.write("src/a.sno", format!("{FROST}{LAMP}{scale}"));
-    sno(&fixture, "wasm src/a.sno").ok();
-    sno(&fixture, "wasm src/a.sno --target ESP32 -o b.wasm").ok();
+    sno(&fixture, "wasm src/a.sno").succeeded();
+    sno(&fixture, "wasm src/a.sno --target ESP32 -o b.wasm").succeeded();
     let read = |name| fs::read(fixture.root().join(name)).unwrap();
     assert_eq!(read("a.wasm"), read("b.wasm"));
 
@@ -40,9 +40,7 @@ fn a_module_has_scalar_exports_board_imports_and_the_same_bytes_each_time() {
         replies,
         "true; trap; 4.5; gpio_mode 5 1; gpio_read 2; gpio_write 5 0; sleep 20; ()"
     );
-    let text = Ended::of(tool(&fixture, "wasm2wat").arg("a.wasm"))
-        .ok()
-        .stdout;
+    let text = run(tool(&fixture, "wasm2wat").arg("a.wasm")).printed();
     assert!(
         !text.contains("memory") && !text.contains("table"),
         "{text}"
@@ -82,7 +80,7 @@ fn the_board_decides_what_a_rule_may_use() {
         }
     }
     let unknown = sno(&fixture, "wasm float.sno --target uno");
-    assert!(unknown.status == Some(2) && unknown.stderr.contains("nrf5340"));
+    assert!(unknown.status == 2 && unknown.stderr.contains("nrf5340"));
     for wrong in ["--target rp2040 --tier 1", "-o float.sno"] {
         let ended = sno(&fixture, &format!("--errors json wasm float.sno {wrong}"));
         assert_eq!(ended.report(2)["code"], "bad_argument");
@@ -93,14 +91,12 @@ fn the_board_decides_what_a_rule_may_use() {
 fn a_file_with_main_and_no_rule_is_a_wasi_command() {
     let fixture = Fixture::new();
     fixture.write("hello.sno", "main = print \"hello\"; 6 * 7\n");
-    sno(&fixture, "wasm hello.sno").ok();
+    sno(&fixture, "wasm hello.sno").succeeded();
     let script = "const wasi = new (require('node:wasi').WASI)({version: 'preview1'});
         const code = new WebAssembly.Module(require('node:fs').readFileSync('hello.wasm'));
         wasi.start(new WebAssembly.Instance(code, wasi.getImportObject()));";
     assert_eq!(
-        Ended::of(tool(&fixture, "node").args(["-e", script]))
-            .ok()
-            .stdout,
+        run(tool(&fixture, "node").args(["-e", script])).printed(),
         "hello\n42\n"
     );
     let for_a_board = sno(&fixture, "--errors json wasm hello.sno --target esp32");
@@ -122,7 +118,7 @@ fn a_simulation_prints_each_decision_and_draws_them() {
         &fixture,
         "simulate a.sno --input log.csv --rule rule_frost_alarm --plot a.svg",
     )
-    .ok();
+    .succeeded();
     let expected = "time,celsius,result,error\n06:00,4,false,\n06:10,-127,,\"contract_violation: \
         rule_frost_alarm: precondition violated: celsius > -60, with celsius = -127\"\n06:40,2,true,\n";
     assert_eq!(ended.stdout, expected);
@@ -135,9 +131,7 @@ fn a_simulation_prints_each_decision_and_draws_them() {
     let script = "import xml.etree.ElementTree as t\n\
                   print([e.get('width') for e in t.parse('a.svg').iter() if e.get('class') == 'failure'])";
     assert_eq!(
-        Ended::of(tool(&fixture, "python3").args(["-c", script]))
-            .ok()
-            .stdout,
+        run(tool(&fixture, "python3").args(["-c", script])).printed(),
         "['420.0']\n"
     );
 
@@ -145,7 +139,7 @@ fn a_simulation_prints_each_decision_and_draws_them() {
         &fixture,
         "simulate a.sno --input log.csv --rule total --prev -5",
     )
-    .ok();
+    .succeeded();
     assert!(
         ended.stdout.ends_with("06:40,-128,2,-126,\n"),
         "{}",
@@ -184,9 +178,7 @@ fn a_simulation_has_pins_and_knows_a_boards_memory() {
     let fixture = Fixture::new();
     fixture.write("lamp.sno", LAMP);
     fixture.write("lamp.csv", "milliseconds,GPIO 2\n9000000,0\n5,1\n-1,1\n");
-    let table = sno(&fixture, "simulate lamp.sno --input lamp.csv")
-        .ok()
-        .stdout;
+    let table = sno(&fixture, "simulate lamp.sno --input lamp.csv").printed();
     let start =
         "milliseconds,result,pins,error\n9000000,(),5=1,\n5,(),5=0,\n-1,,5=1,\"contract_violation";
     assert!(table.starts_with(start), "{table}");
@@ -200,7 +192,7 @@ fn a_simulation_has_pins_and_knows_a_boards_memory() {
         )
     };
     assert_eq!(on("rp2040").report(0)["code"], "memory_limit");
-    assert_eq!(on("esp32").ok().stderr, "");
+    assert_eq!(on("esp32").succeeded().stderr, "");
 }
 
 #[test]

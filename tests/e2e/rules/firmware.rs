@@ -3,9 +3,10 @@
 use std::fs;
 
 use sno_tests::Fixture;
+use sno_tests::commands::assert_holds;
 
 use crate::board::{Board, make};
-use crate::{Ended, FROST, sno, tool};
+use crate::{Ended, FROST, run, sno, tool};
 
 const PUMP: &str = "\
 --- safe: -1, pin 5 = 1
@@ -56,7 +57,7 @@ fn assert_replies(board: &mut Board, dialogue: &[(&str, &str)]) {
 fn on_both_cores_a_trap_makes_outputs_safe_and_the_loop_goes_on() {
     let fixture = Fixture::new();
     for (target, machine) in [("stm32f0", "microbit"), ("stm32f1", "mps2-an385")] {
-        assert_eq!(write(&fixture, PUMP, target).ok().stderr, "");
+        assert_eq!(write(&fixture, PUMP, target).succeeded().stderr, "");
         let dialogue = [
             ("rule_pin 5", "ok 1"),
             ("rule_pump 7", "ok 7"),
@@ -81,7 +82,7 @@ fn on_both_cores_a_trap_makes_outputs_safe_and_the_loop_goes_on() {
         ];
         assert_replies(&mut Board::boot(&fixture, machine), &dialogue);
 
-        assert_eq!(write(&fixture, WINDOW, target).ok().stderr, "");
+        assert_eq!(write(&fixture, WINDOW, target).succeeded().stderr, "");
         let mut board = Board::boot(&fixture, machine);
         for n in 0..400_i64 {
             let total: i64 = (1..=n % 7).map(|i| i * n).sum();
@@ -103,7 +104,12 @@ fn on_both_cores_a_trap_makes_outputs_safe_and_the_loop_goes_on() {
 #[test]
 fn a_long_rule_runs_on_the_smallest_board_or_is_warned_of() {
     let fixture = Fixture::new();
-    assert_eq!(write(&fixture, &long_rule(220), "microbit").ok().stderr, "");
+    assert_eq!(
+        write(&fixture, &long_rule(220), "microbit")
+            .succeeded()
+            .stderr,
+        ""
+    );
     let mut board = Board::boot(&fixture, "microbit");
     assert_eq!(board.ask("rule_long 7"), "ok 7");
 
@@ -118,7 +124,16 @@ fn a_long_rule_runs_on_the_smallest_board_or_is_warned_of() {
         greeting,
         "error the rules are too large for the board's RAM"
     );
-    assert_eq!(write(&fixture, &source, "stm32").ok().stderr, "");
+    assert_eq!(write(&fixture, &source, "stm32").succeeded().stderr, "");
+}
+
+#[test]
+fn a_safe_pin_that_the_serial_port_needs_is_warned_of() {
+    let fixture = Fixture::new();
+    let source = "--- safe: pin 9 = 1\nrule_r x = x > 1";
+    let warning = write(&fixture, source, "stm32f1").report(0);
+    assert_holds(warning["message"].as_str().unwrap(), &["pin 9", "serial"]);
+    assert_eq!(write(&fixture, source, "rp2040").succeeded().stderr, "");
 }
 
 #[test]
@@ -126,7 +141,7 @@ fn tier_1_has_floats_and_strings() {
     let fixture = Fixture::new();
     let source = "--- safe: -0.5\nrule_ratio : Float -> Float -> Float\nrule_ratio a b = sqrt (a / b)\n\
                   rule_digits n = str_len \"${n} and ${[n n]}\"\n";
-    assert_eq!(write(&fixture, source, "stm32").ok().stderr, "");
+    assert_eq!(write(&fixture, source, "stm32").succeeded().stderr, "");
     let dialogue = [
         ("rule_ratio 4.5 2", "ok 1.5"),
         ("rule_ratio 1 0", "safe -0.5 [trap] unreachable executed"),
@@ -145,7 +160,7 @@ fn tier_1_has_floats_and_strings() {
 fn the_boards_that_no_emulator_has_build() {
     let fixture = Fixture::new();
     for board in ["rp2040", "stm32f0", "stm32f1"] {
-        write(&fixture, FROST, board).ok();
+        write(&fixture, FROST, board).succeeded();
         assert!(make(&fixture, board) < 64 << 10, "{board}");
     }
     let image = fs::read(fixture.root().join("fw/build/rp2040/firmware.bin")).unwrap();
@@ -160,8 +175,8 @@ fn the_boards_that_no_emulator_has_build() {
     );
 
     fs::rename(fixture.root().join("fw/wasm3"), fixture.root().join("own")).unwrap();
-    write(&fixture, FROST, "nrf5340").ok();
-    Ended::of(tool(&fixture, "make").args(["-C", "fw", "WASM3=../own"])).ok();
+    write(&fixture, FROST, "nrf5340").succeeded();
+    run(tool(&fixture, "make").args(["-C", "fw", "WASM3=../own"])).succeeded();
     assert!(!fixture.root().join("fw/wasm3").exists());
 }
 
@@ -177,10 +192,10 @@ fn writing_a_project_loses_nothing() {
     assert_eq!(read("fw/Makefile"), "theirs");
     fs::remove_file(theirs).unwrap();
 
-    write(&fixture, FROST, "esp32").ok();
+    write(&fixture, FROST, "esp32").succeeded();
     assert!(read("fw/platformio.ini").contains("[env:esp32]"));
     fixture.write("fw/io.c", "edited");
-    write(&fixture, PUMP, "esp32").ok();
+    write(&fixture, PUMP, "esp32").succeeded();
     assert!(read("fw/io.c") == "edited" && read("fw/rules.c").contains("rule_pump"));
 
     fixture.write(

@@ -8,8 +8,8 @@ mod tools;
 
 use std::process::Command;
 
-use serde_json::Value;
 use sno_tests::Fixture;
+use sno_tests::commands::{Ended, run};
 
 const FROST: &str = "\
 rule_frost_alarm : Int -> Bool
@@ -24,43 +24,9 @@ const ENGINE: &str = if cfg!(feature = "wasm3") {
     "wasmi"
 };
 
-#[derive(Debug)]
-struct Ended {
-    status: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-impl Ended {
-    #[track_caller]
-    fn of(command: &mut Command) -> Ended {
-        let output = command.output();
-        let output = output.unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        Ended {
-            status: output.status.code(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-
-    #[track_caller]
-    fn ok(self) -> Ended {
-        assert_eq!(self.status, Some(0), "{}{}", self.stdout, self.stderr);
-        self
-    }
-
-    /// The first thing that `--errors json` wrote, before ending with this status.
-    #[track_caller]
-    fn report(&self, status: i32) -> Value {
-        assert_eq!(self.status, Some(status), "{self:#?}");
-        let line = self.stderr.lines().next().unwrap_or_default();
-        serde_json::from_str(line).unwrap_or_else(|_| panic!("{self:#?}"))
-    }
-}
-
 /// Runs `sno` with these words.
 fn sno(fixture: &Fixture, words: &str) -> Ended {
-    Ended::of(fixture.command("sno").args(words.split(' ')))
+    run(fixture.command("sno").args(words.split(' ')))
 }
 
 /// Another program, in the project.
@@ -74,6 +40,6 @@ fn tool(fixture: &Fixture, program: &str) -> Command {
 fn in_node(fixture: &Fixture, module: &str, calls: &[String]) -> Vec<String> {
     fixture.write("call.cjs", include_str!("call.cjs"));
     fixture.write("calls.txt", calls.join("\n"));
-    let ended = Ended::of(tool(fixture, "node").args(["call.cjs", module, "calls.txt"])).ok();
+    let ended = run(tool(fixture, "node").args(["call.cjs", module, "calls.txt"])).succeeded();
     ended.stdout.lines().map(str::to_owned).collect()
 }

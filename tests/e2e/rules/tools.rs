@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use sno_tests::{Client, Fixture};
 
-use crate::{ENGINE, Ended, FROST, sno, tool};
+use crate::{ENGINE, FROST, run, sno, tool};
 
 fn compile(client: &mut Client, arguments: Value) -> Value {
     client.call("sno_compile", arguments).ok().structured
@@ -22,7 +22,7 @@ fn output(result: &Value) -> PathBuf {
 fn a_compiled_rule_is_the_commands_module_and_is_described_truly() {
     let fixture = Fixture::new();
     fixture.write("frost.sno", FROST);
-    sno(&fixture, "wasm frost.sno").ok();
+    sno(&fixture, "wasm frost.sno").succeeded();
     let result = compile(
         &mut fixture.mcp(),
         json!({"code": FROST, "target": "wasm", "arch": "rp2040"}),
@@ -34,11 +34,8 @@ fn a_compiled_rule_is_the_commands_module_and_is_described_truly() {
     assert!(path.starts_with(fixture.home().join("artifacts")));
     assert_eq!(fs::read(&path).unwrap(), expected);
     assert_eq!(result["size_bytes"], expected.len());
-    let of_file = |program, flags: &[&str]| {
-        Ended::of(tool(&fixture, program).args(flags).arg(&path))
-            .ok()
-            .stdout
-    };
+    let of_file =
+        |program, flags: &[&str]| run(tool(&fixture, program).args(flags).arg(&path)).printed();
     assert_eq!(result["sha256"], of_file("sha256sum", &[])[..64]);
     assert_eq!(result["base64"], of_file("base64", &["-w0"]));
 }
@@ -74,7 +71,7 @@ fn the_cache_goes_by_content_and_never_hands_out_a_damaged_file() {
     assert!(again(false));
 
     drop(client);
-    Ended::of(fixture.command("snod").arg("stop")).ok();
+    run(fixture.command("snod").arg("stop")).succeeded();
     assert_eq!(compile(&mut fixture.mcp(), arguments)["cached"], true);
 }
 
@@ -86,7 +83,7 @@ fn each_target_gives_its_kind_of_file() {
         &mut client,
         json!({"code": code, "optimization": "release"}),
     );
-    let run = |command: &mut _| Ended::of(command).ok().stdout;
+    let run = |command: &mut _| run(command).printed();
     assert_eq!(
         run(&mut tool(&fixture, output(&result).to_str().unwrap())),
         "42\n"

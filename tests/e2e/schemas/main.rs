@@ -3,7 +3,7 @@
 mod backend;
 mod command;
 mod drop_in;
-mod old_faults;
+mod pitfalls;
 mod replay;
 mod tools;
 

@@ -1,7 +1,6 @@
 //! Recorded replies of the Python server, with its real schemas and assets. They are not ours to
 //! distribute, so these tests run only where `SNO_LAB_DATA` names a copy.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -9,13 +8,9 @@ use sno_tests::{Client, Fixture, Server};
 
 use crate::command::run;
 
-fn data(test: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("SNO_LAB_DATA").filter(|folder| !folder.is_empty());
-    if folder.is_none() {
-        // Not `eprintln!`, whose text the test runner would hide.
-        let _ = writeln!(std::io::stderr(), "skipped {test}: SNO_LAB_DATA is not set");
-    }
-    folder.map(|folder| std::fs::canonicalize(folder).expect("SNO_LAB_DATA is a folder"))
+fn data() -> PathBuf {
+    let folder = std::env::var_os("SNO_LAB_DATA").expect("SNO_LAB_DATA is set");
+    std::fs::canonicalize(folder).expect("SNO_LAB_DATA is a folder")
 }
 
 fn drop_messages(value: &mut Value) {
@@ -32,10 +27,9 @@ fn drop_messages(value: &mut Value) {
 }
 
 #[test]
+#[ignore = "needs SNO_LAB_DATA"]
 fn every_recorded_reply_replays() {
-    let Some(data) = data("the replay") else {
-        return;
-    };
+    let data = data();
     let fixture = Fixture::new();
     let program = |name| {
         let mut command = fixture.command(name);
@@ -69,10 +63,9 @@ fn every_recorded_reply_replays() {
 }
 
 #[test]
+#[ignore = "needs SNO_LAB_DATA"]
 fn the_real_examples_validate_from_any_folder() {
-    let Some(data) = data("the real examples") else {
-        return;
-    };
+    let data = data();
     let entries = std::fs::read_dir(data.join("examples")).unwrap();
     let paths = entries.map(|entry| entry.unwrap().path());
     let files: Vec<PathBuf> = paths.filter(|path| path.is_file()).collect();

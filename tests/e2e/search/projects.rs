@@ -81,7 +81,7 @@ fn only_the_projects_own_text_is_indexed() {
     fixture.write("wide name é.sno", utf16.collect::<Vec<u8>>());
     fs::write(fixture.folder().join("outside.sno"), text).unwrap();
     symlink("../outside.sno", fixture.root().join("link.sno")).unwrap();
-    succeed(Command::new("mkfifo").arg(fixture.root().join("pipe.sno")));
+    sno_tests::commands::make_fifo(&fixture.root().join("pipe.sno"));
 
     let mut command = fixture.command("sno");
     command.env("SNO_HOME", fixture.root().join("home"));

@@ -8,6 +8,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use serde_json::{Value, json};
+pub use sno_tests::commands::names_in;
 use sno_tests::{Client, Fixture};
 
 /// Runs `models.py`.
@@ -116,15 +117,6 @@ pub fn assert_as_if_new(fixture: &Fixture, client: &mut Client, query: &str) {
 pub fn index_file(fixture: &Fixture) -> PathBuf {
     let mut folders = fs::read_dir(fixture.home().join("rag-index")).unwrap();
     folders.next().unwrap().unwrap().path().join("index.sqlite")
-}
-
-pub fn names_in(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> = entries
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
-    names.sort();
-    names
 }
 
 /// Serves HTTP on loopback, and gives the address. `answer` gets the method and the path.

@@ -18,9 +18,9 @@ fn compose(fixture: &Fixture, variables: Variables) -> Value {
     let mut command = fixture.start("docker-compose");
     command.args(["--profile", "test", "config", "--format", "json"]);
     let ran = run(command.envs(variables.iter().copied()));
-    assert_eq!(ran.err, "");
+    assert_eq!(ran.stderr, "");
     // Compose prints a literal `$` doubled, as it must be written.
-    serde_json::from_str(&ran.ok().replace("$$", "$")).unwrap()
+    serde_json::from_str(&ran.printed().replace("$$", "$")).unwrap()
 }
 
 /// What follows each such instruction in the last stage of the Dockerfile.
@@ -100,7 +100,7 @@ impl Container {
         let test: Vec<String> =
             serde_json::from_value(self.service["healthcheck"]["test"].clone()).unwrap();
         assert_eq!(test[1..], exec_form("HEALTHCHECK"));
-        run(&mut self.exec(&test[1..])).status == Some(0)
+        run(&mut self.exec(&test[1..])).status == 0
     }
 
     fn up(&self) -> Server {
@@ -238,7 +238,7 @@ esac"#
         fixture.script("scripts/docker", &script);
     };
     docker(0);
-    let said = up(".").ok();
+    let said = up(".").printed();
     assert!(
         said.contains(&format!(
             "--detach --wait serve for {}\n",
@@ -247,7 +247,7 @@ esac"#
         "{said}"
     );
     assert!(said.contains("--connect tcp://127.0.0.1:7123\n"), "{said}");
-    up("nowhere").fails(2, "nowhere is no folder");
+    up("nowhere").says(2, "nowhere is no folder");
     docker(1);
-    up(".").fails(1, "setup_failed");
+    up(".").says(1, "setup_failed");
 }

@@ -8,13 +8,9 @@ use crate::support::*;
 struct Report(Value);
 
 impl Report {
-    fn of(ran: Ran) -> Self {
-        let report: Value = serde_json::from_str(&ran.out).expect(&ran.err);
-        assert_eq!(
-            ran.status,
-            Some(i32::from(report["ok"] != true)),
-            "{report}"
-        );
+    fn of(ran: Ended) -> Self {
+        let report: Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
+        assert_eq!(ran.status, i32::from(report["ok"] != true), "{report}");
         for line in report["checks"].as_array().unwrap() {
             assert_eq!(line["remedy"].is_string(), line["status"] != "ok", "{line}");
         }
@@ -40,8 +36,8 @@ fn examine(fixture: &Fixture) -> Report {
 #[test]
 fn a_sound_installation_evaluates_through_the_shim() {
     let fixture = Fixture::new();
-    fixture.sno(&["setup", "zed"]).ok();
-    fixture.sno(&["setup", "claude-code"]).ok();
+    fixture.sno(&["setup", "zed"]).succeeded();
+    fixture.sno(&["setup", "claude-code"]).succeeded();
     let report = examine(&fixture);
     assert_eq!(report.0["ok"], true, "{}", report.0);
     report
@@ -54,11 +50,11 @@ fn a_sound_installation_evaluates_through_the_shim() {
         )
         .says("clients", "ok", "claude-code, zed")
         .says("service", "off", "sno service install");
-    let status = run(fixture.command("snod").args(["status", "--json"])).ok();
+    let status = run(fixture.command("snod").args(["status", "--json"])).printed();
     let status: Value = serde_json::from_str(&status).unwrap();
     assert_eq!(status["tools"][0]["calls"], 2, "{status}");
 
-    let lines = fixture.sno(&["doctor"]).ok();
+    let lines = fixture.sno(&["doctor"]).printed();
     assert_eq!(
         lines.lines().count(),
         report.0["checks"].as_array().unwrap().len()

@@ -23,7 +23,7 @@ fn installed_versions(fixture: &Fixture) -> [String; 3] {
         let said = run(fixture
             .start(fixture.home().join("bin").join(name))
             .arg("--version"))
-        .ok();
+        .printed();
         said.trim().rsplit(' ').next().unwrap().to_owned()
     })
 }
@@ -37,7 +37,7 @@ fn the_installer_shows_an_exchange_and_leaves_programs_that_work() {
         .arg("--from")
         .arg(built())
         .env("MCP_ENDPOINT", "socket"))
-    .ok();
+    .printed();
     assert!(
         said.contains("  > {\"jsonrpc\"") && said.contains("385 : Int"),
         "{said}"
@@ -53,7 +53,7 @@ fn the_installer_shows_an_exchange_and_leaves_programs_that_work() {
     // Installing the same programs over running ones disturbs no client.
     let mut client = Client::spawn(&mut fixture.start(bin.join("synoema-mcp"))).initialized();
     let daemon = fixture.daemon_pid().unwrap();
-    run(fixture.start(bin.join("sno")).arg("mcp-install")).ok();
+    run(fixture.start(bin.join("sno")).arg("mcp-install")).succeeded();
     assert_eq!(fixture.daemon_pid(), Some(daemon));
     does_the_main_job(&mut client);
 }
@@ -62,17 +62,17 @@ fn the_installer_shows_an_exchange_and_leaves_programs_that_work() {
 fn the_installer_says_what_is_wrong() {
     let fixture = Fixture::new();
     let install = |arguments: &[&str]| run(fixture.start(checkout("install.sh")).args(arguments));
-    install(&["--fast"]).fails(2, "unknown argument: --fast");
-    install(&["--from"]).fails(2, "--from needs");
-    install(&["--from", "."]).fails(2, "holds no program called sno");
-    assert!(install(&["--help"]).ok().contains("--with-rag"));
+    install(&["--fast"]).says(2, "unknown argument: --fast");
+    install(&["--from"]).says(2, "--from needs");
+    install(&["--from", "."]).says(2, "holds no program called sno");
+    assert!(install(&["--help"]).printed().contains("--with-rag"));
 
     fixture.script("quiet/sno", "echo \"$*\" >>calls");
     fixture.script(
         "sno/bin/synoema-mcp",
         "echo 'mcp:error no luck' >&2; exit 2",
     );
-    install(&["--from", "../quiet"]).fails(1, "< mcp:error no luck");
+    install(&["--from", "../quiet"]).says(1, "< mcp:error no luck");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn with_rag_also_installs_a_model() {
     fixture.script("sno/bin/sno", "echo \"$*\" >>calls");
     fixture.script("sno/bin/synoema-mcp", "echo '385 : Int'");
     let arguments = ["--with-rag", "--from", "../sno/bin"];
-    run(fixture.start(checkout("install.sh")).args(arguments)).ok();
+    run(fixture.start(checkout("install.sh")).args(arguments)).succeeded();
     assert_eq!(
         read(fixture.root().join("calls")),
         "mcp-install\nrag install\n"
@@ -93,7 +93,9 @@ fn local_takes_a_folder_or_one_of_its_programs() {
     let fixture = Fixture::new();
     small_programs(&fixture, "1.0.0");
     small_programs(&fixture, "2.0.0");
-    fixture.sno(&["mcp-install", "--local", "../1.0.0"]).ok();
+    fixture
+        .sno(&["mcp-install", "--local", "../1.0.0"])
+        .succeeded();
     assert_eq!(installed_versions(&fixture), ["1.0.0"; 3]);
     fixture.write(
         fixture.home().join("bin/.sno-install/sno"),
@@ -101,7 +103,7 @@ fn local_takes_a_folder_or_one_of_its_programs() {
     );
     fixture
         .sno(&["mcp-install", "--local", "../2.0.0/synoema-mcp"])
-        .ok();
+        .succeeded();
     assert_eq!(installed_versions(&fixture), ["2.0.0"; 3]);
     assert_eq!(names_in(fixture.home().join("bin")), PROGRAMS);
 }
@@ -110,16 +112,18 @@ fn local_takes_a_folder_or_one_of_its_programs() {
 fn a_bad_source_leaves_the_installed_programs_alone() {
     let fixture = Fixture::new();
     small_programs(&fixture, "1.0.0");
-    fixture.sno(&["mcp-install", "--local", "../1.0.0"]).ok();
+    fixture
+        .sno(&["mcp-install", "--local", "../1.0.0"])
+        .succeeded();
     let newer = small_programs(&fixture, "2.0.0");
     let install = || fixture.sno(&["mcp-install", "--local", "../2.0.0"]);
 
     fixture.script("2.0.0/sno", "echo sno 3.0.0");
-    install().fails(1, "sno 3.0.0, snod 2.0.0");
+    install().says(1, "sno 3.0.0, snod 2.0.0");
     fs::write(newer.join("sno"), b"\x7fELF for another machine").unwrap();
-    install().fails(1, "sno does not run");
+    install().says(1, "sno does not run");
     fs::remove_file(newer.join("sno")).unwrap();
-    install().fails(2, "There is no sno in");
+    install().says(2, "There is no sno in");
 
     assert_eq!(installed_versions(&fixture), ["1.0.0"; 3]);
     assert_eq!(names_in(fixture.home().join("bin")), PROGRAMS);
@@ -131,11 +135,15 @@ fn new_programs_retire_an_auto_started_daemon_but_not_a_supervised_one() {
     small_programs(&fixture, "1.0.0");
     small_programs(&fixture, "2.0.0");
     drop(fixture.mcp());
-    fixture.sno(&["mcp-install", "--local", "../1.0.0"]).ok();
+    fixture
+        .sno(&["mcp-install", "--local", "../1.0.0"])
+        .succeeded();
     assert_eq!(fixture.daemon_pid(), None);
 
     let server = fixture.serve(&[]);
-    let said = fixture.sno(&["mcp-install", "--local", "../2.0.0"]).ok();
+    let said = fixture
+        .sno(&["mcp-install", "--local", "../2.0.0"])
+        .printed();
     assert!(said.contains("Restart it"), "{said}");
     assert_eq!(fixture.daemon_pid(), Some(server.pid()));
 }
@@ -173,22 +181,22 @@ fn from_source_builds_the_checkout_with_the_model_if_it_can_be_had() {
     };
 
     fixture.script("project/rag/fetch-model.sh", "exit 1");
-    install().ok();
+    install().succeeded();
     assert_eq!(installed_versions(&fixture), ["plain"; 3]);
     fixture.script("project/rag/fetch-model.sh", "mkdir -p \"$1\"");
-    install().ok();
+    install().succeeded();
     assert_eq!(installed_versions(&fixture), ["bundled"; 3]);
     fixture.write("cli/src/bin/snod.rs", "not Rust");
-    install().fails(1, "The build failed");
+    install().says(1, "The build failed");
 
     let elsewhere = Fixture::new().sno(&["mcp-install", "--from-source"]);
-    elsewhere.fails(2, "not inside a checkout");
+    elsewhere.says(2, "not inside a checkout");
 }
 
 #[test]
 fn bash_completes_commands_and_clients() {
     let fixture = Fixture::new();
-    fixture.write("sno.bash", fixture.sno(&["completions", "bash"]).ok());
+    fixture.write("sno.bash", fixture.sno(&["completions", "bash"]).printed());
     let script = r#". ./sno.bash; COMP_WORDS=(sno "$@"); COMP_CWORD=$#
         _sno sno "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; echo "${COMPREPLY[@]}""#;
     let complete = |words: &[&str]| {
@@ -196,7 +204,7 @@ fn bash_completes_commands_and_clients() {
             .start("bash")
             .args(["-c", script, "bash"])
             .args(words))
-        .ok()
+        .printed()
     };
     assert_eq!(complete(&["mcp-"]), "mcp-install\n");
     assert_eq!(complete(&["setup", "cla"]), "claude claude-code\n");
@@ -204,7 +212,7 @@ fn bash_completes_commands_and_clients() {
         assert!(
             fixture
                 .sno(&["completions", shell])
-                .ok()
+                .printed()
                 .contains("mcp-install")
         );
     }
@@ -219,5 +227,5 @@ fn the_scripts_pass_shellcheck() {
     shellcheck
         .current_dir(checkout(""))
         .arg("--external-sources");
-    run(shellcheck.args(scripts.split_whitespace())).ok();
+    run(shellcheck.args(scripts.split_whitespace())).succeeded();
 }

@@ -36,10 +36,10 @@ fn a_systemd_service_is_installed_started_and_removed() {
     fixture.script("scripts/systemctl", SYSTEMCTL);
     let service = |verb| fixture.sno(&["service", verb]);
     let units = fixture.user_home().join(".config/systemd/user");
-    service("status").fails(1, "not installed");
+    service("status").says(1, "not installed");
 
     for _twice in 0..2 {
-        service("install").ok();
+        service("install").succeeded();
         assert_eq!(names_in(&units), ["snod.service", "snod.socket"]);
         let both = ["enable", "stop", "start"]
             .map(|verb| format!("--user {verb} snod.socket snod.service"));
@@ -48,24 +48,28 @@ fn a_systemd_service_is_installed_started_and_removed() {
             [&["--user daemon-reload".to_owned()], &both[..]].concat()
         );
     }
-    assert!(service("status").ok().contains("installed and running"));
+    assert!(
+        service("status")
+            .printed()
+            .contains("installed and running")
+    );
     std::fs::remove_file(fixture.root().join("snod.service")).unwrap();
     assert!(
         service("status")
-            .ok()
+            .printed()
             .contains("starts with its first client")
     );
     std::fs::remove_file(fixture.root().join("snod.socket")).unwrap();
-    service("status").fails(1, "its state is inactive");
+    service("status").says(1, "its state is inactive");
 
-    service("uninstall").ok();
+    service("uninstall").succeeded();
     let expected = [
         "--user disable --now snod.socket snod.service",
         "--user daemon-reload",
     ];
     assert_eq!(orders(&fixture), expected);
     assert!(names_in(&units).is_empty());
-    assert!(service("uninstall").ok().contains("not installed"));
+    assert!(service("uninstall").printed().contains("not installed"));
 }
 
 #[test]
@@ -75,19 +79,19 @@ fn a_failed_start_is_an_error_and_a_missing_manager_a_warning() {
     fixture.write("broken", "");
     fixture
         .sno(&["service", "install"])
-        .fails(1, "journalctl --user -u snod.service");
+        .says(1, "journalctl --user -u snod.service");
 
     fixture.script(
         "scripts/systemctl",
         "echo 'Failed to connect to bus' >&2; exit 1",
     );
     let ran = fixture.sno(&["service", "install"]);
-    assert!(ran.err.contains("nothing was started"), "{}", ran.err);
-    ran.ok();
+    assert!(ran.stderr.contains("nothing was started"), "{}", ran.stderr);
+    ran.succeeded();
     fixture
         .sno(&["service", "status"])
-        .fails(1, "no service manager answers");
-    fixture.sno(&["service", "uninstall"]).ok();
+        .says(1, "no service manager answers");
+    fixture.sno(&["service", "uninstall"]).succeeded();
 }
 
 #[test]
@@ -95,21 +99,21 @@ fn a_dry_run_and_a_wrong_call_write_nothing() {
     let fixture = Fixture::with_home("it's");
     fixture.script("scripts/systemctl", SYSTEMCTL);
     let install = |flags: &[&str]| fixture.sno(&[&["service", "install"], flags].concat());
-    assert!(install(&["--dry-run"]).ok().contains("+Type=notify"));
-    install(&["--tcp", "example"]).fails(2, "PORT or IP:PORT");
-    install(&["--root", "nowhere"]).fails(2, "a folder that exists");
-    install(&["--system", "--manager", "launchd"]).fails(2, "Leave out --system");
+    assert!(install(&["--dry-run"]).printed().contains("+Type=notify"));
+    install(&["--tcp", "example"]).says(2, "PORT or IP:PORT");
+    install(&["--root", "nowhere"]).says(2, "a folder that exists");
+    install(&["--system", "--manager", "launchd"]).says(2, "Leave out --system");
     std::fs::create_dir(fixture.folder().join("a\nUser=root")).unwrap();
-    install(&["--root", "../a\nUser=root"]).fails(2, "control character");
+    install(&["--root", "../a\nUser=root"]).says(2, "control character");
     fixture.link_programs();
-    install(&[]).fails(2, "a quote or a backslash");
+    install(&[]).says(2, "a quote or a backslash");
     assert!(names_in(fixture.user_home()).is_empty() && names_in(fixture.root()).is_empty());
 }
 
 fn read_plist(fixture: &Fixture, path: &std::path::Path) -> Value {
     let script =
         "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
-    serde_json::from_str(&run(fixture.start("python3").args(["-c", script]).arg(path)).ok())
+    serde_json::from_str(&run(fixture.start("python3").args(["-c", script]).arg(path)).printed())
         .unwrap()
 }
 
@@ -154,13 +158,13 @@ fn a_launchd_agent_is_installed_started_and_removed() {
     let [bootout, enable] = ["bootout", "enable"].map(|verb| format!("{verb} {domain}/local.snod"));
     let bootstrap = format!("bootstrap {domain} {}", path.display());
 
-    service(&["install", "--tcp", "7000"]).ok();
+    service(&["install", "--tcp", "7000"]).succeeded();
     assert_eq!(orders(&fixture), [&*enable, &bootstrap]);
     let words = json!([built().join("snod"), "serve", "--tcp", "127.0.0.1:7000"]);
     assert_eq!(read_plist(&fixture, &path)["ProgramArguments"], words);
-    service(&["install", "--root", "."]).ok();
+    service(&["install", "--root", "."]).succeeded();
     assert_eq!(orders(&fixture), [&*bootout, &enable, &bootstrap]);
-    assert!(service(&["status"]).ok().contains("running"));
+    assert!(service(&["status"]).printed().contains("running"));
 
     let plist = read_plist(&fixture, &path);
     assert_eq!(plist["KeepAlive"], json!({"SuccessfulExit": false}));
@@ -170,7 +174,7 @@ fn a_launchd_agent_is_installed_started_and_removed() {
     );
     assert!(launch(&fixture, &plist).stop().success());
 
-    service(&["uninstall"]).ok();
+    service(&["uninstall"]).succeeded();
     assert_eq!(orders(&fixture), [bootout]);
     assert!(!path.exists());
 }

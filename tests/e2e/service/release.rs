@@ -13,7 +13,7 @@ fn the_programs_of_an_archive_do_the_main_job_outside_the_checkout() {
     let mut release = fixture.start(checkout("cli/release.sh"));
     // Unoptimised programs are large, and how well they are compressed is not at stake.
     release.env("GZIP", "-1");
-    let archive = run(release.arg("--from").arg(built()).args(["--out", "."])).ok();
+    let archive = run(release.arg("--from").arg(built()).args(["--out", "."])).printed();
     let archive = Path::new(archive.trim())
         .file_name()
         .unwrap()
@@ -25,8 +25,8 @@ fn the_programs_of_an_archive_do_the_main_job_outside_the_checkout() {
         .start("sha256sum")
         .arg("-c")
         .arg(format!("{archive}.sha256")))
-    .ok();
-    run(fixture.start("tar").args(["-xzf", archive])).ok();
+    .succeeded();
+    run(fixture.start("tar").args(["-xzf", archive])).succeeded();
     let unpacked = fixture.root().join(name);
     for file in [
         "LICENSE",
@@ -41,7 +41,7 @@ fn the_programs_of_an_archive_do_the_main_job_outside_the_checkout() {
     for tool in ["cargo", "rustc", "cc"] {
         fixture.script(&format!("scripts/{tool}"), "exit 127");
     }
-    run(&mut fixture.start(unpacked.join("install.sh"))).ok();
+    run(&mut fixture.start(unpacked.join("install.sh"))).succeeded();
     std::fs::remove_dir_all(unpacked).unwrap();
 
     let bin = fixture.home().join("bin");
@@ -52,7 +52,7 @@ fn the_programs_of_an_archive_do_the_main_job_outside_the_checkout() {
     let resources = client.result("resources/list", json!({}));
     let uri = resources["resources"][0]["uri"].as_str().unwrap();
     assert!(!client.read_resource(uri).is_empty());
-    let answer = run(fixture.start(bin.join("sno")).args(["eval", "6 * 7"])).ok();
+    let answer = run(fixture.start(bin.join("sno")).args(["eval", "6 * 7"])).printed();
     assert_eq!(answer, "42 : Int\n");
 }
 
@@ -61,6 +61,6 @@ fn an_incomplete_build_gives_no_archive() {
     let fixture = Fixture::new();
     std::os::unix::fs::symlink(built().join("sno"), fixture.root().join("sno")).unwrap();
     let arguments = ["--from", ".", "--out", "dist"];
-    run(fixture.start(checkout("cli/release.sh")).args(arguments)).fails(2, "There is no snod");
+    run(fixture.start(checkout("cli/release.sh")).args(arguments)).says(2, "There is no snod");
     assert_eq!(names_in(fixture.root()), ["sno"]);
 }

@@ -43,7 +43,7 @@ fn each_client_gets_an_entry_that_reaches_the_daemon() {
     let fixture = Fixture::with_home("a \"home\" of mine");
     let shim = fixture.link_programs().join("synoema-mcp");
     for (client, file, section) in CLIENTS {
-        fixture.sno(&["setup", client]).ok();
+        fixture.sno(&["setup", client]).succeeded();
         let mut expected =
             json!({"command": shim, "args": [], "env": {"SNO_HOME": fixture.home()}});
         if matches!(client, "cline" | "vscode") {
@@ -56,7 +56,12 @@ fn each_client_gets_an_entry_that_reaches_the_daemon() {
         assert_eq!(load(&file), json!({section: {"synoema": expected}}));
 
         let first = read(&file);
-        assert!(fixture.sno(&["setup", client]).ok().contains("up to date"));
+        assert!(
+            fixture
+                .sno(&["setup", client])
+                .printed()
+                .contains("up to date")
+        );
         assert_eq!(read(&file), first);
         assert!(!file.with_added_extension("bak").exists());
     }
@@ -71,15 +76,15 @@ fn each_client_gets_an_entry_that_reaches_the_daemon() {
 #[test]
 fn the_shim_is_the_one_beside_sno_until_one_is_installed() {
     let fixture = Fixture::with_home("user/.sno");
-    fixture.sno(&["setup", "cursor"]).ok();
+    fixture.sno(&["setup", "cursor"]).succeeded();
     let expected = json!({"command": built().join("synoema-mcp"), "args": [], "env": {}});
     assert_eq!(cursor_entry(&fixture), expected);
 
     fixture
         .sno(&["setup", "cursor", "--binary", "--dry-run"])
-        .ok();
+        .succeeded();
     assert!(!fixture.home().exists());
-    fixture.sno(&["setup", "cursor", "--binary"]).ok();
+    fixture.sno(&["setup", "cursor", "--binary"]).succeeded();
     assert_eq!(
         cursor_entry(&fixture)["command"],
         json!(fixture.home().join("bin/synoema-mcp"))
@@ -109,7 +114,7 @@ fn project_picks_the_projects_file_and_pins_the_root() {
         ("claude-code", "project/.mcp.json", "mcpServers", &json!([])),
     ] {
         for _twice in 0..2 {
-            fixture.sno(&["setup", client, "--project"]).ok();
+            fixture.sno(&["setup", client, "--project"]).succeeded();
             assert_eq!(
                 &load(&fixture.folder().join(file))[section]["synoema"]["args"],
                 arguments
@@ -122,7 +127,7 @@ fn project_picks_the_projects_file_and_pins_the_root() {
     at_home
         .args(["setup", "vscode"])
         .current_dir(fixture.user_home());
-    run(&mut at_home).fails(2, "too wide to be a project");
+    run(&mut at_home).says(2, "too wide to be a project");
 }
 
 #[test]
@@ -139,10 +144,10 @@ fn cline_is_set_up_wherever_it_is_installed() {
         let has_entry = |file: &PathBuf| file.exists() && read(file).contains("\"synoema\"");
         files.each_ref().map(has_entry)
     };
-    fixture.sno(&["setup", "cline"]).ok();
+    fixture.sno(&["setup", "cline"]).succeeded();
     assert_eq!(registered(), [true, false]);
     fixture.write(&files[1], "{}");
-    fixture.sno(&["setup", "cline"]).ok();
+    fixture.sno(&["setup", "cline"]).succeeded();
     assert_eq!(registered(), [true, true]);
 
     // One file that cannot be read keeps the other as it is, too.
@@ -150,10 +155,10 @@ fn cline_is_set_up_wherever_it_is_installed() {
     fixture.write(&files[0], "{");
     fixture
         .sno(&["setup", "cline", "--remove"])
-        .fails(1, "Nothing was changed");
+        .says(1, "Nothing was changed");
     assert_eq!(registered(), [false, true]);
     fixture.write(&files[0], good);
-    fixture.sno(&["setup", "cline", "--remove"]).ok();
+    fixture.sno(&["setup", "cline", "--remove"]).succeeded();
     assert_eq!(registered(), [false, false]);
 }
 
@@ -165,14 +170,14 @@ fn moved_settings_are_found() {
         ("codex", "CODEX_HOME", "config.toml"),
     ] {
         let mut sno = fixture.start(program("sno"));
-        run(sno.args(["setup", client]).env(variable, fixture.root())).ok();
+        run(sno.args(["setup", client]).env(variable, fixture.root())).succeeded();
         assert!(read(fixture.root().join(file)).contains("synoema-mcp"));
     }
     let claude = fixture
         .user_home()
         .join("Library/Application Support/Claude");
     fs::create_dir_all(&claude).unwrap();
-    fixture.sno(&["setup", "claude"]).ok();
+    fixture.sno(&["setup", "claude"]).succeeded();
     assert_eq!(names_in(claude), ["claude_desktop_config.json"]);
     assert_eq!(names_in(fixture.user_home()), ["Library"]);
 }
@@ -181,7 +186,7 @@ fn moved_settings_are_found() {
 fn a_dry_run_and_a_needless_removal_write_nothing() {
     let fixture = Fixture::new();
     for (client, ..) in CLIENTS {
-        let diff = fixture.sno(&["setup", client, "--dry-run"]).ok();
+        let diff = fixture.sno(&["setup", client, "--dry-run"]).printed();
         assert!(
             diff.lines()
                 .any(|line| line.starts_with('+') && line.contains("synoema-mcp"))
@@ -189,12 +194,12 @@ fn a_dry_run_and_a_needless_removal_write_nothing() {
         assert!(
             fixture
                 .sno(&["setup", client, "--remove"])
-                .ok()
+                .printed()
                 .contains("no synoema entry")
         );
     }
     assert!(names_in(fixture.user_home()).is_empty() && names_in(fixture.root()).is_empty());
     fixture
         .sno(&["setup", "emacs"])
-        .fails(2, "claude-code, cursor, cline, zed, vscode, codex");
+        .says(2, "claude-code, cursor, cline, zed, vscode, codex");
 }

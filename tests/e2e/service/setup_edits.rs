@@ -50,7 +50,7 @@ fn comments_layout_and_other_servers_stay_and_removal_restores_the_file() {
     for (client, text) in [("zed", ZED), ("codex", CODEX), ("claude", plain)] {
         for before in [text.to_owned(), as_on_windows(text)] {
             let (fixture, file) = with_file(client, &before);
-            fixture.sno(&["setup", client]).ok();
+            fixture.sno(&["setup", client]).succeeded();
             let after = read(&file);
             assert!(after.contains("synoema-mcp"), "{after}");
             let mut kept = after.lines();
@@ -66,9 +66,9 @@ fn comments_layout_and_other_servers_stay_and_removal_restores_the_file() {
             );
             assert_eq!(read(file.with_added_extension("bak")), before);
 
-            fixture.sno(&["setup", client]).ok();
+            fixture.sno(&["setup", client]).succeeded();
             assert_eq!(read(&file), after);
-            fixture.sno(&["setup", client, "--remove"]).ok();
+            fixture.sno(&["setup", client, "--remove"]).succeeded();
             assert_eq!(read(&file), before);
             assert_eq!(read(file.with_added_extension("bak")), before);
             assert_eq!(read(file.with_added_extension("bak.1")), after);
@@ -84,7 +84,7 @@ fn what_the_user_added_to_the_entry_stays() {
         "cline",
         json!({"mcpServers": {"synoema": entry}}).to_string(),
     );
-    fixture.sno(&["setup", "cline", "--project"]).ok();
+    fixture.sno(&["setup", "cline", "--project"]).succeeded();
     let expected = json!({"type": "stdio", "command": built().join("synoema-mcp"),
         "args": ["--root", fixture.root(), "--tools", "dev"], "disabled": true, "timeout": 310,
         "env": {"SOUC_BIN": "/opt/souc", "SNO_HOME": fixture.home()}, "autoApprove": ["eval"]});
@@ -99,7 +99,7 @@ fn an_entry_for_another_server_is_taken_over_in_each_spelling_of_toml() {
         "[mcp_servers]\nsynoema.command = \"npx\" # mine\nsynoema.env.A = \"b\"\n",
     ] {
         let (fixture, file) = with_file("codex", before);
-        fixture.sno(&["setup", "codex"]).ok();
+        fixture.sno(&["setup", "codex"]).succeeded();
         let expected = json!({"command": built().join("synoema-mcp"), "args": [],
             "env": {"A": "b", "SNO_HOME": fixture.home()}});
         assert_eq!(load(&file), json!({"mcp_servers": {"synoema": expected}}));
@@ -107,7 +107,7 @@ fn an_entry_for_another_server_is_taken_over_in_each_spelling_of_toml() {
             read(&file).matches("# mine").count(),
             before.matches("# mine").count()
         );
-        fixture.sno(&["setup", "codex", "--remove"]).ok();
+        fixture.sno(&["setup", "codex", "--remove"]).succeeded();
         assert!(!read(&file).contains("synoema"));
     }
 }
@@ -125,7 +125,7 @@ fn removal_keeps_the_comments_above_the_entry() {
         ),
     ] {
         let (fixture, file) = with_file(client, before);
-        fixture.sno(&["setup", client, "--remove"]).ok();
+        fixture.sno(&["setup", client, "--remove"]).succeeded();
         let after = read(file);
         assert!(
             after.contains("spare") && !after.contains("synoema"),
@@ -144,7 +144,7 @@ fn a_file_with_no_settings_yet_is_filled() {
         "{\"servers\": {\"synoema\": null}}",
     ] {
         let (fixture, file) = with_file("vscode", before);
-        fixture.sno(&["setup", "vscode"]).ok();
+        fixture.sno(&["setup", "vscode"]).succeeded();
         let after = read(file);
         assert!(after.contains("synoema-mcp"), "{after}");
         assert_eq!(after.contains("// nothing yet\n"), before.starts_with("//"));
@@ -172,7 +172,7 @@ fn a_file_that_cannot_be_understood_is_left_alone() {
     ];
     for (client, before, cause) in cases {
         let (fixture, file) = with_file(client, before);
-        fixture.sno(&["setup", client]).fails(1, cause);
+        fixture.sno(&["setup", client]).says(1, cause);
         assert_eq!(fs::read(&file).unwrap(), before);
         assert_eq!(names_in(file.parent().unwrap()).len(), 1);
     }
@@ -185,7 +185,7 @@ fn a_link_stays_a_link_and_a_private_file_stays_private() {
     fs::rename(&file, &real).unwrap();
     fs::set_permissions(&real, Permissions::from_mode(0o600)).unwrap();
     symlink("../dotfiles.json", &file).unwrap();
-    fixture.sno(&["setup", "cursor"]).ok();
+    fixture.sno(&["setup", "cursor"]).succeeded();
     assert!(file.is_symlink() && read(&real).contains("synoema-mcp"));
     assert_eq!(
         [mode(&real), mode(file.with_added_extension("bak"))],
@@ -197,6 +197,6 @@ fn a_link_stays_a_link_and_a_private_file_stays_private() {
 fn comments_in_a_file_that_should_be_plain_json_get_a_warning() {
     let (fixture, _) = with_file("claude", "{ /* mine */ }");
     let ran = fixture.sno(&["setup", "claude"]);
-    assert!(ran.err.contains("may refuse"), "{}", ran.err);
-    ran.ok();
+    assert!(ran.stderr.contains("may refuse"), "{}", ran.stderr);
+    ran.succeeded();
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
+pub use sno_tests::commands::{Ended, names_in, run};
 use sno_tests::{Client, Fixture, program};
 
 pub const PROGRAMS: [&str; 3] = ["sno", "snod", "synoema-mcp"];
@@ -30,54 +31,10 @@ pub fn mode(path: impl AsRef<Path>) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
 }
 
-pub fn names_in(folder: impl AsRef<Path>) -> Vec<String> {
-    let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
-    let mut names: Vec<_> = entries
-        .map(|it| it.file_name().into_string().unwrap())
-        .collect();
-    names.sort();
-    names
-}
-
-/// What a command that has ended gave.
-pub struct Ran {
-    pub status: Option<i32>,
-    pub out: String,
-    pub err: String,
-}
-
-impl Ran {
-    /// Its standard output. It must have succeeded.
-    #[track_caller]
-    pub fn ok(self) -> String {
-        assert_eq!(self.status, Some(0), "{}{}", self.out, self.err);
-        self.out
-    }
-
-    #[track_caller]
-    pub fn fails(self, status: i32, saying: &str) {
-        let said = self.out + &self.err;
-        assert_eq!(self.status, Some(status), "{said}");
-        assert!(said.contains(saying), "no `{saying}` in:\n{said}");
-    }
-}
-
-#[track_caller]
-pub fn run(command: &mut Command) -> Ran {
-    let name = command.get_program().display().to_string();
-    let output = command.output();
-    let output = output.unwrap_or_else(|error| panic!("{name}: {error}; run tests/run.sh"));
-    Ran {
-        status: output.status.code(),
-        out: String::from_utf8_lossy(&output.stdout).into(),
-        err: String::from_utf8_lossy(&output.stderr).into(),
-    }
-}
-
 pub trait Machine {
     /// Any program, in the project, with the fixture's environment and its scripts first on `PATH`.
     fn start(&self, program: impl AsRef<Path>) -> Command;
-    fn sno(&self, arguments: &[&str]) -> Ran;
+    fn sno(&self, arguments: &[&str]) -> Ended;
     /// Writes a shell script, at a path in the fixture's folder. Those in `scripts/` are on `PATH`.
     fn script(&self, relative: &str, body: &str) -> PathBuf;
     /// Puts the programs in `SNO_HOME`, more cheaply than by copying them.
@@ -88,14 +45,12 @@ impl Machine for Fixture {
     fn start(&self, program: impl AsRef<Path>) -> Command {
         let scripts = self.folder().join("scripts");
         let path = format!("{}:{}", scripts.display(), std::env::var("PATH").unwrap());
-        let mut command = Command::new(program.as_ref());
-        command.current_dir(self.root()).env_clear();
-        command.env("PATH", path).env("HOME", self.user_home());
-        command.env("SNO_HOME", self.home());
+        let mut command = self.other_command(program.as_ref());
+        command.env("PATH", path);
         command
     }
 
-    fn sno(&self, arguments: &[&str]) -> Ran {
+    fn sno(&self, arguments: &[&str]) -> Ended {
         run(self.start(program("sno")).args(arguments))
     }
 
@@ -104,7 +59,7 @@ impl Machine for Fixture {
         let draft = self.write(self.folder().join("draft"), format!("#!/bin/sh\n{body}\n"));
         let path = self.folder().join(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        run(Command::new("install").arg(draft).arg(&path)).ok();
+        run(Command::new("install").arg(draft).arg(&path)).succeeded();
         path
     }
 

@@ -25,9 +25,9 @@ fn verify(fixture: &Fixture, scope: &str, folder: &Path) -> String {
     verify.args(["snod.socket", "snod.service"].map(|unit| folder.join(unit)));
     // An unknown key or a bad value is only a warning.
     let ran = run(&mut verify);
-    assert!(!ran.err.contains("snod."), "{}", ran.err);
-    ran.ok();
-    run(verify.env("SYSTEMD_LOG_LEVEL", "debug")).ok()
+    assert!(!ran.stderr.contains("snod."), "{}", ran.stderr);
+    ran.succeeded();
+    run(verify.env("SYSTEMD_LOG_LEVEL", "debug")).printed()
 }
 
 #[track_caller]
@@ -65,7 +65,7 @@ fn systemd_reads_awkward_paths_as_they_were_meant() {
     ];
     fixture
         .sno(&[&["service", "install"], &flags[..]].concat())
-        .ok();
+        .succeeded();
     let account = verify(
         &fixture,
         "--user",
@@ -91,7 +91,7 @@ fn the_system_units_are_valid_and_hardened() {
     let fixture = Fixture::new();
     fixture
         .sno(&["service", "install", "--system", "--destdir", "."])
-        .ok();
+        .succeeded();
     assert_eq!(names_in(fixture.root().join("usr/local/bin")), PROGRAMS);
     let units = fixture.root().join("etc/systemd/system");
     for unit in ["snod.socket", "snod.service"] {
@@ -109,7 +109,7 @@ fn the_system_units_are_valid_and_hardened() {
     run(analyze(&fixture)
         .args(["security", "--offline=true", "--threshold=20"])
         .arg(service))
-    .ok();
+    .succeeded();
 }
 
 /// `systemd-socket-activate`, listening on `addresses`, and ready to start `snod serve`.
@@ -130,7 +130,9 @@ fn activator(fixture: &Fixture, addresses: &[&str], flags: &[&str]) -> Server {
 fn the_first_shim_activates_the_daemon_which_notifies_and_leaves_the_socket() {
     for home in ["sno".to_owned(), "long".repeat(35)] {
         let fixture = Fixture::with_home(&home);
-        fixture.sno(&["service", "install", "--no-start"]).ok();
+        fixture
+            .sno(&["service", "install", "--no-start"])
+            .succeeded();
         let unit = fixture.user_home().join(".config/systemd/user/snod.socket");
         let socket = values(&unit, "ListenStream").remove(0);
         let notify = fixture.folder().join("notify");
@@ -189,12 +191,12 @@ fn inherited_ports_serve_json_rpc_and_http() {
     run(curl
         .args(["--silent", "--fail"])
         .arg(format!("http://{http}/readyz")))
-    .ok();
-    run(fixture.command("snod").arg("health")).ok();
+    .succeeded();
+    run(fixture.command("snod").arg("health")).succeeded();
 }
 
 fn system_calls_of(fixture: &Fixture, group: &str) -> BTreeSet<String> {
-    let listing = run(analyze(fixture).args(["syscall-filter", group])).ok();
+    let listing = run(analyze(fixture).args(["syscall-filter", group])).printed();
     let members = listing.lines().skip(1).map(str::trim);
     let expand = |member: &str| match member.chars().next() {
         Some('@') => system_calls_of(fixture, member),
@@ -218,7 +220,7 @@ fn the_units_allow_what_the_daemon_and_its_workers_do() {
     client
         .call("sno_run", json!({"source_path": "main.sno"}))
         .ok();
-    run(fixture.command("snod").arg("stop")).ok();
+    run(fixture.command("snod").arg("stop")).succeeded();
     eventually("the daemon has gone", || {
         fixture.daemon_pid().is_none().then_some(())
     });

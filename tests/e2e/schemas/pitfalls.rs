@@ -1,4 +1,4 @@
-//! What the Python server got wrong.
+//! Cases that a schema server easily gets wrong.
 
 use serde_json::{Value, json};
 use sno_tests::Fixture;
