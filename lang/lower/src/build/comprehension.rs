@@ -191,7 +191,10 @@ impl<'c, 'a> Builder<'c, 'a> {
             return vec![self.value(source)];
         };
         let (first, last) = (self.atom(first), self.atom(last));
-        let stop = self.numeric(I64Add, &[last, Atom::I64(1)]);
+        let past = self.numeric(I64Add, &[last, Atom::I64(1)]);
+        // The range of every Int would seem empty. No run can reach the one that it loses here.
+        let wraps = self.numeric(I64Eq, &[past, first]);
+        let stop = self.emit(Repr::I64, Op::Select, vec![wraps, last, past]);
         let is_empty = self.numeric(I64GtS, &[first, last]);
         let start = self.emit(Repr::I64, Op::Select, vec![is_empty, stop, first]);
         [start, stop].map(|atom| Value { atom, ty: Ty::INT }).into()

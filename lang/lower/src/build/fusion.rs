@@ -3,6 +3,7 @@
 //! The language runs each stage to its end before the next. A loop interleaves them, so it may
 //! hold only one stage whose function could print, fail or run for ever.
 
+use super::harmless::does_without;
 use super::local::Captures;
 use super::{Builder, Dest, Value, tree};
 use crate::Goal;
@@ -132,16 +133,10 @@ impl<'a> Builder<'_, 'a> {
             .filter(|(_, arity)| *arity == leading.len())?;
         let mut list = leading.pop()?;
         if let Some((name, left_side)) = piped {
-            let is_name = |expr: &Expr| matches!(expr.kind, ExprKind::Local(used) if used == name);
             // The arguments will be evaluated before the left side.
-            let mut can_move = is_name(list);
-            for arg in &leading {
-                can_move &= self.cx.is_harmless(arg, 0);
-                tree::walk(arg, &mut |part| {
-                    can_move &= self.cx.spend(1) && !is_name(part);
-                });
-            }
-            list = can_move.then_some(left_side)?;
+            let can_move = |arg: &&Expr| self.cx.is_harmless(arg, 0) && does_without(arg, name);
+            let is_last = matches!(list.kind, ExprKind::Local(used) if used == name);
+            list = (is_last && leading.iter().all(can_move)).then_some(left_side)?;
         }
         Some(Link {
             action,

@@ -2,7 +2,9 @@
 
 use super::{intrinsic, local, tree};
 use crate::context::Context;
-use sno_types::{BinaryOp, Expr, ExprKind, Function, Literal, Pattern, Program, Statement};
+use sno_types::{
+    BinaryOp, Expr, ExprKind, Function, Literal, LocalId, Pattern, Program, Statement, TypeView,
+};
 
 /// How many expressions one question may look at. This is also what refuses a recursion.
 const MAX_VISITS: usize = 200;
@@ -23,6 +25,18 @@ impl Context<'_> {
         };
         inspection.call(expr, arguments)
     }
+}
+
+/// Whether `expr` is sure not to mention `name`. Too large an expression might.
+pub(super) fn does_without(expr: &Expr, name: LocalId) -> bool {
+    fn visit(expr: &Expr, name: LocalId, visits: &mut usize) -> bool {
+        *visits += 1;
+        let is_name = matches!(expr.kind, ExprKind::Local(used) if used == name);
+        let mut is_sure = !is_name && *visits <= MAX_VISITS;
+        expr.each_part(&mut |part| is_sure = is_sure && visit(part, name, visits));
+        is_sure
+    }
+    visit(expr, name, &mut 0)
 }
 
 struct Inspection<'a> {
@@ -60,6 +74,16 @@ impl Inspection<'_> {
             || given == arity && innermost.contract.is_none() && self.call(&innermost.body, 0)
     }
 
+    /// Anything else may be huge, or hold a function, which cannot be compared.
+    fn is_scalar(&self, expr: &Expr) -> bool {
+        use TypeView::*;
+        matches!(expr.kind, ExprKind::Literal(_))
+            || matches!(
+                self.program.view(expr.ty),
+                Int | Float | Bool | Char | String
+            )
+    }
+
     fn value(&mut self, expr: &Expr) -> bool {
         use BinaryOp::*;
         let mut is_harmless = match &expr.kind {
@@ -68,8 +92,12 @@ impl Inspection<'_> {
                 ExprKind::Literal(Literal::Float(number)) => number != 0.0,
                 _ => false,
             },
-            ExprKind::Binary(Or | And | Add | Subtract | Multiply | Cons | Append, ..) => true,
-            ExprKind::Binary(op, ..) => *op != Power && self.compares_plainly,
+            ExprKind::Binary(Or | And | Add | Subtract | Multiply | Cons, ..) => true,
+            // These can take any amount of time or memory.
+            ExprKind::Binary(Power | Append, ..) => false,
+            ExprKind::Binary(_, left, right) => {
+                self.compares_plainly && (self.is_scalar(left) || self.is_scalar(right))
+            }
             ExprKind::Match { exhaustive, .. } => *exhaustive && self.compares_plainly,
             ExprKind::Block(statements, _) => statements.iter().all(|statement| {
                 matches!(
