@@ -69,7 +69,7 @@ fn no_wording_and_no_rule_is_in_two_splits() {
                 .prompt
                 .to_lowercase()
                 .replace(|c: char| c.is_ascii_digit() || c == '.', "");
-            for wording in [entry.template, without_numbers] {
+            for wording in [entry.template.clone(), without_numbers] {
                 assert_eq!(
                     *wordings.entry(wording).or_insert(entry.split),
                     entry.split,
