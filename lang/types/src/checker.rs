@@ -19,7 +19,7 @@ use crate::{CapabilityUse, Program, Sources, Test, TypedName};
 /// How many errors and warnings are kept. The first few in source order are then reported.
 const MAX_KEPT: usize = 400;
 /// A name may be as long as the file, and many errors may quote it.
-const MAX_MESSAGE_BYTES: usize = 4_000;
+const MAX_MESSAGE_BYTES: usize = 2_000;
 /// Many short names may share one large type. Beyond this much work, a name's type reads `...`.
 const MAX_PRINTING_STEPS: usize = 20_000_000;
 

@@ -3,7 +3,8 @@
 use super::{intrinsic, local, tree};
 use crate::context::Context;
 use sno_types::{
-    BinaryOp, Expr, ExprKind, Function, Literal, LocalId, Pattern, Program, Statement, TypeView,
+    BinaryOp, Expr, ExprKind, Function, Literal, LocalId, Pattern, Program, Statement, TypeId,
+    TypeView,
 };
 
 /// How many expressions one question may look at. This is also what refuses a recursion.
@@ -21,6 +22,7 @@ impl Context<'_> {
         let mut inspection = Inspection {
             program,
             compares_plainly: methods.all(|method| program.is_library_def(*method)),
+            variables_are_scalar: false,
             visits: 0,
         };
         inspection.call(expr, arguments)
@@ -43,6 +45,8 @@ struct Inspection<'a> {
     program: &'a Program,
     /// A program's own `Eq` or `Ord` can do anything.
     compares_plainly: bool,
+    /// Set inside a generic definition that is used on scalars alone, as `max` often is.
+    variables_are_scalar: bool,
     visits: usize,
 }
 
@@ -59,10 +63,14 @@ impl Inspection<'_> {
             ExprKind::Lambda(function) => self.function(function, given),
             ExprKind::Def(id) => {
                 let def = self.program.def(*id);
-                match &def.function {
-                    Some(function) => self.function(function, given),
-                    None => intrinsic::is_arithmetic(&def.name),
-                }
+                let Some(function) = &def.function else {
+                    return intrinsic::is_arithmetic(&def.name);
+                };
+                let inside = self.is_on_scalars(head.ty);
+                let outside = std::mem::replace(&mut self.variables_are_scalar, inside);
+                let is_harmless = self.function(function, given);
+                self.variables_are_scalar = outside;
+                is_harmless
             }
             _ => given == 0 && self.value(head),
         }
@@ -75,13 +83,24 @@ impl Inspection<'_> {
     }
 
     /// Anything else may be huge, or hold a function, which cannot be compared.
-    fn is_scalar(&self, expr: &Expr) -> bool {
+    fn is_scalar(&self, ty: TypeId) -> bool {
         use TypeView::*;
-        matches!(expr.kind, ExprKind::Literal(_))
-            || matches!(
-                self.program.view(expr.ty),
-                Int | Float | Bool | Char | String
-            )
+        match self.program.view(ty) {
+            Int | Float | Bool | Char | String => true,
+            Variable { .. } => self.variables_are_scalar,
+            _ => false,
+        }
+    }
+
+    /// Whether a function of this type takes and gives only scalars.
+    fn is_on_scalars(&self, mut ty: TypeId) -> bool {
+        for _ in 0..MAX_VISITS {
+            match self.program.view(ty) {
+                TypeView::Function(parameter, result) if self.is_scalar(parameter) => ty = result,
+                _ => break,
+            }
+        }
+        self.is_scalar(ty)
     }
 
     fn value(&mut self, expr: &Expr) -> bool {
@@ -96,7 +115,9 @@ impl Inspection<'_> {
             // These can take any amount of time or memory.
             ExprKind::Binary(Power | Append, ..) => false,
             ExprKind::Binary(_, left, right) => {
-                self.compares_plainly && (self.is_scalar(left) || self.is_scalar(right))
+                let is_literal = |side: &Expr| matches!(side.kind, ExprKind::Literal(_));
+                self.compares_plainly
+                    && (self.is_scalar(left.ty) || is_literal(left) || is_literal(right))
             }
             ExprKind::Match { exhaustive, .. } => *exhaustive && self.compares_plainly,
             ExprKind::Block(statements, _) => statements.iter().all(|statement| {
