@@ -132,7 +132,7 @@ impl Scene<'_> {
     fn failure(&self, number: i64, site: u32, message: String) -> Diagnostic {
         let site = site.checked_sub(1);
         let site = site.and_then(|index| self.sites.get(index as usize).copied());
-        let place = site.map_or("the program".to_owned(), |span| self.quote(span));
+        let place = self.quote(site.unwrap_or(self.entry));
         let hint = match Failure::from_number(number) {
             None => return internal(&format!("failure {number}: {message}")),
             Some(Failure::MemoryLimit) => return self.explain(Stop::MemoryLimit),

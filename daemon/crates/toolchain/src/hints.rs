@@ -32,6 +32,9 @@ pub(crate) const HINTS: &[Hint] = hints! {
         "The position in {} must be from 0 to `length xs - 1`. Test it before the call.",
     RuntimeError "" "empty list" =>
         "The list in {} was empty. Handle `[]` first, with an equation or a `case` arm.",
+    RuntimeError "" "Functions cannot be compared" =>
+        "A generic `impl` was used on values that hold a function. Compare a name or a number \
+         that stands for each function.",
     RuntimeError "" "" => "Check the values that reach {}, and handle this case before the call.",
     ContractViolation "" "postcondition" =>
         "The result breaks {}. Mend the function's body for these arguments, and keep the contract.",
