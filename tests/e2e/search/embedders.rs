@@ -69,11 +69,11 @@ fn a_running_daemon_changes_over_to_a_model_and_back() {
         sno(&fixture, &["rag", "install", "--model", &model(name)]);
         assert_eq!(ask(), ("hybrid".into(), Some(4)));
     }
-    assert_eq!(names_in(&fixture.home().join("models/embed")).len(), 2);
+    assert_eq!(names_in(fixture.home().join("models/embed")).len(), 2);
     sno(&fixture, &["rag", "remove"]);
     assert_eq!(ask(), ("lexical".into(), None));
     assert_eq!(fixture.daemon_pid(), pid);
-    assert!(names_in(&fixture.home().join("models/embed")).is_empty());
+    assert!(names_in(fixture.home().join("models/embed")).is_empty());
 }
 
 /// One test, because installing it embeds all the built-in knowledge.

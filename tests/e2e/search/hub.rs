@@ -73,7 +73,7 @@ fn a_wrong_checksum_installs_nothing() {
         "checksum_mismatch"
     );
     assert_eq!(status(&fixture)["model"]["name"], "mapped");
-    assert_eq!(names_in(&fixture.home().join("models/embed")).len(), 2);
+    assert_eq!(names_in(fixture.home().join("models/embed")).len(), 2);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn an_install_that_is_killed_or_cut_off_loses_nothing() {
         "download_failed"
     );
     succeed(&mut rag(&fixture, &hub(DEFAULT, None), "install"));
-    assert_eq!(names_in(&fixture.home().join("models/embed")).len(), 2);
+    assert_eq!(names_in(fixture.home().join("models/embed")).len(), 2);
 }
 
 #[test]

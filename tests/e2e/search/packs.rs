@@ -30,7 +30,7 @@ fn a_pack_joins_each_scope_from_a_folder_an_archive_or_a_url() {
     sno(&maker, &["build-index", "know", "--out", "pack"]);
     sno(&maker, &["build-index", "know", "--out", "pack.tar.gz"]);
     assert_eq!(
-        names_in(&maker.root().join("pack")),
+        names_in(maker.root().join("pack")),
         ["MANIFEST.json", "chunks.jsonl", "vectors.bin"]
     );
     let folder = maker.root().to_owned();

@@ -50,7 +50,7 @@ fn two_checkouts_of_one_name_see_only_themselves() {
             .structured;
         assert_eq!(sources(&found), [format!("{owner}.md")]);
     }
-    let folders = names_in(&fixture.home().join("rag-index"));
+    let folders = names_in(fixture.home().join("rag-index"));
     assert!(
         folders.len() == 2 && folders.iter().all(|name| name.starts_with("app-")),
         "{folders:?}"
