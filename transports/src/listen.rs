@@ -73,7 +73,15 @@ impl Listener {
                 socket,
             })
         };
-        bind().map_err(|error| cannot_listen(&address, &error))
+        bind().map_err(|mut error: io::Error| {
+            if error.kind() == io::ErrorKind::InvalidInput {
+                error = io::Error::new(
+                    error.kind(),
+                    "write PORT or HOST:PORT, with a port up to 65535",
+                );
+            }
+            cannot_listen(&address, &error)
+        })
     }
 
     /// Takes a listening socket from a supervisor, whose choice of mode decides who may connect.

@@ -9,7 +9,7 @@ pub fn list(context: &Context) -> Result<()> {
     if installed.is_empty() {
         println!("No package is installed. `sno pkg search` lists those that you can add.");
     }
-    let rows = installed.iter().map(|one| match one.manifest() {
+    let rows = installed.iter().map(|one| match one.usable() {
         Ok(manifest) => (one.id(), describe(&manifest.package)),
         Err(error) => (one.id(), format!("Cannot be used: {error}")),
     });

@@ -226,6 +226,10 @@ fn a_bad_setting_exits_2_and_a_failed_bind_1() {
         }
     }
     assert_eq!(fs::read_to_string(kept).unwrap(), "kept");
+    for arguments in [["serve", "--tcp", "99999"], ["serve", "--http", "abc"]] {
+        let (_, printed) = finish(fixture.command("snod").args(arguments));
+        assert_holds(&printed, "write PORT or HOST:PORT");
+    }
 }
 
 #[test]

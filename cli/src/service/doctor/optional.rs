@@ -38,8 +38,11 @@ pub fn dev_index(patient: &Patient) -> Finding {
 }
 
 pub fn packages(patient: &Patient) -> Finding {
-    match Store::new(patient.user.home.path()).list() {
-        Ok(installed) => Finding::ok(format!("{} installed", installed.len())),
+    let installed = Store::new(patient.user.home.path()).list();
+    let usable: Result<Vec<_>, _> =
+        installed.and_then(|all| all.iter().map(|one| one.usable()).collect());
+    match usable {
+        Ok(usable) => Finding::ok(format!("{} installed", usable.len())),
         Err(error) => Status::Warn.because(error.message, error.hint),
     }
 }

@@ -68,7 +68,8 @@ impl Registry {
             Error::new(
                 "bad_registry",
                 format!("{label} is not a registry's index: {cause}"),
-                "`sno pkg pack --registry DIR` writes an index.",
+                "Restore the index. Or move it away, and run `sno pkg pack --registry DIR` for \
+                 each package.",
             )
         };
         let Versioned { format } = serde_json::from_str(file.text()).map_err(invalid)?;

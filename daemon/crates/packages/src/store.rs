@@ -42,7 +42,24 @@ impl Installed {
         Manifest::read(&self.folder.join(MANIFEST_FILE))
     }
 
-    /// Fails if a newer sno installed it. Any other fault of its manifest is left to its reader.
+    /// The manifest, if the package can be imported.
+    pub fn usable(&self) -> Result<Manifest> {
+        let damaged = |cause: &str| {
+            Error::new(
+                "bad_package",
+                format!("The installed {} is damaged: {cause}", self.id()),
+                "Add it again from its name, folder or archive, with `sno pkg add --force`.",
+            )
+        };
+        match self.manifest() {
+            Ok(manifest) if self.entry().is_file() => Ok(manifest),
+            Ok(_) => Err(damaged(&format!("it has no {ENTRY_FILE}"))),
+            Err(error) if error.code == "unsupported_format" => Err(error),
+            Err(error) => Err(damaged(&error.message)),
+        }
+    }
+
+    /// Fails if a newer sno installed it, and not if it is merely damaged.
     fn require_known_format(&self) -> Result<()> {
         match self.manifest() {
             Err(error) if error.code == "unsupported_format" => Err(error),
@@ -103,7 +120,7 @@ impl Store {
         let found = self
             .find(request)?
             .ok_or_else(|| self.not_installed(request))?;
-        found.require_known_format().map(|()| found)
+        found.usable().map(|_| found)
     }
 
     fn not_installed(&self, request: &Request) -> Error {

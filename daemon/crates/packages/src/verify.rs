@@ -63,7 +63,7 @@ fn check_types(checked: &Checked, package: &Package) -> Result<()> {
         return Ok(());
     }
     let message = format!("{} is refused, because it does not check", package.id());
-    let hint = "Mend those errors. `sno check lib.sno` in the package's folder shows them too.";
+    let hint = "Mend those errors. A package can import only its own files and its dependencies.";
     Err(Error {
         causes,
         ..Error::new("bad_package", message, hint)

@@ -184,13 +184,22 @@ fn in_a_read_only_home_packages_are_used_and_stay() {
 #[test]
 fn a_damaged_package_is_named_and_can_be_replaced() {
     let fixture = with_tide();
-    fixture.write(
-        fixture.home().join("packages/tide@1.0.0/sno.toml"),
-        [0xff, 0, 7],
-    );
-    assert_holds(&sno(&fixture, "pkg list").1, "tide@1.0.0  Cannot be used");
-    assert_eq!(sno(&fixture, "pkg add ../tide --force").0, 0);
-    assert_eq!(sno(&fixture, "run main.sno"), (0, "2\n".into()));
+    let folder = fixture.home().join("packages/tide@1.0.0");
+    for loses_its_code in [false, true] {
+        if loses_its_code {
+            std::fs::remove_file(folder.join("lib.sno")).unwrap();
+        } else {
+            fixture.write(folder.join("sno.toml"), [0xff, 0, 7]);
+        }
+        assert_holds(&sno(&fixture, "pkg list").1, "tide@1.0.0  Cannot be used");
+        for command in ["run main.sno", "doctor"] {
+            let said = sno(&fixture, command).1;
+            assert_holds(&said, "tide@1.0.0 is damaged");
+            assert_holds(&said, "sno pkg add --force");
+        }
+        assert_eq!(sno(&fixture, "pkg add ../tide --force").0, 0);
+        assert_eq!(sno(&fixture, "run main.sno"), (0, "2\n".into()));
+    }
 }
 
 #[test]
