@@ -46,7 +46,10 @@ fn for_seeds<T>(
                 .unwrap_or(Err("the compiler panicked".to_owned()))
             {
                 Ok(tally) => (tried, ended) = (tried + tally.0, ended + tally.1),
-                Err(problem) => failures.push(format!("seeds {own:?}: {problem}\n{source}")),
+                Err(problem) => {
+                    println!("seeds {own:?} went wrong");
+                    failures.push(format!("seeds {own:?}: {problem}\n{source}"));
+                }
             }
         }
         println!("{tried} programs passed, of which {ended} ran to an end");

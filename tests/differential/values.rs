@@ -200,7 +200,8 @@ impl Generator {
             3 => ("(# / #)", |a, b| (b != 0.0).then_some(a / b)),
             4 => {
                 let list = self.chain(&Type::Float, depth);
-                return strict("(# |> sum)", vec![list], |_, values| {
+                // Nothing else may say that an empty list holds Floats, and its sum is then an Int.
+                return strict("((# |> sum) + 0.0)", vec![list], |_, values| {
                     let items = values[0].parts();
                     Ok(Value::Float(
                         items.iter().fold(0.0, |sum, item| sum + item.float()),
