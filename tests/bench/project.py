@@ -10,7 +10,7 @@ from harness import HERE, Bench, BenchError, Shim, output_of, print_table, requi
 
 SAMPLES = 100
 RUST_FILE = "lang/syntax/src/source.rs"
-SYNOEMA_FILE = "daemon/crates/packages/bundled/sno-csv/lib.sno"
+SYNOEMA_FILE = "lang/packages/bundled/sno-csv/lib.sno"
 
 # A name, a tool, its arguments, text that its reply must hold, and the file to edit.
 Row = tuple[str, str, Mapping[str, object], str, str]
