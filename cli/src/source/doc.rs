@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Status {
             print_reports(&program, &file.name, &program.error_reports());
             return Err(ExitCode::FAILURE);
         }
-        let decls = file.source.parse().module.decls;
+        let decls = sno_syntax::parse_file(&file.source).module.decls;
         let page = Page {
             file: &file,
             program: &program,

@@ -1,27 +1,17 @@
-//! Turns Synoema text into a syntax tree, and defines the errors that every later stage reports.
+//! Turns Synoema text into a syntax tree.
 //!
 //! Broken source is ordinary input: parsing always gives a tree, together with its errors. This
 //! crate does no I/O, and knows nothing of scopes, types or the library.
 
 pub mod ast;
-mod code;
-mod diagnostic;
 mod errors;
 mod lexer;
 pub mod markers;
 mod parser;
-mod render;
-mod report;
-mod source;
-mod span;
 pub mod token;
 
-pub use code::{Code, Fixability, Severity, Stage};
-pub use diagnostic::{Diagnostic, Fix};
 pub use lexer::Lexed;
-pub use report::{Location, Report, ReportFix};
-pub use source::{Encoding, Origin, SourceFile};
-pub use span::{FileId, Span};
+pub use sno_diagnostics::*;
 
 /// The deepest tree that [`parse`] returns, by any chain: operators, conditionals, arguments or `<-`.
 pub const MAX_DEPTH: usize = 25_000;
@@ -50,6 +40,15 @@ pub struct Parsed {
 /// Parses a source file.
 pub fn parse(file: FileId, text: &str) -> Parsed {
     parser::parse(file, text, parser::Goal::File)
+}
+
+/// Parses a decoded file. If its bytes were not valid text, that is the only error.
+pub fn parse_file(file: &SourceFile) -> Parsed {
+    let mut parsed = parse(file.id, file.text());
+    if let Some(error) = file.decoding_error() {
+        parsed.diagnostics = vec![error];
+    }
+    parsed
 }
 
 /// Parses the text given to `eval`: an expression that may follow definitions. It becomes `main`.

@@ -126,7 +126,7 @@ impl Reader<'_> {
             Mode::Snippet if file.decoding_error().is_none() => {
                 sno_syntax::parse_snippet(id, file.text())
             }
-            _ => file.parse(),
+            _ => sno_syntax::parse_file(&file),
         };
         let is_readable = file.decoding_error().is_none();
         sources.own.push(file);

@@ -135,7 +135,7 @@ fn check_library(extent: Extent) -> Library {
         numbered.map(|(source, id)| SourceFile::new(FileId(id), Origin::Prelude, source.text));
     let files: &'static [SourceFile] = files.collect::<Vec<_>>().leak();
     let (mut decls, mut errors) = (Vec::new(), Vec::new());
-    for parsed in files.iter().map(SourceFile::parse) {
+    for parsed in files.iter().map(sno_syntax::parse_file) {
         decls.extend(parsed.module.decls);
         errors.extend(parsed.diagnostics);
     }

@@ -67,7 +67,7 @@ fn layout() {
 #[test]
 fn what_fails_to_parse_still_declares_its_names() {
     let source = file("T a = A a | B +\nf (x + 1) = 1\ng =\n  (p, q) = )\n  h x = *\n  h p\nk = 1");
-    let parsed = source.parse();
+    let parsed = sno_syntax::parse_file(&source);
     assert_eq!(parsed.diagnostics.len(), 4);
     assert_eq!(
         shape::decls(&parsed.module.decls),

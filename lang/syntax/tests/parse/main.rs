@@ -13,8 +13,7 @@ fn file(text: &str) -> SourceFile {
 }
 
 fn reports(source: &SourceFile) -> Vec<Report> {
-    source
-        .parse()
+    sno_syntax::parse_file(source)
         .diagnostics
         .iter()
         .map(|error| Report::new(error, source))

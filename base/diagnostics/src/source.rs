@@ -1,7 +1,7 @@
 //! Source files: decoding their bytes, and finding lines and columns.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -69,15 +69,15 @@ impl Encoding {
     }
 }
 
-/// The decoded text of one file. Line ends stay as they were written.
+/// The decoded text of one file. Line ends stay as they were written. A clone shares the text.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     pub id: FileId,
     pub origin: Origin,
-    text: String,
+    text: Arc<str>,
     encoding: Encoding,
     invalid: Option<Invalid>,
-    line_starts: OnceLock<Vec<u32>>,
+    line_starts: OnceLock<Arc<[u32]>>,
 }
 
 /// The first byte or UTF-16 unit that could not be decoded.
@@ -99,7 +99,7 @@ impl SourceFile {
         SourceFile {
             id,
             origin,
-            text,
+            text: text.into(),
             encoding,
             invalid: None,
             line_starts: OnceLock::new(),
@@ -118,7 +118,7 @@ impl SourceFile {
         SourceFile {
             id,
             origin,
-            text,
+            text: text.into(),
             encoding,
             invalid,
             line_starts: OnceLock::new(),
@@ -152,15 +152,6 @@ impl SourceFile {
             message,
             "Save the file as UTF-8. It is damaged or in another encoding, such as Windows-1252.",
         ))
-    }
-
-    /// Parses the file. If its bytes were not valid text, that is the only error.
-    pub fn parse(&self) -> crate::Parsed {
-        let mut parsed = crate::parse(self.id, &self.text);
-        if let Some(error) = self.decoding_error() {
-            parsed.diagnostics = vec![error];
-        }
-        parsed
     }
 
     /// The line and column of a byte offset, both from 1, with columns in characters.

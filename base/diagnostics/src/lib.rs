@@ -1,0 +1,16 @@
+//! The one shape of every error and warning, and the registry of their codes.
+//!
+//! This crate does no I/O, and knows nothing of the language's grammar, of tools or of MCP.
+
+mod code;
+mod diagnostic;
+mod render;
+mod report;
+mod source;
+mod span;
+
+pub use code::{Code, Fixability, Severity, Stage};
+pub use diagnostic::{Diagnostic, Fix};
+pub use report::{Location, Report, ReportFix};
+pub use source::{Encoding, Origin, SourceFile};
+pub use span::{FileId, Span};
