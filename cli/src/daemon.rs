@@ -1,4 +1,4 @@
-//! The daemon, and the commands that ask or stop it.
+//! The program under the name `snod`: the daemon, and the commands that ask or stop it.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,9 +10,6 @@ use sno_config::{Environment, Home};
 use sno_transports::client::Address;
 use sno_transports::control::AUTO_STARTED_FLAG;
 use snod::life::{self, commands};
-
-#[global_allocator]
-static ALLOCATOR: sno_budget::Counted<mimalloc::MiMalloc> = sno_budget::Counted(mimalloc::MiMalloc);
 
 /// Gives coding agents a Synoema compiler to talk to, over MCP. With no command, it serves.
 #[derive(Parser)]
@@ -73,10 +70,13 @@ struct Serve {
     auto_started: bool,
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
+    // The system lists a process by its file, and people look for this one with `pgrep snod`.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::set_name(c"snod");
     let cli = Cli::parse();
     if !cli.validate.is_empty() {
-        return sno::validate::validate_files(&cli.validate, None, cli.serve.root.as_deref());
+        return crate::validate::validate_files(&cli.validate, None, cli.serve.root.as_deref());
     }
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(Serve {

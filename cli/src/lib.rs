@@ -1,9 +1,10 @@
-//! The `sno` command line.
+//! The one program that answers to `sno` and to `snod`.
 //!
 //! Each command reads its arguments, calls the functions that the daemon's tools call, and prints
 //! the answer. No rule of the language lives here, and no command needs a running daemon to check
 //! or run a program.
 
+mod daemon;
 mod input;
 mod language;
 mod models;
@@ -15,8 +16,9 @@ mod reports;
 mod rules;
 mod service;
 mod source;
-pub mod validate;
+mod validate;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -56,12 +58,16 @@ enum Command {
 }
 
 /// The description of every command and flag, from which shell completions are made.
-pub fn command() -> clap::Command {
+pub(crate) fn command() -> clap::Command {
     Cli::command()
 }
 
-/// Runs `sno` with the process's arguments.
+/// Runs `sno` or `snod`, by the name under which the process was started.
 pub fn main() -> ExitCode {
+    let started_as = std::env::args_os().next().unwrap_or_default();
+    if Path::new(&started_as).ends_with(service::programs::DAEMON) {
+        return daemon::main();
+    }
     output::end_quietly_on_closed_pipe();
     let thread = std::thread::Builder::new()
         .name("sno".to_owned())

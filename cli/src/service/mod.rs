@@ -4,7 +4,7 @@
 mod doctor;
 mod files;
 mod manager;
-mod programs;
+pub mod programs;
 mod setup;
 
 use std::fmt::Display;

@@ -16,7 +16,7 @@ pub const DAEMON: &str = "snod";
 pub const SHIM: &str = "synoema-mcp";
 
 /// In the order of installing: a new shim must not find an old daemon beside it.
-pub const NAMES: [&str; 3] = [DAEMON, SHIM, "sno"];
+pub const NAMES: [&str; 3] = ["sno", DAEMON, SHIM];
 
 const BUILD_SCRIPT: &str = "cli/build.sh";
 const STAGING: &str = ".sno-install";
@@ -152,12 +152,12 @@ pub fn common_version(folder: &Path, origin: &Path) -> Result<String> {
         let hint = "Install all three programs from one build for this machine.";
         Error::new("bad_program", message, hint)
     };
-    let [daemon, shim, sno] = NAMES.map(|name| {
+    let [sno, daemon, shim] = NAMES.map(|name| {
         let path = origin.join(name);
         version(folder, name)
             .map_err(|error| unfit(format!("{} does not run: {error}", path.display())))
     });
-    let (daemon, shim, sno) = (daemon?, shim?, sno?);
+    let (sno, daemon, shim) = (sno?, daemon?, shim?);
     if daemon == shim && shim == sno {
         return Ok(sno);
     }

@@ -48,7 +48,9 @@ fn the_programs_of_an_archive_do_the_main_job_outside_the_checkout() {
     let mut client = Client::spawn(&mut fixture.start(bin.join("synoema-mcp"))).initialized();
     does_the_main_job(&mut client);
     let daemon = std::fs::read_link(format!("/proc/{}/exe", fixture.daemon_pid().unwrap()));
-    assert_eq!(daemon.unwrap(), bin.join("snod"));
+    assert_eq!(daemon.unwrap(), bin.join("sno"));
+    let listed_as = std::fs::read(format!("/proc/{}/comm", fixture.daemon_pid().unwrap()));
+    assert_eq!(listed_as.unwrap(), b"snod\n");
     let resources = client.result("resources/list", json!({}));
     let uri = resources["resources"][0]["uri"].as_str().unwrap();
     assert!(!client.read_resource(uri).is_empty());

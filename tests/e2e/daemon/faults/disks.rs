@@ -57,8 +57,11 @@ impl<'a> ReadOnlyHome<'a> {
     pub fn command(&self, name: &str) -> Command {
         let copy = self.fixture.folder().join(format!("bin/{name}"));
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
-        if !copy.exists() && fs::hard_link(program(name), &copy).is_err() {
-            copy_program(name, &copy);
+        for name in ["sno", name] {
+            let copy = copy.with_file_name(name);
+            if !copy.exists() && fs::hard_link(program(name), &copy).is_err() {
+                copy_program(name, &copy);
+            }
         }
         let mut command = self.fixture.other_command(copy);
         self.owner.map(|user| command.uid(user));

@@ -62,7 +62,8 @@ fn compilations(fixture: &Fixture) -> i64 {
 fn only_the_build_that_stored_code_loads_it() {
     let fixture = Fixture::new();
     let snod = fixture.folder().join("snod");
-    copy_program("snod", &snod);
+    // Under this name, the program is the daemon.
+    copy_program("sno", &snod);
     let start_and_work = || {
         let mut client = Client::spawn(fixture.other_command(&snod).arg("--stdio")).initialized();
         run(&mut client, 1);
