@@ -12,6 +12,7 @@ mod policy;
 mod read;
 mod replace;
 mod root;
+mod stamp;
 
 pub use error::{PathError, PathProblem};
 pub use ignored::{IgnoreRules, RULES_FILE, outer_rule_files, repository_of};
@@ -22,3 +23,4 @@ pub use replace::{
     write_backup,
 };
 pub use root::Root;
+pub use stamp::Stamp;

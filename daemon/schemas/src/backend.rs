@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::reply::{Failure, Posted};
 use crate::wording::shorten;
@@ -25,9 +24,8 @@ pub fn post(base_url: &str, assets_path: &str, asset: &str) -> Result<Posted, Bo
         base_url.trim_end_matches('/'),
         assets_path.trim_start_matches('/')
     );
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     let agent = ureq::Agent::config_builder()
-        .tls_config(tls.build())
+        .tls_config(sno_web::tls())
         .timeout_global(Some(TIME_LIMIT))
         .max_redirects(0)
         .http_status_as_error(false)

@@ -41,7 +41,10 @@ pub fn rules(checked: &Checked) -> Result<Vec<Rule>, Box<Diagnostic>> {
         return Ok(Vec::new());
     };
     // Only the syntax tree has the parameters' names.
-    let decls = sno_syntax::parse_file(checked.sources.entry()).module.decls.into_iter();
+    let decls = sno_syntax::parse_file(checked.sources.entry())
+        .module
+        .decls
+        .into_iter();
     let found = decls.filter_map(|decl| match decl {
         Decl::Function(function) => Some(rule(program, *defs.get(&*function.name.name)?, function)),
         _ => None,

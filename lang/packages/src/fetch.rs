@@ -3,8 +3,6 @@
 use std::io::Read;
 use std::time::Duration;
 
-use ureq::tls::{RootCerts, TlsConfig};
-
 use crate::{Error, Result, disk};
 
 pub fn is_url(text: &str) -> bool {
@@ -22,11 +20,8 @@ pub fn label(url: &str) -> String {
 
 /// The error's code is `not_found` when the server has no such file.
 pub(crate) fn get(url: &str, max_bytes: u64, timeout: Duration) -> Result<Vec<u8>> {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .build();
     let config = ureq::Agent::config_builder()
-        .tls_config(tls)
+        .tls_config(sno_web::tls())
         .https_only(url.starts_with("https://"))
         .timeout_global(Some(timeout));
     let request = config.build().new_agent().get(url);

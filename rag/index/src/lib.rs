@@ -18,7 +18,6 @@ mod query;
 mod rank;
 mod retriever;
 mod shard;
-mod stamp;
 mod store;
 mod terms;
 

@@ -10,8 +10,8 @@ use sno_embed::Embedder;
 use crate::collection::{Collection, Document, Origin, Version};
 use crate::install::Installed;
 use crate::knowledge::{PAGES, SCHEME};
-use crate::stamp::Stamp;
 use crate::{Error, Observer, Result, Scope, chunk, digest, pack, store};
+use sno_files::Stamp;
 
 pub struct Library {
     pub embedder: Option<Arc<Embedder>>,

@@ -10,7 +10,6 @@ use serde_json::Value;
 use sno_config::Secret;
 use sno_syntax::Report;
 use ureq::http::Uri;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::failure::Failure;
 use crate::retry::{Advice, POLL};
@@ -77,9 +76,8 @@ impl Endpoint {
     }
 
     fn exchange(&self, body: &str) -> std::result::Result<String, Failure> {
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let mut config = ureq::Agent::config_builder()
-            .tls_config(tls.build())
+            .tls_config(sno_web::tls())
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_global(Some(self.timeout))
             .max_redirects(0)

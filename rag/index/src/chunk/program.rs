@@ -25,7 +25,12 @@ struct Start {
 pub fn declarations(source: &str, file: &SourceFile, types: &Types) -> Vec<Chunk> {
     let lines: Vec<&str> = file.text().lines().collect();
     let mut starts = Vec::new();
-    find_starts(&sno_syntax::parse_file(file).module.decls, "", file, &mut starts);
+    find_starts(
+        &sno_syntax::parse_file(file).module.decls,
+        "",
+        file,
+        &mut starts,
+    );
     starts.retain(|start| start.line < lines.len());
     starts.sort_by_key(|start| start.line);
     starts.dedup_by_key(|start| start.line);

@@ -7,8 +7,8 @@ use sno_embed::{Embedder, Kind};
 use crate::chunk::Chunk;
 use crate::digest;
 use crate::shard::vector::{self, Vector};
-use crate::stamp::Stamp;
 use crate::terms::{self, Term};
+use sno_files::Stamp;
 
 /// What a file's chunks were made from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

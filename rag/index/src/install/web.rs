@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use sno_packages::url_label;
 use ureq::http::Response;
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
 use super::files::Incoming;
@@ -18,9 +17,8 @@ const BODY_PATIENCE: Duration = Duration::from_secs(3600);
 const MOST_REDIRECTS: u32 = 10;
 
 fn agent(url: &str, redirects: u32) -> Agent {
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     let config = Agent::config_builder()
-        .tls_config(tls.build())
+        .tls_config(sno_web::tls())
         .https_only(url.starts_with("https://"))
         .max_redirects(redirects)
         .timeout_connect(Some(CONNECT_PATIENCE))

@@ -13,8 +13,8 @@ use crate::chunk::Chunk;
 use crate::collection::Document;
 use crate::install::files::{Hashing, check_sum, sha256};
 use crate::shard::vector::{self, Vector};
-use crate::stamp::Stamp;
 use crate::{Error, Result, digest};
+use sno_files::Stamp;
 
 const MAX_LINE_BYTES: usize = 64 << 10;
 

@@ -12,7 +12,7 @@ use sno_types::{Import, LoadError, Loader, NoImports, Source};
 use super::tree::{FileKind, Tree};
 use crate::chunk;
 use crate::collection::{Document, Origin, Version};
-use crate::stamp::Stamp;
+use sno_files::Stamp;
 
 /// What the check of one file may import. Past it, some types stay unknown.
 const MAX_IMPORTED_BYTES: usize = 2 << 20;

@@ -10,7 +10,7 @@ use sno_project::Walk;
 use sno_syntax::{FileId, SourceFile};
 
 use crate::digest;
-use crate::stamp::Stamp;
+use sno_files::Stamp;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 /// The walk stops after so many files and folders of any kind.
