@@ -70,8 +70,7 @@ pub fn deciding(code: &str) -> Vec<f64> {
 }
 
 fn functions(source: &SourceFile) -> impl Iterator<Item = Function> {
-    source
-        .parse()
+    sno_syntax::parse_file(source)
         .module
         .decls
         .into_iter()
