@@ -65,7 +65,7 @@ pub(crate) fn command() -> clap::Command {
 /// Runs `sno` or `snod`, by the name under which the process was started.
 pub fn main() -> ExitCode {
     let started_as = std::env::args_os().next().unwrap_or_default();
-    if Path::new(&started_as).ends_with(service::programs::DAEMON) {
+    if Path::new(&started_as).ends_with(service::DAEMON) {
         return daemon::main();
     }
     output::end_quietly_on_closed_pipe();

@@ -20,14 +20,15 @@ pub struct Shared {
 
 impl Shared {
     pub fn new(settings: Settings) -> Self {
+        let toolchain = Toolchain::new(&settings);
         Self {
-            toolchain: Toolchain::new(&settings),
             dev: dev::State::new(&settings),
             packages: packages::State::new(&settings),
             schemas: sno_schemas::Cache::default(),
-            search: search::State::new(&settings),
+            search: search::State::new(&settings, &toolchain),
             sessions: NamedSessions::default(),
             settings,
+            toolchain,
         }
     }
 

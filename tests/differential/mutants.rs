@@ -71,9 +71,14 @@ pub fn exercise(lowering: &Lowering, source: &str) -> Result<bool, String> {
         mode: Mode::Program,
         tests: true,
     };
-    let checked = sno_types::check(Source::text(source), options, &mut NoImports);
+    let checked = sno_mend::check(
+        &mut Default::default(),
+        Source::text(source),
+        options,
+        &mut NoImports,
+    );
     let reports = checked.reports();
-    let Some(program) = &checked.program else {
+    let Some(program) = checked.program() else {
         return if reports.iter().any(|report| report.is_error()) {
             Ok(false)
         } else {

@@ -70,7 +70,7 @@ fn source(form: &str, guard: &str) -> String {
 fn hold(form: (&str, Exact), guard: (&str, Guard)) {
     let source = source(form.0, guard.0);
     let checked = sno_types::check(Source::text(&source), Mode::Program, &mut NoImports);
-    let program = checked.program.as_ref().expect(&source);
+    let program = checked.program().expect(&source);
     let rules = checked
         .definitions()
         .filter(|(name, _)| name.starts_with("rule_"));

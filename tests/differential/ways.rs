@@ -17,8 +17,7 @@ use crate::program::Sample;
 pub fn compare(lowering: &Lowering, source: &str, samples: &[Sample]) -> Result<(), String> {
     let checked = sno_types::check(Source::text(source), Mode::Program, &mut NoImports);
     let program = checked
-        .program
-        .as_ref()
+        .program()
         .ok_or_else(|| format!("{:#?}", checked.reports()[0]))?;
     let folder = tempfile::tempdir().unwrap();
     for (optimise, emit) in [(false, Emit::PlainExe), (true, Emit::Exe)] {

@@ -129,7 +129,7 @@ impl Verifier {
         }
         let language = Synoema {
             toolchain: &self.toolchain,
-            reach: project.reach,
+            workspace: self.toolchain.workspace(project.reach),
             job: project.job,
             seed: testing::DEFAULT_SEED,
             watch: &(),

@@ -27,7 +27,7 @@ fn correct_programs() -> Vec<String> {
 fn one_error_brings_no_complaint_about_correct_code() {
     with_compiler(Mode::Program, |compiler| {
         let mut programs = correct_programs();
-        programs.retain(|text| compiler.check(text).program.is_some());
+        programs.retain(|text| compiler.check(text).is_valid());
         assert!(programs.len() > 400, "{}", programs.len());
         let complaints = |text: &String| {
             let errors = compiler
@@ -70,7 +70,7 @@ fn rewriting_correct_code_keeps_its_output() {
                 .collect();
             let repair = compiler.repair(&with_let);
             // Large numbers mean long runs.
-            let is_comparable = compiler.check(text).program.is_some()
+            let is_comparable = compiler.check(text).is_valid()
                 && repair.checks()
                 && !repair.text.contains("const ")
                 && !text.contains("000");

@@ -20,7 +20,7 @@ fn check_file(toolchain: &Toolchain, file: &Path, among_others: bool) -> Status 
     let program = toolchain.check(&read_subject(file)?, Mode::Program, &Reach::Anywhere);
     let name = display_name(file);
     print_reports(&program, &name, &program.reports());
-    if program.program.is_none() {
+    if !program.is_valid() {
         return Err(ExitCode::FAILURE);
     }
     if among_others {

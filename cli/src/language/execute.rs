@@ -88,7 +88,7 @@ impl Execution {
         let finished = budget.lasting(run.job.limits.time).run(|| {
             let program = toolchain.check(&self.subject, self.mode, &reach);
             let mut warnings = Vec::new();
-            if program.program.is_some() {
+            if program.is_valid() {
                 warnings = program.warning_reports();
             }
             // A person wants them before a run that may never end. A script reads the error first.

@@ -8,7 +8,7 @@ use sno_syntax::Report;
 use sno_toolchain::testing::{
     self, DEFAULT_SEED, Failure, Filter, Summary, Synoema, TestFile, TestResult, Verdict,
 };
-use sno_toolchain::{Mode, Root, Toolchain, shorten};
+use sno_toolchain::{Root, Toolchain, shorten};
 
 use super::trust::Trust;
 use super::{Status, print_reports};
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Status {
     let (reach, job) = args.trust.terms(&toolchain, None)?;
     let language = Synoema {
         toolchain: &toolchain,
-        reach,
+        workspace: toolchain.workspace(reach),
         job,
         seed: args.seed,
         watch: &(),
@@ -144,7 +144,7 @@ fn print_errors(language: &Synoema, files: &[TestFile], test: &TestResult, failu
     let file = files.iter().find(|file| file.name == test.file);
     match file.map(|file| &file.subject) {
         Some(Ok(subject)) => {
-            let program = (language.toolchain).check(subject, Mode::Program, &language.reach);
+            let program = language.workspace.analyse(subject);
             print_reports(&program, &test.file, &failure.errors);
         }
         _ => output::print_report(&failure.errors[0], &test.file, None),

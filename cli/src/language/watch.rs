@@ -12,7 +12,7 @@ use clap::ValueEnum;
 use notify::{RecursiveMode, Watcher};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use sno_syntax::Code;
-use sno_toolchain::{Mode, Reach, Toolchain};
+use sno_toolchain::{Reach, Toolchain};
 
 use super::{Status, test};
 use crate::output::{self, ErrorFormat};
@@ -103,11 +103,12 @@ fn watcher(touched: Arc<AtomicBool>) -> Option<impl Watcher> {
 
 fn snapshot(toolchain: &Toolchain, path: &Path) -> Snapshot {
     let mut texts = Snapshot::new();
+    let workspace = toolchain.workspace(Reach::Anywhere);
     let files = test::search(path).unwrap_or_default();
     for subject in files.into_iter().filter_map(|file| file.subject.ok()) {
-        let program = toolchain.check(&subject, Mode::Program, &Reach::Anywhere);
-        let files = program.sources.files();
-        texts.extend(files.map(|(path, file)| (path.into(), file.text().to_owned())));
+        for (path, file) in workspace.analyse(&subject).sources.files() {
+            (texts.entry(path.into())).or_insert_with(|| file.text().to_owned());
+        }
     }
     texts
 }

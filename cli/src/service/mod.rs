@@ -4,8 +4,10 @@
 mod doctor;
 mod files;
 mod manager;
-pub mod programs;
+mod programs;
 mod setup;
+
+pub use programs::DAEMON;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

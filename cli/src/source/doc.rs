@@ -28,18 +28,18 @@ pub fn run(args: &Args) -> Status {
     input::for_each(&args.paths, |path| {
         let file = Opened::read(path)?;
         let program = toolchain.check(&file.subject, Mode::Program, &Reach::Anywhere);
-        if program.program.is_none() {
+        if !program.is_valid() {
             print_reports(&program, &file.name, &program.error_reports());
             return Err(ExitCode::FAILURE);
         }
-        let decls = sno_syntax::parse_file(&file.source).module.decls;
+        let decls = &program.syntax().decls;
         let page = Page {
             file: &file,
             program: &program,
         };
         let body = match args.contracts {
-            true => page.contract_table(&decls),
-            false => page.introduction() + &page.sections(&decls, ""),
+            true => page.contract_table(decls),
+            false => page.introduction() + &page.sections(decls, ""),
         };
         print!(
             "{}# {}\n{body}",

@@ -145,7 +145,7 @@ impl Judge<'_> {
 
 /// At least one, and each such that `sno simulate` and the firmware take it.
 fn runnable_rules(program: &Program) -> Passed<Vec<Rule>> {
-    if program.program.is_none() {
+    if !program.is_valid() {
         return Err(program.error_reports());
     }
     let rules = sno_rules::rules(program).map_err(|error| vec![program.sources.report(&error)])?;

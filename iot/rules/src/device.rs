@@ -38,7 +38,7 @@ pub fn compile_for(checked: &Checked, board: Board) -> std::result::Result<Devic
 
 fn lower(checked: &Checked, tier: Tier) -> std::result::Result<Device, Vec<Report>> {
     let report = |error: &Diagnostic| checked.sources.report(error);
-    let Some(program) = &checked.program else {
+    let Some(program) = checked.program() else {
         return Err(checked.errors().map(report).collect());
     };
     let rules = rules(checked).map_err(|error| vec![report(&error)])?;

@@ -37,7 +37,7 @@ pub struct SafeState {
 /// The entry file's rules, in source order. A program with errors has none.
 pub fn rules(checked: &Checked) -> Result<Vec<Rule>, Box<Diagnostic>> {
     let defs: HashMap<&str, DefId> = checked.rules().collect();
-    let Some(program) = checked.program.as_ref().filter(|_| !defs.is_empty()) else {
+    let Some(program) = checked.program().filter(|_| !defs.is_empty()) else {
         return Ok(Vec::new());
     };
     // Only the syntax tree has the parameters' names.

@@ -54,10 +54,7 @@ pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
     let checked = input
         .toolchain
         .check(input.subject, Mode::Program, input.reach);
-    let program = checked
-        .program
-        .as_ref()
-        .ok_or_else(|| checked.error_reports())?;
+    let program = checked.program().ok_or_else(|| checked.error_reports())?;
     sno_rules::check_safe_results(&checked)?;
     for rule in sno_rules::rules(&checked).unwrap_or_default() {
         rule.check_prev()

@@ -24,7 +24,7 @@ pub fn verify(input: &Input, checked: &Checked, candidate: &Candidate, clock: &C
     job.limits.time = Some(clock.allowed / 3);
     let language = Synoema {
         toolchain: input.toolchain,
-        reach: input.reach.clone(),
+        workspace: input.toolchain.workspace(input.reach.clone()),
         job,
         seed: DEFAULT_SEED,
         watch: input.watch,

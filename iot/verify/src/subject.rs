@@ -82,7 +82,7 @@ fn contract(def: &Def) -> Option<&sno_types::Contract> {
 /// The rules and the functions with contracts. A helper without one is covered through its
 /// callers, so it is taken on its own only in a file that has nothing else.
 pub fn candidates<'a>(checked: &'a Checked, program: &'a Program) -> Vec<Candidate<'a>> {
-    let decls = sno_syntax::parse_file(checked.sources.entry()).module.decls;
+    let decls = &checked.syntax().decls;
     let written: rustc_hash::FxHashMap<&str, &ast::Function> = decls
         .iter()
         .filter_map(|decl| match decl {

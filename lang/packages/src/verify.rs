@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sno_syntax::{Code, Diagnostic, Origin};
-use sno_types::{CapabilityUse, Checked, Import, LoadError, Loader, Mode, Source};
+use sno_types::{CapabilityUse, Checked, Import, LoadError, Loaded, Loader, Mode, Session, Source};
 
 use crate::contents::Contents;
 use crate::manifest::Dependencies;
@@ -35,7 +35,7 @@ pub(crate) fn verify(
         packages: BTreeMap::from([(package.id(), own)]),
     };
     let entry = loader.source(&package.id(), ENTRY_FILE)?;
-    let checked = sno_types::check(entry, Mode::Program, &mut loader);
+    let checked = sno_mend::check(&mut Session::default(), entry, Mode::Program, &mut loader);
     check_types(&checked, package)?;
     let label = format!("{}/{MANIFEST_FILE}", package.id());
     let mut warnings = keys::unknown(contents.get(MANIFEST_FILE).unwrap_or_default(), &label);
@@ -147,12 +147,8 @@ impl PackageLoader<'_> {
             .get(path)
             .ok_or_else(|| not_inside(id, path))?;
         let identity = format!("{id}/{path}");
-        Ok(Source {
-            name: identity.clone(),
-            identity,
-            bytes: bytes.to_vec(),
-            package: (self.draft.as_deref() != Some(id)).then(|| id.to_owned()),
-        })
+        let package = (self.draft.as_deref() != Some(id)).then(|| id.to_owned());
+        Ok(Source::new(identity.clone(), identity, package, bytes))
     }
 
     fn find(&mut self, importer: &str, import: Import<'_>) -> Result<Source> {
@@ -177,16 +173,14 @@ impl PackageLoader<'_> {
 }
 
 impl Loader for PackageLoader<'_> {
-    fn load(
-        &mut self,
-        importer: &str,
-        import: Import<'_>,
-    ) -> std::result::Result<Source, LoadError> {
-        self.find(importer, import).map_err(|error| LoadError {
-            code: Code::ImportNotFound,
-            message: error.message,
-            hint: error.hint,
-        })
+    fn load(&mut self, importer: &str, import: Import<'_>) -> Loaded {
+        self.find(importer, import)
+            .map(Into::into)
+            .map_err(|error| LoadError {
+                code: Code::ImportNotFound,
+                message: error.message,
+                hint: error.hint,
+            })
     }
 }
 

@@ -48,7 +48,7 @@ impl Toolchain {
         ending: &str,
         build: impl FnOnce() -> Result<Vec<u8>, Vec<Report>>,
     ) -> Result<Stored, Vec<Report>> {
-        if program.program.is_none() {
+        if !program.is_valid() {
             return Err(program.error_reports());
         }
         let link = self.link(program, &format!("{recipe} {ending}"));

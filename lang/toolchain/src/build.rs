@@ -132,12 +132,11 @@ fn guarded<T>(
     build: impl FnOnce(&Builder) -> Attempt<T>,
 ) -> Result<T, Vec<Report>> {
     let again = checked
-        .program
-        .is_some()
+        .is_valid()
         .then(|| sno_types::check_with_systems(checked));
     let checked = again.as_ref().unwrap_or(checked);
     let report = |error: &Diagnostic| checked.sources.report(error);
-    let Some(program) = &checked.program else {
+    let Some(program) = checked.program() else {
         return Err(checked.errors().map(report).collect());
     };
     let builder = Builder {

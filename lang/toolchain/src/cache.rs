@@ -23,6 +23,7 @@ pub struct CacheStats {
 pub(crate) struct Cache<K, V> {
     name: &'static str,
     max_bytes: usize,
+    max_entries: usize,
     contents: Mutex<Contents<K, V>>,
     hits: AtomicU64,
     misses: AtomicU64,
@@ -38,6 +39,7 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         Cache {
             name,
             max_bytes,
+            max_entries: MAX_ENTRIES,
             contents: Mutex::new(Contents {
                 entries: LruCache::unbounded(),
                 bytes: 0,
@@ -47,45 +49,74 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         }
     }
 
+    pub fn holding(self, max_entries: usize) -> Cache<K, V> {
+        Cache {
+            max_entries,
+            ..self
+        }
+    }
+
     pub fn contains(&self, key: &K) -> bool {
         lock(&self.contents).entries.contains(key)
     }
 
     pub fn get(&self, key: &K) -> Option<Arc<V>> {
-        self.get_if(key, |_| true)
+        let found = self.peek(key);
+        self.count(found.is_some());
+        found
     }
 
-    /// `is_current` runs with the cache unlocked, so it may read files.
-    pub fn get_if(&self, key: &K, is_current: impl FnOnce(&V) -> bool) -> Option<Arc<V>> {
-        let found = lock(&self.contents).entries.get(key).cloned();
-        let found = found.map(|(value, _)| value);
-        let found = found.filter(|value| is_current(value));
-        let count = found.as_ref().map_or(&self.misses, |_| &self.hits);
+    /// As [`Cache::get`], but leaves the counting to the caller.
+    pub fn peek(&self, key: &K) -> Option<Arc<V>> {
+        let mut contents = lock(&self.contents);
+        contents.entries.get(key).map(|(value, _)| value.clone())
+    }
+
+    pub fn count(&self, is_hit: bool) {
+        let count = if is_hit { &self.hits } else { &self.misses };
         count.fetch_add(1, Ordering::Relaxed);
-        found
     }
 
     /// A value larger than the whole cache is handed back without being kept.
     pub fn insert(&self, key: K, value: V, bytes: usize) -> Arc<V> {
         let value = Arc::new(value);
-        if bytes > self.max_bytes {
-            return value;
+        if bytes <= self.max_bytes {
+            self.trim(Some((key, (value.clone(), bytes))), self.max_bytes);
         }
+        value
+    }
+
+    /// Makes an entry the next to leave.
+    pub fn demote(&self, key: &K) {
+        lock(&self.contents).entries.demote(key);
+    }
+
+    pub fn shrink_to(&self, max_bytes: usize) {
+        self.trim(None, max_bytes);
+    }
+
+    fn trim(&self, arriving: Option<(K, (Arc<V>, usize))>, max_bytes: usize) {
         // Declared first, so that large trees are freed after the lock is released.
         let mut dropped = Vec::new();
         let mut contents = lock(&self.contents);
-        contents.bytes += bytes;
-        let mut leaving = contents.entries.put(key, (value.clone(), bytes));
+        let mut leaving = arriving.and_then(|(key, entry)| {
+            contents.bytes += entry.1;
+            contents.entries.put(key, entry)
+        });
         loop {
             if let Some((old, old_bytes)) = leaving {
                 contents.bytes -= old_bytes;
                 dropped.push(old);
             }
-            if contents.bytes <= self.max_bytes && contents.entries.len() <= MAX_ENTRIES {
-                return value;
+            if contents.bytes <= max_bytes && contents.entries.len() <= self.max_entries {
+                return;
             }
             leaving = contents.entries.pop_lru().map(|(_, entry)| entry);
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        lock(&self.contents).bytes
     }
 
     pub fn stats(&self) -> CacheStats {

@@ -1,19 +1,19 @@
-//! Checking, through the cache of checked programs.
+//! Checking, through the caches of the front end.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
-use sno_syntax::{Diagnostic, Report, SourceFile};
-use sno_types::{Checked, NoImports, Options, Source};
+use sno_syntax::{Diagnostic, FileId, Origin, Report, SourceFile};
+use sno_types::{Checked, Digest, NoImports, Options, Session, Source};
 
-use crate::loader::{Dependency, FileLoader, hash_parts};
-use crate::{MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, bounded, explain};
+use crate::{
+    FileLoader, FrontEnd, MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, bounded, explain, lock,
+};
 
-/// An estimate of the memory that grows with a program's source.
-const BYTES_PER_SOURCE_BYTE: usize = 40;
-const BYTES_PER_PROGRAM: usize = 4096;
+/// A workspace whose imports take more than this lets go of those that its entries no longer reach.
+const MAX_HELD_BYTES: usize = 96 << 20;
 
 /// The text to check.
 #[derive(Clone, Debug)]
@@ -41,46 +41,13 @@ impl Subject {
     }
 }
 
-pub(crate) struct Entry {
-    /// Never reused, so it can name this exact program, imports included, in other caches.
-    pub serial: u64,
-    checked: Checked,
-    dependencies: Vec<Dependency>,
-}
-
-impl Entry {
-    fn bytes(&self) -> usize {
-        let Checked {
-            sources,
-            names,
-            program,
-            diagnostics,
-            ..
-        } = &self.checked;
-        let texts = sources
-            .files()
-            .map(|(_, file)| BYTES_PER_SOURCE_BYTE * file.text().len());
-        let names = names.iter().map(|typed| typed.name.len() + typed.ty.len());
-        let types = program.iter().map(|program| program.type_bytes());
-        let errors = diagnostics
-            .iter()
-            .map(|found| found.message.len() + found.hint.len());
-        let imports = self.dependencies.iter().map(Dependency::bytes);
-        BYTES_PER_PROGRAM
-            + texts
-                .chain(names)
-                .chain(types)
-                .chain(errors)
-                .chain(imports)
-                .sum::<usize>()
-    }
-}
-
 /// The result of a check, with or without errors.
 #[derive(Clone)]
 pub struct Program {
-    pub(crate) entry: Arc<Entry>,
-    /// Whether the cache had it.
+    checked: Arc<Checked>,
+    /// Of the entry and the options.
+    key: Digest,
+    /// Whether the caches had all of it.
     pub was_cached: bool,
 }
 
@@ -88,11 +55,19 @@ impl Deref for Program {
     type Target = Checked;
 
     fn deref(&self) -> &Checked {
-        &self.entry.checked
+        &self.checked
     }
 }
 
 impl Program {
+    /// Names this exact program, imports included, in other caches.
+    pub fn digest(&self) -> Digest {
+        if self.sources.stands_alone() {
+            return self.key;
+        }
+        Digest::of(&[self.key.as_bytes(), self.sources.digest().as_bytes()])
+    }
+
     /// Every error and warning.
     pub fn reports(&self) -> Vec<Report> {
         Checked::reports(self).into_iter().map(bounded).collect()
@@ -130,64 +105,134 @@ impl Program {
 }
 
 impl Toolchain {
-    /// Checks a text and all that it imports. Text without imports touches no file.
+    /// Checks a text and all that it imports, and looks for fixes if it has errors. Text without
+    /// imports touches no file.
     pub fn check(&self, subject: &Subject, options: impl Into<Options>, reach: &Reach) -> Program {
-        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
-        let options = options.into();
-        let key = key(subject, options, reach);
-        let loader = || FileLoader::new(&self.settings.home, reach, subject.path.as_deref());
-        let is_current = |entry: &Entry| loader().finds_the_same(&entry.dependencies);
-        if let Some(entry) = self.programs.get_if(&key, is_current) {
-            return Program {
-                entry,
-                was_cached: true,
-            };
-        }
-        let mut loader = loader();
-        let checked = check_guarded(subject, options, &mut loader);
+        self.workspace(reach.clone()).check(subject, options)
+    }
 
-        let entry = Entry {
-            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
-            checked,
-            dependencies: loader.dependencies,
-        };
-        let bytes = entry.bytes();
-        Program {
-            entry: self.programs.insert(key, entry, bytes),
-            was_cached: false,
+    pub fn workspace(&self, reach: Reach) -> Workspace {
+        Workspace {
+            front_end: self.front_end.clone(),
+            reach,
+            overlays: HashMap::new(),
+            view: Mutex::new(None),
         }
     }
 }
 
-/// Text that cannot import means the same in every project, so all clients share its entry. The
-/// root is in the key only so that projects do not push out each other's entries: what keeps them
-/// apart is that every hit reads its imports again.
-fn key(subject: &Subject, options: Options, reach: &Reach) -> blake3::Hash {
-    let root = match reach {
-        Reach::Inside(root) if memchr::memmem::find(&subject.bytes, b"import").is_some() => {
-            Some(root.path())
+/// Checks any number of texts against one view of the files, as a run of tests does. A file that
+/// changes meanwhile may keep its earlier text, so each request takes a new workspace.
+pub struct Workspace {
+    front_end: Arc<FrontEnd>,
+    reach: Reach,
+    overlays: HashMap<PathBuf, Vec<u8>>,
+    view: Mutex<Option<View>>,
+}
+
+struct View {
+    session: Session,
+    loader: FileLoader,
+    /// What the first check needed, which letting go would only bring back.
+    first_bytes: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fixes {
+    Sought,
+    NotSought,
+}
+
+impl Workspace {
+    /// Imports of the file at a real path get this text, whether or not the file exists.
+    pub fn with_overlay(mut self, path: PathBuf, text: impl Into<Vec<u8>>) -> Workspace {
+        self.overlays.insert(path, text.into());
+        self.view = Mutex::new(None);
+        self
+    }
+
+    /// As [`Toolchain::check`].
+    pub fn check(&self, subject: &Subject, options: impl Into<Options>) -> Program {
+        self.program(subject, options.into(), Fixes::Sought)
+    }
+
+    /// For a caller that shows no errors, and so need not pay for their fixes.
+    pub fn analyse(&self, subject: &Subject) -> Program {
+        self.program(subject, Options::default(), Fixes::NotSought)
+    }
+
+    fn program(&self, subject: &Subject, options: Options, fixes: Fixes) -> Program {
+        let flags = [options.mode as u8, options.tests.into(), fixes as u8];
+        let [reach, root] = self.reach.key();
+        let path = subject.path.as_deref().unwrap_or(Path::new(""));
+        let path = path.as_os_str().as_encoded_bytes();
+        let key = Digest::of(&[&flags, reach, root, path, &subject.bytes]);
+        let (checked, was_cached) = match self.front_end.programs.peek(&key) {
+            Some(checked) => (checked, true),
+            None => self.check_anew(subject, options, fixes, key),
+        };
+        self.front_end.programs.count(was_cached);
+        Program {
+            checked,
+            key,
+            was_cached,
         }
-        _ => None,
-    };
-    let [root, path] = [root, subject.path.as_deref()]
-        .map(|path| path.map_or(&[][..], |path| path.as_os_str().as_encoded_bytes()));
-    let options = [options.mode as u8, options.tests.into()];
-    hash_parts(&[&options, root, path, &subject.bytes])
+    }
+
+    /// Also says whether every analysis was at hand.
+    fn check_anew(
+        &self,
+        subject: &Subject,
+        options: Options,
+        fixes: Fixes,
+        key: Digest,
+    ) -> (Arc<Checked>, bool) {
+        let mut view = lock(&self.view);
+        view.take_if(|view| view.is_outgrown() || !view.loader.serves(subject.path.as_deref()));
+        let View {
+            session,
+            loader,
+            first_bytes,
+        } = view.get_or_insert_with(|| self.open());
+        let before = (session.analysed(), loader.requests);
+        let checked = guarded(|| {
+            let file = SourceFile::decode(FileId::default(), Origin::User, &subject.bytes);
+            let entry = loader.enter(subject.path.as_deref(), file);
+            match fixes {
+                Fixes::Sought => sno_mend::check(session, entry, options, loader),
+                Fixes::NotSought => session.check(entry, options, loader),
+            }
+        });
+        first_bytes.get_or_insert(session.held_bytes());
+        if loader.requests == before.1 {
+            return (self.front_end.keep_program(key, checked), false);
+        }
+        (checked.into(), session.analysed() == before.0)
+    }
+
+    fn open(&self) -> View {
+        let (session, mut loader) = self.front_end.open(&self.reach);
+        loader.overlays.clone_from(&self.overlays);
+        View {
+            session,
+            loader,
+            first_bytes: None,
+        }
+    }
+}
+
+impl View {
+    fn is_outgrown(&self) -> bool {
+        let needed = self.first_bytes.unwrap_or(usize::MAX);
+        self.session.held_bytes() > MAX_HELD_BYTES.max(needed.saturating_mul(2))
+    }
 }
 
 /// A panic in the checker becomes the program's only error.
-fn check_guarded(subject: &Subject, options: Options, loader: &mut FileLoader) -> Checked {
-    let path = subject.path.as_deref().map(Path::to_string_lossy);
-    let source = Source {
-        identity: path.unwrap_or_default().into_owned(),
-        name: String::new(),
-        bytes: subject.bytes.clone(),
-        package: loader.entry_package(),
-    };
-    let check = || sno_types::check(source, options, loader);
-    sno_budget::catch_panic(check).unwrap_or_else(|panic| Checked {
-        diagnostics: vec![explain::panic(&*panic)],
-        program: None,
-        ..sno_types::check(Source::text(""), Options::default(), &mut NoImports)
+fn guarded(check: impl FnOnce() -> Checked) -> Checked {
+    sno_budget::catch_panic(check).unwrap_or_else(|panic| {
+        let mut checked = sno_types::check(Source::text(""), Options::default(), &mut NoImports);
+        checked.reject([explain::panic(&*panic)]);
+        checked
     })
 }

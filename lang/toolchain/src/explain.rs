@@ -172,7 +172,7 @@ impl Scene<'_> {
             expr.each_part(&mut |part| found = found || mentions(part, def));
             found
         }
-        let recursive = self.checked.program.iter().flat_map(|program| {
+        let recursive = self.checked.program().into_iter().flat_map(|program| {
             let defs = program.own_defs().map(|id| (id, program.def(id)));
             defs.filter(|(id, def)| {
                 def.function

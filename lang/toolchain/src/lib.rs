@@ -11,6 +11,7 @@ mod cache;
 mod check;
 mod code_store;
 mod explain;
+mod front_end;
 mod hints;
 mod loader;
 mod output;
@@ -32,9 +33,10 @@ use sno_syntax::Report;
 pub use artifact_store::Stored;
 pub use build::{Built, Emit, build_native, build_wasi};
 pub use cache::CacheStats;
-pub use check::{Program, Subject};
+pub use check::{Program, Subject, Workspace};
 pub use explain::stopped_report;
-pub use loader::{MAX_FILE_BYTES, Reach};
+pub use front_end::FrontEnd;
+pub use loader::{FileLoader, MAX_FILE_BYTES, Reach};
 pub use output::{Output, bounded, shorten};
 pub use probe::{Probe, Probed};
 pub use run::{Outcome, Run, Tier, Watch};
@@ -57,7 +59,7 @@ const CALL_BYTES: usize = 192 * MIB;
 /// Everything that is kept warm. One serves all the clients of a process.
 pub struct Toolchain {
     settings: Settings,
-    programs: Cache<blake3::Hash, check::Entry>,
+    front_end: Arc<FrontEnd>,
     artifacts: Cache<run::ArtifactKey, run::Artifact>,
     machine_code: CodeStore,
     stored: artifact_store::ArtifactStore,
@@ -82,7 +84,7 @@ impl Toolchain {
         let quarter = settings.limits.cache_bytes() / 4;
         Toolchain {
             settings: settings.clone(),
-            programs: Cache::new("checked programs", 2 * quarter),
+            front_end: FrontEnd::new(settings),
             artifacts: Cache::new("compiled modules", quarter),
             machine_code: CodeStore::new(settings.home.clone(), quarter),
             stored: Default::default(),
@@ -98,9 +100,13 @@ impl Toolchain {
         self.lowering.get_or_init(Lowering::warm);
     }
 
+    pub fn front_end(&self) -> &Arc<FrontEnd> {
+        &self.front_end
+    }
+
     pub fn cache_stats(&self) -> [CacheStats; 3] {
         [
-            self.programs.stats(),
+            self.front_end.stats(),
             self.artifacts.stats(),
             self.machine_code.stats(),
         ]

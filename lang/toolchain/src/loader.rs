@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sno_config::Home;
+use sno_files::Stamp;
 use sno_packages::{ENTRY_FILE, MANIFEST_FILE, Project, Store};
-use sno_syntax::{Code, MAX_SOURCE_BYTES};
-use sno_types::{Import, LoadError, Loader, Source};
+use sno_syntax::{Code, MAX_SOURCE_BYTES, SourceFile};
+use sno_types::{Import, LoadError, Loaded, Loader, Source};
 
+use crate::front_end::Shelf;
 use crate::{Closed, PathError, PathProblem, Root};
 
 /// The largest source file. UTF-16 takes two bytes for each byte of ASCII text.
 pub const MAX_FILE_BYTES: u64 = 2 * MAX_SOURCE_BYTES as u64 + 2;
-/// What one check may read, counting a file once for each `import` that names it.
-const MAX_IMPORTED_BYTES: usize = 64 << 20;
-const MAX_IMPORTS: usize = 10_000;
 
 /// Which files may be imported. Installed packages always may.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,17 +31,14 @@ impl From<Option<Root>> for Reach {
     }
 }
 
-/// One `import` and what it gave. A cached check holds while each would give the same again.
-pub(crate) struct Dependency {
-    importer: String,
-    name: String,
-    is_package: bool,
-    answer: Result<blake3::Hash, LoadError>,
-}
-
-impl Dependency {
-    pub fn bytes(&self) -> usize {
-        size_of::<Dependency>() + self.importer.len() + self.name.len()
+impl Reach {
+    /// What tells it from every other in the key of a cache.
+    pub(crate) fn key(&self) -> [&[u8]; 2] {
+        match self {
+            Reach::NoFiles => [b"none", b""],
+            Reach::Inside(root) => [b"inside", root.path().as_os_str().as_encoded_bytes()],
+            Reach::Anywhere => [b"anywhere", b""],
+        }
     }
 }
 
@@ -54,84 +51,72 @@ struct Place {
     package: Option<String>,
 }
 
-pub(crate) struct FileLoader<'a> {
-    home: &'a Home,
-    reach: &'a Reach,
-    entry: Option<&'a Path>,
+/// Serves the imports of any number of entries. It looks at each file once.
+pub struct FileLoader {
+    shelf: Arc<Shelf>,
+    entry: Option<PathBuf>,
+    /// Unsaved text, by real path.
+    pub(crate) overlays: HashMap<PathBuf, Vec<u8>>,
     /// The imported files, by identity.
-    places: HashMap<String, Place>,
-    bytes_read: usize,
-    pub dependencies: Vec<Dependency>,
+    places: HashMap<String, Arc<Place>>,
+    /// The real path of each folder that an `import` has named, with the fence that it lies in.
+    folders: HashMap<(PathBuf, bool), Option<PathBuf>>,
+    /// By real path, and whether a package's fence was passed on the way.
+    loaded: HashMap<(PathBuf, bool), Arc<Source>>,
+    /// How many imports have been asked for.
+    pub(crate) requests: usize,
 }
 
-impl<'a> FileLoader<'a> {
-    pub fn new(home: &'a Home, reach: &'a Reach, entry: Option<&'a Path>) -> FileLoader<'a> {
+impl FileLoader {
+    pub(crate) fn new(shelf: Arc<Shelf>) -> FileLoader {
         FileLoader {
-            home,
-            reach,
-            entry,
+            shelf,
+            entry: None,
+            overlays: HashMap::new(),
             places: HashMap::new(),
-            bytes_read: 0,
-            dependencies: Vec::new(),
+            folders: HashMap::new(),
+            loaded: HashMap::new(),
+            requests: 0,
         }
     }
 
-    /// Reads every import again, as this caller, and compares.
-    pub fn finds_the_same(mut self, earlier: &[Dependency]) -> bool {
-        earlier.iter().all(|dependency| {
-            let import = match dependency.is_package {
-                true => Import::Package(&dependency.name),
-                false => Import::File(&dependency.name),
-            };
-            fingerprint(&self.load(&dependency.importer, import)) == dependency.answer
-        })
+    /// The source for a check of `file`, which is at a real path or in none. Its imports are
+    /// served from then on.
+    pub fn enter(&mut self, path: Option<&Path>, file: SourceFile) -> Source {
+        self.entry = path.map(Path::to_owned);
+        let identity = path.map(Path::to_string_lossy).unwrap_or_default();
+        // An installed package's file is the entry when it is given to `sno doc`.
+        let package = path.and_then(|path| installed_package(self.home(), path));
+        Source::decoded(identity.into_owned(), String::new(), package, file)
     }
 
-    /// The installed package that holds the entry file, as when one is given to `sno doc`.
-    pub fn entry_package(&self) -> Option<String> {
-        installed_package(self.home, self.entry?)
+    /// Whether the files that it has loaded would have the same names for an entry at `path`.
+    pub(crate) fn serves(&self, path: Option<&Path>) -> bool {
+        let folders = [self.entry.as_deref(), path].map(|it| it.and_then(Path::parent));
+        let is_here =
+            |folder: &Option<&Path>| folder.is_none_or(|it| it.starts_with(working_directory()));
+        self.shelf.reach != Reach::Anywhere
+            || self.loaded.is_empty()
+            || folders[0] == folders[1]
+            || folders.iter().all(is_here)
     }
 
-    fn entry_place(&self) -> Option<Place> {
-        let (fence, fallback) = match self.reach {
+    fn home(&self) -> &Home {
+        &self.shelf.front_end.home
+    }
+
+    fn entry_place(&self) -> Option<Arc<Place>> {
+        let (fence, fallback) = match &self.shelf.reach {
             Reach::NoFiles => return None,
             Reach::Inside(root) => (root.clone(), root.path().to_owned()),
             Reach::Anywhere => (Root::whole_machine(), working_directory()),
         };
-        let folder = self.entry.and_then(Path::parent);
-        Some(Place {
+        let folder = self.entry.as_deref().and_then(Path::parent);
+        Some(Arc::new(Place {
             folder: folder.map_or(fallback, Path::to_owned),
             fence,
             package: None,
-        })
-    }
-
-    fn find(&mut self, importer: &str, import: Import<'_>) -> Result<Source, LoadError> {
-        if self.dependencies.len() >= MAX_IMPORTS || self.bytes_read > MAX_IMPORTED_BYTES {
-            return Err(LoadError {
-                code: Code::TooComplex,
-                message: "The program imports too much".to_owned(),
-                hint: format!(
-                    "Keep to {MAX_IMPORTS} imports and {} MiB of imported text.",
-                    MAX_IMPORTED_BYTES >> 20
-                ),
-            });
-        }
-        let place = self.places.get(importer).cloned();
-        match (import, place.or_else(|| self.entry_place())) {
-            (Import::Package(name), place) => {
-                let package = self.package(name, place.as_ref())?;
-                self.read(package, ENTRY_FILE)
-            }
-            (Import::File(path), Some(place)) => self.read(place, path),
-            (Import::File(path), None) => Err(LoadError {
-                code: Code::PermissionDenied,
-                message: format!("Cannot import \"{path}\": there is no project root"),
-                hint: "Set one with `--root DIR` or SNO_PROJECT_ROOT, or copy the definitions \
-                       into this text."
-                    .to_owned(),
-            }),
-        }
+        }))
     }
 
     fn package(&self, name: &str, importer: Option<&Place>) -> Result<Place, LoadError> {
@@ -140,7 +125,7 @@ impl<'a> FileLoader<'a> {
         if let Some((from, project)) = importer.zip(project.as_ref()) {
             require_open(project.manifest_path(), from)?;
         }
-        let found = Store::new(self.home.path()).resolve(name, project.as_ref());
+        let found = Store::new(self.home().path()).resolve(name, project.as_ref());
         let installed = found.map_err(|error| LoadError {
             code: error.code.parse().unwrap_or(Code::ImportNotFound),
             message: error.message,
@@ -158,30 +143,97 @@ impl<'a> FileLoader<'a> {
         })
     }
 
-    fn read(&mut self, from: Place, path: &str) -> Result<Source, LoadError> {
-        let read = from.fence.read(from.folder.join(path), MAX_FILE_BYTES);
-        let (resolved, bytes) = read.map_err(|error| refusal(path, error.problem, &from))?;
-        self.bytes_read += bytes.len();
-        let source = Source {
-            identity: resolved.to_string_lossy().into_owned(),
-            name: self.name_of(&resolved, &from),
-            bytes,
-            package: (from.package.clone()).or_else(|| installed_package(self.home, &resolved)),
+    fn file(&mut self, from: &Place, path: &str) -> Loaded {
+        let is_packaged = from.package.is_some();
+        let Some(plain) = self.plain_path(from, path) else {
+            return self.read(from, path);
         };
-        let folder = resolved.parent().unwrap_or(&resolved).to_owned();
-        let place = self.places.entry(source.identity.clone());
-        place.or_insert(Place { folder, ..from });
+        let key = (plain, is_packaged);
+        if let Some(source) = self.loaded.get(&key) {
+            return Ok(source.clone());
+        }
+        let plain = &key.0;
+        let source = if let Some(bytes) = self.overlays.get(plain) {
+            // The fence and its policy hold for unsaved text too.
+            let located = from.fence.locate(plain);
+            located.map_err(|error| refusal(path, error.problem, from))?;
+            self.source(plain, bytes, from)
+        } else {
+            self.unless_unchanged(from, path, plain)?
+        };
+        self.note_place(&source, plain, from);
+        self.loaded.insert(key, source.clone());
         Ok(source)
+    }
+
+    /// The path with its folder resolved, if that lies inside the fence. It is the real path,
+    /// unless the file is a link.
+    fn plain_path(&mut self, from: &Place, path: &str) -> Option<PathBuf> {
+        let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let key = (from.folder.join(folder), from.package.is_some());
+        let real = self.folders.entry(key);
+        let real = real.or_insert_with_key(|(folder, _)| from.fence.folder(folder));
+        let real = real
+            .as_ref()
+            .filter(|it| it.starts_with(from.fence.path()))?;
+        Some(real.join(name))
+    }
+
+    /// A file that was read through the same reach, and has not changed since, is not read again.
+    fn unless_unchanged(&mut self, from: &Place, path: &str, plain: &Path) -> Loaded {
+        let stamp = Stamp::of_path(plain);
+        let known = self.shelf.source(plain, stamp);
+        if let Some(source) = known.filter(|it| it.name == self.name_of(plain, from)) {
+            return Ok(source);
+        }
+        let source = self.read(from, path)?;
+        if Path::new(&source.identity) == plain {
+            self.shelf.keep_source(plain, stamp, source.clone());
+        }
+        Ok(source)
+    }
+
+    fn read(&mut self, from: &Place, path: &str) -> Loaded {
+        let read = from.fence.read(from.folder.join(path), MAX_FILE_BYTES);
+        let (real, bytes) = read.map_err(|error| refusal(path, error.problem, from))?;
+        let source = self.source(&real, self.overlays.get(&real).unwrap_or(&bytes), from);
+        self.note_place(&source, &real, from);
+        Ok(source)
+    }
+
+    fn source(&self, real: &Path, bytes: &[u8], from: &Place) -> Arc<Source> {
+        let identity = real.to_string_lossy().into_owned();
+        let package = (from.package.clone()).or_else(|| installed_package(self.home(), real));
+        Arc::new(Source::new(
+            identity,
+            self.name_of(real, from),
+            package,
+            bytes,
+        ))
+    }
+
+    /// Of the ways that lead to a file, the first decides where its imports start.
+    fn note_place(&mut self, source: &Source, real: &Path, from: &Place) {
+        if !self.places.contains_key(&source.identity) {
+            let place = Place {
+                folder: real.parent().unwrap_or(real).to_owned(),
+                ..from.clone()
+            };
+            self.places.insert(source.identity.clone(), place.into());
+        }
     }
 
     /// What errors call an imported file.
     fn name_of(&self, resolved: &Path, place: &Place) -> String {
         let inside_fence = place.fence.relative(resolved).display();
-        match (&place.package, self.reach) {
+        match (&place.package, &self.shelf.reach) {
             (Some(package), _) => format!("{package}/{inside_fence}"),
             (None, Reach::Anywhere) => {
                 let here = working_directory();
-                let bases = [Some(here.as_path()), self.entry.and_then(Path::parent)];
+                let bases = [
+                    Some(here.as_path()),
+                    self.entry.as_deref().and_then(Path::parent),
+                ];
                 let mut bases = bases.into_iter().flatten();
                 let short = bases.find_map(|base| resolved.strip_prefix(base).ok());
                 short.unwrap_or(resolved).display().to_string()
@@ -191,17 +243,24 @@ impl<'a> FileLoader<'a> {
     }
 }
 
-impl Loader for FileLoader<'_> {
-    fn load(&mut self, importer: &str, import: Import<'_>) -> Result<Source, LoadError> {
-        let loaded = self.find(importer, import);
-        let (Import::File(name) | Import::Package(name)) = import;
-        self.dependencies.push(Dependency {
-            importer: importer.to_owned(),
-            name: name.to_owned(),
-            is_package: matches!(import, Import::Package(_)),
-            answer: fingerprint(&loaded),
-        });
-        loaded
+impl Loader for FileLoader {
+    fn load(&mut self, importer: &str, import: Import<'_>) -> Loaded {
+        self.requests += 1;
+        let place = self.places.get(importer).cloned();
+        match (import, place.or_else(|| self.entry_place())) {
+            (Import::Package(name), place) => {
+                let package = self.package(name, place.as_deref())?;
+                self.file(&package, ENTRY_FILE)
+            }
+            (Import::File(path), Some(place)) => self.file(&place, path),
+            (Import::File(path), None) => Err(LoadError {
+                code: Code::PermissionDenied,
+                message: format!("Cannot import \"{path}\": there is no project root"),
+                hint: "Set one with `--root DIR` or SNO_PROJECT_ROOT, or copy the definitions \
+                       into this text."
+                    .to_owned(),
+            }),
+        }
     }
 }
 
@@ -226,12 +285,6 @@ fn require_open(manifest: &Path, from: &Place) -> Result<(), LoadError> {
 
 fn working_directory() -> PathBuf {
     std::env::current_dir().unwrap_or_else(|_| PathBuf::from("/"))
-}
-
-fn fingerprint(loaded: &Result<Source, LoadError>) -> Result<blake3::Hash, LoadError> {
-    let source = loaded.as_ref().map_err(Clone::clone)?;
-    let (identity, name) = (source.identity.as_bytes(), source.name.as_bytes());
-    Ok(hash_parts(&[identity, name, &source.bytes]))
 }
 
 /// Hashes each part's length too, so that no two lists of parts collide.

@@ -33,7 +33,7 @@ pub type Probed<T> = Result<T, Box<Diagnostic>>;
 
 impl<'a> Probe<'a> {
     pub fn new(checked: &'a Checked, def: DefId) -> Probed<Probe<'a>> {
-        let program = checked.program.as_ref();
+        let program = checked.program();
         let program = program.ok_or_else(|| explain::internal("the program has errors"))?;
         let lower =
             || Lowering::new().lower_for(program, Exports::Rules(&[def]), Target::default());

@@ -113,7 +113,7 @@ impl Outcome {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ArtifactKey {
-    program: u64,
+    program: sno_types::Digest,
     entry: DefId,
     optimise: bool,
     check_leaks: bool,
@@ -138,7 +138,7 @@ struct Runner<'a> {
 impl Toolchain {
     /// Runs `main`. A program with errors gives those.
     pub fn run(&self, program: &Program, run: &Run, watch: &dyn Watch) -> Outcome {
-        match program.program.as_ref().map(|typed| typed.main()) {
+        match program.program().map(|typed| typed.main()) {
             Some(Some(main)) => self.run_entry(program, main, run, watch),
             Some(None) => {
                 Outcome::not_started(vec![program.sources.report(&program.missing_main())])
@@ -154,7 +154,7 @@ impl Toolchain {
         run: &Run,
         watch: &dyn Watch,
     ) -> Outcome {
-        let Some(typed) = &program.program else {
+        let Some(typed) = program.program() else {
             return Outcome::not_started(program.error_reports());
         };
         let runner = Runner {
@@ -214,7 +214,7 @@ impl Runner<'_> {
 
     fn key(&self, optimise: bool) -> ArtifactKey {
         ArtifactKey {
-            program: self.program.entry.serial,
+            program: self.program.digest(),
             entry: self.entry,
             optimise,
             check_leaks: self.run.check_leaks,

@@ -2,28 +2,28 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sno_syntax::ast::{self, Ident, Name};
-use sno_syntax::{Code, Diagnostic, FileId, Span};
+use sno_syntax::{Diagnostic, FileId, Span};
 
 use crate::ambiguity::Ambiguities;
+use crate::analysis::Tests;
 use crate::declare::{Alias, Body, TypeVariable};
 use crate::env::Env;
-use crate::files::File;
+use crate::errors::{Conflict, Problem};
 use crate::flow::Flow;
 use crate::graph::{GROUND, TOP};
-use crate::infer::Local;
+use crate::infer::{Lenient, Local};
 use crate::library::{Extent, Known};
-use crate::print::Printer;
+use crate::modules::Adopted;
+use crate::occurrence::Occurrence;
 use crate::scope::{Names, Scope, ScopeId, Scopes};
-use crate::solve::Solver;
-use crate::typed::{DataId, DefId, Label, TraitId, TypeId};
-use crate::{CapabilityUse, Program, Sources, Test, TypedName};
+use crate::solve::{Snapshot, Solver};
+use crate::typed::{DataId, DefId, TraitId, TypeId};
+use crate::{CapabilityUse, Program, Sources, Test};
 
 /// How many errors and warnings are kept. The first few in source order are then reported.
 const MAX_KEPT: usize = 400;
 /// A name may be as long as the file, and many errors may quote it.
 const MAX_MESSAGE_BYTES: usize = 2_000;
-/// Many short names may share one large type. Beyond this much work, a name's type reads `...`.
-const MAX_PRINTING_STEPS: usize = 20_000_000;
 
 pub(crate) struct Checker<'a> {
     pub program: Program,
@@ -45,11 +45,14 @@ pub(crate) struct Checker<'a> {
     pub open_defs: FxHashSet<DefId>,
     /// The first type node of each definition or test, which says who is to blame for a huge type.
     pub node_owners: Vec<(TypeId, Span)>,
-    /// Where each file comes when imports are read before their importers.
-    pub file_order: FxHashMap<FileId, u64>,
-    pub files: &'a [File],
-    /// The scope of each of `files`.
+    /// The syntax of each file, by its position among the sources.
+    pub trees: Vec<&'a ast::Module>,
+    /// By position: where each file comes when imports are read before their importers.
+    pub turns: Vec<usize>,
+    /// By position.
     pub file_scopes: Vec<ScopeId>,
+    /// Present when the first file alone is checked, against the analyses of the others.
+    pub adopted: Option<Adopted<'a>>,
     pub ambiguities: Ambiguities<'a>,
     pub flow: Flow,
 
@@ -68,11 +71,14 @@ pub(crate) struct Checker<'a> {
     pub piped: Option<(Span, &'a ast::Expr)>,
 
     pub diagnostics: Vec<Diagnostic>,
+    /// The types that the errors in the first file are about.
+    pub conflicts: Vec<(Span, Conflict)>,
+    pub occurrences: Vec<Occurrence>,
     /// How many errors have been found, kept or not.
     pub errors: usize,
     /// The latest expression that had the wrong type, with no fix to mend it.
     pub last_mismatch: Option<Span>,
-    pub lenient: Option<crate::mend::Lenient>,
+    pub lenient: Option<Lenient>,
     pub unbound: Vec<String>,
     pub capabilities: Vec<CapabilityUse>,
     pub tests: Vec<Test>,
@@ -93,14 +99,26 @@ impl<'a> Checker<'a> {
         )
     }
 
-    pub fn for_program(sources: &'a Sources, bytes: usize, extent: Extent) -> Checker<'a> {
-        Checker::new(
+    pub fn for_program(
+        sources: &'a Sources,
+        trees: Vec<&'a ast::Module>,
+        bytes: usize,
+        extent: Extent,
+    ) -> Checker<'a> {
+        let mut checker = Checker::new(
             Program::over(extent),
             sources,
             Some(&extent.library().public),
             extent.library().known,
             bytes,
-        )
+        );
+        checker.file_scopes = vec![ScopeId::default(); trees.len()];
+        checker.turns = vec![0; trees.len()];
+        for (turn, position) in sources.order.iter().enumerate() {
+            checker.turns[*position] = turn;
+        }
+        checker.trees = trees;
+        checker
     }
 
     fn new(
@@ -129,8 +147,9 @@ impl<'a> Checker<'a> {
             drawers: FxHashMap::default(),
             open_defs: FxHashSet::default(),
             node_owners: Vec::new(),
-            file_order: FxHashMap::default(),
-            files: &[],
+            trees: Vec::new(),
+            turns: Vec::new(),
+            adopted: None,
             file_scopes: Vec::new(),
             ambiguities: Ambiguities::default(),
             flow: Flow::default(),
@@ -144,6 +163,8 @@ impl<'a> Checker<'a> {
             is_in_doctest: false,
             piped: None,
             diagnostics: Vec::new(),
+            conflicts: Vec::new(),
+            occurrences: Vec::new(),
             errors: 0,
             last_mismatch: None,
             lenient: None,
@@ -159,39 +180,63 @@ impl<'a> Checker<'a> {
         self.scopes.library.is_none()
     }
 
-    /// Checks files that each come after their imports. The last is the entry.
-    pub fn check_files(&mut self, files: &'a [File], with_tests: bool) {
+    /// Checks the files at these positions, each of which comes after its imports.
+    pub fn check_files(&mut self, positions: &[usize], tests: Tests) {
         let start = self.solver.snapshot();
-        self.files = files;
-        for (position, file) in files.iter().enumerate() {
-            let plain = file.imports.iter().filter(|(_, it)| it.alias.is_none());
-            let imports: Vec<ScopeId> = plain.map(|(at, _)| self.file_scopes[*at]).collect();
-            let is_incomplete =
-                file.lacks_import || imports.iter().any(|id| self.scopes[*id].is_incomplete);
-            let scope = self.scopes.add(Scope {
-                imports,
-                is_incomplete,
-                ..Scope::default()
-            });
-            self.file_order.insert(file.module.file, position as u64);
-            self.place = Span::new(file.module.file, 0, 0);
-            let is_entry = position + 1 == files.len();
-            self.file_scopes.push(scope);
-            self.declare_file(scope, file, is_entry);
-            if !is_entry {
+        for &position in positions {
+            let scope = self.open_file(position);
+            let decls = &self.trees[position].decls;
+            self.declare_file(scope, decls, Some(position), tests);
+            if position > 0 {
                 self.scopes.export(scope);
             }
         }
         self.infer_definitions();
-        if let Some(entry) = self.file_scopes.last() {
-            self.choose_main(*entry);
-        }
-        self.check_tests(with_tests);
+        self.choose_main(self.file_scopes[0]);
+        self.check_tests(tests == Tests::Runnable);
+        self.finish(start);
+    }
+
+    pub fn check_library(&mut self, decls: &'a [ast::Decl]) {
+        let start = self.solver.snapshot();
+        let scope = self.scopes.add(Scope::default());
+        self.declare_file(scope, decls, None, Tests::None);
+        self.infer_definitions();
+        self.finish(start);
+    }
+
+    fn open_file(&mut self, position: usize) -> ScopeId {
+        let (imports, is_incomplete) = match &self.adopted {
+            Some(adopted) => (adopted.scopes.clone(), adopted.is_incomplete),
+            None => {
+                let plain = (self.sources.imports(position)).filter(|(_, it)| it.alias.is_none());
+                let imports: Vec<ScopeId> = plain.map(|(at, _)| self.file_scopes[at]).collect();
+                let is_incomplete = imports.iter().any(|id| self.scopes[*id].is_incomplete);
+                (imports, is_incomplete)
+            }
+        };
+        self.place = Span::new(self.sources.id(position), 0, 0);
+        self.file_scopes[position] = self.scopes.add(Scope {
+            imports,
+            is_incomplete: is_incomplete || self.sources.lacks_import(position),
+            ..Scope::default()
+        });
+        self.file_scopes[position]
+    }
+
+    /// What can be told only when all types are known.
+    fn finish(&mut self, start: Snapshot) {
+        self.note_open_definitions();
         self.settle_constrained(start, GROUND, &[]);
         self.settle_deferred();
         self.report_ambiguous_names();
         self.check_flow();
         self.refuse_huge_types();
+    }
+
+    pub fn turn_of(&self, file: FileId) -> u64 {
+        let position = self.sources.position(file);
+        position.map_or(0, |position| self.turns[position] as u64)
     }
 
     /// Whether a span lies in an installed package, which nobody can edit.
@@ -208,17 +253,10 @@ impl<'a> Checker<'a> {
             },
         };
         let span = blamed.map_or(self.place, |(_, span)| *span);
-        let name = self.excerpt(span);
+        let name = &self.excerpt(span);
         self.errors += 1;
-        self.diagnostics.push(Diagnostic::error(
-            Code::TooComplex,
-            span,
-            format!("The types in `{name}` are too large"),
-            format!(
-                "A type in `{name}` doubles again and again, or nests thousands deep. Use a list \
-                 or a recursive data type in place of nested tuples and functions."
-            ),
-        ));
+        self.diagnostics.push(Problem::HugeType { name }.at(span));
+        self.note_entanglement();
     }
 
     /// Starts on a definition or a test.
@@ -267,8 +305,8 @@ impl<'a> Checker<'a> {
         is_full
     }
 
-    pub fn error(&mut self, code: Code, span: Span, message: String, hint: String) {
-        self.report(Diagnostic::error(code, span, message, hint));
+    pub fn error(&mut self, span: Span, problem: Problem) {
+        self.report(problem.at(span));
     }
 
     pub fn text(&self, span: Span) -> &'a str {
@@ -288,48 +326,5 @@ impl<'a> Checker<'a> {
             true => format!("{} ...", start.trim_end()),
             false => start,
         }
-    }
-
-    /// A field's label. Its first mention decides its [`Program::label_rank`].
-    pub fn label(&mut self, label: &Ident) -> Label {
-        self.label_at(label, self.is_in_doctest)
-    }
-
-    /// A mention that `is_minor`, such as `r.x`, counts only after all others.
-    pub fn label_at(&mut self, label: &Ident, is_minor: bool) -> Label {
-        let id = self.program.intern(&label.name);
-        let file = self.file_order.get(&label.span.file).copied().unwrap_or(0);
-        let place = u64::from(is_minor) << 63 | (file + 1) << 32 | u64::from(label.span.start);
-        if id > Label::SND {
-            let first = self.program.first_mentions.entry(id).or_insert(place);
-            *first = place.min(*first);
-        }
-        id
-    }
-
-    /// The entry file's names with their types, which a program that is too complex does not have.
-    pub fn typed_names(&self) -> Vec<TypedName> {
-        if self.solver.is_exhausted() {
-            return Vec::new();
-        }
-        let mut steps = 0;
-        let typed = self.entry_names.iter().filter_map(|(scope, name)| {
-            let value = self.scopes[*scope].own.values.get(&name.name)?;
-            let (ty, def) = self.program.value(*value)?;
-            let (ty, cost) = match steps < MAX_PRINTING_STEPS {
-                true => Printer::scheme(&self.program, ty),
-                false => ("...".to_owned(), 0),
-            };
-            steps += cost;
-            Some(TypedName {
-                name: self.scopes.qualified(*scope, &name.name),
-                ty,
-                span: name.span,
-                def,
-            })
-        });
-        let mut names: Vec<TypedName> = typed.collect();
-        names.sort_by_key(|typed| typed.span.start);
-        names
     }
 }

@@ -50,7 +50,11 @@ impl<'a, T> Env<'a, T> {
     }
 
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.latest.get(name).map(|at| &self.entries[*at].value)
+        self.entry(name).map(|entry| &entry.value)
+    }
+
+    pub fn entry(&self, name: &str) -> Option<&Entry<'a, T>> {
+        self.latest.get(name).map(|at| &self.entries[*at])
     }
 
     pub fn is_bound_since(&self, mark: usize, name: &str) -> bool {

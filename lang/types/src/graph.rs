@@ -58,7 +58,7 @@ pub(crate) struct Variable {
 }
 
 /// A set of the library's traits. `Show` is not among them, since every type has it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Needs(u8);
 
 impl Needs {
@@ -67,7 +67,7 @@ impl Needs {
     pub const SEQ: Needs = Needs(2);
     pub const EQ: Needs = Needs(4);
     pub const ORD: Needs = Needs(8);
-    /// No trait: a function of the library drops values of this type, as `for_each` does.
+    /// No trait: a function of the library or of an import drops values of this type, as `for_each` does.
     pub const DROPPED: Needs = Needs(16);
 
     pub fn has(self, other: Needs) -> bool {
@@ -85,7 +85,7 @@ pub(crate) struct Slot {
     pub level: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Graph {
     pub slots: Layer<Slot>,
     pub args: Layer<TypeId>,
@@ -111,6 +111,17 @@ impl Graph {
             fields: self.fields.extension(),
             traits: self.traits.extension(),
         }
+    }
+
+    /// The memory that is not the library's, which a short text can make large.
+    pub fn own_bytes(&self) -> usize {
+        self.slots.own_bytes() + self.args.own_bytes() + self.fields.own_bytes()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.slots.shrink_to_fit();
+        self.args.shrink_to_fit();
+        self.fields.shrink_to_fit();
     }
 
     pub fn add(&mut self, node: Node, level: u32) -> TypeId {

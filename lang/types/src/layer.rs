@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 /// The library's entries, which are shared and frozen, followed by a program's own.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Layer<T: 'static> {
     base: &'static [T],
     own: Vec<T>,
@@ -54,6 +54,10 @@ impl<T> Layer<T> {
 
     pub fn own_bytes(&self) -> usize {
         self.own.capacity() * size_of::<T>()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.own.shrink_to_fit();
     }
 
     pub fn is_shared(&self, index: u32) -> bool {

@@ -6,7 +6,6 @@ use sno_syntax::ast::{self, Decl};
 use sno_syntax::{FileId, Origin, SourceFile};
 
 use crate::checker::Checker;
-use crate::files::File;
 use crate::graph::{Needs, Node};
 use crate::print::Printer;
 use crate::scope::{Names, ScopeId, TypeName};
@@ -63,6 +62,16 @@ impl Extent {
             Extent::Common => &LIBRARY,
             Extent::WithSystems => &WITH_SYSTEMS,
         }
+    }
+
+    /// The first checks of a process wait here while the library is checked.
+    pub fn files(self) -> &'static [SourceFile] {
+        sno_budget::exempt(|| self.library()).files
+    }
+
+    /// The id of a program's entry.
+    pub fn first_file(self) -> FileId {
+        FileId(self.files().len() as u32)
     }
 
     pub fn sources(self) -> impl Iterator<Item = &'static sno_std::Source> {
@@ -139,23 +148,9 @@ fn check_library(extent: Extent) -> Library {
         decls.extend(parsed.module.decls);
         errors.extend(parsed.diagnostics);
     }
-    let whole = [File {
-        module: ast::Module {
-            file: FileId(0),
-            decls,
-        },
-        imports: Vec::new(),
-        lacks_import: false,
-    }];
-    let sources = Sources {
-        library: files,
-        own: Vec::new(),
-        identities: Vec::new(),
-        packages: Vec::new(),
-        imported: Vec::new(),
-    };
+    let sources = Sources::new(files, false);
     let mut checker = Checker::for_library(&sources, extent);
-    checker.check_files(&whole, false);
+    checker.check_library(&decls);
 
     errors.extend(
         checker
@@ -182,7 +177,7 @@ fn check_library(extent: Extent) -> Library {
         std::mem::take(&mut checker.scopes[ScopeId(0)].own),
     );
     let program = checker.program;
-    let (public, typed_names) = documented(&whole[0].module.decls, &all, &program);
+    let (public, typed_names) = documented(&decls, &all, &program);
     Library {
         files,
         program,
@@ -234,7 +229,7 @@ fn documented(decls: &[Decl], all: &Names, program: &Program) -> (Names, Vec<Typ
         };
         typed_names.push(TypedName {
             name: name.to_string(),
-            ty: Printer::scheme(program, ty).0,
+            ty: Printer::scheme(program, &program.field_orders, ty).0,
             span: *span,
             def,
         });

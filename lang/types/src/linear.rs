@@ -1,11 +1,12 @@
 //! Checks that a parameter behind `-o` is used exactly once on every path.
 
 use rustc_hash::FxHashMap;
+use sno_syntax::Span;
 use sno_syntax::ast::{self, PatternKind};
-use sno_syntax::{Code, Span};
 
 use crate::Program;
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::graph::Node;
 use crate::typed::{BinaryOp, Expr, ExprKind, LocalId, Pattern, Qualifier, Statement, TypeId};
 
@@ -197,10 +198,10 @@ impl Checker<'_> {
                 name.map_or_else(|| "this lambda".to_owned(), |name| format!("`{name}`"));
             if parameter[0].kind == PatternKind::Wildcard {
                 self.error(
-                    Code::LinearUnused,
                     parameter[0].span,
-                    format!("The linear parameter of {function} is dropped"),
-                    format!("Name the parameter and use it exactly once, or write `->` for `-o` in the type of {function}."),
+                    Problem::LinearDropped {
+                        function: &function,
+                    },
                 );
             }
             let bound = self
@@ -243,27 +244,17 @@ impl Checker<'_> {
         let usage = tracker.usage(body);
         let steps = tracker.steps;
         self.solver.spend(steps);
-        let otherwise = format!("or write `->` for `-o` in the type of {function}.");
         if let Some(again) = usage.repeated {
-            self.error(
-                Code::LinearDuplicate,
-                again,
-                format!("The linear parameter `{name}` is used more than once"),
-                format!(
-                    "Use `{name}` exactly once on each path, and not in a function that may be called again, {otherwise}"
-                ),
-            );
+            self.error(again, Problem::LinearRepeated { function, name });
         } else if !usage.is_on_every_path {
-            let how = if usage.first.is_some() {
-                "is not used on every path"
-            } else {
-                "is never used"
-            };
+            let is_ever_used = usage.first.is_some();
             self.error(
-                Code::LinearUnused,
                 span,
-                format!("The linear parameter `{name}` {how}"),
-                format!("Use `{name}` once in every branch, {otherwise}"),
+                Problem::LinearUnused {
+                    function,
+                    name,
+                    is_ever_used,
+                },
             );
         }
     }

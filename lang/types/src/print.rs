@@ -5,6 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::Program;
+use crate::field_order::FieldOrders;
 use crate::graph::{Needs, Node, TOP, Variable};
 use crate::typed::{Label, TypeId};
 
@@ -19,6 +20,7 @@ enum Place {
 /// Variables keep their names from one type to the next that the same printer writes.
 pub(crate) struct Printer<'p> {
     program: &'p Program,
+    orders: &'p FieldOrders,
     /// The variables in the order in which they were named.
     variables: Vec<TypeId>,
     names: FxHashMap<TypeId, String>,
@@ -37,7 +39,11 @@ pub(crate) struct Printer<'p> {
 
 impl<'p> Printer<'p> {
     /// A printer for the types in one error. A signature's variables keep their written names.
-    pub fn for_error(program: &'p Program, types: &[TypeId]) -> Printer<'p> {
+    pub fn for_error(
+        program: &'p Program,
+        orders: &'p FieldOrders,
+        types: &[TypeId],
+    ) -> Printer<'p> {
         const LONGEST: usize = 300;
         let nodes = program.graph.nodes_above(TOP, types).into_iter();
         let written = nodes.filter_map(|(ty, node)| match node {
@@ -46,7 +52,7 @@ impl<'p> Printer<'p> {
             }) => Some((ty, program.label_name(name))),
             _ => None,
         });
-        let mut printer = Printer::new(program, LONGEST, false);
+        let mut printer = Printer::new(program, orders, LONGEST, false);
         for (ty, name) in written.take(LONGEST) {
             printer.names.insert(ty, name.to_owned());
             printer.written.push(name);
@@ -54,9 +60,15 @@ impl<'p> Printer<'p> {
         printer
     }
 
-    fn new(program: &'p Program, longest: usize, is_settled: bool) -> Printer<'p> {
+    fn new(
+        program: &'p Program,
+        orders: &'p FieldOrders,
+        longest: usize,
+        is_settled: bool,
+    ) -> Printer<'p> {
         Printer {
             program,
+            orders,
             variables: Vec::new(),
             names: FxHashMap::default(),
             written: Vec::new(),
@@ -69,8 +81,8 @@ impl<'p> Printer<'p> {
     }
 
     /// A definition's type with its constraints, as in `a -> a ? Num a`, and the work that it took.
-    pub fn scheme(program: &'p Program, ty: TypeId) -> (String, usize) {
-        let mut printer = Printer::new(program, 2_000, true);
+    pub fn scheme(program: &'p Program, orders: &'p FieldOrders, ty: TypeId) -> (String, usize) {
+        let mut printer = Printer::new(program, orders, 2_000, true);
         printer.write(ty, Place::Alone);
         let mut separator = " ? ";
         for ty in &printer.variables {
@@ -92,15 +104,9 @@ impl<'p> Printer<'p> {
         (printer.text, steps)
     }
 
-    /// A type for a message. One that is only known to be a number, say, reads `Int or Float`.
+    /// A type for a message.
     pub fn describe(&mut self, ty: TypeId) -> String {
         match self.program.graph.node(ty) {
-            Node::Variable(open) if open.rigid.is_none() && open.needs.has(Needs::NUM) => {
-                "Int or Float".to_owned()
-            }
-            Node::Variable(open) if open.rigid.is_none() && open.needs.has(Needs::SEQ) => {
-                "String or List".to_owned()
-            }
             Node::Variable(open) if !open.parts.is_empty() => "a tuple or a Pair".to_owned(),
             _ => {
                 self.write(ty, Place::Alone);
@@ -182,7 +188,7 @@ impl<'p> Printer<'p> {
 
     fn record(&mut self, mut fields: Vec<(Label, TypeId)>, rest: Option<TypeId>) {
         self.fields += fields.len();
-        self.program.order_fields(&mut fields, |(label, _)| *label);
+        self.orders.sort(&mut fields, |(label, _)| *label);
         let is_tuple = rest.is_none() && matches!(fields[..], [(Label::FST, _), (Label::SND, _)]);
         self.text.push(if is_tuple { '(' } else { '{' });
         for (position, (label, ty)) in fields.into_iter().enumerate() {

@@ -1,4 +1,4 @@
-//! A program without errors, and the tables that describe it.
+//! The typed tree of a program or a module, and the tables that describe it.
 
 use rustc_hash::FxHashMap;
 use sno_syntax::Span;
@@ -12,7 +12,7 @@ use crate::scope::{TypeName, Value};
 use crate::typed::*;
 
 /// A checked program together with the library, which it shares with every other program.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     pub(crate) graph: Graph,
     pub(crate) defs: Layer<Def>,
@@ -22,7 +22,6 @@ pub struct Program {
     labels: Layer<Name>,
     label_ids: FxHashMap<Name, Label>,
     library_labels: Option<&'static FxHashMap<Name, Label>>,
-    pub(crate) first_mentions: FxHashMap<Label, u64>,
     pub(crate) field_orders: FieldOrders,
     pub(crate) main: Option<DefId>,
     pub(crate) extent: Extent,
@@ -34,12 +33,6 @@ impl Program {
     /// The library alone.
     pub fn empty() -> Program {
         Program::over(Extent::Common)
-    }
-
-    /// The memory of its types, which a short text can make large.
-    pub fn type_bytes(&self) -> usize {
-        let graph = &self.graph;
-        graph.slots.own_bytes() + graph.args.own_bytes() + graph.fields.own_bytes()
     }
 
     pub(crate) fn over(extent: Extent) -> Program {
@@ -70,16 +63,21 @@ impl Program {
         program
     }
 
-    pub(crate) fn intern(&mut self, name: &Name) -> Label {
+    pub(crate) fn find_label(&self, name: &str) -> Option<Label> {
         let known = self.library_labels.and_then(|labels| labels.get(name));
-        known
-            .or_else(|| self.label_ids.get(name))
-            .copied()
-            .unwrap_or_else(|| {
-                let label = Label(self.labels.push(name.clone()));
-                self.label_ids.insert(name.clone(), label);
-                label
-            })
+        known.or_else(|| self.label_ids.get(name)).copied()
+    }
+
+    pub(crate) fn intern(&mut self, name: &Name) -> Label {
+        self.find_label(name).unwrap_or_else(|| {
+            let label = Label(self.labels.push(name.clone()));
+            self.label_ids.insert(name.clone(), label);
+            label
+        })
+    }
+
+    pub(crate) fn label(&self, label: Label) -> &Name {
+        &self.labels[label.0]
     }
 
     pub fn view(&self, ty: TypeId) -> TypeView<'_> {
@@ -159,14 +157,6 @@ impl Program {
         &self.labels[label.0]
     }
 
-    /// Where a label is first mentioned, which orders fields when their set is written nowhere.
-    pub(crate) fn label_rank(&self, label: Label) -> u64 {
-        self.first_mentions
-            .get(&label)
-            .copied()
-            .unwrap_or(label.0.into())
-    }
-
     pub fn main(&self) -> Option<DefId> {
         self.main
     }
@@ -199,7 +189,7 @@ impl Program {
         }
     }
 
-    /// The definitions of the program and its imports, with those made for its tests.
+    /// The definitions of the entry and those of its imports that it can reach, with those made for its tests.
     pub fn own_defs(&self) -> impl Iterator<Item = DefId> + use<> {
         self.defs.own_indices().map(DefId)
     }

@@ -53,6 +53,40 @@ impl Names {
         })
     }
 
+    pub fn insert(&mut self, name: Name, meaning: Meaning) {
+        match meaning {
+            Meaning::Value(it) => _ = self.values.insert(name, it),
+            Meaning::Constructor(it) => _ = self.constructors.insert(name, it),
+            Meaning::Type(it) => _ = self.types.insert(name, it),
+            Meaning::Trait(it) => _ = self.traits.insert(name, it),
+            Meaning::Module(it) => _ = self.modules.insert(name, it),
+        }
+    }
+
+    /// In no particular order.
+    pub fn members(&self) -> impl Iterator<Item = (&Name, Meaning)> {
+        fn each<T: Copy>(
+            table: &Table<T>,
+            meaning: fn(T) -> Meaning,
+        ) -> impl Iterator<Item = (&Name, Meaning)> {
+            table.iter().map(move |(name, it)| (name, meaning(*it)))
+        }
+        each(&self.values, Meaning::Value)
+            .chain(each(&self.constructors, Meaning::Constructor))
+            .chain(each(&self.types, Meaning::Type))
+            .chain(each(&self.traits, Meaning::Trait))
+            .chain(each(&self.modules, Meaning::Module))
+    }
+
+    pub fn sorted_members<'n>(
+        &'n self,
+        is_wanted: impl Fn((&'n Name, Meaning)) -> bool,
+    ) -> Vec<(&'n Name, Meaning)> {
+        let mut members: Vec<_> = self.members().filter(|it| is_wanted(*it)).collect();
+        members.sort_unstable_by_key(|(name, meaning)| (*name, meaning.namespace()));
+        members
+    }
+
     /// Adds other names, and gives those whose meaning that changes.
     pub fn absorb(&mut self, other: &Names) -> Vec<Name> {
         fn absorb<T: Copy + PartialEq>(into: &mut Table<T>, from: &Table<T>) -> Vec<Name> {
@@ -76,7 +110,7 @@ impl Names {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Namespace {
     Value,
     Constructor,
@@ -93,6 +127,18 @@ pub(crate) enum Meaning {
     Type(TypeName),
     Trait(TraitId),
     Module(ScopeId),
+}
+
+impl Meaning {
+    pub fn namespace(self) -> Namespace {
+        match self {
+            Meaning::Value(_) => Namespace::Value,
+            Meaning::Constructor(_) => Namespace::Constructor,
+            Meaning::Type(_) => Namespace::Type,
+            Meaning::Trait(_) => Namespace::Trait,
+            Meaning::Module(_) => Namespace::Module,
+        }
+    }
 }
 
 /// The module that holds the library's names, unless the program has one that is so called.

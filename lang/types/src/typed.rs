@@ -68,7 +68,7 @@ pub enum Fallback {
     PairOfInts,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Data {
     pub name: Arc<str>,
     /// The variables that the constructors' fields mention.
@@ -91,13 +91,13 @@ impl Data {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Constructor {
     pub name: Arc<str>,
     pub fields: Vec<TypeId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Trait {
     pub name: Arc<str>,
     /// The variable that the methods' types mention.
@@ -107,7 +107,7 @@ pub struct Trait {
     pub supers: Vec<TraitId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Method {
     pub name: Arc<str>,
     pub ty: TypeId,
@@ -115,7 +115,7 @@ pub struct Method {
     pub default: Option<DefId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Impl {
     pub of: TraitId,
     /// The implementing type. It may hold variables, and overlaps no other impl of the same origin.
@@ -125,7 +125,7 @@ pub struct Impl {
     pub methods: Vec<DefId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Def {
     pub name: Arc<str>,
     /// Where the name is defined.
@@ -140,7 +140,7 @@ pub struct Def {
 }
 
 /// Parameters and a body. Equations and patterns have become a [`ExprKind::Match`] on the parameters.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function {
     /// Empty for a value.
     pub params: Vec<LocalId>,
@@ -148,7 +148,7 @@ pub struct Function {
     pub body: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Contract {
     pub function_name: Arc<str>,
     /// What the equations call each parameter, for the failure's message.
@@ -158,13 +158,13 @@ pub struct Contract {
     pub ensures: Vec<Clause>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Clause {
     pub text: Arc<str>,
     pub test: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     /// For a name, the type at this use.
@@ -172,7 +172,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExprKind {
     Literal(Literal),
     /// Each part is shown, and the results are joined.
@@ -237,13 +237,13 @@ pub enum BinaryOp {
     Power,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Arm {
     pub patterns: Vec<Pattern>,
     pub body: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Statement {
     /// A binding with one type. Evaluating for effect binds a wildcard.
     Bind(Pattern, Expr),
@@ -256,14 +256,14 @@ pub enum Statement {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Qualifier {
     /// Elements that do not match the pattern are skipped.
     Generator(Pattern, Expr),
     Guard(Expr),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Pattern {
     Wildcard,
     Bind(LocalId),
@@ -276,6 +276,12 @@ pub enum Pattern {
         rest: Option<Box<Pattern>>,
     },
     Record(Vec<(Label, Pattern)>),
+}
+
+impl Def {
+    pub(crate) fn takes_parameters(&self) -> bool {
+        (self.function.as_ref()).is_some_and(|function| !function.params.is_empty())
+    }
 }
 
 impl Function {

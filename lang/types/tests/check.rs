@@ -305,7 +305,7 @@ fn what_is_ignored_gets_a_warning_and_still_checks() {
         ),
     ] {
         let (is_valid, found) = with_checked(source, |checked| {
-            (checked.program.is_some(), checked.diagnostics.clone())
+            (checked.is_valid(), checked.diagnostics.clone())
         });
         assert!(
             is_valid && found.len() == usize::from(hint.is_some()),

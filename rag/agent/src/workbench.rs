@@ -131,7 +131,7 @@ impl Workbench {
     fn failed_tests(&self, text: &str) -> Vec<String> {
         let language = Synoema {
             toolchain: &self.toolchain,
-            reach: self.reach.clone(),
+            workspace: self.toolchain.workspace(self.reach.clone()),
             job: self.job(),
             seed: DEFAULT_SEED,
             watch: &(),

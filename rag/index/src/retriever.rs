@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use sno_config::{Home, RagIndex, Settings};
 use sno_files::Policy;
+use sno_toolchain::FrontEnd;
 
 use crate::collection::{Collection, Summary, embed};
 use crate::error::UNFINISHED;
@@ -36,6 +37,7 @@ pub struct Retriever {
 pub(crate) struct Shared {
     pub home: Home,
     policy: Policy,
+    front_end: Arc<FrontEnd>,
     pub settings: RagIndex,
     pub library: Mutex<Option<Loaded>>,
     pub projects: Mutex<HashMap<PathBuf, (Instant, Arc<OpenProject>)>>,
@@ -56,7 +58,12 @@ pub(crate) struct OpenProject {
 impl Retriever {
     /// For a command: it starts no lasting thread, and a search waits for all its vectors.
     pub fn new(settings: &Settings) -> Retriever {
+        Retriever::with(settings, FrontEnd::new(settings))
+    }
+
+    fn with(settings: &Settings, front_end: Arc<FrontEnd>) -> Retriever {
         let shared = Shared {
+            front_end,
             home: settings.home.clone(),
             policy: settings.file_policy(),
             settings: settings.rag.index.clone(),
@@ -71,8 +78,8 @@ impl Retriever {
 
     /// For a daemon: in the background it follows watched projects, works off a slow embedder's
     /// backlog, builds graphs, and unloads what is idle.
-    pub fn resident(settings: &Settings) -> Retriever {
-        let mut retriever = Retriever::new(settings);
+    pub fn resident(settings: &Settings, front_end: Arc<FrontEnd>) -> Retriever {
+        let mut retriever = Retriever::with(settings, front_end);
         retriever.keeper = Some(OnceLock::new());
         retriever
     }
@@ -200,6 +207,7 @@ impl Retriever {
                     root,
                     &self.shared.home,
                     self.shared.policy.clone(),
+                    self.shared.front_end.clone(),
                 )),
             };
             (Instant::now(), Arc::new(open))

@@ -18,7 +18,7 @@ pub fn source(bytes: &[u8]) -> bool {
         let checked = check(&text);
         let reports = checked.reports();
         let has_error = reports.iter().any(|report| report.is_error());
-        assert_eq!(has_error, checked.program.is_none());
+        assert_eq!(has_error, !checked.is_valid());
         if has_error {
             // Applies the fixes, without the cost of checking what they give.
             let mut first = Some(reports);
@@ -34,11 +34,16 @@ fn check(text: &str) -> Checked {
         mode: Mode::Program,
         tests: true,
     };
-    sno_types::check(Source::text(text), options, &mut NoImports)
+    sno_mend::check(
+        &mut Default::default(),
+        Source::text(text),
+        options,
+        &mut NoImports,
+    )
 }
 
 fn lower(checked: &Checked) -> Option<()> {
-    let program = checked.program.as_ref()?;
+    let program = checked.program()?;
     for optimise in [false, true] {
         let options = Options {
             optimise,

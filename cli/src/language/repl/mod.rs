@@ -105,7 +105,7 @@ impl Session {
     fn define(&mut self, extended: Definitions) {
         let (before, input) = extended.split_last();
         let program = self.check(&before, input, Mode::Program);
-        if program.program.is_none() {
+        if !program.is_valid() {
             return show_reports(&program, &before, program.error_reports());
         }
         self.definitions = extended;
@@ -136,15 +136,12 @@ impl Session {
         let before = self.definitions.text_without_main();
         let as_definition = self.check(&before, &format!("{ASKED} = {code}"), Mode::Program);
         if let Some(ty) = as_definition.type_of(ASKED)
-            && as_definition.program.is_some()
+            && as_definition.is_valid()
         {
             return println!("{code} : {ty}");
         }
         let program = self.check(&before, code, Mode::Snippet);
-        match program
-            .type_of("main")
-            .filter(|_| program.program.is_some())
-        {
+        match program.type_of("main").filter(|_| program.is_valid()) {
             Some(ty) => println!("{code} : {ty}"),
             None => show_reports(&program, &before, program.error_reports()),
         }
@@ -169,7 +166,7 @@ impl Session {
             &path.display().to_string(),
             &program.error_reports(),
         );
-        program.program.is_some().then_some(program)
+        program.is_valid().then_some(program)
     }
 
     fn run_main(&self) {

@@ -145,7 +145,7 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
         is_debug: matches!(given.optimization, Some(Optimization::Debug)),
     };
     let made = match given.target.unwrap_or_default() {
-        _ if job.program.program.is_none() => Err(job.program.error_reports()),
+        _ if !job.program.is_valid() => Err(job.program.error_reports()),
         Target::Wasm => job.wasm(),
         Target::Elf => job.native("linux", given.emit),
         Target::Macho => job.native("macos", given.emit.or(Some(Kind::Obj))),

@@ -63,7 +63,7 @@ impl Compiler for Synoema {
     fn for_tests<'a>(call: &'a Call) -> Result<Box<dyn Language + 'a>, ToolError> {
         Ok(Box::new(testing::Synoema {
             toolchain: call.toolchain(),
-            reach: call.reach(),
+            workspace: call.toolchain().workspace(call.reach()),
             job: call.default_job(),
             seed: DEFAULT_SEED,
             watch: call,

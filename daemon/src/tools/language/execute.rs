@@ -117,7 +117,7 @@ fn run_and_warn(call: &Call, code: String, mode: Mode, job: Job) -> Result<Ran, 
             }
         },
     };
-    if warnings.is_empty() || program.program.is_none() {
+    if warnings.is_empty() || !program.is_valid() {
         return Err(error);
     }
     Err(error.with("warnings", warnings))

@@ -152,7 +152,7 @@ impl Feedback {
         expected: Option<&str>,
     ) -> Result<(), (Outcome, ToolError)> {
         let not_compiled = |reports| (Outcome::CompileError, ToolError::from_reports(reports));
-        if program.program.is_none() {
+        if !program.is_valid() {
             return Err(not_compiled(program.error_reports()));
         }
         let has_main = program.type_of("main").is_some();
@@ -196,7 +196,7 @@ fn brief(edit: &Edit) -> Edit {
 fn run_tests(call: &Call, program: &Program) -> Summary {
     let language = Synoema {
         toolchain: call.toolchain(),
-        reach: call.reach(),
+        workspace: call.toolchain().workspace(call.reach()),
         job: call.default_job(),
         seed: DEFAULT_SEED,
         watch: call,

@@ -57,7 +57,7 @@ pub(super) fn warning_line(warning: &Report) -> String {
 
 fn typecheck(call: &Call, given: Arguments) -> Result<Typed, ToolError> {
     let program = call.check(&Subject::text(given.code), Mode::Program);
-    if program.program.is_none() {
+    if !program.is_valid() {
         return Err(ToolError::from_reports(program.error_reports()));
     }
     let budget = call.settings().limits.returned_output_bytes();

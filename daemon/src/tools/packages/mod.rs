@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_config::{Settings, ToolGroup};
 use sno_packages::{Catalog, Listing, Place, Registry, Store};
-use sno_types::{Mode, NoImports, Source};
+use sno_types::{Mode, NoImports, Session, Source};
 
 use self::index_cache::IndexCache;
 use crate::tool::{Call, Group, Reply, Tool, ToolError};
@@ -147,7 +147,14 @@ fn suggest(call: &Call, arguments: SuggestArguments) -> Result<Found, ToolError>
 
 /// The names that the program's own text leaves undefined, whatever it imports.
 fn unbound_names(code: &str) -> Vec<String> {
-    sno_types::check(Source::text(code), Mode::Snippet, &mut NoImports).unbound
+    // The search for fixes tells another language's words from names that a package might define.
+    sno_mend::check(
+        &mut Session::default(),
+        Source::text(code),
+        Mode::Snippet,
+        &mut NoImports,
+    )
+    .unbound
 }
 
 impl Found {

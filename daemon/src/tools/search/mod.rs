@@ -65,8 +65,8 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(settings: &Settings) -> Self {
-        let retriever = Retriever::resident(settings);
+    pub fn new(settings: &Settings, toolchain: &sno_toolchain::Toolchain) -> Self {
+        let retriever = Retriever::resident(settings, toolchain.front_end().clone());
         Self { retriever }
     }
 }

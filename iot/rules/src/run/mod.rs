@@ -125,7 +125,7 @@ impl<'a> Runner<'a> {
     /// The failure that the host's module names for these arguments.
     fn call_host(&mut self, args: &[Value], mut pins: Pins) -> Option<Stop> {
         if self.host.is_none() {
-            let (program, exports) = (self.checked.program.as_ref()?, [self.rule.def]);
+            let (program, exports) = (self.checked.program()?, [self.rule.def]);
             let target = Target {
                 imports_pins: true,
                 ..Target::default()

@@ -64,7 +64,7 @@ impl<'a> Audit<'a> {
     /// `device` was compiled from `checked`.
     pub fn new(checked: &'a Checked, device: &'a Device, board: Board) -> Audit<'a> {
         Audit {
-            program: checked.program.as_ref().expect("it has compiled"),
+            program: checked.program().expect("it has compiled"),
             board,
             rules: surveyed(device),
         }

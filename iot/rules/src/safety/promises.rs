@@ -11,7 +11,7 @@ use crate::{Scalar, Value};
 
 /// Refuses a safe result that the rule itself could never give.
 pub fn check_safe_results(checked: &Checked) -> Result<(), Vec<Report>> {
-    let Some(program) = &checked.program else {
+    let Some(program) = checked.program() else {
         return Ok(());
     };
     let errors = checked

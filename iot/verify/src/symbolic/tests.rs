@@ -97,7 +97,7 @@ fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
          ensures result != {limit}\nrule_r x y = {body}\n{HELPERS}"
     );
     let checked = sno_types::check(Source::text(&text), Mode::Program, &mut NoImports);
-    let program = checked.program.as_ref();
+    let program = checked.program();
     let program = program.unwrap_or_else(|| panic!("{text}\n{:?}", checked.reports()));
     let rule = &candidates(&checked, program)[0];
     let (encoding, trials) = (

@@ -19,6 +19,9 @@ pub use discover::{Filter, find_files};
 use markers::Markers;
 pub use synoema::{DEFAULT_SEED, Synoema};
 
+/// A case holds its checked program, so only so many files' cases exist at a time.
+const FILES_AT_ONCE: usize = 32;
+
 /// A file that may hold tests.
 pub struct TestFile {
     /// Its path, as the report shows it.
@@ -130,7 +133,7 @@ impl Summary {
 }
 
 /// Runs the tests that `filter` lets through, on all cores. After each, `progress` is told how
-/// many are done and how many there are.
+/// many are done and how many there are, counting one for each file that is yet to be read.
 pub fn run_tests(
     language: &dyn Language,
     files: &[TestFile],
@@ -138,21 +141,26 @@ pub fn run_tests(
     progress: &(dyn Fn(usize, usize, &TestResult) + Sync),
 ) -> Summary {
     let started = Instant::now();
-    let found = in_parallel(files, language, |file| cases_of(language, file, filter));
-    let cases: Vec<(&TestFile, Case)> = found.into_iter().flatten().collect();
-    let done = std::sync::Mutex::new(0);
-    let results = in_parallel(&cases, language, |(file, case)| {
-        let result = TestResult {
-            name: case.name.clone(),
-            file: file.name.clone(),
-            line: case.line,
-            verdict: (case.run)(),
-        };
-        let mut done = crate::lock(&done);
-        *done += 1;
-        progress(*done, cases.len(), &result);
-        result
-    });
+    let (mut results, mut unread) = (Vec::new(), files.len());
+    for batch in files.chunks(FILES_AT_ONCE) {
+        let found = in_parallel(batch, language, |file| cases_of(language, file, filter));
+        let cases: Vec<(&TestFile, Case)> = found.into_iter().flatten().collect();
+        unread -= batch.len();
+        let total = results.len() + cases.len() + unread;
+        let done = std::sync::Mutex::new(results.len());
+        results.extend(in_parallel(&cases, language, |(file, case)| {
+            let result = TestResult {
+                name: case.name.clone(),
+                file: file.name.clone(),
+                line: case.line,
+                verdict: (case.run)(),
+            };
+            let mut done = crate::lock(&done);
+            *done += 1;
+            progress(*done, total, &result);
+            result
+        }));
+    }
     Summary {
         results,
         duration: started.elapsed(),

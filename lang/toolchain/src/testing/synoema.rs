@@ -9,7 +9,7 @@ use sno_types::{DefId, Mode, Options, Test, TestKind};
 
 use super::property::{self, Trial};
 use super::{Case, Execution, Failure, Filter, Language, Verdict, error_lines};
-use crate::{Job, Outcome, Program, Reach, Run, Subject, Toolchain, Watch, stopped_report};
+use crate::{Job, Outcome, Program, Run, Subject, Toolchain, Watch, Workspace, stopped_report};
 
 /// Properties draw the same inputs on every run, unless a seed is given.
 pub const DEFAULT_SEED: u64 = 1;
@@ -21,7 +21,7 @@ const DISCARDED: &str = "(discarded)";
 
 pub struct Synoema<'a> {
     pub toolchain: &'a Toolchain,
-    pub reach: Reach,
+    pub workspace: Workspace,
     /// What each test is given. Its limits hold for each test on its own.
     pub job: Job,
     pub seed: u64,
@@ -48,7 +48,7 @@ impl Language for Synoema<'_> {
 
     fn run(&self, file: &Subject) -> Execution {
         let outcome = self.budget().run(|| {
-            let program = self.toolchain.check(file, Mode::Program, &self.reach);
+            let program = self.workspace.check(file, Mode::Program);
             self.toolchain.run(&program, &self.job.clone().into(), self)
         });
         let outcome =
@@ -98,7 +98,7 @@ impl Language for Synoema<'_> {
                 return failing(source.text(), "The compiler gave no verdict", vec![*stop]);
             }
         };
-        if program.program.is_none() {
+        if !program.is_valid() {
             let text = program.sources.entry().text();
             return failing(text, "The file does not check", program.error_reports());
         }
@@ -131,7 +131,7 @@ impl Synoema<'_> {
     }
 
     fn check(&self, file: &Subject, options: Options) -> Result<Program, Box<Report>> {
-        let check = || self.toolchain.check(file, options, &self.reach);
+        let check = || self.workspace.check(file, options);
         let checked = self.budget().run(check);
         checked.map_err(|exceeded| stopped_report(exceeded).into())
     }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sno_syntax::Span;
-use sno_syntax::ast::{self, Decl, Ident, Name};
+use sno_syntax::ast::{self, Ident, Name};
 
 use crate::checker::Checker;
 use crate::scope::{Meaning, Names, Namespace, ScopeId, Value};
@@ -24,8 +24,6 @@ pub(crate) struct Used<'a> {
 
 #[derive(Default)]
 pub(crate) struct Ambiguities<'a> {
-    /// Every declaration, with the scope that it is in.
-    pub declared: Vec<(ScopeId, &'a Decl)>,
     uses: FxHashMap<ScopeId, Vec<Used<'a>>>,
     /// The names that a scope's `use` lines bring with several meanings.
     contested: FxHashSet<(ScopeId, Name)>,
@@ -187,25 +185,25 @@ impl<'a> Checker<'a> {
     /// The files that a file imports itself come before all else. Those that they import in turn
     /// were never asked for, so they rank with the library. A file hides what it redefines.
     fn imported_as(&mut self, namespace: Namespace, name: &Ident) -> Vec<Candidate<'a>> {
-        let start = self.file_order[&name.span.file] as usize;
+        let sources = self.sources;
+        let start = sources.position(name.span.file).unwrap_or_default();
         // For each file: the one through which it was reached, and by which import.
         let mut routes: FxHashMap<usize, (usize, &'a ast::Import)> = FxHashMap::default();
         let (mut pending, mut found) = (VecDeque::from([start]), Vec::new());
         while let Some(importer) = pending.pop_front() {
             sno_budget::checkpoint();
-            let imports = &self.files[importer].imports;
-            self.solver.spend(imports.len() / 8);
-            for (file, import) in imports.iter().rev() {
-                if import.alias.is_some() || routes.contains_key(file) {
+            self.solver.spend(sources.imports(importer).count() / 8);
+            for (file, import) in sources.imports(importer).rev() {
+                if import.alias.is_some() || routes.contains_key(&file) {
                     continue;
                 }
-                routes.insert(*file, (importer, import));
-                let scope = self.file_scopes[*file];
+                routes.insert(file, (importer, import));
+                let scope = self.file_scopes[file];
                 let Some(meaning) = self.scopes[scope].own.get(namespace, &name.name) else {
-                    pending.push_back(*file);
+                    pending.push_back(file);
                     continue;
                 };
-                let back = std::iter::successors(routes.get(file), |(from, _)| routes.get(from));
+                let back = std::iter::successors(routes.get(&file), |(from, _)| routes.get(from));
                 let mut route: Vec<_> = back.map(|(_, import)| *import).collect();
                 self.solver.spend(route.len());
                 route.reverse();

@@ -1,7 +1,7 @@
 //! Words `ambiguous_name`, and writes the lines that pick one meaning.
 
 use sno_syntax::ast::{self, Decl, Ident, TypeKind};
-use sno_syntax::{Code, Diagnostic, Fix, Span};
+use sno_syntax::{Code, Diagnostic, FileId, Fix, Span};
 
 use super::{Ambiguity, Candidate, Via, lists};
 use crate::checker::Checker;
@@ -64,8 +64,9 @@ fn module_name(path: &str) -> String {
     }
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub(super) fn report_ambiguity(&mut self, ambiguity: &Ambiguity) {
+        self.note_quotation();
         let (name, span) = (&ambiguity.name, ambiguity.mentions[0].0);
         let named = &ambiguity.candidates[..ambiguity.candidates.len().min(MAX_NAMED)];
         let places: Vec<String> = (named.iter())
@@ -110,20 +111,52 @@ impl Checker<'_> {
             }
             Via::Imports(file, _) => (*file, String::new()),
         };
-        let declared = &self.ambiguities.declared;
-        self.solver.spend(declared.len() / 64);
-        let own = declared.iter().filter(|(within, _)| *within == scope);
-        let mut names = own.flat_map(|(_, decl)| names_declared(decl, ambiguity.namespace));
+        let Some((file, decls)) = self.declarations_in(scope) else {
+            return format!("the library's{through}");
+        };
+        self.solver
+            .spend((self.file_scopes.len() + decls.len()) / 64);
+        let mut names = decls
+            .iter()
+            .flat_map(|decl| names_declared(decl, ambiguity.namespace));
         match names.find(|declared| declared.name == ambiguity.name) {
-            Some(declared) => format!("the one at {}{through}", self.sources.place(declared.span)),
+            Some(declared) => {
+                let place = self.sources.place(Span {
+                    file,
+                    ..declared.span
+                });
+                format!("the one at {place}{through}")
+            }
             None => format!("the library's{through}"),
         }
+    }
+
+    /// The file of a scope that the program declares, and what it declares there.
+    fn declarations_in(&self, scope: ScopeId) -> Option<(FileId, Vec<&'a Decl>)> {
+        let Some((name, outer)) = &self.scopes[scope].within else {
+            let position = self.file_scopes.iter().position(|file| *file == scope)?;
+            return Some((
+                self.sources.id(position),
+                self.trees[position].decls.iter().collect(),
+            ));
+        };
+        let (file, around) = self.declarations_in(*outer)?;
+        let members = around.into_iter().flat_map(|decl| match decl {
+            Decl::Mod(module) if module.name.name == *name => &module.decls[..],
+            _ => &[],
+        });
+        Some((file, members.collect()))
     }
 
     /// The declarations that would make the name mean this.
     fn lines_choosing(&mut self, chosen: &Candidate, ambiguity: &Ambiguity) -> Option<Vec<String>> {
         let using = |module: &str| format!("use {module} ({})", ambiguity.name);
-        let module = |this: &Self, name: &str| this.scopes.find(ambiguity.scope, MODULES, name);
+        // A module that the file does not name has no scope here, and stands for none of its files.
+        let offered = self.offered_names(MODULES);
+        let module = |this: &Self, name: &str| {
+            let unnamed = offered.contains(&name).then_some(ScopeId(usize::MAX));
+            this.scopes.find(ambiguity.scope, MODULES, name).or(unnamed)
+        };
         match &chosen.via {
             Via::Use(written, _) => Some(vec![using(&written.module.name)]),
             Via::Library if module(self, PRELUDE).is_some() => None,
@@ -170,9 +203,9 @@ impl Checker<'_> {
 
     /// Adds lines under the imports, but above any `use`, which may need the module that they pick.
     fn edit_among_imports(&self, mention: Span, lines: &[String]) -> Option<Fix> {
-        let file = &self.files[self.file_order[&mention.file] as usize];
+        let file = self.trees[self.sources.position(mention.file)?];
         let mut last_import = None;
-        for decl in &file.module.decls {
+        for decl in &file.decls {
             let first_user = match decl {
                 Decl::Import(import) => {
                     last_import = Some(import.alias.as_ref().map_or(import.span, |it| it.span));

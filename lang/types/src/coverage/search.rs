@@ -172,7 +172,7 @@ impl<'p> Search<'p> {
                 labels.extend(fields.iter().map(|(label, _)| *label));
             }
         }
-        labels.sort_by_key(|label| self.program.label_rank(*label));
+        labels.sort_by_key(|label| self.program.field_orders.label_rank(*label));
         labels.dedup();
 
         let mut missing = Vec::new();

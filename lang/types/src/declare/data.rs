@@ -1,24 +1,35 @@
 //! Data types and aliases.
 
-use sno_syntax::Code;
 use sno_syntax::ast::{self, Decl, Ident, TypeKind};
 
 use super::written::{Reading, TypeVariable, is_built_in};
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::scope::{ScopeId, TYPES, TypeName};
 use crate::typed::{Constructor, Data, DataId, TypeId};
 
-pub(crate) struct Alias<'a> {
-    scope: ScopeId,
-    pub written: &'a ast::Alias,
-    state: AliasState,
+#[derive(Clone)]
+pub(crate) enum Alias<'a> {
+    Unread(ScopeId, &'a ast::Alias),
+    BeingRead(&'a ast::Alias),
+    Read { params: Vec<TypeId>, ty: TypeId },
 }
 
-#[derive(Clone)]
-enum AliasState {
-    Unread,
-    BeingRead,
-    Read { params: Vec<TypeId>, ty: TypeId },
+impl Alias<'_> {
+    pub fn arity(&self) -> usize {
+        match self {
+            Alias::Unread(_, written) | Alias::BeingRead(written) => written.params.len(),
+            Alias::Read { params, .. } => params.len(),
+        }
+    }
+
+    /// Its parameters and its type, once all have been read.
+    pub fn meaning(&self) -> (Vec<TypeId>, TypeId) {
+        match self {
+            Alias::Read { params, ty } => (params.clone(), *ty),
+            _ => unreachable!("each alias is read when its file is declared"),
+        }
+    }
 }
 
 /// A data type in either of the ways that it can be written.
@@ -72,11 +83,7 @@ impl<'a> Checker<'a> {
                     }
                     _ => {
                         self.name_type(&written.name, TypeName::Alias(self.aliases.len()));
-                        self.aliases.push(Alias {
-                            scope,
-                            written,
-                            state: AliasState::Unread,
-                        });
+                        self.aliases.push(Alias::Unread(scope, written));
                     }
                 },
                 _ => {}
@@ -187,21 +194,16 @@ impl<'a> Checker<'a> {
     }
 
     fn read_alias(&mut self, alias: usize) -> Option<(Vec<TypeId>, TypeId)> {
-        let Alias { scope, written, .. } = self.aliases[alias];
-        match self.aliases[alias].state.clone() {
-            AliasState::Read { params, ty } => return Some((params, ty)),
-            AliasState::Unread => self.aliases[alias].state = AliasState::BeingRead,
-            AliasState::BeingRead => {
-                let (name, ty) = (&written.name.name, self.excerpt(written.ty.span));
-                self.error(
-                    Code::InfiniteType,
-                    written.name.span,
-                    format!("The alias {name} contains itself"),
-                    format!("Only a data type can be recursive. Give it a constructor, as in `{name} = Mk{name} {ty}`."),
-                );
+        let (scope, written) = match self.aliases[alias].clone() {
+            Alias::Read { params, ty } => return Some((params, ty)),
+            Alias::Unread(scope, written) => (scope, written),
+            Alias::BeingRead(written) => {
+                let (name, ty) = (&written.name.name, &self.excerpt(written.ty.span));
+                self.error(written.name.span, Problem::RecursiveAlias { name, ty });
                 return None;
             }
-        }
+        };
+        self.aliases[alias] = Alias::BeingRead(written);
         let outer = std::mem::replace(&mut self.scope, scope);
         let params: Vec<TypeId> = written
             .params
@@ -213,7 +215,7 @@ impl<'a> Checker<'a> {
             this.written(&written.ty, &mut reading)
         });
         self.scope = outer;
-        self.aliases[alias].state = AliasState::Read {
+        self.aliases[alias] = Alias::Read {
             params: params.clone(),
             ty,
         };

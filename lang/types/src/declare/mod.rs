@@ -6,11 +6,11 @@ mod traits;
 mod uses;
 mod written;
 
-use sno_syntax::Code;
 use sno_syntax::ast::{self, Decl, Ident};
 
+use crate::analysis::Tests;
 use crate::checker::Checker;
-use crate::files::File;
+use crate::errors::Problem;
 use crate::graph::{Node, Variable};
 use crate::library::Known;
 use crate::scope::{Scope, ScopeId, Value};
@@ -30,11 +30,20 @@ pub(crate) struct Body<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn declare_file(&mut self, file: ScopeId, read: &'a File, is_entry: bool) {
-        let decls = &read.module.decls;
+    /// `position` is the file's among the sources, which the library has not.
+    pub fn declare_file(
+        &mut self,
+        file: ScopeId,
+        decls: &'a [Decl],
+        position: Option<usize>,
+        tests: Tests,
+    ) {
+        let is_entry = position == Some(0);
         let mut all = Vec::with_capacity(decls.len());
         self.open_modules(file, decls, &mut all);
-        self.name_imports(file, read);
+        if let Some(position) = position {
+            self.name_imports(file, position);
+        }
         let first_alias = self.aliases.len();
         let data = self.name_types(&all);
         let (mut functions, mut traits) = (Vec::new(), Vec::new());
@@ -51,7 +60,7 @@ impl<'a> Checker<'a> {
                     traits.extend(self.name_trait(declared).map(|id| (scope, id, declared)));
                     &declared.methods
                 }
-                Decl::Test(_) | Decl::Doctest(_) if is_entry && !self.is_library() => {
+                Decl::Test(_) | Decl::Doctest(_) if is_entry && tests != Tests::None => {
                     self.declared_tests.push((scope, decl));
                     continue;
                 }
@@ -68,12 +77,10 @@ impl<'a> Checker<'a> {
                 .filter_map(|scope| scope.within.as_ref());
             let prefix: usize = modules.map(|(module, _)| module.len()).sum();
             self.solver.spend(prefix * named.len());
-            self.entry_names.extend(
-                named
-                    .iter()
-                    .filter(|_| is_entry)
-                    .map(|function| (scope, &function.name)),
-            );
+            if is_entry {
+                let names = named.iter().map(|function| (scope, &function.name));
+                self.entry_names.extend(names);
+            }
         }
         if self.is_library() {
             self.known = Known::among(&self.scopes[file].own);
@@ -101,7 +108,6 @@ impl<'a> Checker<'a> {
         all: &mut Vec<(ScopeId, &'a Decl)>,
     ) {
         for decl in decls {
-            self.ambiguities.declared.push((scope, decl));
             let Decl::Mod(module) = decl else {
                 all.push((scope, decl));
                 continue;
@@ -144,12 +150,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn report_duplicate(&mut self, what: &str, Ident { name, span }: &Ident) {
-        self.error(
-            Code::TypeError,
-            *span,
-            format!("The {what} `{name}` is defined twice"),
-            format!("Rename one `{name}`, or remove it."),
-        );
+        self.error(*span, Problem::Duplicate { what, name });
     }
 
     fn declare_function(&mut self, id: DefId, function: &'a ast::Function) {
@@ -181,12 +182,7 @@ impl<'a> Checker<'a> {
     pub fn report_lone_signature(&mut self, function: &ast::Function) {
         let Ident { name, span } = &function.name;
         if !function.broken {
-            self.error(
-                Code::UnboundVariable,
-                *span,
-                format!("`{name}` has a signature but no definition"),
-                format!("Add an equation such as `{name} x = ...` below it, with the name spelt the same."),
-            );
+            self.error(*span, Problem::LoneSignature { name });
         }
     }
 

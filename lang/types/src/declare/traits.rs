@@ -1,11 +1,11 @@
 //! Traits and their impls.
 
-use sno_syntax::Code;
 use sno_syntax::ast::{self, Decl, Ident};
 
 use super::Body;
 use super::written::{Reading, Signature, TypeVariable};
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::graph::{GROUND, Node};
 use crate::scope::{ScopeId, Value};
 use crate::solve::Fit;
@@ -77,15 +77,14 @@ impl<'a> Checker<'a> {
                 variables,
             },
         };
-        let (Ident { name, span }, variable) = (&method.name, self.excerpt(of.param.span));
+        let (Ident { name, span }, variable) = (&method.name, &self.excerpt(of.param.span));
         let inside = self.program.graph.nodes_above(GROUND, &[signature.ty]);
         let is_reported = method.broken || self.errors > 0 && method.signature.is_some();
         if !inside.iter().any(|(ty, _)| *ty == param) && !is_reported {
+            let of = &self.excerpt(of.name.span);
             self.error(
-                Code::TypeError,
                 *span,
-                format!("The method `{name}` has no signature that mentions `{variable}`"),
-                format!("Only `{variable}` can tell which impl of {} is meant. Declare it as in `{name} : {variable} -> Int`.", self.excerpt(of.name.span)),
+                Problem::MethodIgnoresParameter { name, variable, of },
             );
         }
         let ty = signature.ty;
@@ -199,16 +198,18 @@ impl<'a> Checker<'a> {
     }
 
     fn may_implement(&mut self, of: TraitId, ty: TypeId, written: &ast::Impl) -> bool {
-        let (name, shown) = (&written.trait_name.name, self.excerpt(written.ty.span));
+        let (name, shown) = (&written.trait_name.name, &self.excerpt(written.ty.span));
         if !self.is_library() && [self.known.num, self.known.seq].contains(&of) {
             self.error(
-                Code::TypeError,
                 written.trait_name.span,
-                format!("{name} is built in, and cannot be implemented for {shown}"),
-                format!("Operators cannot be given new types. Write plain functions for {shown}, or a trait of your own."),
+                Problem::BuiltInTrait {
+                    of: name,
+                    ty: shown,
+                },
             );
             return false;
         }
+        self.note_sought_impl(of, Some(ty));
         let own = self
             .program
             .impls
@@ -221,10 +222,11 @@ impl<'a> Checker<'a> {
             .any(|head| self.node(head) != Node::Unknown && self.fits(head, ty, Fit::Overlapping));
         if overlaps && ty != TypeId::UNKNOWN {
             self.error(
-                Code::TypeError,
                 written.ty.span,
-                format!("There is already an impl of {name} for {shown}"),
-                format!("Keep one `impl {name} {shown}`. For a second behaviour, wrap the value in a data type of its own."),
+                Problem::OverlappingImpl {
+                    of: name,
+                    ty: shown,
+                },
             );
         }
         true
@@ -242,15 +244,12 @@ impl<'a> Checker<'a> {
         let (name, method_ty) = (method.name.clone(), method.ty);
         let wanted = self.substitute(method_ty, &[(param, ty)]);
         let [wanted] = self.describe([wanted]);
-        self.error(
-            Code::TypeError,
-            written.trait_name.span.to(written.ty.span),
-            format!(
-                "The impl of {} for {} lacks the method `{name}`",
-                written.trait_name.name,
-                self.excerpt(written.ty.span)
-            ),
-            format!("Define `{name}` in it, indented, with the type {wanted}."),
-        );
+        let problem = Problem::MissingMethod {
+            of: &written.trait_name.name,
+            ty: &self.excerpt(written.ty.span),
+            name: &name,
+            wanted: &wanted,
+        };
+        self.error(written.trait_name.span.to(written.ty.span), problem);
     }
 }

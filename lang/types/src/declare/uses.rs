@@ -4,7 +4,6 @@ use sno_syntax::ast::{self, Ident, Name};
 
 use crate::ambiguity::Used;
 use crate::checker::Checker;
-use crate::files::File;
 use crate::scope::{MODULES, Names, Namespace, PRELUDE, ScopeId, Table, TypeName, Value};
 
 fn take<T: Copy>(from: &Table<T>, into: &mut Table<T>, name: &Name) -> Option<T> {
@@ -29,15 +28,18 @@ impl<'a> Checker<'a> {
     }
 
     /// Makes a module of each file that is imported under a name. Importers do not see it.
-    pub(super) fn name_imports(&mut self, scope: ScopeId, file: &File) {
-        for (position, import) in &file.imports {
+    pub(super) fn name_imports(&mut self, scope: ScopeId, importer: usize) {
+        let sources = self.sources;
+        for (position, import) in sources.imports(importer) {
             let Some(alias) = &import.alias else { continue };
-            let (imported, scope) = (self.file_scopes[*position], &mut self.scopes[scope]);
+            let (imported, scope) = (self.file_scopes[position], &mut self.scopes[scope]);
             let earlier = scope.used.modules.insert(alias.name.clone(), imported);
             if earlier.is_some_and(|earlier| earlier != imported)
                 || scope.own.modules.contains_key(&alias.name)
             {
-                self.report_duplicate("module", alias);
+                let mut alias = alias.clone();
+                alias.span.file = sources.id(importer);
+                self.report_duplicate("module", &alias);
             }
         }
     }

@@ -1,11 +1,10 @@
 //! Reads types and signatures as they are written.
 
-use sno_syntax::Code;
 use sno_syntax::ast::{self, Ident, Name, TypeKind};
 
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::graph::{Node, Variable};
-use crate::mend::counted;
 use crate::scope::{Namespace, TRAITS, TYPES, TypeName};
 use crate::typed::{Label, TraitId, TypeId};
 
@@ -120,21 +119,20 @@ impl<'a> Checker<'a> {
                 TypeKind::Error => continue,
                 _ => None,
             };
-            let (written, name) = (self.excerpt(ty.span), &trait_name.name);
+            let written = &self.excerpt(ty.span);
             match variable.map(|variable| self.constrain(variable.ty, of)) {
                 Some(Ok(())) => {}
                 Some(Err(_)) => self.error(
-                    Code::TypeError,
                     trait_name.span,
-                    format!("No type is both a number and a sequence, as `{written}` would be"),
-                    format!("Keep only one of `Num {written}` and `Seq {written}`."),
+                    Problem::NumberAndSequence { variable: written },
                 ),
                 None if [self.known.show, self.known.eq, self.known.ord].contains(&of) => {}
                 None => self.error(
-                    Code::UnboundType,
                     ty.span,
-                    format!("`{written}` is not a type variable of this signature"),
-                    format!("A constraint names a variable of the type before the `?`, as in `a -> Int ? {name} a`."),
+                    Problem::StrayConstraint {
+                        variable: written,
+                        of: &trait_name.name,
+                    },
                 ),
             }
         }
@@ -199,16 +197,11 @@ impl<'a> Checker<'a> {
             reading.declaration,
         ) {
             (Some(known), _) if known.follows == follows => return known.ty,
-            (Some(_), _) => self.error(
-                Code::TypeError,
-                ident.span,
-                format!("The type variable `{name}` stands for two kinds of thing"),
-                format!(
-                    "After `|`, `{name}` means the other fields of a record. Only a signature may \
-                     use it so, and always after the same labels. Rename one `{name}`."
-                ),
-            ),
-            (None, Some(declaration)) => self.report_unbound_type_variable(ident, declaration),
+            (Some(_), _) => self.error(ident.span, Problem::RowVariableReused { name }),
+            (None, Some(declaration)) => {
+                let declared = &declaration.name;
+                self.error(ident.span, Problem::UnboundTypeVariable { name, declared });
+            }
             (None, None) => {
                 // In a local signature, the name of an outer variable may or may not mean that one.
                 let is_outer = self
@@ -239,7 +232,7 @@ impl<'a> Checker<'a> {
         let wanted = match meaning {
             Some(TypeName::Data(id)) if self.broken_data.contains(&id) => return TypeId::UNKNOWN,
             Some(TypeName::Data(id)) => self.program.data(id).params.len(),
-            Some(TypeName::Alias(alias)) => self.aliases[alias].written.params.len(),
+            Some(TypeName::Alias(alias)) => self.aliases[alias].arity(),
             None if is_built_in(name) => usize::from(name == "List"),
             None => {
                 self.report_unbound_type(ident);
@@ -247,15 +240,14 @@ impl<'a> Checker<'a> {
             }
         };
         if args.len() != wanted {
-            let example: String = (b'a'..=b'z')
-                .take(wanted)
-                .flat_map(|letter| [' ', char::from(letter)])
-                .collect();
+            let given = args.len();
             self.error(
-                Code::ArityMismatch,
                 ident.span,
-                format!("The type {name} takes {}, but is given {}", counted(wanted, "argument"), args.len()),
-                format!("Write it as `{name}{example}`. A type with arguments needs parentheses inside another, as in `List (Maybe Int)`."),
+                Problem::TypeArity {
+                    name,
+                    wanted,
+                    given,
+                },
             );
             return TypeId::UNKNOWN;
         }

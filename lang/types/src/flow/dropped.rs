@@ -49,7 +49,8 @@ impl Checker<'_> {
                     found.push(dropped);
                 }
                 Node::Variable(variable) if followed.insert(ty) => {
-                    if self.is_library() {
+                    let is_marked = variable.needs.has(Needs::DROPPED);
+                    if !is_marked && (self.is_library() || self.adopted.is_some()) {
                         let needs = variable.needs.with(Needs::DROPPED);
                         let marked = Node::Variable(Variable { needs, ..variable });
                         self.set(ty, marked, slot.level);

@@ -59,10 +59,10 @@ impl Checker<'_> {
         }
         let mut flow = std::mem::take(&mut self.flow);
         flow.instances.sort_unstable_by_key(|it| it.generic);
-        // The library's bodies were checked earlier, and its variables say what they do.
-        let slots = &self.program.graph.slots;
-        let of_library = (flow.instances).partition_point(|it| slots.is_shared(it.generic.0));
-        for position in 0..of_library {
+        // The bodies of the library and of imports were checked earlier, and their variables say what
+        // they do.
+        let adopted = (flow.instances).partition_point(|it| self.is_adopted(it.generic));
+        for position in 0..adopted {
             let Instance { generic, ty, span } = flow.instances[position];
             let Node::Variable(variable) = self.node(generic) else {
                 continue;

@@ -6,15 +6,31 @@ use sno_syntax::{Diagnostic, Span};
 use super::Flow;
 use crate::checker::Checker;
 use crate::graph::Node;
+use crate::modules::OrderedRecord;
 use crate::solve::Fit;
-use crate::typed::{Label, TypeId};
+use crate::typed::TypeId;
 
 impl Checker<'_> {
     pub(super) fn check_ordered(&mut self, flow: &mut Flow) {
+        // Whether a module's records are disputed depends on the program that it is in.
+        if self.adopted.is_some() {
+            let ordered = self
+                .ordered_records(flow)
+                .into_iter()
+                .map(|(_, record)| record);
+            if let Some(adopted) = &mut self.adopted {
+                adopted.ordered_records = ordered.collect();
+            }
+            return;
+        }
         if !self.word_disputed_orders() {
             return;
         }
-        let mut ordered = self.ordered_records(flow);
+        let closed = self
+            .ordered_records(flow)
+            .into_iter()
+            .filter(|(_, it)| !it.is_open);
+        let mut ordered: Vec<_> = closed.map(|(span, it)| (span, it.labels)).collect();
         ordered.sort();
         let mut reported = FxHashSet::default();
         for (span, labels) in ordered {
@@ -34,8 +50,8 @@ impl Checker<'_> {
         }
     }
 
-    /// The labels of each record that is ordered by its structure, and the place that orders it.
-    fn ordered_records(&mut self, flow: &mut Flow) -> Vec<(Span, Vec<Label>)> {
+    /// Each record that is ordered by its structure, and the place that orders it.
+    fn ordered_records(&mut self, flow: &mut Flow) -> Vec<(Span, OrderedRecord)> {
         let mut pending = std::mem::take(&mut flow.ordered);
         // The earliest place comes first, and so is the one to reach a shared type.
         pending.sort_by_key(|(_, span)| std::cmp::Reverse(*span));
@@ -57,8 +73,15 @@ impl Checker<'_> {
                 Node::Record(..) => {
                     let (fields, rest) = self.program.graph.row(ty);
                     inside.extend(fields.iter().map(|(_, field)| *field));
+                    let labels = fields.iter().map(|(label, _)| *label).collect();
+                    found.push((
+                        span,
+                        OrderedRecord {
+                            labels,
+                            is_open: rest.is_some(),
+                        },
+                    ));
                     match rest {
-                        None => found.push((span, fields.iter().map(|it| it.0).collect())),
                         // Each use of the function adds the fields that it does not name.
                         Some(rest) if followed.insert(rest) => {
                             for instance in flow.instances_of(rest) {
@@ -69,7 +92,7 @@ impl Checker<'_> {
                                 }
                             }
                         }
-                        Some(_) => {}
+                        _ => {}
                     }
                 }
                 Node::List(item) => inside.push(item),

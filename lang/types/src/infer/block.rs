@@ -1,7 +1,7 @@
 //! Blocks: bindings, local functions and `<-`.
 
+use sno_syntax::Span;
 use sno_syntax::ast::{self, ExprKind as Written, PatternKind, Stmt};
-use sno_syntax::{Code, Span};
 
 use super::Why;
 use super::build::{apply, block, node, unknown};
@@ -255,17 +255,7 @@ impl<'a> Checker<'a> {
         {
             self.report_clash(clash, span, taken, source.ty);
         } else if self.try_unify(expected, left).is_err() {
-            let ([wanted, found], name) =
-                (self.describe([expected, left]), self.excerpt(written.span));
-            self.error(
-                Code::TypeMismatch,
-                written.span.to(span),
-                format!("Type mismatch: expected {wanted}, found {found}"),
-                format!(
-                    "On an `Err`, `{name} <-` leaves the block with it, but this block must give {wanted}. \
-                     Use `case`, `unwrap_or` or `map_err` on the result instead."
-                ),
-            );
+            self.report_unpassable_err(written, span, expected, left);
             expected = TypeId::UNKNOWN;
         }
         let Statement::Bind(pattern, _) = self.destructure(

@@ -1,13 +1,14 @@
 //! Infers top-level definitions, a group of mutually recursive ones at a time.
 
 use rustc_hash::FxHashMap;
-use sno_syntax::Code;
 use sno_syntax::ast::{self, Ident};
 
 use super::block::is_value;
 use crate::checker::Checker;
 use crate::declare::Body;
+use crate::errors::Problem;
 use crate::graph::TOP;
+use crate::occurrence::Binder;
 use crate::order::{Mention, Mentions, groups};
 use crate::scope::{ScopeId, Value};
 use crate::typed::{DefId, Function};
@@ -65,17 +66,15 @@ impl<'a> Checker<'a> {
             }
             let Ident { name, span } = &bodies[&first].0.function.name;
             let other = group.iter().find(|id| **id != first);
-            let through = other.map_or_else(String::new, |id| {
-                format!(", through `{}`", self.program.def(*id).name)
-            });
+            let through = other.map(|id| bodies[id].0.function.name.name.as_str());
+            let is_redefined = bodies[&first].0.function.equations.len() != 1;
             self.error(
-                Code::TypeError,
                 *span,
-                format!("The value of `{name}` depends on itself{through}"),
-                match bodies[&first].0.function.equations.len() {
-1 => format!("Values are computed strictly, so `{name}` would never finish. Give it a parameter and a case that stops, or a new name."),
-_ => format!("A top-level value is defined once, and never changes. Give the later `{name}` a new name, or move both into a block."),
-},
+                Problem::CircularValue {
+                    name,
+                    through,
+                    is_redefined,
+                },
             );
         }
     }
@@ -116,6 +115,7 @@ _ => format!("A top-level value is defined once, and never changes. Give the lat
     fn infer_definition(&mut self, id: DefId, body: &Body<'a>) {
         self.begin(body.scope, body.function.name.span);
         let ty = self.program.def(id).ty;
+        self.note_occurrence(body.function.name.span, ty, Binder::Def(id));
         self.enclosing_variables.clear();
         self.enclosing_variables.extend(
             body.signature

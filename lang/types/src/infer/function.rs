@@ -1,14 +1,14 @@
 //! Equations, lambdas and `case`: everything that matches patterns and then gives a value.
 
+use sno_syntax::Span;
 use sno_syntax::ast::{self, Ident};
-use sno_syntax::{Code, Span};
 
 use super::Why;
 use super::build::{node, unknown};
 use crate::checker::Checker;
 use crate::coverage::Matching;
+use crate::errors::Problem;
 use crate::graph::Node;
-use crate::mend::counted;
 use crate::typed::*;
 
 /// One parameter as written: a pattern, or a bare constructor and the patterns that it takes.
@@ -297,12 +297,13 @@ impl<'a> Checker<'a> {
         allowed: usize,
     ) {
         let (name, [ty]) = (&written.name.name, self.describe([ty]));
-        self.error(
-            Code::ArityMismatch,
-            written.equations[0].head,
-            format!("`{name}` has {}, but its type {ty} allows {allowed}", counted(arity, "parameter")),
-            format!("Give `{name}` one `->` for each parameter, or remove some. A pattern such as `(x:xs)` needs its parentheses."),
-        );
+        let problem = Problem::ExtraParameters {
+            name,
+            ty: &ty,
+            allowed,
+            given: arity,
+        };
+        self.error(written.equations[0].head, problem);
     }
 
     fn report_uneven_equations(
@@ -330,17 +331,11 @@ impl<'a> Checker<'a> {
             return;
         }
         let name = &written.name.name;
-        self.error(
-            Code::ArityMismatch,
-            equation.head,
-            format!(
-                "This equation of `{name}` has {}, but another has {arity}",
-                counted(count, "parameter")
-            ),
-            format!(
-                "Give every equation of `{name}` {}, with `_` for one that it ignores.",
-                counted(arity, "parameter")
-            ),
-        );
+        let problem = Problem::UnevenEquations {
+            name,
+            wanted: arity,
+            given: count,
+        };
+        self.error(equation.head, problem);
     }
 }

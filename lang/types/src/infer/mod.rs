@@ -10,6 +10,7 @@ mod contract;
 mod definitions;
 mod expr;
 mod function;
+mod lenient;
 mod name;
 mod operator;
 mod pattern;
@@ -20,8 +21,10 @@ mod tasks;
 use sno_syntax::{Span, ast};
 
 use crate::checker::Checker;
+use crate::occurrence::Binder;
 use crate::typed::{Expr, LocalId, TypeId};
 pub(crate) use build::{apply, block, node, unit};
+pub(crate) use lenient::Lenient;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Local {
@@ -119,6 +122,7 @@ impl<'a> Checker<'a> {
             generic_above,
         };
         self.env.bind(&name.name, name.span, local);
+        self.note_occurrence(name.span, ty, Binder::Local(name.span.start, name.span.end));
     }
 
     /// Checks expressions whose errors have made their types irrelevant.

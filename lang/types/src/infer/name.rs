@@ -8,17 +8,19 @@ use super::pattern::Variant;
 
 use crate::checker::Checker;
 use crate::graph::TOP;
-
+use crate::occurrence::Binder;
 use crate::scope::{Namespace, VALUES, Value};
 use crate::typed::{Expr, ExprKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn infer_name(&mut self, name: &'a Ident, span: Span) -> Expr {
         self.place = name.span;
-        if let Some(&local) = self.env.get(&name.name) {
+        if let Some(entry) = self.env.entry(&name.name) {
+            let (local, bound) = (entry.value, entry.span);
             let ty = local
                 .generic_above
                 .map_or(local.ty, |above| self.instantiate(local.ty, above));
+            self.note_occurrence(name.span, ty, Binder::Local(bound.start, bound.end));
             return node(ExprKind::Local(local.id), ty, span);
         }
         if let Some(ty) = self.ambiguous_use(Namespace::Value, name) {
@@ -63,11 +65,16 @@ impl<'a> Checker<'a> {
     fn mention(&mut self, value: Value, name: &Ident, span: Span) -> Expr {
         let (kind, ty) = match value {
             Value::Def(id) if self.open_defs.contains(&id) => {
-                return node(ExprKind::Def(id), self.program.def(id).ty, span);
+                let ty = self.program.def(id).ty;
+                self.note_occurrence(name.span, ty, Binder::Def(id));
+                return node(ExprKind::Def(id), ty, span);
             }
             Value::Def(id) => {
                 if self.program.is_library_def(id) {
                     self.note_capability(name);
+                }
+                if (self.adopted.as_ref()).is_some_and(|it| it.open_defs.contains(&id)) {
+                    self.note_entanglement();
                 }
                 (ExprKind::Def(id), self.program.def(id).ty)
             }
@@ -77,7 +84,13 @@ impl<'a> Checker<'a> {
             ),
             Value::Unknown => return unknown(span),
         };
-        node(kind, self.instantiate(ty, TOP), span)
+        let binder = match kind {
+            ExprKind::Def(id) => Binder::Def(id),
+            _ => Binder::Declaration,
+        };
+        let ty = self.instantiate(ty, TOP);
+        self.note_occurrence(name.span, ty, binder);
+        node(kind, ty, span)
     }
 
     pub(super) fn infer_constructor(&mut self, name: &Ident, span: Span) -> Expr {
@@ -85,7 +98,11 @@ impl<'a> Checker<'a> {
             return unknown(span);
         }
         match self.find_variant(&name.name) {
-            Some(variant) => self.variant(variant, span),
+            Some(variant) => {
+                let built = self.variant(variant, span);
+                self.note_occurrence(name.span, built.ty, Binder::Declaration);
+                built
+            }
             None => {
                 self.report_unbound_constructor(name);
                 unknown(span)

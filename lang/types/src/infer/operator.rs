@@ -8,7 +8,7 @@ use super::build::{apply, block, node, unknown};
 use crate::checker::Checker;
 use crate::flow::Dropper;
 use crate::graph::{Needs, Node};
-use crate::typed::{BinaryOp, Def, Expr, ExprKind, Pattern, Statement, TypeId};
+use crate::typed::{BinaryOp, DefId, Expr, ExprKind, Pattern, Statement, TypeId};
 
 impl<'a> Checker<'a> {
     /// The types of an operator's left side, right side and result.
@@ -133,21 +133,22 @@ impl<'a> Checker<'a> {
         )
     }
 
+    fn takes_parameters(&self, id: DefId) -> bool {
+        let adopted = self.adopted.as_ref();
+        self.program.def(id).takes_parameters()
+            || adopted.is_some_and(|it| it.takes_parameters.contains(&id))
+    }
+
     fn compose(&mut self, first: Expr, second: Expr, span: Span) -> Expr {
         let (Some((input, middle)), Some((_, output))) =
             (self.as_function(first.ty), self.as_function(second.ty))
         else {
             return unknown(span);
         };
-        let takes_parameters = |def: &Def| {
-            def.function
-                .as_ref()
-                .is_some_and(|function| !function.params.is_empty())
-        };
         let mut statements = Vec::new();
         let [first, second] = [first, second].map(|function| match function.kind {
             // A named function stays a direct call, and a failure in it points at its name.
-            ExprKind::Def(id) if takes_parameters(self.program.def(id)) => function,
+            ExprKind::Def(id) if self.takes_parameters(id) => function,
             _ => self.hold(function, &mut statements),
         });
         let param = self.new_local();

@@ -1,13 +1,13 @@
 //! Patterns, checked against the type of what they match.
 
+use sno_syntax::Span;
 use sno_syntax::ast::{self, Ident, PatternKind};
-use sno_syntax::{Code, Span};
 
 use super::build::literal;
 use super::function::Parameter;
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::graph::Node;
-use crate::mend::counted;
 use crate::scope::{CONSTRUCTORS, Namespace};
 use crate::typed::{DataId, Label, Pattern, TypeId};
 
@@ -111,12 +111,7 @@ impl<'a> Checker<'a> {
             PatternKind::Var(ident) => {
                 if self.env.is_bound_since(mark, &ident.name) {
                     let name = &ident.name;
-                    self.error(
-                        Code::PatternMismatch,
-                        span,
-                        format!("`{name}` is bound twice in one pattern"),
-                        format!("Give the second its own name, and compare the two in the body, as in `? {name} == {name}2 -> ... : ...`."),
-                    );
+                    self.error(span, Problem::DuplicateBinding { name });
                 }
                 Pattern::Bind(self.bind_local(ident, ty))
             }
@@ -243,18 +238,14 @@ impl<'a> Checker<'a> {
             }
             Some(variant) if self.field_count(variant) != fields.len() => {
                 let (name, wanted) = (&name.name, self.field_count(variant));
+                let given = fields.len();
                 self.error(
-                    Code::ArityMismatch,
                     span,
-                    format!(
-                        "The constructor {name} has {}, but this pattern gives it {}",
-                        counted(wanted, "field"),
-                        fields.len()
-                    ),
-                    format!(
-                        "Write one pattern for each field, as in `({name}{})`.",
-                        " _".repeat(wanted.min(20))
-                    ),
+                    Problem::ConstructorArity {
+                        name,
+                        wanted,
+                        given,
+                    },
                 );
                 Vec::new()
             }

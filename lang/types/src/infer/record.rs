@@ -1,12 +1,13 @@
 //! Records and tuples.
 
 use rustc_hash::FxHashSet;
+use sno_syntax::Span;
 use sno_syntax::ast::{self, Field, Ident};
-use sno_syntax::{Code, Span};
 
 use super::Why;
 use super::build::node;
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::typed::{Expr, ExprKind, Label, TypeId};
 
 impl<'a> Checker<'a> {
@@ -18,12 +19,7 @@ impl<'a> Checker<'a> {
             if seen.insert(label) {
                 distinct.push((label, field));
             } else {
-                self.error(
-                    Code::TypeError,
-                    field.label.span,
-                    format!("The field `{name}` is given twice"),
-                    format!("Rename one `{name}`, or remove it."),
-                );
+                self.error(field.label.span, Problem::DuplicateField { name });
             }
         }
         distinct

@@ -78,15 +78,7 @@ impl<'a> Checker<'a> {
         if self.try_unify(result, task).is_ok() {
             return value;
         }
-        let [wanted] = self.describe([result]);
-        let wrapped = self.program.graph.data(self.known.task, &[result]);
-        let [wrapped] = self.describe([wrapped]);
-        self.error(
-            sno_syntax::Code::TypeMismatch,
-            name.span,
-            format!("Type mismatch: expected {wanted}, found {wrapped}"),
-            format!("A call of `async fn {}` gives a task, so its type must end in {wrapped}, and callers must `await` it.", name.name),
-        );
+        self.report_async_without_task(name, result);
         result
     }
 }

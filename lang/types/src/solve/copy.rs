@@ -139,9 +139,7 @@ impl Checker<'_> {
                     ..variable
                 };
                 let renewed = self.program.graph.add(Node::Variable(renewed), self.level);
-                if !self.program.graph.slots.is_shared(ty.0)
-                    || variable.needs.has(Needs::ORD.with(Needs::DROPPED))
-                {
+                if !self.is_adopted(ty) || variable.needs.has(Needs::ORD.with(Needs::DROPPED)) {
                     self.flow.note_instance(ty, renewed, self.place);
                 }
                 if !variable.traits.is_empty() {

@@ -1,10 +1,11 @@
 //! Settles what inference leaves open, where the choice decides which impl runs.
 
-use sno_syntax::{Code, Diagnostic, Span};
+use sno_syntax::Span;
 
 use super::require::Fit;
 use super::{Deferred, Snapshot};
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::graph::{GROUND, Node, Variable};
 use crate::typed::{TraitId, TypeId};
 
@@ -55,6 +56,7 @@ impl Checker<'_> {
             return;
         };
         self.place = span;
+        self.note_sought_impl(first, None);
         let mut candidates = vec![TypeId::INT, self.program.graph.list(TypeId::INT)];
         let heads: Vec<TypeId> = self
             .program
@@ -81,16 +83,8 @@ impl Checker<'_> {
         if self.errors > 0 {
             return self.set(ty, Node::Link(TypeId::UNKNOWN), GROUND);
         }
-        let name = &self.program.trait_(first).name;
-        self.report(Diagnostic::error(
-            Code::TypeError,
-            span,
-            format!("Cannot tell which impl of {name} is meant"),
-            format!(
-                "Nothing here decides the type, and Int has no `impl {name}`. Bind the value to a \
-                 name and give that a signature, as in `value : String`."
-            ),
-        ));
+        let of = &self.program.trait_(first).name.clone();
+        self.error(span, Problem::UndecidedImpl { of });
         self.set(ty, Node::Link(TypeId::UNKNOWN), GROUND);
     }
 

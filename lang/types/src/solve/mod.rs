@@ -55,6 +55,7 @@ struct Deferred {
 
 #[derive(Default)]
 pub(crate) struct Solver {
+    steps: usize,
     steps_left: usize,
     depth: u32,
     /// What changed nodes held before, so that a failed attempt leaves no trace.
@@ -75,14 +76,16 @@ pub(crate) struct Snapshot {
 
 impl Solver {
     pub fn new(source_bytes: usize) -> Solver {
+        let steps = MAX_STEPS.min(BASE_STEPS + source_bytes * STEPS_PER_BYTE);
         Solver {
-            steps_left: MAX_STEPS.min(BASE_STEPS + source_bytes * STEPS_PER_BYTE),
+            steps,
+            steps_left: steps,
             ..Solver::default()
         }
     }
 
-    pub fn steps_left(&self) -> usize {
-        self.steps_left
+    pub fn steps_taken(&self) -> usize {
+        self.steps - self.steps_left
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -126,6 +129,14 @@ impl Checker<'_> {
 
     pub fn node(&self, ty: TypeId) -> Node {
         self.program.graph.node(ty)
+    }
+
+    /// Whether a node was made before this check's own: for the library, or as an import's copy.
+    pub fn is_adopted(&self, ty: TypeId) -> bool {
+        match &self.adopted {
+            Some(adopted) => ty < adopted.first_own_type,
+            None => self.program.graph.slots.is_shared(ty.0),
+        }
     }
 
     /// Whether nothing has decided this type yet.
@@ -188,6 +199,9 @@ impl Checker<'_> {
         if !slots.is_shared(ty.0) {
             let before = std::mem::replace(&mut slots[ty.0], Slot { node, level });
             self.solver.trail.push((ty, before));
+            if self.is_adopted(ty) && matches!(before.node, Node::Variable(_)) {
+                self.note_entanglement();
+            }
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 use sno_syntax::ast::Ident;
-use sno_syntax::{Code, Diagnostic, Span};
+use sno_syntax::{Diagnostic, Span};
 
 use crate::checker::Checker;
+use crate::errors::Problem;
 use crate::graph::{GROUND, Needs, Node};
 use crate::infer::{apply, block, node, unit};
 use crate::typed::*;
@@ -34,12 +35,7 @@ impl Checker<'_> {
             // A function that was left half written must not be called.
             self.drawers.clear();
             let [part] = self.describe([part]);
-            Diagnostic::error(
-                Code::TypeError,
-                *span,
-                format!("Values of {part} cannot be drawn for `{name}`"),
-                format!("Draw plain data, such as Ints and lists, and make the {part} from it inside the property."),
-            )
+            Problem::Undrawable { name, part: &part }.at(*span)
         })?;
         let label = node(
             ExprKind::Literal(Literal::String(name.as_str().into())),
@@ -125,7 +121,7 @@ impl Checker<'_> {
             Node::Unit => Ok(unit(span)),
             Node::Record(..) => {
                 let (mut fields, _) = self.program.graph.row(ty);
-                fields.sort_by_key(|(label, _)| self.program.label_rank(*label));
+                fields.sort_by_key(|(label, _)| self.program.field_orders.label_rank(*label));
                 let drawn = fields
                     .into_iter()
                     .map(|(label, field)| Ok((label, self.draw(field, given, span)?)));

@@ -4,7 +4,7 @@
 //! text that does not parse is found too.
 
 use sno_syntax::SourceFile;
-use sno_syntax::ast::Decl;
+use sno_syntax::ast::{Decl, Module};
 
 use super::{Chunk, PIECE_BYTES, Passage, shortened};
 use crate::Scope;
@@ -22,15 +22,10 @@ struct Start {
 }
 
 /// `types` are those that the checker inferred. Each goes on a line above its declaration.
-pub fn declarations(source: &str, file: &SourceFile, types: &Types) -> Vec<Chunk> {
+pub fn declarations(source: &str, file: &SourceFile, syntax: &Module, types: &Types) -> Vec<Chunk> {
     let lines: Vec<&str> = file.text().lines().collect();
     let mut starts = Vec::new();
-    find_starts(
-        &sno_syntax::parse_file(file).module.decls,
-        "",
-        file,
-        &mut starts,
-    );
+    find_starts(&syntax.decls, "", file, &mut starts);
     starts.retain(|start| start.line < lines.len());
     starts.sort_by_key(|start| start.line);
     starts.dedup_by_key(|start| start.line);

@@ -14,9 +14,11 @@ fn program(text: &str, typed: &[&str]) -> Vec<Chunk> {
         .iter()
         .map(|name| (name.to_string(), "Int -> Int".into()))
         .collect();
+    let file = SourceFile::new(FileId(0), Origin::User, text);
     declarations(
         "a.sno",
-        &SourceFile::new(FileId(0), Origin::User, text),
+        &file,
+        &sno_syntax::parse_file(&file).module,
         &types,
     )
 }

@@ -14,14 +14,22 @@ use sno_files::Stamp;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
     pub own: Stamp,
-    /// The files that its inferred types depend on, those that were missing included.
-    pub imports: Vec<(String, Stamp)>,
+    /// Of a program itself, and of each file that it imports or fails to. An outline stands for all
+    /// that a file and its imports give to the types of its importers.
+    pub outlines: Vec<(String, Stamp)>,
+}
+
+impl Version {
+    pub fn outline_of(&self, name: &str) -> Option<Stamp> {
+        let found = self.outlines.iter().find(|(file, _)| file == name);
+        found.map(|(_, outline)| *outline)
+    }
 }
 
 impl From<Stamp> for Version {
     fn from(own: Stamp) -> Version {
-        let imports = Vec::new();
-        Version { own, imports }
+        let outlines = Vec::new();
+        Version { own, outlines }
     }
 }
 

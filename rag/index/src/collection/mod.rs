@@ -4,12 +4,13 @@ mod backlog;
 mod document;
 mod room;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 use sno_embed::Embedder;
+use sno_files::Stamp;
 
 pub use document::{Document, Origin, Version, embed};
 
@@ -132,8 +133,46 @@ impl Collection {
         let known = self.vectors_of(stale.iter().copied().chain(gone.iter().map(String::as_str)));
         self.replace(Vec::new(), &gone);
         self.save(&[], &gone);
-        let room = Room::new(self.most_chunks.saturating_sub(self.len()));
         self.is_full = false;
+        self.read_all(origin, &stale, &known, 0, observer)?;
+        let outdated = self.outdated_importers();
+        let importers: Vec<&str> = origin.names().filter(|it| outdated.contains(*it)).collect();
+        let known = self.vectors_of(importers.iter().copied());
+        self.read_all(origin, &importers, &known, stale.len(), observer)
+    }
+
+    /// The files whose types came from an outline that has changed since, and all that import them.
+    fn outdated_importers(&self) -> HashSet<String> {
+        let outline = |name: &str| self.files.get(name)?.version.outline_of(name);
+        let mut importers: HashMap<&str, Vec<&str>> = HashMap::new();
+        let mut pending = Vec::new();
+        for (name, file) in &self.files {
+            for (imported, then) in file.version.outlines.iter().filter(|it| it.0 != *name) {
+                importers.entry(imported).or_default().push(name);
+                if *then != outline(imported).unwrap_or(Stamp::Absent) {
+                    pending.push(name.as_str());
+                }
+            }
+        }
+        let mut outdated = HashSet::new();
+        while let Some(name) = pending.pop() {
+            if outdated.insert(name.to_owned()) {
+                pending.extend(importers.get(name).into_iter().flatten());
+            }
+        }
+        outdated
+    }
+
+    /// `earlier` is how many files the progress has counted already.
+    fn read_all(
+        &mut self,
+        origin: &impl Origin,
+        stale: &[&str],
+        known: &Known,
+        earlier: usize,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let room = Room::new(self.most_chunks.saturating_sub(self.len()));
         let embedder = self.embedder.clone();
         let mut done = 0;
         while done < stale.len() {
@@ -142,7 +181,7 @@ impl Collection {
             let prepare = |name: &str| {
                 let held = self.files.get(name).map_or(0, |file| file.slots.len());
                 let document = room.admit(held, || origin.read(name))?;
-                Some(document.prepare(embedder.as_deref(), &known))
+                Some(document.prepare(embedder.as_deref(), known))
             };
             let (mut arriving, mut names, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
             for (name, prepared) in batch.iter().zip(parallel::map(batch.to_vec(), prepare)?) {
@@ -158,7 +197,8 @@ impl Collection {
             self.save(&names, &left_out);
             self.read += names.len();
             done += batch.len();
-            observer.progress(crate::INDEXING_STAGE, done as u64, stale.len() as u64);
+            let [done, total] = [done, stale.len()].map(|count| (earlier + count) as u64);
+            observer.progress(crate::INDEXING_STAGE, done, total);
         }
         Ok(())
     }

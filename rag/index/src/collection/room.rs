@@ -41,6 +41,7 @@ mod tests {
 
     use crate::Unobserved;
     use crate::collection::Collection;
+    use crate::project::read::Reader;
     use crate::project::tree::Tree;
 
     #[test]
@@ -51,6 +52,9 @@ mod tests {
             sno_files::Policy::new("/dev/null".as_ref(), &[]),
         );
         let mut index = Collection::in_memory(None);
+        let front_end = sno_toolchain::FrontEnd::new(&sno_config::Settings::defaults(
+            sno_config::Home::at("/dev/null"),
+        ));
         index.most_chunks = 100;
         for (sections, held, is_full) in [(30, 90, true), (101, 0, true), (10, 100, false)] {
             for file in 0..10 {
@@ -58,7 +62,9 @@ mod tests {
                 fs::write(path, "# a\n".repeat(sections)).unwrap();
             }
             tree.scan();
-            index.follow(&tree, &Unobserved).unwrap();
+            index
+                .follow(&Reader::new(&tree, &front_end), &Unobserved)
+                .unwrap();
             assert_eq!((index.len(), !index.notes().is_empty()), (held, is_full));
         }
     }

@@ -1,6 +1,6 @@
 //! One project's index, and when it must be brought up to date.
 
-mod read;
+pub mod read;
 pub mod tree;
 mod watch;
 
@@ -12,9 +12,11 @@ use sno_budget::Budget;
 use sno_config::Home;
 use sno_embed::Embedder;
 use sno_files::Policy;
+use sno_toolchain::FrontEnd;
 
 use crate::collection::Collection;
 use crate::{Observer, Result, indexes, store};
+use read::Reader;
 use tree::{Change, Tree};
 use watch::Watch;
 
@@ -25,6 +27,7 @@ const SAFETY_POLL: Duration = Duration::from_secs(30);
 
 pub struct Project {
     tree: Tree,
+    front_end: Arc<FrontEnd>,
     /// Where its index is stored.
     folder: PathBuf,
     pub index: Option<Collection>,
@@ -37,9 +40,10 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn new(root: &Path, home: &Home, policy: Policy) -> Project {
+    pub fn new(root: &Path, home: &Home, policy: Policy, front_end: Arc<FrontEnd>) -> Project {
         Project {
             tree: Tree::new(root, policy),
+            front_end,
             folder: home.join(indexes::project_folder(root)),
             index: None,
             watch: None,
@@ -123,7 +127,7 @@ impl Project {
         }
         let outcome = match matches_last_scan && change == Change::None {
             true => Ok(()),
-            false => index.follow(&self.tree, observer),
+            false => index.follow(&Reader::new(&self.tree, &self.front_end), observer),
         };
         self.refreshed = outcome.is_ok().then(Instant::now);
         let index = self.index.insert(index);

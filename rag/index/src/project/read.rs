@@ -1,135 +1,188 @@
 //! A project's file as chunks, with the types that the checker infers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use sno_budget::{Budget, catch_panic};
-use sno_packages::Store;
-use sno_syntax::{MAX_SOURCE_BYTES, SourceFile};
-use sno_types::{Import, LoadError, Loader, NoImports, Source};
+use sno_files::Stamp;
+use sno_syntax::SourceFile;
+use sno_toolchain::{FileLoader, FrontEnd, Reach};
+use sno_types::{Checked, Import, Loaded, Loader, NoImports, Session};
 
 use super::tree::{FileKind, Tree};
-use crate::chunk;
 use crate::collection::{Document, Origin, Version};
-use sno_files::Stamp;
+use crate::{chunk, lock};
 
-/// What the check of one file may import. Past it, some types stay unknown.
-const MAX_IMPORTED_BYTES: usize = 2 << 20;
 /// For a check that no call is waiting for.
 const MAX_CHECK_TIME: Duration = Duration::from_secs(5);
 
-impl Origin for Tree {
+/// Reads the files of a tree as it was last scanned.
+pub struct Reader<'a> {
+    tree: &'a Tree,
+    checker: Mutex<Checker<'a>>,
+}
+
+struct Checker<'a> {
+    session: Session,
+    imports: Imports<'a>,
+    /// The outline of each file that has been checked.
+    outlines: HashMap<String, Stamp>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(tree: &'a Tree, front_end: &Arc<FrontEnd>) -> Reader<'a> {
+        let (session, files) = front_end.open(&Reach::Inside(tree.guarded().clone()));
+        let checker = Checker {
+            session,
+            imports: Imports { tree, files },
+            outlines: HashMap::new(),
+        };
+        Reader {
+            tree,
+            checker: Mutex::new(checker),
+        }
+    }
+
+    /// The chunks, and the outlines that their types depend on. A fault in the compiler costs one
+    /// file its types, or at worst its chunks.
+    fn program(
+        &self,
+        name: &str,
+        file: &SourceFile,
+    ) -> (Vec<chunk::Chunk>, BTreeMap<String, Stamp>) {
+        let mut checker = lock(&self.checker);
+        let checked = checker.check(name, file);
+        let mut outlines = BTreeMap::from([(name.to_owned(), checker.outline(name))]);
+        for path in checked.iter().flat_map(|it| it.sources.import_paths()) {
+            if let Some(imported) = beside(name, path).filter(|_| path.ends_with(".sno")) {
+                let outline = checker.outline(&imported);
+                outlines.insert(imported, outline);
+            }
+        }
+        drop(checker);
+        let chunks = catch_panic(|| match &checked {
+            Some(checked) if !checked.syntax().decls.is_empty() => {
+                let types = checked
+                    .names
+                    .iter()
+                    .map(|it| (it.name.clone(), it.ty.clone()));
+                chunk::declarations(name, file, checked.syntax(), &types.collect())
+            }
+            _ => {
+                let syntax = sno_syntax::parse_file(file).module;
+                chunk::declarations(name, file, &syntax, &chunk::Types::default())
+            }
+        });
+        (chunks.unwrap_or_default(), outlines)
+    }
+}
+
+impl Origin for Reader<'_> {
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.files.keys().map(String::as_str)
+        self.tree.files.keys().map(String::as_str)
     }
 
     fn has(&self, name: &str) -> bool {
-        self.files.contains_key(name)
+        self.tree.files.contains_key(name)
     }
 
     fn is_current(&self, name: &str, version: &Version) -> bool {
-        let holds = |name: &str, then: Stamp| then.holds(self.stamp(name));
-        holds(name, version.own)
-            && version
-                .imports
-                .iter()
-                .all(|(name, then)| holds(name, *then))
+        let has_outline = version
+            .outline_of(name)
+            .is_some_and(|it| it != Stamp::Unsettled);
+        version.own.holds(self.tree.stamp(name)) && (has_outline || !is_program(name))
     }
 
     fn read(&self, name: &str) -> Document {
-        let mut imports = Imports {
-            tree: self,
-            tried: BTreeMap::new(),
-            bytes_read: 0,
-            was_stopped: false,
+        let own = self.tree.stamp(name);
+        let (chunks, outlines) = match self.tree.text(name) {
+            Some(file) if is_program(name) => self.program(name, &file),
+            Some(file) => (
+                chunk::sections(file.text(), |_| name.to_owned()),
+                BTreeMap::new(),
+            ),
+            None => (Vec::new(), BTreeMap::from([(name.to_owned(), own)])),
         };
-        let chunks = match (self.text(name), FileKind::of(Path::new(name))) {
-            (None, _) => Vec::new(),
-            (Some(file), Some(FileKind::Program)) => imports.chunks(name, &file),
-            (Some(file), _) => chunk::sections(file.text(), |_| name.to_owned()),
-        };
-        let version = Version {
-            // So a file that lost its types to a limit is read again.
-            own: match imports.was_stopped {
-                true => Stamp::Unsettled,
-                false => self.stamp(name),
-            },
-            imports: imports.tried.into_iter().collect(),
-        };
-        Document::new(name, version, chunks)
+        let outlines = outlines.into_iter().collect();
+        Document::new(name, Version { own, outlines }, chunks)
     }
 
     fn size(&self, name: &str) -> u64 {
-        let file = self.root.join(name).symlink_metadata();
+        let file = self.tree.root.join(name).symlink_metadata();
         file.map_or(0, |file| file.len())
     }
 }
 
-/// Serves the indexed files, known by their paths from the root, and installed packages, known by
-/// absolute paths.
-struct Imports<'a> {
-    tree: &'a Tree,
-    tried: BTreeMap<String, Stamp>,
-    bytes_read: usize,
-    was_stopped: bool,
+fn is_program(name: &str) -> bool {
+    FileKind::of(Path::new(name)) == Some(FileKind::Program)
 }
 
-impl Imports<'_> {
-    /// A fault in the compiler costs one file its types, or at worst its chunks.
-    fn chunks(&mut self, name: &str, file: &SourceFile) -> Vec<chunk::Chunk> {
-        let entry = Source {
-            identity: name.to_owned(),
-            ..Source::text(file.text())
-        };
+impl Checker<'_> {
+    /// Notes the file's outline. One whose check was stopped is unsettled, and so is read again.
+    fn check(&mut self, name: &str, file: &SourceFile) -> Option<Checked> {
+        let tree = self.imports.tree;
+        // Search reads a file whose bytes the checker would refuse.
+        let file = SourceFile::new(file.id, file.origin.clone(), file.text());
+        let entry = self.imports.files.enter(Some(&tree.root.join(name)), file);
         // One file must leave time for the others, or it would stop every search at the same place.
         let budget = Budget::current();
         let half = budget.time_left().map(|left| left / 2);
-        let check = || catch_panic(|| sno_types::infer_names(entry, self)).unwrap_or_default();
-        let names = budget.lasting(half.unwrap_or(MAX_CHECK_TIME)).run(check);
-        self.was_stopped = names.is_err();
-        let names = names.unwrap_or_default();
-        let types: chunk::Types = names.into_iter().map(|one| (one.name, one.ty)).collect();
-        catch_panic(|| chunk::declarations(name, file, &types)).unwrap_or_default()
+        let check = || catch_panic(|| self.session.outline(entry.into(), &mut self.imports)).ok();
+        let checked = budget.lasting(half.unwrap_or(MAX_CHECK_TIME)).run(check);
+        let outline = match &checked {
+            Ok(Some(checked)) => Stamp::Settled(checked.outline_digest().short()),
+            Ok(None) => tree.stamp(name),
+            Err(_) => Stamp::Unsettled,
+        };
+        self.outlines.insert(name.to_owned(), outline);
+        checked.ok().flatten()
     }
 
-    fn find(&mut self, importer: &str, import: Import<'_>) -> Option<Source> {
-        let folder = Path::new(importer).parent()?;
-        let packages = Store::new(&self.tree.home);
-        let path = match import {
-            Import::File(path) => without_dots(&folder.join(path))?,
-            Import::Package(name) => {
-                let root = &self.tree.root;
-                let project = sno_packages::Project::find(&root.join(folder), Some(root));
-                packages.resolve(name, project.as_ref()).ok()?.entry()
+    fn outline(&mut self, name: &str) -> Stamp {
+        let tree = self.imports.tree;
+        if !self.outlines.contains_key(name) {
+            match tree.text(name) {
+                Some(file) => drop(self.check(name, &file)),
+                None => return tree.stamp(name),
             }
-        };
-        let name = path.to_string_lossy().into_owned();
-        let in_store = path.strip_prefix(packages.folder()).ok();
-        let package = in_store.and_then(|inside| inside.iter().next());
-        let bytes = if package.is_some() {
-            sno_files::read_regular(&path, MAX_SOURCE_BYTES as u64).ok()?
-        } else {
-            self.tried.insert(name.clone(), self.tree.stamp(&name));
-            self.tree.bytes(&name)?
-        };
-        self.bytes_read += bytes.len();
-        let identity = name.clone();
-        Some(Source {
-            identity,
-            name,
-            bytes,
-            package: package.map(|folder| folder.to_string_lossy().into_owned()),
-        })
+        }
+        self.outlines[name]
     }
 }
 
+/// Serves installed packages, and of the project's files only those that are indexed.
+struct Imports<'a> {
+    tree: &'a Tree,
+    files: FileLoader,
+}
+
 impl Loader for Imports<'_> {
-    fn load(&mut self, importer: &str, import: Import<'_>) -> Result<Source, LoadError> {
-        let has_room = self.bytes_read < MAX_IMPORTED_BYTES;
-        let found = has_room.then(|| self.find(importer, import)).flatten();
-        found.map_or_else(|| NoImports.load(importer, import), Ok)
+    fn load(&mut self, importer: &str, import: Import<'_>) -> Loaded {
+        let source = self.files.load(importer, import)?;
+        let in_tree = |path| Path::new(path).strip_prefix(&self.tree.root).ok()?.to_str();
+        let is_served = match (import, in_tree(importer), in_tree(&source.identity)) {
+            _ if source.package.is_some() => true,
+            // No link lies between, so the index knows which file to follow.
+            (Import::File(path), Some(importer), Some(name)) => {
+                self.tree.files.contains_key(name)
+                    && beside(importer, path).as_deref() == Some(name)
+            }
+            _ => false,
+        };
+        if is_served {
+            Ok(source)
+        } else {
+            NoImports.load(importer, import)
+        }
     }
+}
+
+/// The name in the tree that `path` has from the file called `importer`.
+fn beside(importer: &str, path: &str) -> Option<String> {
+    let plain = without_dots(&Path::new(importer).parent()?.join(path))?;
+    plain.into_os_string().into_string().ok()
 }
 
 /// `None` when the path climbs above its start.

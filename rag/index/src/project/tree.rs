@@ -73,6 +73,10 @@ impl Tree {
         }
     }
 
+    pub fn guarded(&self) -> &Root {
+        &self.guarded
+    }
+
     /// Brings every stamp up to date.
     pub fn scan(&mut self) -> Change {
         let is_unchanged = |(path, stamp): &(PathBuf, Stamp)| stamp.holds(Stamp::of_path(path));

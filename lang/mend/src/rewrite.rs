@@ -1,0 +1,249 @@
+//! Replaces the errors of declarations that were written as in another language.
+
+use sno_habits::{Dialect, Failed, Reading, Rewrite};
+use sno_syntax::{Code, Diagnostic, FileId, Fix, MAX_ERRORS, Span, Stage};
+
+use crate::draft::{Draft, Obstacle};
+use crate::probe;
+use crate::recheck::{Edits, Recheck};
+use crate::trial::suggest;
+use sno_types::{Checked, Mode, library_arity};
+
+/// Gives a failed check the errors and fixes that take further checks to find.
+pub(crate) fn improve(checked: &mut Checked, recheck: &mut Recheck) {
+    let entry = checked.sources.entry();
+    let (file, text) = (entry.id, entry.text());
+    let is_hopeless = entry.decoding_error().is_some()
+        || checked.errors().any(|error| error.code == Code::TooComplex);
+    if is_hopeless || text.len() > sno_habits::MAX_TEXT_BYTES {
+        return;
+    }
+    let is_own = |error: &&Diagnostic| error.span.is_some_and(|span| span.file == file);
+    let errors: Vec<Diagnostic> = checked.errors().filter(is_own).cloned().collect();
+    if errors.is_empty() && !checked.is_valid() {
+        return;
+    }
+    let is_snippet = recheck.options.mode == Mode::Snippet;
+    let mut reading = sno_habits::read(&Failed {
+        file,
+        text,
+        is_snippet,
+        errors: &errors,
+        library: &library_arity,
+    });
+    if reading.rewrites.is_empty() {
+        checked.diagnostics = suggest(checked, Dialect::Synoema, recheck);
+        return keep_out(&reading, &mut checked.diagnostics);
+    }
+    // Once a part is translated, the rest may no longer show its language. So all is, or nothing.
+    let is_refused = reading
+        .rewrites
+        .iter()
+        .any(|rewrite| rewrite.translation.is_none());
+    let obstacles = match reading.dialect {
+        Dialect::Synoema if is_refused => None,
+        _ if is_refused => Some(Vec::new()),
+        dialect if dialect.is_dynamic() => match Draft::new(file, text, &reading).finish(recheck) {
+            Ok(rewrites) => {
+                checked.reject(within_limit(rewrites));
+                checked.unbound.clear();
+                return;
+            }
+            Err(obstacles) => Some(obstacles),
+        },
+        _ => probe::misordered(file, text, &reading, recheck).map(|obstacle| vec![obstacle]),
+    };
+    let mut rewrites = std::mem::take(&mut reading.rewrites);
+    let is_withheld = |rewrite: &Rewrite| {
+        obstacles.is_some() && (rewrite.dialect.is_dynamic() || !reading.dialect.is_dynamic())
+    };
+    for rewrite in rewrites.iter_mut().filter(|rewrite| !is_withheld(rewrite)) {
+        rewrite.offer(file, text);
+    }
+    // Checking the translation finds the independent errors, and none that the habits caused.
+    let replacement = |rewrite: &Rewrite| {
+        let range = &rewrite.range;
+        let translation = rewrite
+            .translation
+            .as_ref()
+            .filter(|_| !rewrite.dialect.is_dynamic());
+        Fix::new(
+            Span::new(file, range.start as u32, range.end as u32),
+            translation.unwrap_or(&rewrite.stand_in),
+        )
+    };
+    let Some(edits) = Edits::default().with(&rewrites.iter().map(replacement).collect::<Vec<_>>())
+    else {
+        return;
+    };
+    let translation = edits.apply(text);
+    let Some(mut again) = recheck.check(&translation) else {
+        // The check's own fixes know nothing of the text's language.
+        return checked
+            .diagnostics
+            .iter_mut()
+            .for_each(|found| found.fixes.clear());
+    };
+    if errors.is_empty() && again.type_of("main").is_none() {
+        return;
+    }
+    again.diagnostics = suggest(&again, Dialect::Synoema, recheck);
+    let count = rewrites.len();
+    let mut translated = Translated {
+        file,
+        text,
+        translation: &translation,
+        edits,
+        rewrites,
+    };
+    let others = again
+        .diagnostics
+        .into_iter()
+        .filter_map(|found| translated.place(found));
+    let room = MAX_ERRORS.saturating_sub(count);
+    let mut others: Vec<Diagnostic> = others.take(room).collect();
+    let mut rewrites = translated.rewrites;
+    if let Some(obstacles) = obstacles {
+        keep_out(&reading, &mut others);
+        rewrites = blocking(rewrites, obstacles, others.iter().any(Diagnostic::is_error));
+    }
+    checked.reject(within_limit(rewrites).chain(others));
+    checked.unbound = again.unbound;
+}
+
+/// Drops the guesses in Python's and JavaScript's declarations, which were made for ours.
+fn keep_out(reading: &Reading, errors: &mut [Diagnostic]) {
+    let is_inside = |fix: &Fix| {
+        reading
+            .dynamic
+            .iter()
+            .any(|range| range.contains(&(fix.span.start as usize)))
+    };
+    for error in errors {
+        if error.code.stage() != Stage::Text && error.fixes.iter().any(is_inside) {
+            error.fixes.clear();
+            error.fixability = error.code.fixability();
+        }
+    }
+}
+
+/// The rewrites to report when translations are withheld: those that have fixes all the same, and
+/// those that stand in the way. `has_others` says that further errors are reported.
+fn blocking(
+    mut rewrites: Vec<Rewrite>,
+    obstacles: Vec<Obstacle>,
+    has_others: bool,
+) -> Vec<Rewrite> {
+    let is_waiting =
+        |rewrite: &Rewrite| rewrite.translation.is_some() && rewrite.error.fixes.is_empty();
+    let waiting = rewrites
+        .iter()
+        .filter(|rewrite| is_waiting(rewrite))
+        .count();
+    for obstacle in obstacles {
+        let rewrite = &mut rewrites[obstacle.rewrite];
+        if is_waiting(rewrite) && (obstacle.is_inside || !has_others) {
+            obstacle.explain(&mut rewrite.error);
+            rewrite.translation = None;
+        }
+    }
+    let is_reported = has_others || !rewrites.iter().all(is_waiting);
+    if is_reported {
+        rewrites.retain(|rewrite| !is_waiting(rewrite));
+    }
+    let first = rewrites
+        .iter_mut()
+        .find(|rewrite| rewrite.translation.is_none());
+    if let Some(first) = first.filter(|_| waiting > 1) {
+        first
+            .error
+            .notes
+            .push("The other declarations get their fixes once this is mended.".to_owned());
+    }
+    rewrites
+}
+
+/// Whether a program that checks may still be `let main = ...`, which defines `let`.
+pub(crate) fn hides_main(checked: &Checked) -> bool {
+    let is_keyword = |name: &str| matches!(name, "let" | "def" | "fn" | "fun" | "const" | "val");
+    checked.names.iter().any(|typed| is_keyword(&typed.name)) && checked.type_of("main").is_none()
+}
+
+/// Declarations are translated with each other in view, so their fixes must be applied together.
+/// The last error that is shown carries those of the rest.
+fn within_limit(rewrites: Vec<Rewrite>) -> impl Iterator<Item = Diagnostic> {
+    let mut errors: Vec<Diagnostic> = rewrites.into_iter().map(|rewrite| rewrite.error).collect();
+    let rest = errors.split_off(errors.len().min(MAX_ERRORS));
+    let further: Vec<Fix> = rest.into_iter().flat_map(|error| error.fixes).collect();
+    if let Some(last) = errors
+        .iter_mut()
+        .rfind(|error| !error.fixes.is_empty())
+        .filter(|_| !further.is_empty())
+    {
+        last.notes
+            .push("Its fixes also mend the later declarations that are not listed.".to_owned());
+        last.fixes.extend(further);
+    }
+    errors.into_iter()
+}
+
+struct Translated<'a> {
+    file: FileId,
+    text: &'a str,
+    translation: &'a str,
+    edits: Edits,
+    rewrites: Vec<Rewrite>,
+}
+
+impl Translated<'_> {
+    /// Moves an error of the translation to the writer's text. One about words that the writer did
+    /// not write becomes a note.
+    fn place(&mut self, mut found: Diagnostic) -> Option<Diagnostic> {
+        let Some(span) = found.span.filter(|span| span.file == self.file) else {
+            return Some(found);
+        };
+        let origin = self.edits.origin(span);
+        found
+            .fixes
+            .iter_mut()
+            .for_each(|fix| fix.span = self.edits.origin(fix.span));
+        if found
+            .fixes
+            .iter()
+            .any(|fix| self.edits.touching(fix.span).is_some())
+        {
+            found.fixes.clear();
+        }
+        let Some(rewrite) = self
+            .edits
+            .touching(origin)
+            .map(|index| &mut self.rewrites[index])
+        else {
+            return Some(Diagnostic {
+                span: Some(origin),
+                ..found
+            });
+        };
+        if !found.is_error() || rewrite.error.fixes.is_empty() {
+            return None;
+        }
+        let written = self
+            .translation
+            .get(span.range())
+            .filter(|written| !written.is_empty())?;
+        let mut places = self.text[rewrite.range.clone()]
+            .match_indices(written)
+            .map(|(at, _)| (rewrite.range.start + at) as u32);
+        if let (Some(start), None) = (places.next(), places.next()) {
+            return Some(Diagnostic {
+                span: Some(Span::new(self.file, start, start + written.len() as u32)),
+                ..found
+            });
+        }
+        rewrite
+            .error
+            .notes
+            .push(format!("After the fix: {}. {}", found.message, found.hint));
+        None
+    }
+}

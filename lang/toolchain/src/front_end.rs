@@ -1,0 +1,121 @@
+//! What the checker keeps warm: checked texts, the analyses of modules, and the text of files.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sno_config::{Home, Settings};
+use sno_files::Stamp;
+use sno_types::{Analysis, Checked, Digest, Session, Source, Store};
+
+use crate::cache::{Cache, CacheStats};
+use crate::{FileLoader, Reach};
+
+/// A project has several entries for each of its files.
+const MAX_FILE_ENTRIES: usize = 16_384;
+const BYTES_PER_SOURCE: usize = 512;
+
+/// One serves every tool and client of a process.
+pub struct FrontEnd {
+    pub(crate) home: Home,
+    /// Checks of texts that import nothing, with their fixes.
+    pub(crate) programs: Cache<Digest, Checked>,
+    files: Cache<Digest, FileEntry>,
+    /// For the two caches together.
+    max_bytes: usize,
+}
+
+enum FileEntry {
+    Analysis(Arc<Analysis>),
+    Source(Stamp, Arc<Source>),
+}
+
+impl FrontEnd {
+    pub fn new(settings: &Settings) -> Arc<FrontEnd> {
+        let max_bytes = settings.limits.cache_bytes() / 2;
+        Arc::new(FrontEnd {
+            home: settings.home.clone(),
+            programs: Cache::new("checked programs", max_bytes),
+            files: Cache::new("modules", max_bytes).holding(MAX_FILE_ENTRIES),
+            max_bytes,
+        })
+    }
+
+    /// A session and its loader, which share what is kept with all others of the same reach.
+    pub fn open(self: &Arc<Self>, reach: &Reach) -> (Session, FileLoader) {
+        let shelf = Arc::new(Shelf {
+            front_end: self.clone(),
+            reach: reach.clone(),
+        });
+        (Session::new(shelf.clone()), FileLoader::new(shelf))
+    }
+
+    pub(crate) fn keep_program(&self, key: Digest, checked: Checked) -> Arc<Checked> {
+        let bytes = checked.bytes() + checked.sources.entry().text().len();
+        let kept = self.programs.insert(key, checked, bytes);
+        self.files.shrink_to(self.max_bytes - self.programs.bytes());
+        kept
+    }
+
+    fn keep_file(&self, key: Digest, entry: FileEntry, bytes: usize) {
+        self.files.insert(key, entry, bytes);
+        self.programs.shrink_to(self.max_bytes - self.files.bytes());
+    }
+
+    /// A hit or a miss is of one whole check.
+    pub(crate) fn stats(&self) -> CacheStats {
+        let (programs, files) = (self.programs.stats(), self.files.stats());
+        CacheStats {
+            entries: programs.entries + files.entries,
+            bytes: programs.bytes + files.bytes,
+            ..programs
+        }
+    }
+}
+
+/// The part of the caches that callers of one reach can see. Every key holds the reach.
+pub(crate) struct Shelf {
+    pub front_end: Arc<FrontEnd>,
+    pub reach: Reach,
+}
+
+impl Shelf {
+    fn key(&self, kind: &str, subject: &[u8]) -> Digest {
+        let [reach, root] = self.reach.key();
+        Digest::of(&[kind.as_bytes(), reach, root, subject])
+    }
+
+    /// The file at a real path, if it was read before and still has this stamp.
+    pub fn source(&self, path: &Path, stamp: Stamp) -> Option<Arc<Source>> {
+        let key = self.key("source", path.as_os_str().as_encoded_bytes());
+        match &*self.front_end.files.get(&key)? {
+            FileEntry::Source(then, source) if then.holds(stamp) => Some(source.clone()),
+            _ => None,
+        }
+    }
+
+    /// `stamp` must have been taken before the file was read.
+    pub fn keep_source(&self, path: &Path, stamp: Stamp, source: Arc<Source>) {
+        let key = self.key("source", path.as_os_str().as_encoded_bytes());
+        let bytes = BYTES_PER_SOURCE + source.bytes();
+        (self.front_end).keep_file(key, FileEntry::Source(stamp, source), bytes);
+    }
+}
+
+impl Store for Shelf {
+    fn get(&self, key: Digest) -> Option<Arc<Analysis>> {
+        let key = self.key("analysis", key.as_bytes());
+        match &*self.front_end.files.get(&key)? {
+            FileEntry::Analysis(analysis) => Some(analysis.clone()),
+            FileEntry::Source(..) => None,
+        }
+    }
+
+    fn put(&self, key: Digest, analysis: Arc<Analysis>, is_shared: bool) {
+        let (key, bytes) = (self.key("analysis", key.as_bytes()), analysis.bytes());
+        (self.front_end).keep_file(key, FileEntry::Analysis(analysis), bytes);
+        // Testing a large project must not push out the modules that all its files import.
+        if !is_shared {
+            self.front_end.files.demote(&key);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What other modules can learn of one.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::independence::{ImplKind, RecordUses};
+use crate::checker::Checker;
+use crate::scope::{Names, ScopeId};
+use crate::{DataId, DefId, Digest, Program, TypeId};
+
+/// A declaration, by the module that makes it and its place among that module's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Global {
+    pub module: u64,
+    pub index: u32,
+}
+
+/// What an id stands for, in any analysis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Item {
+    Library(u32),
+    Declared(Global),
+}
+
+/// The tables of a [`Program`] whose entries other modules refer to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Table {
+    Defs,
+    Data,
+    Traits,
+    Impls,
+}
+
+/// Each table holds the library's entries, then those adopted from imports, then the module's own.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Numbering {
+    pub library: [u32; 4],
+    pub adopted: [Vec<Global>; 4],
+}
+
+impl Numbering {
+    pub fn over(program: &Program) -> Numbering {
+        let library = [
+            program.defs.shared().len(),
+            program.data.shared().len(),
+            program.traits.shared().len(),
+            program.impls.shared().len(),
+        ];
+        Numbering {
+            library: library.map(|count| count as u32),
+            adopted: Default::default(),
+        }
+    }
+}
+
+/// A module's declarations, as ids into its analysis, and what it took for granted of the others.
+#[derive(Debug, Default)]
+pub(crate) struct Interface {
+    /// Of all that an importer's analysis can depend on, the imports' interfaces included.
+    pub digest: Digest,
+    pub(super) module: u64,
+    pub(super) numbering: Numbering,
+    /// The file's names, and then those of each `mod`. A module stands for its position here.
+    pub(super) scopes: Vec<Names>,
+    /// The [`name_hash`] of each of them.
+    pub(super) name_hashes: Vec<u64>,
+    /// The parameters and the meaning of each alias.
+    pub(super) aliases: Vec<(Vec<TypeId>, TypeId)>,
+    pub(super) broken_data: FxHashSet<DataId>,
+    /// The definitions whose type is not generic, and was not settled by the module's own code.
+    pub(super) open_defs: FxHashSet<DefId>,
+    pub(super) is_incomplete: bool,
+    /// Of each of its own impls.
+    pub(super) impls: Vec<ImplKind>,
+    /// The impls that it looked for, and how many of each kind it saw.
+    pub(super) sought_impls: Vec<(ImplKind, usize)>,
+    pub records: RecordUses,
+    pub has_rules: bool,
+    /// It changed a type of an import's, or ran out of budget, so its result does not count.
+    pub is_entangled: bool,
+    /// If a message quotes what no interface holds, the digest of all the text that it was made from.
+    pub quoted: Option<Digest>,
+}
+
+pub(super) fn name_hash(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
+}
+
+impl Interface {
+    pub(super) fn item(&self, table: Table, id: u32) -> Item {
+        let Some(index) = id.checked_sub(self.numbering.library[table as usize]) else {
+            return Item::Library(id);
+        };
+        let adopted = &self.numbering.adopted[table as usize];
+        Item::Declared(match adopted.get(index as usize) {
+            Some(global) => *global,
+            None => Global {
+                module: self.module,
+                index: index - adopted.len() as u32,
+            },
+        })
+    }
+
+    /// The id of one of the module's own declarations.
+    pub(super) fn own_id(&self, table: Table, index: u32) -> u32 {
+        let adopted = self.numbering.adopted[table as usize].len() as u32;
+        self.numbering.library[table as usize] + adopted + index
+    }
+
+    pub fn top_level(&self) -> &Names {
+        &self.scopes[0]
+    }
+}
+
+impl Checker<'_> {
+    /// Ends the check of a module.
+    pub fn interface(&mut self) -> Interface {
+        let adopted = self.adopted.take().expect("the imports have been adopted");
+        let mut interface = Interface {
+            module: self.sources.source(0).module_id().short(),
+            numbering: adopted.numbering,
+            scopes: self.own_scopes(),
+            aliases: self.aliases.iter().map(|alias| alias.meaning()).collect(),
+            broken_data: self.broken_data.clone(),
+            open_defs: adopted.own_open_defs,
+            is_incomplete: self.scopes[self.file_scopes[0]].is_incomplete,
+            records: RecordUses::of(&self.program, &adopted.ordered_records),
+            is_entangled: adopted.is_entangled,
+            quoted: adopted.is_quoted.get().then(Digest::default),
+            ..Interface::default()
+        };
+        let members = interface.scopes.iter().flat_map(Names::members);
+        interface.name_hashes = members.map(|(name, _)| name_hash(name)).collect();
+        let mut defs = interface.own_id(Table::Defs, 0)..self.program.defs.len();
+        interface.has_rules = defs.any(|id| self.program.defs[id].name.starts_with("rule_"));
+        interface.note_impls(&self.program, adopted.imports, &adopted.sought_impls);
+        if !interface.is_entangled {
+            interface.digest = interface.digest_in(&self.program, adopted.imports);
+        }
+        interface
+    }
+
+    /// A file's modules get their scopes straight after its own.
+    fn own_scopes(&self) -> Vec<Names> {
+        let first = self.file_scopes[0].0;
+        let later = &self.scopes.all[first + 1..];
+        let modules = later.iter().take_while(|scope| scope.within.is_some());
+        let scopes = self.scopes.all[first..=first + modules.count()].iter();
+        let renumbered = scopes.map(|scope| {
+            let mut names = scope.own.clone();
+            for inner in names.modules.values_mut() {
+                *inner = ScopeId(inner.0 - first);
+            }
+            names
+        });
+        renumbered.collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! Lists the names that a module writes, whatever they turn out to mean.
+
+use rustc_hash::FxHashSet;
+use sno_syntax::ast::*;
+
+use super::interface::name_hash;
+
+/// The hashes of all names that could refer to a declaration.
+pub(super) fn mentioned_names(module: &Module) -> FxHashSet<u64> {
+    let mut names = Names::default();
+    // `<-` looks for it.
+    names.0.insert(name_hash("Ok"));
+    names.decls(&module.decls);
+    names.0
+}
+
+#[derive(Default)]
+struct Names(FxHashSet<u64>);
+
+impl Names {
+    fn add(&mut self, name: &Ident) {
+        self.0.insert(name_hash(&name.name));
+    }
+
+    fn decls(&mut self, decls: &[Decl]) {
+        for decl in decls {
+            match decl {
+                Decl::Import(_) => {}
+                Decl::Use(written) => {
+                    self.add(&written.module);
+                    written.names.iter().flatten().for_each(|it| self.add(it));
+                }
+                Decl::Alias(alias) => self.ty(&alias.ty),
+                Decl::Data(data) => {
+                    let fields = data.variants.iter().flat_map(|variant| &variant.fields);
+                    fields.for_each(|field| self.ty(field));
+                }
+                Decl::Function(function) => self.function(function),
+                Decl::Mod(module) => self.decls(&module.decls),
+                Decl::Trait(declared) => {
+                    self.constraints(&declared.constraints);
+                    declared.methods.iter().for_each(|it| self.function(it));
+                }
+                Decl::Impl(written) => {
+                    self.add(&written.trait_name);
+                    self.ty(&written.ty);
+                    self.constraints(&written.constraints);
+                    written.methods.iter().for_each(|it| self.function(it));
+                }
+                Decl::Test(test) => {
+                    self.expr(&test.body);
+                    let conditions = test.prop.iter().flat_map(|prop| &prop.when);
+                    conditions.for_each(|when| self.expr(when));
+                }
+                Decl::Doctest(doctest) => self.expr(&doctest.expr),
+            }
+        }
+    }
+
+    fn constraints(&mut self, constraints: &[Constraint]) {
+        constraints.iter().for_each(|it| self.add(&it.trait_name));
+    }
+
+    fn signature(&mut self, signature: &Signature) {
+        self.ty(&signature.ty);
+        self.constraints(&signature.constraints);
+    }
+
+    fn ty(&mut self, ty: &Type) {
+        match &ty.kind {
+            TypeKind::Var(_) | TypeKind::Unit | TypeKind::Error => {}
+            TypeKind::Named { name, args } => {
+                self.add(name);
+                args.iter().for_each(|arg| self.ty(arg));
+            }
+            TypeKind::List(item) => self.ty(item),
+            TypeKind::Tuple(a, b)
+            | TypeKind::Function {
+                param: a,
+                result: b,
+                ..
+            } => {
+                self.ty(a);
+                self.ty(b);
+            }
+            TypeKind::Record { fields, .. } => fields.iter().for_each(|it| self.ty(&it.value)),
+        }
+    }
+
+    fn function(&mut self, function: &Function) {
+        function.signature.iter().for_each(|it| self.signature(it));
+        for contract in &function.contracts {
+            self.expr(&contract.condition);
+        }
+        for equation in &function.equations {
+            self.patterns(&equation.params);
+            self.expr(&equation.body);
+        }
+    }
+
+    fn patterns(&mut self, patterns: &[Pattern]) {
+        patterns.iter().for_each(|pattern| self.pattern(pattern));
+    }
+
+    fn pattern(&mut self, pattern: &Pattern) {
+        match &pattern.kind {
+            PatternKind::Wildcard
+            | PatternKind::Var(_)
+            | PatternKind::Literal(_)
+            | PatternKind::Error(_) => {}
+            PatternKind::Constructor { name, args } => {
+                self.add(name);
+                self.patterns(args);
+            }
+            PatternKind::List(items) => self.patterns(items),
+            PatternKind::Cons { head: a, tail: b } | PatternKind::Tuple(a, b) => {
+                self.pattern(a);
+                self.pattern(b);
+            }
+            PatternKind::Record(fields) => fields.iter().for_each(|it| self.pattern(&it.value)),
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        sno_budget::checkpoint();
+        match &expr.kind {
+            ExprKind::Var(name) | ExprKind::Constructor(name) => self.add(name),
+            ExprKind::Qualified { module, .. } => self.add(module),
+            ExprKind::Case { arms, .. } => arms.iter().for_each(|arm| self.pattern(&arm.pattern)),
+            ExprKind::Lambda { params, .. } => self.patterns(params),
+            ExprKind::Comprehension { qualifiers, .. } => {
+                for qualifier in qualifiers {
+                    if let Qualifier::Generator { pattern, .. } = qualifier {
+                        self.pattern(pattern);
+                    }
+                }
+            }
+            ExprKind::Block { stmts, value } => {
+                stmts.iter().for_each(|statement| self.statement(statement));
+                return self.expr(value);
+            }
+            _ => {}
+        }
+        expr.parts().into_iter().for_each(|part| self.expr(part));
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        if let Stmt::Let {
+            signature: Some(signature),
+            ..
+        } = statement
+        {
+            self.signature(signature);
+        }
+        match statement {
+            Stmt::Let { pattern, value, .. } | Stmt::Bind { pattern, value } => {
+                self.pattern(pattern);
+                self.expr(value);
+            }
+            Stmt::Function(function) => self.function(function),
+            Stmt::Expr(effect) => self.expr(effect),
+        }
+    }
+}
