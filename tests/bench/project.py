@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import HERE, Bench, BenchError, Shim, output_of, print_table, require, resident_mib, sandbox
 
 SAMPLES = 100
-RUST_FILE = "lang/syntax/src/source.rs"
+RUST_FILE = "base/diagnostics/src/source.rs"
 SYNOEMA_FILE = "lang/packages/bundled/sno-csv/lib.sno"
 
 # A name, a tool, its arguments, text that its reply must hold, and the file to edit.

@@ -11,6 +11,7 @@ from pathlib import Path
 import compute
 import latency
 import load
+import modules
 import project
 import rules
 import scaling
@@ -26,6 +27,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "memory": startup.report_memory,
     "load": load.report,
     "schemas": schemas.report,
+    "modules": modules.report,
     "project": project.report,
     "search": search.report,
     "rules": rules.report,
