@@ -36,7 +36,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, ExitCode> {
         )),
         Ok(_) => Ok(bytes),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err(wrong_call(
-            "not_found",
+            Code::NotFound,
             format!("There is no file {name}"),
             "Give the path of a .sno file.",
         )),
@@ -104,7 +104,7 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, ExitCode> {
         let hint =
             "Give a file, or a folder that holds some. Hidden and git-ignored files are left out.";
         return Err(wrong_call(
-            "not_found",
+            Code::NotFound,
             format!("There is no .sno file in {name}"),
             hint,
         ));

@@ -22,6 +22,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use sno_syntax::Code;
 
 /// Checks, runs and tests Synoema programs.
 #[derive(Parser)]
@@ -75,7 +76,7 @@ pub fn main() -> ExitCode {
     match thread.spawn(|| dispatch(Cli::parse())) {
         Ok(running) => running.join().unwrap_or(ExitCode::FAILURE),
         Err(error) => output::fail(
-            "memory_limit",
+            Code::MemoryLimit,
             format!("Cannot reserve the compiler's stack: {error}"),
             "Raise the limit on address space, for example with `ulimit -v unlimited`.",
         ),

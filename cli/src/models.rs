@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sno_config::{LlmBackend, ModelChoice};
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 use crate::output::{self, WRONG_CALL};
 
@@ -34,8 +34,8 @@ impl ModelFlags {
 /// Prints an error that has no place in a program, and gives its exit status.
 pub fn fail(error: &Report) -> ExitCode {
     output::print_report(error, "", None);
-    match &*error.code {
-        "bad_argument" | "bad_setting" => WRONG_CALL.into(),
+    match error.code {
+        Code::BadArgument | Code::BadSetting => WRONG_CALL.into(),
         _ => ExitCode::FAILURE,
     }
 }

@@ -1,14 +1,11 @@
 //! What every command shares: printing errors and warnings, and exit statuses.
 
-use std::fmt::Display;
-
 use std::io::{self, IsTerminal};
-
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use sno_config::{Home, SettingError, Settings};
-use sno_syntax::{Report, SourceFile};
+use sno_syntax::{Code, Error, Report, SourceFile};
 
 /// The exit status of a call that was itself wrong, such as one that names a missing file.
 pub const WRONG_CALL: u8 = 2;
@@ -55,17 +52,13 @@ pub fn print_report(report: &Report, file_name: &str, source: Option<&SourceFile
 }
 
 /// Prints an error that has no place in a program, and gives exit status 1.
-pub fn fail(code: impl Display, message: impl Into<String>, hint: impl Into<String>) -> ExitCode {
+pub fn fail(code: Code, message: impl Into<String>, hint: impl Into<String>) -> ExitCode {
     print_report(&Report::error(code, message, hint), "", None);
     ExitCode::FAILURE
 }
 
 /// Prints what was wrong with the call itself, and gives exit status 2.
-pub fn wrong_call(
-    code: impl Display,
-    message: impl Into<String>,
-    hint: impl Into<String>,
-) -> ExitCode {
+pub fn wrong_call(code: Code, message: impl Into<String>, hint: impl Into<String>) -> ExitCode {
     fail(code, message, hint);
     ExitCode::from(WRONG_CALL)
 }
@@ -84,16 +77,21 @@ pub fn settings() -> Result<Settings, ExitCode> {
         }
         // Programs run without a home too. Nothing can be stored under this one.
         Err(SettingError::NoHome) => Ok(Settings::defaults(Home::at("/dev/null"))),
-        Err(error) => Err(bad_setting(&error)),
+        Err(error) => Err(bad_setting(error)),
     }
 }
 
-pub fn bad_setting(error: &SettingError) -> ExitCode {
-    wrong_call(
-        "bad_setting",
+pub fn setting_error(error: SettingError) -> Error {
+    Error::new(
+        Code::BadSetting,
         error.to_string(),
         "Mend the setting, or remove it.",
     )
+}
+
+pub fn bad_setting(error: SettingError) -> ExitCode {
+    let error = setting_error(error);
+    wrong_call(error.code, error.message, error.hint)
 }
 
 /// Lets commands use `println!` when the reader may leave early, as `head` does.

@@ -8,6 +8,7 @@ use std::time::Instant;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use sno_config::{Environment, Root, RootSource};
+use sno_syntax::Code;
 use sno_transports::control::{Control, Hello, Welcome};
 use sno_transports::service::{
     Cancel, Exchange, Handler, Outcome, PlainAccess, Prompt, Resource, ResourceText, ToolInfo,
@@ -209,7 +210,7 @@ impl Handler for Connected {
             let code = answer
                 .first_error
                 .as_ref()
-                .map_or("failed", |error| &error.code);
+                .map_or(Code::Failed.as_str(), |error| error.code_name());
             let failure = (answer.reply.outcome != Outcome::Success).then_some(code);
             self.daemon.metrics.record(tool.info.name, elapsed, failure);
             session.record(group.name, tool.info.name, &answer, elapsed);

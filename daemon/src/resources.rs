@@ -1,6 +1,7 @@
 //! The resources and the prompt that are built into the program.
 
 use sno_author::grammar;
+use sno_repair::catalogue;
 use sno_std::reference::{TOPICS, Topic};
 use sno_syntax::Code;
 use sno_transports::service::{Prompt, Resource, ResourceText};
@@ -83,7 +84,10 @@ pub fn read(uri: &str) -> Option<ResourceText> {
         ("grammar", name) => return grammar::named(name).map(ResourceText::plain),
         ("stdlib", "") => index("stdlib", library_modules()),
         ("stdlib", module) => library_module(module)?,
-        ("errors", code) => explanation(code).unwrap_or_else(|| no_entry(code)),
+        ("errors", name) => match catalogue::find(name) {
+            Some(code) => catalogue::markdown(code, 1),
+            None => no_entry(name),
+        },
         _ => return None,
     };
     Some(ResourceText::markdown(markdown))
@@ -125,10 +129,6 @@ fn library_module(name: &str) -> Option<String> {
     let stem = |name: &str| name.to_lowercase().trim_end_matches('s').to_owned();
     let topic = TOPICS.iter().find(|topic| stem(topic.title) == stem(name));
     topic.map(Topic::markdown)
-}
-
-pub fn explanation(code: &str) -> Option<String> {
-    sno_repair::catalogue::find(code).map(|entry| entry.markdown(1))
 }
 
 fn no_entry(code: &str) -> String {

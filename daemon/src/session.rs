@@ -103,7 +103,10 @@ impl Session {
         let call = PastCall {
             tool,
             outcome: if succeeded { "ok" } else { "error" },
-            error_code: answer.first_error.as_ref().map(|error| error.code.clone()),
+            error_code: answer
+                .first_error
+                .as_ref()
+                .map(|error| error.code_name().to_owned()),
             duration_ms: crate::status::milliseconds(elapsed),
         };
         keep_last(&mut memory.calls, call, CALLS_KEPT);

@@ -71,7 +71,7 @@ impl ExpectedReport {
     }
 
     pub fn accepts(&self, report: &Report) -> bool {
-        self.code == report.code
+        self.code == report.code.as_str()
             && !report.llm_hint.is_empty()
             && (self.start.is_none() || self.start == start(report))
             && self.text.iter().all(|text| wording(report).contains(text))

@@ -36,7 +36,9 @@ impl Compiler {
             ..Run::from(job)
         };
         let outcome = self.toolchain.run(&self.check(text), &run, &());
-        let value = outcome.result.map_err(|errors| errors[0].code.clone())?;
+        let value = outcome
+            .result
+            .map_err(|errors| errors[0].code.to_string())?;
         Ok(format!("{}{value}\n", outcome.printed))
     }
 }

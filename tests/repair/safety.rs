@@ -186,7 +186,7 @@ fn damaged_programs_give_ordinary_errors() {
                 repair
                     .remaining
                     .iter()
-                    .all(|error| error.code != "compile_error"),
+                    .all(|error| error.code != sno_syntax::Code::CompileError),
                 "{text}\n{:?}",
                 repair.remaining
             );
@@ -247,7 +247,10 @@ fn long_and_deep_habits_are_bounded() {
         ] {
             let errors = compiler.check(&text).error_reports();
             assert!(
-                !errors.is_empty() && errors.iter().all(|error| error.code != "compile_error"),
+                !errors.is_empty()
+                    && errors
+                        .iter()
+                        .all(|error| error.code != sno_syntax::Code::CompileError),
                 "{}",
                 text.get(..40).unwrap_or(&text)
             );

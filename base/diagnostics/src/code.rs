@@ -1,9 +1,11 @@
-//! The codes of all errors and warnings, from every stage.
+//! What is known of a code. The codes themselves are in `registry`.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+
+use crate::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,7 +24,7 @@ pub enum Fixability {
     Hard,
 }
 
-/// When a code can arise.
+/// Where a code arises. The first five are the stages of a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
     Text,
@@ -30,15 +32,25 @@ pub enum Stage {
     Warning,
     Run,
     Limit,
+    /// The program ran, and did not do what was asked of it.
+    Outcome,
+    Call,
+    Path,
+    Package,
+    Search,
+    Model,
+    Rule,
+    Schema,
+    Installation,
 }
 
 macro_rules! codes {
-    ($($variant:ident $name:literal $stage:ident $fixability:ident,)*) => {
+    ($($(#[doc = $cause:literal])+ $variant:ident $name:literal $stage:ident $fixability:ident,)*) => {
         /// The kind of an error or warning. Its name is stable, so callers may match on it.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-        #[serde(rename_all = "snake_case")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum Code {
-            $($variant,)*
+            $($(#[doc = $cause])+ #[serde(rename = $name)] $variant,)*
         }
 
         impl Code {
@@ -50,71 +62,44 @@ macro_rules! codes {
                 }
             }
 
-            pub const fn stage(self) -> Stage {
+            /// What the code means, as one paragraph of Markdown.
+            pub fn cause(self) -> &'static str {
+                let lines = match self {
+                    $(Code::$variant => concat!($($cause),+),)*
+                };
+                lines.trim_start()
+            }
+
+            pub const fn stage(self) -> $crate::Stage {
                 match self {
-                    $(Code::$variant => Stage::$stage,)*
+                    $(Code::$variant => $crate::Stage::$stage,)*
                 }
             }
 
             /// The usual effort for this code, when the error carries no fix.
-            pub const fn fixability(self) -> Fixability {
+            pub const fn fixability(self) -> $crate::Fixability {
                 match self {
-                    $(Code::$variant => Fixability::$fixability,)*
+                    $(Code::$variant => $crate::Fixability::$fixability,)*
                 }
             }
         }
     };
 }
+pub(crate) use codes;
 
-codes! {
-    InvalidNumber "invalid_number" Text Easy,
-    UnterminatedString "unterminated_string" Text Trivial,
-    UnknownEscape "unknown_escape" Text Trivial,
-    UnexpectedChar "unexpected_char" Text Trivial,
-    UnexpectedToken "unexpected_token" Text Easy,
-    ExpectedExpression "expected_expression" Text Easy,
-    Indentation "indentation" Text Easy,
-    AmbiguousPower "ambiguous_power" Text Easy,
-    UnboundVariable "unbound_variable" Types Easy,
-    UnboundType "unbound_type" Types Easy,
-    AmbiguousName "ambiguous_name" Types Easy,
-    TypeMismatch "type_mismatch" Types Medium,
-    InfiniteType "infinite_type" Types Hard,
-    ArityMismatch "arity_mismatch" Types Easy,
-    PatternMismatch "pattern_mismatch" Types Medium,
-    TypeError "type_error" Types Medium,
-    AmbiguousOrder "ambiguous_order" Types Easy,
-    DroppedResult "dropped_result" Types Easy,
-    LinearUnused "linear_unused" Types Medium,
-    LinearDuplicate "linear_duplicate" Types Medium,
-    ImportCycle "import_cycle" Types Medium,
-    ImportNotFound "import_not_found" Types Easy,
-    MissingMain "missing_main" Types Easy,
-    NonExhaustive "non_exhaustive" Warning Easy,
-    UnreachableEquation "unreachable_equation" Warning Easy,
-    DroppedValue "dropped_value" Warning Easy,
-    SwappedArguments "swapped_arguments" Warning Easy,
-    DivisionByZero "division_by_zero" Run Medium,
-    IntegerOverflow "integer_overflow" Run Medium,
-    NoMatch "no_match" Run Medium,
-    RuntimeError "runtime_error" Run Medium,
-    ContractViolation "contract_violation" Run Medium,
-    IoError "io_error" Run Medium,
-    Deadlock "deadlock" Run Hard,
-    Timeout "timeout" Limit Hard,
-    MemoryLimit "memory_limit" Limit Hard,
-    StackOverflow "stack_overflow" Limit Hard,
-    OutputLimit "output_limit" Limit Medium,
-    TooComplex "too_complex" Limit Hard,
-    WorkerKilled "worker_killed" Limit Easy,
-    PermissionDenied "permission_denied" Limit Hard,
-    UnsupportedTarget "unsupported_target" Limit Hard,
-    CompileError "compile_error" Limit Hard,
+impl Code {
+    /// Whether checking, building or running a program can give this code.
+    pub const fn is_of_program(self) -> bool {
+        matches!(
+            self.stage(),
+            Stage::Text | Stage::Types | Stage::Warning | Stage::Run | Stage::Limit
+        )
+    }
 }
 
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
+        f.pad(self.as_str())
     }
 }
 

@@ -1,16 +1,20 @@
 //! The one shape of every error and warning, and the registry of their codes.
 //!
-//! This crate does no I/O, and knows nothing of the language's grammar, of tools or of MCP.
+//! This crate does no I/O, and knows nothing of the language's grammar or of MCP.
 
 mod code;
 mod diagnostic;
+mod error;
+mod registry;
 mod render;
 mod report;
 mod source;
 mod span;
 
-pub use code::{Code, Fixability, Severity, Stage};
+pub use code::{Fixability, Severity, Stage};
 pub use diagnostic::{Diagnostic, Fix};
+pub use error::Error;
+pub use registry::Code;
 pub use report::{Location, Report, ReportFix};
 pub use source::{Encoding, Origin, SourceFile};
 pub use span::{FileId, Span};

@@ -20,7 +20,7 @@ impl Report {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let mut group = Group::with_title(level.primary_title(&self.message).id(&self.code));
+        let mut group = Group::with_title(level.primary_title(&self.message).id(self.code_name()));
         if let Some(span) = self.span {
             let origin = annotate_snippets::Origin::path(path)
                 .line(span.line as usize)

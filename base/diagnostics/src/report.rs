@@ -1,10 +1,9 @@
 //! The one JSON shape of every error and warning.
 
-use std::fmt;
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Diagnostic, Fixability, Origin, Severity, SourceFile};
+use crate::{Code, Diagnostic, Fixability, Origin, Severity, SourceFile};
 
 /// Lines and columns count from 1, columns in characters. `end_col` is one past the last character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,10 +21,13 @@ pub struct ReportFix {
 }
 
 /// A [`Diagnostic`] with its spans resolved to lines and columns, ready to be sent or shown.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Report {
-    /// The name of a [`crate::Code`], or a code of the tool that failed.
-    pub code: String,
+    pub code: Code,
+    /// The code that another compiler gave, which is shown and sent in place of ours. Such a
+    /// report does not read back, so what may hold one is stored as plain JSON.
+    #[serde(skip)]
+    pub foreign_code: Option<Box<str>>,
     pub severity: Severity,
     pub message: String,
     pub span: Option<Location>,
@@ -45,7 +47,8 @@ impl Report {
             replacement: fix.replacement.clone(),
         });
         Report {
-            code: diagnostic.code.as_str().to_owned(),
+            code: diagnostic.code,
+            foreign_code: None,
             severity: diagnostic.severity,
             message: diagnostic.message.clone(),
             span: diagnostic.span.map(|span| source.locate(span)),
@@ -58,18 +61,12 @@ impl Report {
         }
     }
 
-    /// An error with no place in a program. `code` is a [`crate::Code`] or a tool's own code.
-    pub fn error(
-        code: impl fmt::Display,
-        message: impl Into<String>,
-        hint: impl Into<String>,
-    ) -> Report {
-        let code = code.to_string();
+    /// An error with no place in a program.
+    pub fn error(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Report {
         Report {
-            fixability: code
-                .parse()
-                .map_or(Fixability::Easy, crate::Code::fixability),
             code,
+            foreign_code: None,
+            fixability: code.fixability(),
             severity: Severity::Error,
             message: message.into(),
             span: None,
@@ -83,5 +80,27 @@ impl Report {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// The code as users see it.
+    pub fn code_name(&self) -> &str {
+        self.foreign_code.as_deref().unwrap_or(self.code.as_str())
+    }
+}
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Report", 10)?;
+        fields.serialize_field("code", self.code_name())?;
+        fields.serialize_field("severity", &self.severity)?;
+        fields.serialize_field("message", &self.message)?;
+        fields.serialize_field("span", &self.span)?;
+        fields.serialize_field("llm_hint", &self.llm_hint)?;
+        fields.serialize_field("fixability", &self.fixability)?;
+        fields.serialize_field("did_you_mean", &self.did_you_mean)?;
+        fields.serialize_field("source_origin", &self.source_origin)?;
+        fields.serialize_field("notes", &self.notes)?;
+        fields.serialize_field("fixes", &self.fixes)?;
+        fields.end()
     }
 }

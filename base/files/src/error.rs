@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use sno_diagnostics::Code;
+
 use crate::Closed;
 
 #[derive(Debug)]
@@ -49,14 +51,14 @@ impl PathError {
     }
 
     /// The error code that a tool gives.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> Code {
         match self.problem {
-            PathProblem::Outside => "path_outside_root",
-            PathProblem::Closed(_) => "permission_denied",
-            PathProblem::NotFound => "not_found",
-            PathProblem::NotAFile => "not_a_file",
-            PathProblem::TooLarge { .. } => "file_too_large",
-            PathProblem::Io(_) => "io_error",
+            PathProblem::Outside => Code::PathOutsideRoot,
+            PathProblem::Closed(_) => Code::PermissionDenied,
+            PathProblem::NotFound => Code::NotFound,
+            PathProblem::NotAFile => Code::NotAFile,
+            PathProblem::TooLarge { .. } => Code::FileTooLarge,
+            PathProblem::Io(_) => Code::IoError,
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 use sno_toolchain::testing::{
     self, DEFAULT_SEED, Failure, Filter, Summary, Synoema, TestFile, TestResult, Verdict,
 };
@@ -72,7 +72,7 @@ pub(super) fn search(path: &Path) -> Result<Vec<TestFile>, Box<Report>> {
 
 pub(super) fn find_files(path: &Path) -> Result<Vec<TestFile>, ExitCode> {
     search(path).map_err(|mut error| {
-        if error.code == "not_found" {
+        if error.code == Code::NotFound {
             error.llm_hint = "Give the path of a .sno file, or of a folder.".to_owned();
         }
         output::print_report(&error, "", None);
@@ -96,7 +96,7 @@ fn run_with_progress(language: &Synoema, files: &[TestFile], filter: &Filter) ->
 
 fn no_tests(args: &Args) -> ExitCode {
     let (message, hint) = testing::no_tests(&args.path, args.filter.as_deref(), "sno");
-    output::fail("no_tests", message, hint)
+    output::fail(Code::NoTests, message, hint)
 }
 
 fn print_failure(test: &TestResult, failure: &Failure) {

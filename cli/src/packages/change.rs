@@ -5,6 +5,7 @@ use std::path::Path;
 use sno_packages::{
     Added, Error, Installer, Manifest, Package, Project, ProjectKind, Request, Result, Source,
 };
+use sno_syntax::Code;
 
 use super::{Context, show, warn};
 
@@ -59,7 +60,7 @@ pub fn add(context: &Context, sources: &[String], sha256: Option<&str>, force: b
 pub fn add_missing(context: &Context) -> Result<()> {
     let project = context.project.as_ref().ok_or_else(|| {
         Error::new(
-            "bad_argument",
+            Code::BadArgument,
             "No package was named, and there is no sno.toml here that asks for any",
             "Name one, as in `sno pkg add sno-csv`.",
         )
@@ -89,7 +90,7 @@ pub fn remove(context: &Context, request: &str, force: bool) -> Result<()> {
     };
     let removed = match context.store.remove(&request, force) {
         // So a removal that was cut short can be repeated.
-        Err(error) if error.code == "not_found" && is_only_listed => Vec::new(),
+        Err(error) if error.code == Code::NotFound && is_only_listed => Vec::new(),
         removed => removed?,
     };
     for one in &removed {

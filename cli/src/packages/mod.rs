@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use sno_config::Settings;
 use sno_packages::{Error, Project, ProjectKind, Registry, Result, Store};
+use sno_syntax::Code;
 
 use crate::output;
 
@@ -132,7 +133,7 @@ fn report(error: Error) -> ExitCode {
         output::print_report(cause, file, None);
     }
     match error.code {
-        "bad_argument" | "bad_package_name" | "bad_version" => {
+        Code::BadArgument | Code::BadPackageName | Code::BadVersion => {
             output::wrong_call(error.code, error.message, error.hint)
         }
         _ => output::fail(error.code, error.message, error.hint),
@@ -141,7 +142,7 @@ fn report(error: Error) -> ExitCode {
 
 fn warn(message: &str) {
     let hint = "This does not stop the command.";
-    let mut report = sno_syntax::Report::error("package_warning", message, hint);
+    let mut report = sno_syntax::Report::error(Code::PackageWarning, message, hint);
     report.severity = sno_syntax::Severity::Warning;
     output::print_report(&report, "", None);
 }

@@ -8,6 +8,7 @@ use sno_rag::Result;
 use sno_rag::install::{
     self, DEFAULT_MODEL, FALLBACK_MODEL, Installed, Installer, Outcome, Status,
 };
+use sno_syntax::Code;
 
 use super::progress::Progress;
 
@@ -18,7 +19,7 @@ pub fn install(home: &Home, model: Option<&str>, pack: Option<&str>) -> Result<(
         (None, None) => installer
             .install(Some(DEFAULT_MODEL), None)
             .or_else(|error| {
-                if !matches!(error.code, "not_found" | "download_failed") {
+                if !matches!(error.code, Code::NotFound | Code::DownloadFailed) {
                     return Err(error);
                 }
                 progress.clear();

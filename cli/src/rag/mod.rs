@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use sno_config::{Environment, Root, Settings};
 use sno_rag::{Error, Result};
+use sno_syntax::Code;
 
 use crate::output;
 
@@ -54,16 +55,12 @@ pub fn run(command: Command) -> ExitCode {
     };
     match dispatch(command, &settings) {
         Ok(status) => status,
-        Err(Error {
-            code: code @ ("bad_argument" | "no_project_root"),
-            message,
-            hint,
-        }) => output::wrong_call(code, message, hint),
-        Err(Error {
-            code,
-            message,
-            hint,
-        }) => output::fail(code, message, hint),
+        Err(error) => match error.code {
+            Code::BadArgument | Code::NoProjectRoot => {
+                output::wrong_call(error.code, error.message, error.hint)
+            }
+            _ => output::fail(error.code, error.message, error.hint),
+        },
     }
 }
 
@@ -88,14 +85,14 @@ fn project_root(given: Option<&Path>) -> Result<Option<PathBuf>> {
         let message = given.map_or(error.to_string(), |path| {
             format!("There is no folder {}", path.display())
         });
-        Error::new("no_project_root", message, "Name a folder that exists.")
+        Error::new(Code::NoProjectRoot, message, "Name a folder that exists.")
     })?;
     Ok(chosen.map(|root| root.path))
 }
 
 fn no_project() -> Error {
     Error::new(
-        "no_project_root",
+        Code::NoProjectRoot,
         "This folder is not taken as a project unasked",
         "Run the command inside a project, or name its folder.",
     )

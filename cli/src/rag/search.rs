@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use sno_config::Settings;
 use sno_rag::{DEFAULT_HITS, Error, Found, MAX_HITS, Mode, Query, Result, Retriever, Scope};
+use sno_syntax::Code;
 
 use super::progress::Progress;
 
@@ -77,7 +78,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     for line in io::stdin().lines() {
         let unreadable = |cause| {
             Error::new(
-                "io_error",
+                Code::IoError,
                 format!("Cannot read the queries: {cause}"),
                 "Give one a line, in UTF-8.",
             )

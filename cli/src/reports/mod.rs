@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 use sno_config::{Settings, TelemetryMode};
+use sno_syntax::Code;
 use snod::tools::report::store::{Store, StoreError, Stored};
 
 use crate::output;
@@ -50,7 +51,7 @@ pub fn run(Command::Reports(arguments): Command) -> ExitCode {
     match show(&arguments, &settings) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => output::fail(
-            "io_error",
+            Code::IoError,
             error.to_string(),
             "The reports were left as they are.",
         ),

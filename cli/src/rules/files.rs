@@ -36,7 +36,7 @@ pub fn output_path(
     if !was_asked && !ours::may_replace(&path, is_ours) {
         let name = path.display();
         return Err(output::wrong_call(
-            "bad_argument",
+            Code::BadArgument,
             format!("{name} exists, and `sno` did not write it"),
             format!("Name another output with `-o`, or replace this one with `-o {name}`."),
         ));
@@ -65,7 +65,7 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> ExitCode {
 
 pub fn in_the_way(path: &Path, reason: &str) -> ExitCode {
     let message = format!("{} {reason}", path.display());
-    output::wrong_call("bad_argument", message, "Name another output with `-o`.")
+    output::wrong_call(Code::BadArgument, message, "Name another output with `-o`.")
 }
 
 pub fn write(path: &Path, bytes: &[u8], mode: u32) -> Status {

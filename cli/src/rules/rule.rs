@@ -9,7 +9,7 @@ use sno_author::{
 };
 use sno_config::{Llm, LlmBackend, LlmTask, ModelChoice};
 use sno_rules::Board;
-use sno_syntax::{FileId, Origin, SourceFile};
+use sno_syntax::{Code, FileId, Origin, SourceFile};
 use sno_toolchain::Toolchain;
 
 use super::{board, files, rule_files};
@@ -120,7 +120,11 @@ fn read_pairs(file: &Path) -> Result<Vec<Pair>, ExitCode> {
     let source = read_source(file)?;
     let refuse = |problem: String| {
         let hint = r#"Give UTF-8 text with one object a line: {"prompt": "...", "code": "..."}."#;
-        output::wrong_call("bad_argument", format!("{}{problem}", file.display()), hint)
+        output::wrong_call(
+            Code::BadArgument,
+            format!("{}{problem}", file.display()),
+            hint,
+        )
     };
     if let Some(error) = source.decoding_error() {
         return Err(refuse(format!(": {}", error.message)));

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use sno_author::{Task, Written};
+use sno_syntax::Code;
 
 use super::files;
 use crate::language::Status;
@@ -43,7 +44,7 @@ pub fn store(folder: &Path, force: bool, task: &Task, rule: &Written, report: &s
     let is_in_the_way = |(ending, new): &&(&str, &[u8])| !is_ours(ending, new);
     if let Some((ending, _)) = outputs.iter().find(is_in_the_way).filter(|_| !force) {
         return Err(output::wrong_call(
-            "bad_argument",
+            Code::BadArgument,
             format!(
                 "{} exists, and is not as `sno rule` left it",
                 path(ending).display()

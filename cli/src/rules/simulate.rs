@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Status {
     if let Some(path) = args.plot.as_ref().filter(is_read) {
         let message = format!("{} is an input of the simulation", path.display());
         return Err(output::wrong_call(
-            "bad_argument",
+            Code::BadArgument,
             message,
             "Give the plot another name.",
         ));
@@ -103,9 +103,9 @@ fn open(path: &Path) -> Result<Box<dyn Read>, ExitCode> {
         let is_missing = error.kind() == io::ErrorKind::NotFound;
         output::wrong_call(
             if is_missing {
-                "not_found"
+                Code::NotFound
             } else {
-                Code::IoError.as_str()
+                Code::IoError
             },
             format!("Cannot read {}: {error}", path.display()),
             "With `--input`, give the path of a CSV file that you may read.",
@@ -118,7 +118,7 @@ fn first_prev(rule: &Rule, text: &str) -> Result<Value, ExitCode> {
     let has_prev = rule.params.iter().any(|param| param.is_prev());
     rule.result.parse(text).filter(|_| has_prev).ok_or_else(|| {
         output::wrong_call(
-            "bad_argument",
+            Code::BadArgument,
             format!(
                 "{} has no parameter called prev that can be {text}",
                 rule.name
@@ -145,7 +145,7 @@ fn refuse_unreadable(totals: &Totals, input: &Path) -> Status {
         return Ok(());
     };
     Err(output::fail(
-        "bad_readings",
+        Code::BadReadings,
         format!("{}, line {line}: {problem}", display_name(input)),
         "Mend or remove each row whose `error` starts with bad_reading. The others have run.",
     ))

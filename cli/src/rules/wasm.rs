@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use sno_rules::{Board, Tier};
+use sno_syntax::Code;
 
 use super::{Source, board, files};
 use crate::language::Status;
@@ -29,7 +30,7 @@ pub fn run(args: Args) -> Status {
         .map(|tier| [Tier::Integers, Tier::Floats, Tier::Linux][usize::from(tier)]);
     if let Some(board) = args.target.filter(|board| asked > Some(board.tier)) {
         return Err(output::wrong_call(
-            "bad_argument",
+            Code::BadArgument,
             format!("{} is a tier {} board", board.name, board.tier as u8),
             "Leave out `--tier`, or choose a larger board.",
         ));

@@ -5,8 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use sno_config::Home;
+use sno_syntax::Code;
 
-use super::{Error, Result};
+use super::{Error, Result, io_error};
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -14,21 +15,21 @@ const MAX_BYTES: u64 = 16 << 20;
 pub fn read(path: &Path) -> Result<Option<String>> {
     match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        Err(error) => return Err(Error::io("read", path, error)),
+        Err(error) => return Err(io_error("read", path, error)),
         Ok(found) if !found.is_file() || found.len() > MAX_BYTES => {
             let cause = format!("it is not a regular file of up to {} MiB", MAX_BYTES >> 20);
-            return Err(Error::io("read", path, cause));
+            return Err(io_error("read", path, cause));
         }
         Ok(_) => {}
     }
-    let bytes = fs::read(path).map_err(|error| Error::io("read", path, error))?;
+    let bytes = fs::read(path).map_err(|error| io_error("read", path, error))?;
     // UTF-16 without a byte order mark is valid UTF-8, with a NUL after each letter.
     let text = String::from_utf8(bytes).ok();
     text.filter(|text| !text.contains('\0'))
         .map(Some)
         .ok_or_else(|| {
             Error::new(
-                "bad_file",
+                Code::BadFile,
                 format!("{} is not UTF-8", path.display()),
                 "Save it in that encoding, and try again.",
             )
@@ -54,7 +55,7 @@ impl Change {
             print!("{}", diff.unified_diff().header(&name, &name));
         } else {
             let written = self.write(home);
-            match written.map_err(|error| Error::io("write", &self.path, error))? {
+            match written.map_err(|error| io_error("write", &self.path, error))? {
                 Some(backup) => println!("Updated {name} (backup: {})", backup.display()),
                 None => println!("Wrote {name}"),
             }

@@ -13,7 +13,8 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use sno_config::{Environment, Home, SettingError};
+use sno_config::{Environment, Home};
+use sno_syntax::{Code, Error};
 
 use crate::output;
 
@@ -50,7 +51,7 @@ pub fn run(command: Command) -> ExitCode {
         }
     };
     outcome.unwrap_or_else(|error| match error.code {
-        "bad_argument" | "bad_setting" | "not_found" | "no_project_root" => {
+        Code::BadArgument | Code::BadSetting | Code::NotFound | Code::NoProjectRoot => {
             output::wrong_call(error.code, error.message, error.hint)
         }
         _ => output::fail(error.code, error.message, error.hint),
@@ -69,7 +70,7 @@ struct User {
 impl User {
     fn current() -> Result<Self> {
         let environment = Environment::of_process();
-        let home = Home::locate(&environment)?;
+        let home = Home::locate(&environment).map_err(output::setting_error)?;
         let folder = environment.user_home().unwrap_or(home.path()).to_owned();
         Ok(Self {
             environment,
@@ -91,44 +92,21 @@ impl User {
     }
 }
 
-struct Error {
-    code: &'static str,
-    message: String,
-    hint: String,
-}
-
 type Result<T> = std::result::Result<T, Error>;
 
-impl Error {
-    fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self {
-            code,
-            message: message.into(),
-            hint: hint.into(),
-        }
-    }
-
-    fn io(verb: &str, path: &Path, cause: impl Display) -> Self {
-        Self::new(
-            "io_error",
-            format!("Cannot {verb} {}: {cause}", path.display()),
-            "Check that path, its permissions and the free space on its disk.",
-        )
-    }
-}
-
-impl From<SettingError> for Error {
-    fn from(error: SettingError) -> Self {
-        let hint = "Mend the setting, or remove it.";
-        Self::new("bad_setting", error.to_string(), hint)
-    }
+fn io_error(verb: &str, path: &Path, cause: impl Display) -> Error {
+    Error::new(
+        Code::IoError,
+        format!("Cannot {verb} {}: {cause}", path.display()),
+        "Check that path, its permissions and the free space on its disk.",
+    )
 }
 
 /// A path as it is written into another program's settings.
 fn as_text(path: &Path) -> Result<&str> {
     path.to_str().ok_or_else(|| {
         Error::new(
-            "bad_argument",
+            Code::BadArgument,
             format!("The path {} is not UTF-8", path.display()),
             "Use a folder with another name.",
         )

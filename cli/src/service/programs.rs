@@ -8,9 +8,10 @@ use std::process::{Command, ExitCode, Stdio};
 
 use serde_json::Value;
 use sno_config::Home;
+use sno_syntax::Code;
 use snod::life::commands;
 
-use super::{Error, Result, User};
+use super::{Error, Result, User, io_error};
 
 pub const DAEMON: &str = "snod";
 pub const SHIM: &str = "synoema-mcp";
@@ -51,7 +52,7 @@ pub fn beside_this_program() -> Result<PathBuf> {
     let program = std::env::current_exe();
     program
         .map(|program| folder_of(&program))
-        .map_err(|error| Error::io("find", Path::new("sno"), error))
+        .map_err(|error| io_error("find", Path::new("sno"), error))
 }
 
 fn folder_of(program: &Path) -> PathBuf {
@@ -66,7 +67,7 @@ pub fn find(name: &str, home: &Home) -> Result<PathBuf> {
     paths.find(|path| path.is_file()).ok_or_else(|| {
         let [installed, beside] = places.each_ref().map(|folder| folder.display());
         Error::new(
-            "not_installed",
+            Code::NotInstalled,
             format!("There is no {name} in {installed} or in {beside}"),
             "Run ./install.sh, or `sno mcp-install --local FOLDER`.",
         )
@@ -89,7 +90,7 @@ fn version(folder: &Path, name: &str) -> io::Result<String> {
 /// Installs the programs of `from` in `SNO_HOME`.
 pub fn install_for(home: &Home, from: &Path) -> Result<()> {
     home.create_dir("")
-        .map_err(|error| Error::io("use", home.path(), error))?;
+        .map_err(|error| io_error("use", home.path(), error))?;
     if install(from, &installed(home))? {
         retire_daemon(home);
     }
@@ -101,12 +102,12 @@ pub fn install_for(home: &Home, from: &Path) -> Result<()> {
 pub fn install(from: &Path, to: &Path) -> Result<bool> {
     if let Some(missing) = NAMES.iter().find(|name| !from.join(name).is_file()) {
         return Err(Error::new(
-            "not_found",
+            Code::NotFound,
             format!("There is no {missing} in {}", from.display()),
             "Give --local the folder that holds sno, snod and synoema-mcp, such as target/release.",
         ));
     }
-    let failed = |error| Error::io("install in", to, error);
+    let failed = |error| io_error("install in", to, error);
     fs::create_dir_all(to).map_err(failed)?;
     let turn = File::open(to).map_err(failed)?;
     // Some network file systems cannot lock a folder.
@@ -150,7 +151,7 @@ fn differ(a: &Path, b: &Path) -> bool {
 pub fn common_version(folder: &Path, origin: &Path) -> Result<String> {
     let unfit = |message| {
         let hint = "Install all three programs from one build for this machine.";
-        Error::new("bad_program", message, hint)
+        Error::new(Code::BadProgram, message, hint)
     };
     let [sno, daemon, shim] = NAMES.map(|name| {
         let path = origin.join(name);
@@ -187,7 +188,7 @@ fn build(folder: &Path) -> Result<PathBuf> {
     let is_ours = |script: &PathBuf| script.with_file_name("src/bin/snod.rs").is_file();
     let script = scripts.find(is_ours).ok_or_else(|| {
         Error::new(
-            "not_found",
+            Code::NotFound,
             format!("{} is not inside a checkout of snod", folder.display()),
             "Run this in a clone of snod's repository.",
         )
@@ -196,7 +197,7 @@ fn build(folder: &Path) -> Result<PathBuf> {
         .arg("--message-format=json-render-diagnostics")
         .stderr(Stdio::inherit())
         .output()
-        .map_err(|error| Error::io("run", &script, error))?;
+        .map_err(|error| io_error("run", &script, error))?;
     // Cargo's own settings may have moved the target folder.
     let mut built = output
         .stdout
@@ -210,6 +211,6 @@ fn build(folder: &Path) -> Result<PathBuf> {
         .filter(|_| output.status.success())
         .ok_or_else(|| {
             let hint = "Mend what the messages above name, and try again.";
-            Error::new("build_failed", "The build failed", hint)
+            Error::new(Code::BuildFailed, "The build failed", hint)
         })
 }

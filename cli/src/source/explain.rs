@@ -1,42 +1,34 @@
 //! `sno explain`
 
-use sno_repair::catalogue::{self, Entry};
+use sno_repair::catalogue;
+use sno_syntax::Code;
 
 use crate::language::Status;
 use crate::output;
 
-const WHAT_HAS_AN_ENTRY: &str = "`sno explain` lists the codes of errors in programs. An error in a \
-                                 call, a path or a package is explained by its own hint.";
+const LIST_THEM: &str = "`sno explain` lists every code.";
 
-pub fn run(code: Option<&str>) -> Status {
-    let Some(code) = code else {
-        for entry in catalogue::entries() {
-            println!("{:22}{}", entry.code.as_str(), first_sentence(entry));
+pub fn run(name: Option<&str>) -> Status {
+    let Some(name) = name else {
+        for code in Code::ALL {
+            println!("{code:22}{}", first_sentence(code.cause()));
         }
         return Ok(());
     };
-    let entry = catalogue::find(code).ok_or_else(|| {
-        let known: Vec<&str> = catalogue::entries()
-            .map(|entry| entry.code.as_str())
-            .collect();
-        let hint = match similar::get_close_matches(code, &known, 1, 0.6).first() {
-            Some(near) => format!("Try `sno explain {near}`. {WHAT_HAS_AN_ENTRY}"),
-            None => WHAT_HAS_AN_ENTRY.to_owned(),
+    let Some(code) = catalogue::find(name) else {
+        let known: Vec<&str> = Code::ALL.iter().map(|code| code.as_str()).collect();
+        let hint = match similar::get_close_matches(name, &known, 1, 0.6).first() {
+            Some(near) => format!("Try `sno explain {near}`. {LIST_THEM}"),
+            None => LIST_THEM.to_owned(),
         };
-        output::wrong_call(
-            "not_found",
-            format!("The error code {code:?} has no entry"),
-            hint,
-        )
-    })?;
-    print!("{}", entry.markdown(1));
+        let message = format!("The error code {name:?} has no entry");
+        return Err(output::wrong_call(Code::NotFound, message, hint));
+    };
+    print!("{}", catalogue::markdown(code, 1));
     Ok(())
 }
 
-fn first_sentence(entry: &Entry) -> &str {
-    let end = [". ", ": "]
-        .iter()
-        .filter_map(|mark| entry.cause.find(mark))
-        .min();
-    entry.cause[..end.unwrap_or(entry.cause.len())].trim_end_matches('.')
+fn first_sentence(text: &str) -> &str {
+    let end = [". ", ": "].iter().filter_map(|mark| text.find(mark)).min();
+    text[..end.unwrap_or(text.len())].trim_end_matches('.')
 }

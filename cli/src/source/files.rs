@@ -69,7 +69,7 @@ impl Opened {
             beside => beside,
         };
         Err(output::wrong_call(
-            "bad_argument",
+            Code::BadArgument,
             format!("{name} is not a .sno file, so it is left as it is"),
             format!(
                 "Write the Synoema to another file with `sno fix {name} -o {}`. If it is Synoema \

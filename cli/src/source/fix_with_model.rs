@@ -9,6 +9,7 @@ use sno_agent::{Agent, Audit, Draft, Workbench};
 use sno_config::{Environment, LlmTask, Root, Settings};
 use sno_llm::{Client, printable};
 use sno_rag::{Hit, Query, Retriever, Scope, Unobserved};
+use sno_syntax::Code;
 use sno_toolchain::Toolchain;
 
 use super::files::Opened;
@@ -125,7 +126,7 @@ fn conclude(file: &Opened, workbench: &Workbench, end: &Draft, is_written: bool)
     for failure in &end.health.failures {
         let failure = printable(&sno_toolchain::shorten(failure, HIT_BYTES));
         output::fail(
-            "test_failed",
+            Code::TestFailed,
             failure,
             "Mend it yourself, or try another model or more steps.",
         );

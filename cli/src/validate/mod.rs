@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use serde_json::json;
 use sno_config::{Environment, GivenPath, Root};
 use sno_schemas::{Cache, Lab};
+use sno_syntax::Code;
 use sno_toolchain::Toolchain;
 
 use crate::output::{self, WRONG_CALL};
@@ -55,7 +56,7 @@ pub fn validate_files(files: &[PathBuf], schemas: Option<String>, root: Option<&
             settings = overlaid;
             root.map_or(environment.working_directory().to_owned(), |root| root.path)
         }
-        Err(error) => return output::bad_setting(&error),
+        Err(error) => return output::bad_setting(error),
     };
     if let Some(given) = schemas {
         let absolute = environment.resolve(&given);
@@ -85,7 +86,7 @@ fn report(lab: &Lab, file: &Path, names_file: bool) -> u8 {
     let _ = writeln!(io::stdout(), "{line}");
     match outcome.failure.map(|failure| failure.reason) {
         None => 0,
-        Some("validation_failed") => 1,
+        Some(Code::ValidationFailed) => 1,
         Some(_) => WRONG_CALL,
     }
 }

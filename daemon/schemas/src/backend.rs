@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
+use sno_diagnostics::Code;
 
 use crate::reply::{Failure, Posted};
 use crate::wording::shorten;
@@ -62,7 +63,7 @@ pub fn post(base_url: &str, assets_path: &str, asset: &str) -> Result<Posted, Bo
 }
 
 fn failure(status: u16, detail: String) -> Box<Failure> {
-    let mut failure = Failure::new("backend_error");
+    let mut failure = Failure::new(Code::BackendError);
     (failure.status, failure.detail) = (Some(status), Some(detail));
     failure
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use jsonschema::json::{Array, JsonText, Node};
 use serde_json::{Value, json};
 use sno_config::ClientSettings;
+use sno_diagnostics::Code;
 use sno_files::Policy;
 
 use crate::folder::{Folder, Missing, file_name, normalise};
@@ -236,7 +237,7 @@ fn find<'f>(
     };
     found.map_err(|missing| match missing {
         Missing::Outside => Failure::invalid(&format!("/{key}"), "invalid_path"),
-        Missing::NotFound => Failure::new("not_found"),
+        Missing::NotFound => Failure::new(Code::NotFound),
     })
 }
 

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use sno_diagnostics::Code;
 
 /// A method's result: `ok`, beside what was found or why nothing was.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -28,9 +29,10 @@ impl<T> From<Result<T, Box<Failure>>> for Outcome<T> {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Failure {
-    pub reason: &'static str,
+    #[schemars(with = "String")]
+    pub reason: Code,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<Fault>,
     /// There are more errors than are listed.
@@ -57,14 +59,20 @@ pub struct Fault {
 }
 
 impl Failure {
-    pub(crate) fn new(reason: &'static str) -> Box<Self> {
+    pub(crate) fn new(reason: Code) -> Box<Self> {
         Box::new(Self {
             reason,
-            ..Self::default()
+            errors: Vec::new(),
+            truncated: false,
+            status: None,
+            detail: None,
+            limit: None,
+            line: None,
+            column: None,
         })
     }
 
-    pub(crate) fn at(reason: &'static str, path: &str, message: impl Into<String>) -> Box<Self> {
+    pub(crate) fn at(reason: Code, path: &str, message: impl Into<String>) -> Box<Self> {
         let mut failure = Self::new(reason);
         failure.errors.push(Fault {
             path: path.to_owned(),
@@ -74,7 +82,7 @@ impl Failure {
     }
 
     pub(crate) fn invalid(path: &str, message: impl Into<String>) -> Box<Self> {
-        Self::at("validation_failed", path, message)
+        Self::at(Code::ValidationFailed, path, message)
     }
 
     pub(crate) fn schema_load(cause: &str) -> Box<Self> {
@@ -87,7 +95,7 @@ impl Failure {
     }
 
     pub(crate) fn unsupported(detail: &str, limit: Option<usize>) -> Box<Self> {
-        let mut failure = Self::new("unsupported");
+        let mut failure = Self::new(Code::Unsupported);
         failure.detail = Some(detail.to_owned());
         failure.limit = limit;
         failure

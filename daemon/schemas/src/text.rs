@@ -6,6 +6,7 @@ use std::io::{self, Read};
 
 use jsonschema::json::JsonText;
 use serde_json::Value;
+use sno_diagnostics::Code;
 
 use crate::reply::Failure;
 use crate::value::tree;
@@ -40,9 +41,9 @@ impl FileError {
     pub fn into_failure(self, name: &str) -> Box<Failure> {
         let message = format!("{name} {self}");
         let Self::NotJson { line, column, .. } = self else {
-            return Failure::at("io_error", "/", message);
+            return Failure::at(Code::IoError, "/", message);
         };
-        let mut failure = Failure::at("parse_error", "/", message);
+        let mut failure = Failure::at(Code::ParseError, "/", message);
         (failure.line, failure.column) = (Some(line), Some(column));
         failure
     }

@@ -6,6 +6,7 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::json::JsonTextNode;
 use jsonschema::{ValidationError, Validator};
 use serde::{Deserialize, Serialize};
+use sno_diagnostics::Code;
 
 use crate::compile::{Compiled, Patterns};
 use crate::explain;
@@ -43,8 +44,8 @@ impl Verdict {
         let (reason, errors, truncated) = match self {
             Verdict::Valid => return Ok(()),
             Verdict::Unusable(cause) => return Err(Failure::schema_load(&cause)),
-            Verdict::Invalid(errors, truncated) => ("validation_failed", errors, truncated),
-            Verdict::Undecided(errors) => ("validation_too_slow", errors, false),
+            Verdict::Invalid(errors, truncated) => (Code::ValidationFailed, errors, truncated),
+            Verdict::Undecided(errors) => (Code::ValidationTooSlow, errors, false),
         };
         let mut failure = Failure::new(reason);
         (failure.errors, failure.truncated) = (errors, truncated);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sno_config::{ClientSettings, Settings};
+use sno_syntax::Code;
 use sno_transports::service::{Cancel, Progress};
 
 use super::ToolError;
@@ -46,7 +47,7 @@ impl Call<'_> {
             } else {
                 "Start the daemon with `snod serve --root DIR`. Tools that take code work without a root."
             };
-            ToolError::new("no_project_root", "This connection has no project root", hint)
+            ToolError::new(Code::NoProjectRoot, "This connection has no project root", hint)
         })
     }
 

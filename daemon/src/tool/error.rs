@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use sno_syntax::Report;
+use sno_syntax::{Code, Error, Report};
 use sno_transports::service::{Outcome, ToolReply};
 
 use super::Answer;
@@ -20,12 +20,12 @@ pub struct ToolError {
 
 impl ToolError {
     /// A tool's own error, such as `not_found`. `hint` says what to do about it.
-    pub fn new(code: impl Display, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Report::error(code, message, hint).into()
     }
 
     pub fn bad_argument(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::new("bad_argument", message, hint)
+        Self::new(Code::BadArgument, message, hint)
     }
 
     /// Arguments that do not fit the tool's schema.
@@ -39,7 +39,7 @@ impl ToolError {
     /// A fault in snod itself.
     pub fn internal(cause: impl Display) -> Self {
         Self::new(
-            "internal_error",
+            Code::InternalError,
             format!("snod failed on this call: {cause}"),
             "This is a fault in snod, not in the request. Other calls still work.",
         )
@@ -101,6 +101,12 @@ impl ToolError {
 impl From<sno_budget::Exceeded> for ToolError {
     fn from(exceeded: sno_budget::Exceeded) -> Self {
         sno_toolchain::stopped_report(exceeded).into()
+    }
+}
+
+impl From<Error> for ToolError {
+    fn from(error: Error) -> Self {
+        Report::from(error).into()
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sno_budget::Budget;
 use sno_rules::{Board, Rule, Tier};
-use sno_syntax::{FileId, Report};
+use sno_syntax::{Code, FileId, Report};
 use sno_toolchain::{Built, Emit, Mode, NativeTarget, Program, Reach, Subject, Toolchain, Watch};
 use sno_verify::Finding;
 
@@ -152,7 +152,7 @@ fn runnable_rules(program: &Program) -> Passed<Vec<Rule>> {
     if rules.is_empty() {
         let hint = "Write a top-level function whose name starts with `rule_`.";
         return Err(vec![Report::error(
-            "no_rule",
+            Code::NoRule,
             "The reply holds no rule",
             hint,
         )]);

@@ -29,7 +29,7 @@ pub use sno_llm::{Message, Role};
 type Result<T> = std::result::Result<T, Box<sno_syntax::Report>>;
 
 fn error(
-    code: &str,
+    code: sno_syntax::Code,
     message: impl Into<String>,
     hint: impl Into<String>,
 ) -> Box<sno_syntax::Report> {

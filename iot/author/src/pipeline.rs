@@ -3,7 +3,7 @@
 use sno_config::Llm;
 use sno_llm::{Client, Request};
 use sno_rules::{Board, Tier};
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 use sno_toolchain::{Toolchain, Watch};
 
 use crate::grammar::{self, Grammar};
@@ -128,7 +128,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn admit(&self, task: &Task) -> Result<()> {
-        let refuse = |message: String, hint: String| Err(error("bad_argument", message, hint));
+        let refuse = |message: String, hint: String| Err(error(Code::BadArgument, message, hint));
         if task.prompt.trim().is_empty() {
             let hint =
                 "Say what the rule does, as in \"start the fan when the temperature is above 25\".";

@@ -135,12 +135,12 @@ impl Device {
         let (found, code, message) = match name {
             Some(name) => (
                 named(name).or_else(|| named(&format!("rule_{name}"))),
-                "not_found",
+                Code::NotFound,
                 format!("There is no rule called {name}"),
             ),
             None => (
                 self.rules.first().filter(|_| self.rules.len() == 1),
-                "bad_argument",
+                Code::BadArgument,
                 format!("The program has {} rules", self.rules.len()),
             ),
         };

@@ -39,7 +39,7 @@ pub use value::{Scalar, Value};
 type Result<T> = std::result::Result<T, Box<sno_syntax::Report>>;
 
 fn error(
-    code: impl std::fmt::Display,
+    code: sno_syntax::Code,
     message: impl Into<String>,
     hint: impl Into<String>,
 ) -> Box<sno_syntax::Report> {

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write as _};
 use std::io::{self, Read, Write};
 
+use sno_syntax::Code;
 use sno_types::Checked;
 
 use crate::{Device, ENGINE, Pins, Reading, Readings, Result, Rule, Runner, SafeState, Value};
@@ -76,7 +77,7 @@ impl<'a, R: Read> Simulation<'a, R> {
         let result = if let Some(problem) = &reading.problem {
             totals.unreadable += 1;
             (totals.first_unreadable).get_or_insert_with(|| (reading.line, problem.clone()));
-            Err(format!("bad_reading: {problem}"))
+            Err(format!("{}: {problem}", Code::BadReading))
         } else {
             let mut inputs = reading.inputs.iter().copied();
             let args = self.rule.params.iter().filter_map(|param| match param {

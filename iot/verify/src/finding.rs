@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -85,7 +85,7 @@ impl Finding {
             return self.error.as_ref().map(|witness| witness.report.clone());
         }
         Some(Report::error(
-            "untested",
+            Code::Untested,
             format!("Nothing is known of {}", self.name),
             "Allow more time or verify fewer functions at once, check that its `requires` can be \
              met, and keep files and the network out of it.",

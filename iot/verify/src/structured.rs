@@ -61,8 +61,8 @@ fn blame(failure: Failure, file: &SourceFile) -> Result<Witness, &'static str> {
     let Some(mut report) = failure.errors.into_iter().next() else {
         return Err(crate::NONE_ADMITTED);
     };
-    match report.code.parse() {
-        Ok(code) if is_fault(code) => {}
+    match report.code {
+        code if is_fault(code) => {}
         _ if failure.inputs.is_empty() => return Err(CANNOT_DRAW),
         _ => return Err("an input ran into a limit, or it needs files or the network"),
     }

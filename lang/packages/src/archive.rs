@@ -8,6 +8,7 @@ use flate2::Compression;
 use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
+use sno_syntax::Code;
 use tar::EntryType;
 
 use crate::contents::{self, Contents};
@@ -89,7 +90,7 @@ fn require_ours(path: &Path, is_ours: impl FnOnce(&[u8]) -> bool) -> Result<()> 
         return Ok(());
     }
     Err(Error::new(
-        "already_exists",
+        Code::AlreadyExists,
         format!(
             "{} exists, and `sno pkg pack` did not write it",
             path.display()
@@ -125,7 +126,7 @@ pub(crate) fn check_sum(bytes: &[u8], expected: &str, label: &str) -> Result<()>
     }
     let expected: String = expected.escape_debug().take(found.len()).collect();
     Err(Error::new(
-        "checksum_mismatch",
+        Code::ChecksumMismatch,
         format!("{label} has the SHA-256 checksum {found}, but should have {expected}"),
         "The archive was damaged or changed, and is not installed. Fetch it again, or ask its author.",
     ))
@@ -148,7 +149,7 @@ fn write(contents: &Contents, top: &str) -> io::Result<Vec<u8>> {
 pub(crate) fn read(bytes: &[u8], label: &str) -> Result<Contents> {
     let damaged = |cause: io::Error| {
         Error::new(
-            "bad_archive",
+            Code::BadArchive,
             format!(
                 "{label} is not a whole .tar.gz archive: {}",
                 cause.to_string().escape_debug()
@@ -198,7 +199,7 @@ mod tests {
         builder.into_inner().unwrap().finish().unwrap()
     }
 
-    fn refusal(entries: &[(&str, EntryType, &[u8])]) -> &'static str {
+    fn refusal(entries: &[(&str, EntryType, &[u8])]) -> Code {
         read(&archive_with(entries), "test").unwrap_err().code
     }
 
@@ -207,7 +208,7 @@ mod tests {
         for path in ["../out.sno", "/tmp/out.sno", "p/../../out.sno"] {
             assert_eq!(
                 refusal(&[(path, EntryType::Regular, b"")]),
-                "bad_package_path"
+                Code::BadPackagePath
             );
         }
         for kind in [
@@ -216,19 +217,22 @@ mod tests {
             EntryType::Fifo,
             EntryType::Char,
         ] {
-            assert_eq!(refusal(&[("p/lib.sno", kind, b"")]), "bad_package_path");
+            assert_eq!(refusal(&[("p/lib.sno", kind, b"")]), Code::BadPackagePath);
         }
         let twice = [
             ("a", EntryType::Regular, &b"1"[..]),
             ("./a", EntryType::Regular, b"2"),
         ];
-        assert_eq!(refusal(&twice), "bad_package_path");
+        assert_eq!(refusal(&twice), Code::BadPackagePath);
     }
 
     #[test]
     fn unpacking_is_bounded() {
         let zeros = vec![0; MAX_BYTES as usize];
-        assert_eq!(refusal(&[("big", EntryType::Regular, &zeros)]), "too_large");
+        assert_eq!(
+            refusal(&[("big", EntryType::Regular, &zeros)]),
+            Code::TooLarge
+        );
     }
 
     #[test]
@@ -248,7 +252,7 @@ mod tests {
         for length in 1..whole.len() {
             assert_eq!(
                 read(&whole[..length], "cut").unwrap_err().code,
-                "bad_archive"
+                Code::BadArchive
             );
         }
     }

@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
+use sno_syntax::Code;
+
 use crate::selection::{Omission, Purpose, Selection};
 use crate::{ENTRY_FILE, Error, MANIFEST_FILE, Manifest, Result, Store, disk};
 
@@ -80,7 +82,7 @@ impl Contents {
     /// Adds to the hint of a package that does not check: it may need what was omitted.
     pub fn explain(&self, mut error: Error) -> Error {
         const NAMED: usize = 10;
-        if !matches!(error.code, "bad_package" | "not_a_package") {
+        if !matches!(error.code, Code::BadPackage | Code::NotAPackage) {
             return error;
         }
         let may_be_needed = |path: &Path| {
@@ -117,7 +119,7 @@ impl Contents {
         }
         if self.bytes > MAX_BYTES || self.files.len() > MAX_FILES {
             return Err(Error::new(
-                "too_large",
+                Code::TooLarge,
                 format!(
                     "The package holds more than {MAX_FILES} files or {} MiB",
                     MAX_BYTES >> 20
@@ -187,7 +189,7 @@ fn is_left_out(name: &str) -> bool {
 
 fn missing(file: &str, place: &str) -> Error {
     Error::new(
-        "not_a_package",
+        Code::NotAPackage,
         format!("{place} has no {file}"),
         "A package is a folder with lib.sno and sno.toml. `sno init --lib` makes one.",
     )
@@ -199,7 +201,7 @@ pub(crate) fn not_a_file(path: &Path) -> Error {
 
 fn unsafe_path(path: &Path, problem: &str) -> Error {
     Error::new(
-        "bad_package_path",
+        Code::BadPackagePath,
         format!("The package's entry {path:?} {problem}"),
         "A package holds only regular files, each once, at relative paths inside its own folder.",
     )

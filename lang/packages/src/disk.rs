@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use sno_files::DRAFT_PREFIX;
-use sno_syntax::{FileId, Origin, SourceFile};
+use sno_syntax::{Code, FileId, Origin, SourceFile};
 
 use crate::{Error, Result};
 
@@ -55,7 +55,7 @@ pub(crate) fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
 
 pub(crate) fn too_large(what: &str, max_bytes: u64) -> Error {
     Error::new(
-        "too_large",
+        Code::TooLarge,
         format!("{what} is larger than {} KiB", max_bytes >> 10),
         "Check that this is the right path, and keep large data out of packages.",
     )

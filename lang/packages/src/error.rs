@@ -3,13 +3,13 @@
 use std::fmt;
 use std::path::Path;
 
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Debug)]
 pub struct Error {
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     /// What to do about it.
     pub hint: String,
@@ -18,7 +18,7 @@ pub struct Error {
 }
 
 impl Error {
-    pub fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self {
             code,
             message: message.into(),
@@ -30,7 +30,7 @@ impl Error {
     /// A failure to `action` ("read", "write") a path.
     pub(crate) fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
         Self::new(
-            "io_error",
+            Code::IoError,
             format!("Cannot {action} {}: {cause}", path.display()),
             "Check the path, its permissions and the free space on its disk.",
         )
@@ -38,7 +38,7 @@ impl Error {
 
     pub(crate) fn newer_format(what: &str, found: u32, known: u32) -> Self {
         Self::new(
-            "unsupported_format",
+            Code::NewerFormat,
             format!("{what} has format {found}, and this sno reads formats up to {known}"),
             "Install a newer sno.",
         )

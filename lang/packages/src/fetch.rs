@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::time::Duration;
 
+use sno_syntax::Code;
+
 use crate::{Error, Result, disk};
 
 pub fn is_url(text: &str) -> bool {
@@ -37,12 +39,12 @@ pub(crate) fn get(url: &str, max_bytes: u64, timeout: Duration) -> Result<Vec<u8
         Ok(bytes) if bytes.len() as u64 > max_bytes => Err(disk::too_large(&label(url), max_bytes)),
         Ok(bytes) => Ok(bytes),
         Err(ureq::Error::StatusCode(404 | 410)) => Err(Error::new(
-            "not_found",
+            Code::NotFound,
             format!("There is nothing at {}", label(url)),
             "Check the address.",
         )),
         Err(cause) => Err(Error::new(
-            "download_failed",
+            Code::DownloadFailed,
             format!("Cannot fetch {}: {cause}", label(url)),
             "Check the address and the network, and try again.",
         )),

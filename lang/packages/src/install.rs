@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use sno_syntax::Code;
+
 use crate::contents::Contents;
 use crate::registry::ARCHIVE_TIMEOUT;
 use crate::selection::Purpose;
@@ -87,7 +89,7 @@ impl<'a> Installer<'a> {
             Source::Path(path) if !path.is_dir() => read_archive(path, sha256)?,
             _ if sha256.is_some() => {
                 return Err(Error::new(
-                    "bad_argument",
+                    Code::BadArgument,
                     "--sha256 goes with the path or URL of an archive",
                     "Leave it out: a registry lists its own checksums, and a folder has none.",
                 ));
@@ -143,7 +145,7 @@ impl<'a> Installer<'a> {
             .map(Name::as_str)
             .collect();
         Error::new(
-            "bad_package",
+            Code::BadPackage,
             format!(
                 "The dependencies go round in a circle, or too deep: {}",
                 chain.join(" -> ")
@@ -197,7 +199,11 @@ fn not_found(request: &Request, catalog: &Catalog, registry: Option<&Registry>) 
                          `sno pkg search` lists the bundled packages."
             .to_owned(),
     };
-    Error::new("not_found", format!("There is no package {request}"), hint)
+    Error::new(
+        Code::NotFound,
+        format!("There is no package {request}"),
+        hint,
+    )
 }
 
 fn read_archive(path: &Path, sha256: Option<&str>) -> Result<Contents> {
@@ -220,7 +226,7 @@ fn download(url: &str, sha256: Option<&str>) -> Result<Contents> {
         Some(given) => given.to_owned(),
         None => download_checksum(url).map_err(|cause| {
             Error::new(
-                "checksum_missing",
+                Code::ChecksumMissing,
                 format!("{label} has no checksum to be held to. {cause}"),
                 format!(
                     "Pass the one that its author gives with --sha256. What arrived has {}.",

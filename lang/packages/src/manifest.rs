@@ -6,6 +6,7 @@ use std::path::Path;
 use semver::Version;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sno_syntax::Code;
 use sno_types::Capability;
 
 use crate::{Error, Name, Request, Requirement, Result, disk};
@@ -153,7 +154,7 @@ fn parse_as<T: DeserializeOwned>(bytes: &[u8], label: &str) -> Result<T> {
         let offset = cause.span().map_or(0, |span| span.start);
         let (line, _) = file.line_col(offset as u32);
         Error::new(
-            "bad_manifest",
+            Code::BadManifest,
             format!("{label}, line {line}: {}", cause.message().trim_end()),
             "A manifest is TOML. [package] has name = \"my-name\" and version = \"0.1.0\", and \
              [dependencies] has lines such as sno-csv = \"1.0.0\".",

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use sno_syntax::Code;
 use toml_edit::{DocumentMut, TableLike};
 
 use crate::manifest::{self, Dependencies};
@@ -111,7 +112,7 @@ pub fn init(folder: &Path, kind: ProjectKind) -> Result<Vec<PathBuf>> {
     let manifest_path = folder.join(MANIFEST_FILE);
     if manifest_path.symlink_metadata().is_ok() {
         return Err(Error::new(
-            "already_exists",
+            Code::AlreadyExists,
             format!("{} already exists", manifest_path.display()),
             "This is a project already. `sno init NAME` starts one in a new folder.",
         ));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use sno_syntax::Code;
 
 use crate::contents::Contents;
 use crate::{Error, Package, Packed, Result, archive, disk, fetch};
@@ -59,14 +60,14 @@ impl Registry {
         let bytes = self
             .get(INDEX_FILE, MAX_INDEX_BYTES, INDEX_TIMEOUT)
             .map_err(|cause| Error {
-                code: "registry_unavailable",
+                code: Code::RegistryUnavailable,
                 hint: "Check `packages.registry` in config.toml, or SNO_REGISTRY.".to_owned(),
                 ..cause
             })?;
         let file = disk::decode(&bytes);
         let invalid = |cause: serde_json::Error| {
             Error::new(
-                "bad_registry",
+                Code::BadRegistry,
                 format!("{label} is not a registry's index: {cause}"),
                 "Restore the index. Or move it away, and run `sno pkg pack --registry DIR` for \
                  each package.",
@@ -84,7 +85,7 @@ impl Registry {
     pub(crate) fn download(&self, release: &Release) -> Result<Contents> {
         let wrong = |problem: String| {
             Error::new(
-                "bad_registry",
+                Code::BadRegistry,
                 format!(
                     "The registry's entry for {} {problem}",
                     release.package.id()
@@ -158,7 +159,7 @@ pub fn publish(packed: &Packed, folder: &Path) -> Result<PathBuf> {
         .position(|release| release.package.id() == id);
     if earlier.is_some_and(|position| packages.remove(position).sha256 != packed.sha256) {
         return Err(Error::new(
-            "already_exists",
+            Code::AlreadyExists,
             format!("{} already has {id}, with other contents", folder.display()),
             "Raise `version` in sno.toml.",
         ));

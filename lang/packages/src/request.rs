@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
+use sno_syntax::Code;
 
 use crate::{Error, Result};
 
@@ -42,7 +43,7 @@ impl FromStr for Name {
             return Ok(Self(text.to_owned()));
         }
         Err(Error::new(
-            "bad_package_name",
+            Code::BadPackageName,
             format!("{text:?} is not a package name: use a-z, 0-9, `-` and `_`"),
             "A name is at most 64 characters and starts with a letter or digit, as in \"sno-csv\". \
              The path of a source file ends in .sno.",
@@ -85,7 +86,7 @@ impl FromStr for Requirement {
         let range = format!("{}{text}", if is_bare { "=" } else { "" });
         let range = range.parse().map_err(|cause| {
             Error::new(
-                "bad_version",
+                Code::BadVersion,
                 format!("{text:?} is not a version: {cause}"),
                 "Write one version (1.2.3), a series (1.2), or a range (^1.2 or >=1.2, <2).",
             )

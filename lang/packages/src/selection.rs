@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use sno_files::{IgnoreRules, Policy, Root};
+use sno_syntax::Code;
 
 use crate::{Error, MANIFEST_FILE, Result, Store};
 
@@ -63,7 +64,7 @@ impl Selection {
         };
         match inside.rules.unreadable() {
             Some(file) if self.purpose == Purpose::Publishing => Err(Error::new(
-                "io_error",
+                Code::IoError,
                 format!(
                     "Cannot tell what git ignores: {} cannot be read",
                     file.display()

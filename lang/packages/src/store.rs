@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use semver::Version;
 use sno_files::{DRAFT_PREFIX, sync_folder};
+use sno_syntax::Code;
 use tempfile::TempDir;
 
 use crate::contents::Contents;
@@ -47,7 +48,7 @@ impl Installed {
     pub fn usable(&self) -> Result<Manifest> {
         let damaged = |cause: &str| {
             Error::new(
-                "bad_package",
+                Code::BadPackage,
                 format!("The installed {} is damaged: {cause}", self.id()),
                 "Add it again from its name, folder or archive, with `sno pkg add --force`.",
             )
@@ -55,7 +56,7 @@ impl Installed {
         match self.manifest() {
             Ok(manifest) if self.entry().is_file() => Ok(manifest),
             Ok(_) => Err(damaged(&format!("it has no {ENTRY_FILE}"))),
-            Err(error) if error.code == "unsupported_format" => Err(error),
+            Err(error) if error.code == Code::NewerFormat => Err(error),
             Err(error) => Err(damaged(&error.message)),
         }
     }
@@ -63,7 +64,7 @@ impl Installed {
     /// Fails if a newer sno installed it, and not if it is merely damaged.
     fn require_known_format(&self) -> Result<()> {
         match self.manifest() {
-            Err(error) if error.code == "unsupported_format" => Err(error),
+            Err(error) if error.code == Code::NewerFormat => Err(error),
             _ => Ok(()),
         }
     }
@@ -138,7 +139,7 @@ impl Store {
                 request.name
             );
         }
-        Error::new("import_not_found", message, hint)
+        Error::new(Code::ImportNotFound, message, hint)
     }
 
     /// Makes a package appear whole or not at all. Gives false when it was there already.
@@ -159,7 +160,7 @@ impl Store {
             present.require_known_format()?;
             if !replace {
                 return Err(Error::new(
-                    "already_exists",
+                    Code::AlreadyExists,
                     format!("{} is already installed, with other contents", package.id()),
                     "Raise `version` in its sno.toml, or pass --force to replace it.",
                 ));
@@ -185,14 +186,14 @@ impl Store {
             (self.list()?.into_iter()).partition(|one| request.accepts(&one.name, &one.version));
         if removed.is_empty() {
             return Err(Error {
-                code: "not_found",
+                code: Code::NotFound,
                 hint: "`sno pkg list` shows what is installed.".to_owned(),
                 ..self.not_installed(request)
             });
         }
         if let Some(dependent) = first_dependent(&removed, &kept).filter(|_| !force) {
             return Err(Error::new(
-                "still_needed",
+                Code::StillNeeded,
                 format!("{} depends on {}", dependent.id(), request.name),
                 format!("Remove {} first, or pass --force.", dependent.name),
             ));

@@ -77,7 +77,7 @@ fn check_types(checked: &Checked, package: &Package) -> Result<()> {
     let hint = "Mend those errors. A package can import only its own files and its dependencies.";
     Err(Error {
         causes,
-        ..Error::new("bad_package", message, hint)
+        ..Error::new(Code::BadPackage, message, hint)
     })
 }
 
@@ -115,7 +115,7 @@ fn check_capabilities(checked: &Checked, package: &Package) -> Result<()> {
     );
     Err(Error {
         causes,
-        ..Error::new("undeclared_capability", message, hint)
+        ..Error::new(Code::UndeclaredCapability, message, hint)
     })
 }
 
@@ -203,7 +203,7 @@ fn beside(importer: &str, path: &str) -> Option<String> {
 
 fn not_inside(id: &str, path: &str) -> Error {
     Error::new(
-        "import_not_found",
+        Code::ImportNotFound,
         format!("{id} has no file {path:?}"),
         "A package imports only its own files, and other packages by name.",
     )

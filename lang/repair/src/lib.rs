@@ -8,7 +8,7 @@ pub mod catalogue;
 mod round;
 
 use serde::Serialize;
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 /// Enough rounds for any program whose mistakes all have fixes.
 pub const DEFAULT_ROUNDS: usize = 20;
@@ -20,7 +20,7 @@ pub struct Edit {
     pub round: usize,
     /// The error's line, in the text as it was in that round.
     pub line: u32,
-    pub code: String,
+    pub code: Code,
     pub message: String,
     /// The text from the first change to the last, as it was and as it became.
     pub before: String,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sno_syntax::{Code, FileId, Origin, Report, SourceFile, Stage};
+use sno_syntax::{FileId, Origin, Report, SourceFile, Stage};
 
 use crate::Edit;
 
@@ -24,13 +24,6 @@ impl Change {
     }
 }
 
-fn is_syntax(report: &Report) -> bool {
-    report
-        .code
-        .parse()
-        .is_ok_and(|code: Code| code.stage() == Stage::Text)
-}
-
 /// The text with every fix applied that collides with none before it, and what was mended.
 pub(crate) fn apply(text: &str, reports: &[Report], round: usize) -> (String, Vec<Edit>) {
     let source = SourceFile::new(FileId(0), Origin::User, text);
@@ -40,7 +33,7 @@ pub(crate) fn apply(text: &str, reports: &[Report], round: usize) -> (String, Ve
     let (syntax, later): (Vec<_>, Vec<_>) = reports
         .iter()
         .filter(is_mendable)
-        .partition(|report| is_syntax(report));
+        .partition(|report| report.code.stage() == Stage::Text);
     // Later stages saw a guess at those lines, so their fixes there wait for the next round.
     let is_guessed = |line: u32| {
         syntax
@@ -67,7 +60,7 @@ pub(crate) fn apply(text: &str, reports: &[Report], round: usize) -> (String, Ve
         edits.push(Edit {
             round,
             line: report.span.unwrap_or(report.fixes[0].span).line,
-            code: report.code.clone(),
+            code: report.code,
             message: report.message.clone(),
             before: source.text()[touched.clone()].to_owned(),
             after: splice(source.text(), touched, &changes),

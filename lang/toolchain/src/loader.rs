@@ -127,7 +127,11 @@ impl FileLoader {
         }
         let found = Store::new(self.home().path()).resolve(name, project.as_ref());
         let installed = found.map_err(|error| LoadError {
-            code: error.code.parse().unwrap_or(Code::ImportNotFound),
+            code: if error.code.is_of_program() {
+                error.code
+            } else {
+                Code::ImportNotFound
+            },
             message: error.message,
             hint: error.hint,
         })?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use sno_exec::{Ending, Job, MachineCode, Note, Patience, Stop, Transcript};
 use sno_lower::Lowering;
-use sno_syntax::{Diagnostic, Report, Span};
+use sno_syntax::{Code, Diagnostic, Report, Span};
 use sno_types::DefId;
 
 use crate::explain::{self, Scene};
@@ -89,7 +89,7 @@ impl Outcome {
     pub fn err_report(&self) -> Option<Report> {
         let value = self.result.as_ref().ok().filter(|_| self.gave_err)?;
         Some(crate::bounded(Report::error(
-            "main_failed",
+            Code::MainFailed,
             format!("`main` gave {value}"),
             "The program ran, and reported a failure of its own. Mend its cause, or handle the \
              `Err` with `case` or `unwrap_or`.",

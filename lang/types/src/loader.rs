@@ -133,13 +133,7 @@ pub enum Import<'a> {
 }
 
 /// Why an import gave no file. The checker reports it at the `import`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LoadError {
-    /// Usually `import_not_found` or `permission_denied`.
-    pub code: Code,
-    pub message: String,
-    pub hint: String,
-}
+pub type LoadError = sno_syntax::Error;
 
 pub type Loaded = Result<Arc<Source>, LoadError>;
 

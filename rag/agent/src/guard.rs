@@ -84,7 +84,7 @@ impl<'a> Guard<'a> {
             ];
             Some((
                 start as usize..end as usize,
-                error.code == Code::UnboundVariable.as_str(),
+                error.code == Code::UnboundVariable,
             ))
         };
         Guard {

@@ -16,7 +16,7 @@ use std::path::Path;
 use serde_json::json;
 use sno_config::RagScope;
 use sno_llm::{Client, Message, Request, Role};
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 pub use audit::Audit;
 pub use workbench::{Health, Workbench};
@@ -70,7 +70,7 @@ impl Agent<'_> {
                 MAX_FILE_BYTES >> 10
             );
             let hint = "Split it into files that import one another.";
-            return Err(Box::new(Report::error("too_complex", message, hint)));
+            return Err(Box::new(Report::error(Code::TooComplex, message, hint)));
         }
         let guard = Guard::new(text, &health.errors);
         let mut messages = self.opening(name, text, &health);

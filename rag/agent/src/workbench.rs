@@ -104,11 +104,7 @@ impl Workbench {
             return Health { errors, failures };
         }
         let mut faults = self.run_main(text).result.err().unwrap_or_default();
-        faults.retain(|fault| {
-            FAULTS_OF_MAIN
-                .iter()
-                .any(|code| fault.code == code.as_str())
-        });
+        faults.retain(|fault| FAULTS_OF_MAIN.contains(&fault.code));
         let mut failures = self.failed_tests(text);
         failures.extend(
             (!faults.is_empty())
@@ -141,7 +137,7 @@ impl Workbench {
             subject: Ok(self.subject(text)),
         };
         let summary = testing::run_tests(&language, &[file], &Filter::default(), &|_, _, _| {});
-        let is_denied = |error: &Report| error.code == Code::PermissionDenied.as_str();
+        let is_denied = |error: &Report| error.code == Code::PermissionDenied;
         let failures = summary
             .failures()
             .filter(|(_, failure)| !failure.errors.iter().any(is_denied));

@@ -5,7 +5,9 @@ use std::sync::Mutex;
 use std::thread;
 
 use sno_budget::Budget;
+use sno_syntax::Code;
 
+use crate::error::stopped;
 use crate::{Error, Result, lock};
 
 const MOST_THREADS: usize = 8;
@@ -32,13 +34,14 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Res
             builder.spawn_scoped(scope, move || budget.run(drain)).ok()
         };
         for worker in (0..threads).filter_map(start).collect::<Vec<_>>() {
-            done.extend(worker.join().unwrap_or_else(|panic| resume_unwind(panic))?);
+            let share = worker.join().unwrap_or_else(|panic| resume_unwind(panic));
+            done.extend(share.map_err(stopped)?);
         }
         Ok(())
     })?;
     if done.is_empty() {
         return Err(Error::new(
-            "memory_limit",
+            Code::MemoryLimit,
             "Cannot start a thread for indexing",
             "Raise the limits on threads and address space.",
         ));

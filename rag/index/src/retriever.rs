@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use sno_config::{Home, RagIndex, Settings};
 use sno_files::Policy;
+use sno_syntax::Code;
 use sno_toolchain::FrontEnd;
 
 use crate::collection::{Collection, Summary, embed};
-use crate::error::UNFINISHED;
 use crate::install::{self, LinkStamp};
 use crate::library::Library;
 use crate::project::Project;
@@ -95,7 +95,7 @@ impl Retriever {
         let text = &text[..text.floor_char_boundary(MAX_QUERY_BYTES)];
         if text.is_empty() {
             let hint = "Give a few words, a name or an error message.";
-            return Err(Error::new("bad_argument", "The query is empty", hint));
+            return Err(Error::new(Code::BadArgument, "The query is empty", hint));
         }
         let scopes = || {
             Scope::ALL
@@ -119,7 +119,7 @@ impl Retriever {
         if let Some(project) = &mut project {
             let index = project.current(library.embedder.as_ref(), observer);
             match index.and_then(|index| self.finish_vectors(index, vector.is_some(), observer)) {
-                Err(error) if error.code == UNFINISHED => notes.push(error.to_string()),
+                Err(error) if error.code == Code::Unfinished => notes.push(error.to_string()),
                 outcome => outcome?,
             }
             notes.extend(project.notes());

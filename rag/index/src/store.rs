@@ -12,7 +12,8 @@ use sno_config::Home;
 
 use crate::chunk::Chunk;
 use crate::collection::{Document, Version};
-use crate::{Error, Result, digest};
+use crate::error::{io_error, newer_format};
+use crate::{Result, digest};
 
 pub const FORMAT: u32 = 1;
 pub const INDEX_FILE: &str = "index.sqlite";
@@ -40,7 +41,7 @@ impl Store {
             connection.busy_timeout(LOCK_PATIENCE)?;
             let format = format_of(&connection)?;
             if format > FORMAT {
-                return Ok(Err(Error::newer_format(path, format.into(), FORMAT.into())));
+                return Ok(Err(newer_format(path, format.into(), FORMAT.into())));
             }
             // The journal guards against a killed process. A power cut costs a rebuild at worst.
             connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA page_size = 16384")?;
@@ -65,7 +66,7 @@ impl Store {
             discard_if_damaged(path, error)?;
             attempt()
         });
-        opened.map_err(Error::io("open the index", path))?
+        opened.map_err(io_error("open the index", path))?
     }
 
     fn load(&self) -> rusqlite::Result<Vec<Document>> {
@@ -108,18 +109,18 @@ impl Store {
                 .connection
                 .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
             if let Some(newer) = format.ok().filter(|format| *format > FORMAT) {
-                return Err(Error::newer_format(&self.path, newer.into(), FORMAT.into()));
+                return Err(newer_format(&self.path, newer.into(), FORMAT.into()));
             }
             let Err(error) = self.write(rows, gone) else {
                 return Ok(true);
             };
             discard_if_damaged(&self.path, error)
-                .map_err(Error::io("write the index", &self.path))?;
+                .map_err(io_error("write the index", &self.path))?;
         }
         if let Some(folder) = self.path.parent() {
             Home::at(folder)
                 .create_dir("")
-                .map_err(Error::io("make", folder))?;
+                .map_err(io_error("make", folder))?;
         }
         (*self, _) = Store::open(&self.path, &self.subject, &self.embedder)?;
         Ok(false)

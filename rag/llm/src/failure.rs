@@ -1,7 +1,7 @@
 //! What can go wrong with a request, and what the user can do about it.
 
 use sno_config::LlmTask;
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 use crate::Api;
 use crate::retry::Advice;
@@ -32,7 +32,7 @@ impl Failure {
         };
         let (code, mut message, hint) = match self {
             Failure::Unreachable(cause) => (
-                "llm_unreachable",
+                Code::LlmUnreachable,
                 format!("Cannot reach the model server at {server}: {cause}"),
                 match api {
                     Api::Anthropic => format!("Check the network, any proxy, and {url_setting}."),
@@ -42,7 +42,7 @@ impl Failure {
                 },
             ),
             Failure::Timeout => (
-                "llm_timeout",
+                Code::LlmTimeout,
                 format!(
                     "{server} did not answer within {} s",
                     endpoint.timeout.as_secs()
@@ -50,25 +50,25 @@ impl Failure {
                 "Raise `llm.request_timeout_sec`, or choose a smaller model.".to_owned(),
             ),
             Failure::Broken => (
-                "llm_reply_cut",
+                Code::LlmReplyCut,
                 format!("The reply was cut off: {server} closed the connection before its end"),
                 "Look at the server's log, which may have run out of memory, and try again."
                     .to_owned(),
             ),
             Failure::Malformed(detail) => (
-                "llm_bad_reply",
+                Code::LlmBadReply,
                 format!("The answer of {server} is not a model's reply: {detail}"),
                 format!(
                     "Check {url_setting}, and that the back end is the right one for this server."
                 ),
             ),
             Failure::Declined => (
-                "llm_declined",
+                Code::LlmDeclined,
                 "The model declined to answer".to_owned(),
                 "Word the request another way, or choose another model.".to_owned(),
             ),
             Failure::Cancelled => (
-                "cancelled",
+                Code::Cancelled,
                 "The request to the model was given up".to_owned(),
                 "Ask again.".to_owned(),
             ),
@@ -79,12 +79,12 @@ impl Failure {
             } => {
                 let (code, what, hint) = match status {
                     401 | 403 => (
-                        "llm_key_refused",
+                        Code::LlmKeyRefused,
                         "refused the key",
                         format!("Set {key_setting} to a key that may use this model."),
                     ),
                     429 => (
-                        "llm_rate_limited",
+                        Code::LlmRateLimited,
                         "is limiting the rate of requests",
                         match advice.wait {
                             Some(wait) => format!(
@@ -96,13 +96,13 @@ impl Failure {
                         },
                     ),
                     408 | 500.. => (
-                        "llm_server_error",
+                        Code::LlmServerError,
                         "failed, or is busy",
                         "Try again later. A local server may still be loading its model."
                             .to_owned(),
                     ),
                     _ => (
-                        "llm_request_refused",
+                        Code::LlmRequestRefused,
                         "refused the request",
                         format!(
                             "Check the model's name (`--model` or `llm.model`), its context size, and {url_setting}."
@@ -126,7 +126,7 @@ impl Failure {
 
 pub fn missing_key() -> Box<Report> {
     Box::new(Report::error(
-        "llm_key_missing",
+        Code::LlmKeyMissing,
         "ANTHROPIC_API_KEY is not set",
         "Set it to your key, or use a local server with `--backend local`. For an MCP \
          client, put it in the `env` of the server's entry.",
@@ -139,7 +139,7 @@ pub fn no_model(task: LlmTask) -> Box<Report> {
         LlmTask::Repair | LlmTask::Fix => "",
     };
     Box::new(Report::error(
-        "llm_not_set_up",
+        Code::LlmNotSetUp,
         "No language model is set up: ANTHROPIC_API_KEY is not set, and no server is named",
         format!(
             "Set ANTHROPIC_API_KEY, or give the address of an OpenAI-compatible server with `--url` \

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use sno_config::{Llm, LlmBackend, LlmTask};
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 use failure::Failure;
 use transport::Endpoint;
@@ -173,7 +173,7 @@ impl fmt::Display for Client {
 /// The error for a reply that [`Reply::is_cut`].
 pub fn cut_off() -> Report {
     Report::error(
-        "llm_reply_cut",
+        Code::LlmReplyCut,
         "The model's reply was cut off at its limit of tokens",
         "Keep the reply short, or raise `llm.max_tokens` or the server's context size.",
     )

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use sno_config::Secret;
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 use ureq::http::Uri;
 
 use crate::failure::Failure;
@@ -32,7 +32,7 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(api: Api, base: &str, key: Option<Secret>, timeout: Duration) -> Result<Endpoint> {
-        let bad_setting = |message, hint| Box::new(Report::error("bad_setting", message, hint));
+        let bad_setting = |message, hint| Box::new(Report::error(Code::BadSetting, message, hint));
         let (uri, origin) = address(api, base).ok_or_else(|| {
             bad_setting(
                 "The model server's address is not an HTTP URL",

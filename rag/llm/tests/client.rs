@@ -89,7 +89,7 @@ fn only_what_may_pass_is_tried_again_and_only_twice() {
         let server = ScriptedModel::start([refusal(status, headers, "Not now")]);
         let error = ask(LlmBackend::Anthropic, &server.url).unwrap_err();
         assert_eq!(
-            (server.asked().len(), &*error.code),
+            (server.asked().len(), error.code.as_str()),
             (tries, code),
             "{status}"
         );
@@ -151,7 +151,7 @@ fn a_reply_that_is_not_whole_is_never_taken_as_one() {
             ),
         ] {
             let server = ScriptedModel::start([answer]);
-            assert_eq!(ask(backend, &server.url).unwrap_err().code, code);
+            assert_eq!(ask(backend, &server.url).unwrap_err().code.as_str(), code);
         }
     }
 }
@@ -163,7 +163,7 @@ fn a_refused_connection_names_the_server_and_no_password() {
     let held = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
     let address = held.local_addr().unwrap();
     let error = ask(LlmBackend::Local, &format!("http://me:hunter2@{address}")).unwrap_err();
-    assert_eq!(error.code, "llm_unreachable");
+    assert_eq!(error.code.as_str(), "llm_unreachable");
     assert!(
         error
             .message
@@ -189,7 +189,10 @@ fn the_key_is_in_no_text_that_leaves_the_client() {
     }
     settings.anthropic_api_key = None;
     assert_eq!(
-        Client::new(&settings, LlmTask::Fix).unwrap_err().code,
+        Client::new(&settings, LlmTask::Fix)
+            .unwrap_err()
+            .code
+            .as_str(),
         "llm_key_missing"
     );
 }
@@ -215,12 +218,18 @@ fn a_silent_server_is_given_up() {
     let mut settings = settings(LlmBackend::Local, &server.url);
     let was_asked = || !server.asked().is_empty();
     assert_eq!(
-        ask_with(&settings, None, &was_asked).unwrap_err().code,
+        ask_with(&settings, None, &was_asked)
+            .unwrap_err()
+            .code
+            .as_str(),
         "cancelled"
     );
     settings.request_timeout_sec = 1;
     assert_eq!(
-        ask_with(&settings, None, &|| false).unwrap_err().code,
+        ask_with(&settings, None, &|| false)
+            .unwrap_err()
+            .code
+            .as_str(),
         "llm_timeout"
     );
 }

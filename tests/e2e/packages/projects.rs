@@ -90,7 +90,7 @@ fn add_alone_installs_what_the_project_asks_for() {
 fn a_newer_manifest_is_refused_and_left_alone() {
     let fixture = Fixture::new();
     let path = fixture.write("sno.toml", "format = 2\n");
-    fixture.refused("pkg add sno-csv", "unsupported_format");
+    fixture.refused("pkg add sno-csv", "newer_format");
     assert_eq!(fs::read_to_string(path).unwrap(), "format = 2\n");
     assert!(stored(&fixture).is_empty());
 }

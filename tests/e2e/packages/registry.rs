@@ -111,7 +111,7 @@ fn publishing_changes_no_release_and_no_newer_index() {
     author.refused(&pack, "already_exists");
 
     fs::write(&index, r#"{"format": 2}"#).unwrap();
-    author.refused(&pack, "unsupported_format");
+    author.refused(&pack, "newer_format");
     assert_eq!(fs::read_to_string(index).unwrap(), r#"{"format": 2}"#);
 }
 

@@ -259,11 +259,11 @@ fn there_is_enough_of_each_kind_and_nothing_twice() {
 }
 
 #[test]
-fn every_code_has_a_trace() {
+fn every_code_of_a_program_has_a_trace() {
     let traced: Vec<Code> = entries("traces").iter().flat_map(code).collect();
     let missing: Vec<_> = Code::ALL
         .iter()
-        .filter(|code| !traced.contains(code))
+        .filter(|code| code.is_of_program() && !traced.contains(code))
         .collect();
     assert!(missing.is_empty(), "{missing:?}");
 }

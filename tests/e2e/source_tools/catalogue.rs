@@ -1,13 +1,15 @@
 //! Every entry of the catalogue does what it says, and is served everywhere.
 
 use serde_json::Value;
-use sno_repair::catalogue::{self, Entry};
+use sno_repair::catalogue;
+use sno_syntax::Code;
 use sno_tests::Fixture;
 use sno_tests::commands::{assert_holds, sno, sno_json};
 
 /// What is wrong with an entry, if anything.
-fn fault(entry: &Entry) -> Option<String> {
-    let (fixture, example) = (Fixture::new(), &entry.example);
+fn fault(code: Code) -> Option<String> {
+    let example = catalogue::example(code)?;
+    let fixture = Fixture::new();
     // Small limits are reached sooner.
     fixture.configure("[limits]\nmemory_mib = 64\nstack_mib = 16\ntimeout_sec = 100\n");
     if let Some((name, text)) = example.beside {
@@ -31,17 +33,17 @@ fn fault(entry: &Entry) -> Option<String> {
     };
     // The check foresees a failed match, and a run shows that warning too.
     let is_right = matches!(&errors[..], [error, more @ ..]
-        if error["code"] == entry.code.as_str()
+        if error["code"] == code.as_str()
             && names_all(error)
-            && more.len() == usize::from(entry.code == sno_syntax::Code::NoMatch));
+            && more.len() == usize::from(code == Code::NoMatch));
     let is_mended = mended.status == 0 && !mended.stderr.contains("\"code\"");
     (!is_right || !is_mended || example.hint_names.is_empty())
-        .then(|| format!("{}:\n{}{}", entry.code, failing.stderr, mended.stderr))
+        .then(|| format!("{}:\n{}{}", code, failing.stderr, mended.stderr))
 }
 
 #[test]
 fn each_failing_program_gives_its_code_and_hint_and_each_mended_one_passes() {
-    let faults: String = catalogue::entries().filter_map(fault).collect();
+    let faults: String = Code::ALL.iter().copied().filter_map(fault).collect();
     assert!(faults.is_empty(), "{faults}");
 }
 
@@ -50,7 +52,7 @@ fn the_command_and_the_resource_give_the_same_entry() {
     let fixture = Fixture::new();
     let mut client = fixture.mcp();
     let list = sno(&fixture, &["explain"]).ok();
-    for code in sno_syntax::Code::ALL {
+    for code in Code::ALL {
         let text = sno(&fixture, &["explain", code.as_str()]).ok();
         assert!(
             text.starts_with(&format!("# `{code}`\n")) && list.contains(code.as_str()),

@@ -149,7 +149,10 @@ fn keys_are_known_by_name_in_any_case() {
         "x.p12",
         "a.key.bak",
     ] {
-        assert_eq!(root.create(name).unwrap_err().code(), "permission_denied");
+        assert_eq!(
+            root.create(name).unwrap_err().code().as_str(),
+            "permission_denied"
+        );
         project.write(name, "anything");
         assert_eq!(closed(&root, name), Some(Closed::Key(name.into())));
     }

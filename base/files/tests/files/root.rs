@@ -23,7 +23,7 @@ fn project() -> (TempDir, Root) {
 }
 
 fn refusal(root: &Root, path: &str) -> &'static str {
-    root.read(path, 1 << 20).unwrap_err().code()
+    root.read(path, 1 << 20).unwrap_err().code().as_str()
 }
 
 #[test]

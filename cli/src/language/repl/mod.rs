@@ -80,7 +80,11 @@ pub fn run(args: Args) -> Status {
             (":reset", _) => (session.definitions, session.loaded) = Default::default(),
             _ if word.len() > 1 && word.starts_with(':') => {
                 let message = format!("`{trimmed}` is not a whole command");
-                output::fail("bad_argument", message, "Type :help to see the commands.");
+                output::fail(
+                    Code::BadArgument,
+                    message,
+                    "Type :help to see the commands.",
+                );
             }
             _ => session.enter(&input),
         }

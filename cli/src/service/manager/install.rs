@@ -4,11 +4,13 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use sno_config::Root;
+use sno_syntax::Code;
 
 use super::{Plan, Target, one_line};
 use crate::ours;
+use crate::output::setting_error;
 use crate::service::files::{self, Change};
-use crate::service::{Error, Result, User, programs};
+use crate::service::{Error, Result, User, io_error, programs};
 
 /// Where a system service's programs go. Its user cannot enter anyone's `SNO_HOME`.
 const SYSTEM_PROGRAMS: &str = "/usr/local/bin";
@@ -48,7 +50,7 @@ fn require_no_namesakes(folder: &Path) -> Result<()> {
     let mut paths = programs::NAMES.iter().map(|name| folder.join(name));
     match paths.find(|path| !ours::may_replace(path, ours::is_program)) {
         Some(path) => Err(Error::new(
-            "already_exists",
+            Code::AlreadyExists,
             format!("{} is another program of that name", path.display()),
             "Move it away, or install the service for one user, without --system.",
         )),
@@ -70,7 +72,7 @@ impl Install {
                 programs::install(&from, &to)?;
             } else if target.destdir.is_none() {
                 let made = user.home.create_run_dirs();
-                made.map_err(|error| Error::io("use", user.home.path(), error))?;
+                made.map_err(|error| io_error("use", user.home.path(), error))?;
             }
         }
         for (path, new) in manager.paths().iter().zip(texts) {
@@ -114,7 +116,8 @@ impl Install {
             arguments.extend(["--http".into(), address.to_string()]);
         }
         if let Some(flag) = &self.root
-            && let Some(root) = Root::choose(Some(flag), &user.environment)?
+            && let Some(root) =
+                Root::choose(Some(flag), &user.environment).map_err(setting_error)?
         {
             arguments.extend(["--root".into(), one_line(&root.path)?.into()]);
         }

@@ -8,7 +8,9 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::{Error, Result, User, as_text};
+use sno_syntax::Code;
+
+use super::{Error, Result, User, as_text, io_error};
 use install::Install;
 
 #[derive(clap::Subcommand)]
@@ -100,7 +102,7 @@ impl Target {
             false => Ok(Box::new(systemd::Systemd { user, system })),
             true if !system => Ok(Box::new(launchd::Launchd { user })),
             true => Err(Error::new(
-                "bad_argument",
+                Code::BadArgument,
                 "Under launchd the service belongs to one user",
                 "Leave out --system.",
             )),
@@ -129,7 +131,7 @@ impl Target {
         if self.system && self.destdir.is_none() && !rustix::process::geteuid().is_root() {
             let hint = "Run this with sudo, or leave out --system.";
             return Err(Error::new(
-                "permission_denied",
+                Code::PermissionDenied,
                 "A system service needs root",
                 hint,
             ));
@@ -150,7 +152,7 @@ impl Target {
             manager.stop()?;
         }
         for path in paths {
-            std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, error))?;
+            std::fs::remove_file(&path).map_err(|error| io_error("remove", &path, error))?;
             println!("Removed {}", path.display());
         }
         if may_ask { manager.reload() } else { Ok(()) }
@@ -187,7 +189,7 @@ fn one_line(path: &Path) -> Result<&str> {
     if text.contains(char::is_control) {
         let message = format!("The path {text:?} has a control character");
         return Err(Error::new(
-            "bad_argument",
+            Code::BadArgument,
             message,
             "Use a folder with another name.",
         ));
@@ -206,7 +208,7 @@ fn ask(program: &str, arguments: &[&str]) -> Result<String> {
         Err(error) => error.to_string(),
     };
     Err(Error::new(
-        "service_failed",
+        Code::ServiceFailed,
         format!("`{program} {}` failed: {cause}", arguments.join(" ")),
         "Mend that, and try again.",
     ))

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use sno_syntax::Code;
+
 use super::{Manager, Plan, State, ask, one_line};
 use crate::service::{Error, Result, User};
 
@@ -115,7 +117,7 @@ fn with_settings(unit: &str, settings: &[(&str, String)]) -> String {
 fn command_line(plan: &Plan) -> Result<String> {
     if plan.program.contains(['"', '\'', '\\']) {
         return Err(Error::new(
-            "bad_argument",
+            Code::BadArgument,
             format!(
                 "systemd cannot run {}: the path has a quote or a backslash",
                 plan.program

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use sno_syntax::Code;
 
 use super::{Client, ENTRY, Entry};
 use crate::service::{Error, Result};
@@ -95,7 +96,7 @@ fn without_mark(text: &str) -> &str {
 
 fn unusable(path: &Path, cause: &str) -> Error {
     Error::new(
-        "bad_file",
+        Code::BadFile,
         format!("Cannot use {}: {cause}", path.display()),
         "Nothing was changed. Mend that file, and try again.",
     )

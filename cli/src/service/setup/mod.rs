@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use serde_json::{Map, Value, json};
 use sno_config::Root;
+use sno_syntax::Code;
 
 use super::files::{self, Change};
 use super::{Error, Result, User, as_text, programs};
@@ -92,7 +93,7 @@ fn project_root(user: &User) -> Result<PathBuf> {
     let folder = user.environment.working_directory();
     Root::unasked(folder, &user.environment).ok_or_else(|| {
         Error::new(
-            "no_project_root",
+            Code::NoProjectRoot,
             format!("{} is too wide to be a project", folder.display()),
             "Run this in the project's own folder.",
         )

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_config::{Settings, ToolGroup};
-use sno_project::views::{self, Addition, NamedFile, Refusal, Scope};
+use sno_project::views::{self, Addition, NamedFile, Scope};
 use sno_project::{Fitted, Language, Project, Projects, Types};
+use sno_syntax::Error;
 use sno_toolchain::{Mode, Program, Subject};
 
 use super::files::read_source;
@@ -131,12 +132,6 @@ impl<T: Serialize + JsonSchema> Reply for Fitted<T> {
     }
 }
 
-impl From<Refusal> for ToolError {
-    fn from(refusal: Refusal) -> Self {
-        ToolError::new(refusal.code, refusal.message, refusal.hint)
-    }
-}
-
 fn crate_info(call: &Call, given: CrateArguments) -> Result<Fitted<views::Api>, ToolError> {
     let infer = |path: &str| {
         let program = read_source(call, path)
@@ -174,7 +169,7 @@ fn recipe(call: &Call, given: RecipeArguments) -> Result<Fitted<views::Recipe>, 
 /// Gives a view of the whole project.
 fn indexed<T>(
     call: &Call,
-    view: impl FnOnce(&Project) -> Result<T, Refusal>,
+    view: impl FnOnce(&Project) -> Result<T, Error>,
 ) -> Result<T, ToolError> {
     let root = call.root()?;
     match sno_budget::catch(|| call.shared.dev.projects.with(root, view)) {
@@ -192,7 +187,7 @@ fn indexed<T>(
 fn named<T>(
     call: &Call,
     path: &str,
-    view: impl FnOnce(&NamedFile) -> Result<T, Refusal>,
+    view: impl FnOnce(&NamedFile) -> Result<T, Error>,
 ) -> Result<T, ToolError> {
     let subject = read_source(call, path)?;
     let real = subject.path.as_deref().unwrap_or(path.as_ref());

@@ -36,12 +36,12 @@ fn entry(program: &Program, report: &Report) -> Value {
         Origin::Import(name) => (import_range(entry_file, name), Some(&report.message)),
         _ => (own_range.clone(), None),
     };
-    let is_syntax = |code: sno_syntax::Code| code.stage() == Stage::Text;
+    let is_syntax = report.code.stage() == Stage::Text;
     json!({
         "severity": if report.is_error() { 1 } else { 2 },
         "code": report.code,
         "message": report.message,
-        "source": if report.code.parse().is_ok_and(is_syntax) { "sno:syntax" } else { "sno:type" },
+        "source": if is_syntax { "sno:syntax" } else { "sno:type" },
         "range": range,
         "related": elsewhere.into_iter().chain(&report.notes).map(related).collect::<Value>(),
     })

@@ -44,9 +44,7 @@ impl Compiler for Synoema {
         };
         let (status, exit_code) = match errors.first() {
             None => (Status::Ok, 0),
-            Some(error) if error.code == Code::Timeout.as_str() => {
-                (Status::Timeout, TIMEOUT_EXIT_CODE)
-            }
+            Some(error) if error.code == Code::Timeout => (Status::Timeout, TIMEOUT_EXIT_CODE),
             Some(_) if !outcome.started => (Status::CompileError, 1),
             Some(_) => (Status::RuntimeError, 1),
         };

@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_budget::Budget;
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 use sno_toolchain::shorten;
 use sno_toolchain::testing::{self, Failure, Filter, Summary, TestFile, TestResult, Verdict};
 
@@ -96,7 +96,7 @@ fn test_files(call: &Call, pattern: &str, extension: &str) -> Result<Vec<TestFil
     let root = call.fence()?;
     let find = |start: &Path| testing::find_files(&root, start, extension, root.path());
     let files = match find(&path_in(pattern)) {
-        Err(error) if error.code == "not_found" && pattern.contains(['*', '?', '[', '{']) => {
+        Err(error) if error.code == Code::NotFound && pattern.contains(['*', '?', '[', '{']) => {
             let glob = Filter::new(pattern.trim_start_matches("./"));
             let mut all = find(Path::new(".")).map_err(|error| *error)?;
             all.retain(|file| glob.admits_file(&file.name));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sno_budget::Budget;
 use sno_repair::{DEFAULT_ROUNDS, Edit};
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 use sno_toolchain::testing::{self, DEFAULT_SEED, Filter, Summary, Synoema, TestFile};
 use sno_toolchain::{Mode, Program, Subject, shorten};
 
@@ -240,7 +240,7 @@ fn compare(ran: &Evaluated, expected: &str) -> Result<(), ToolError> {
         None => "nothing more".to_owned(),
     };
     Err(ToolError::new(
-        "wrong_output",
+        Code::WrongOutput,
         format!(
             "Wrong output on line {}: expected {}, got {}",
             same + 1,
@@ -268,5 +268,5 @@ fn failed_test(summary: &Summary) -> Option<ToolError> {
         write!(message, ": expected {expected}, got {got}").ok();
     }
     let hint = "Mend the code that it tests, and keep the test. `tests.failures` has the details.";
-    Some(ToolError::new("test_failed", message, hint))
+    Some(ToolError::new(Code::TestFailed, message, hint))
 }

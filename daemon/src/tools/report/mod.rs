@@ -5,6 +5,7 @@ pub mod store;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_config::{Settings, TelemetryMode, ToolGroup};
+use sno_syntax::Code;
 
 use crate::tool::{Call, Group, Reply, Tool, ToolError};
 use store::{Content, Store};
@@ -107,7 +108,7 @@ fn report(call: &Call, kind: &str, arguments: Arguments) -> Result<Receipt, Tool
         .and_then(|mut store| store.add(&content))
         .map_err(|error| {
             ToolError::new(
-                "io_error",
+                Code::IoError,
                 format!("The report was not stored: {error}"),
                 "Tell the user, and go on with your task.",
             )

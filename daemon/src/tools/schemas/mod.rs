@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use sno_config::ToolGroup;
 use sno_schemas::reply::{Failure, Outcome, Valid};
 use sno_schemas::{Folder, Lab, Params};
+use sno_syntax::Code;
 
 use crate::Shared;
 use crate::tool::{Call, Client, Group, Reply, Tool, ToolError};
@@ -128,7 +129,7 @@ fn dispatch(lab: &Lab, method: &str, params: &Params) -> Value {
         "validate_many" => json!(lab.validate_many(params)),
         "diff_assets" => json!(lab.diff_assets(params)),
         "populate_backend" => json!(lab.populate_backend(params)),
-        _ => json!({"ok": false, "reason": "unsupported", "detail": "tool not implemented"}),
+        _ => json!({"ok": false, "reason": Code::Unsupported, "detail": "tool not implemented"}),
     }
 }
 

@@ -31,7 +31,9 @@ fn context(call: &Call, tool: &str, answer: &Answer) -> Option<Value> {
     let settings = call.settings().rag.auto_inject_for(tool);
     let error = answer.first_error.as_ref().filter(|_| settings.enabled)?;
     // An error in the call itself, such as `bad_argument`, has no repair to look up.
-    error.code.parse::<sno_syntax::Code>().ok()?;
+    if !error.code.is_of_program() {
+        return None;
+    }
     let message = shortened(&error.message, QUERY_CHARS);
     let query = format!("{}: {message}", error.code);
     let mut hits = find(call, &query, &settings.scopes, settings.top_k)

@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_config::ToolGroup;
+use sno_repair::catalogue;
 use sno_syntax::Report;
 
-use crate::resources::{QUICK_REFERENCE, explanation};
+use crate::resources::QUICK_REFERENCE;
 use crate::session::{CALLS_KEPT, Move, PastCall, Phase};
 use crate::tool::{Call, Group, NoArguments, Reply, Tool, ToolError};
 
@@ -80,14 +81,16 @@ fn explain(error: &Report) -> String {
     let mut lines = vec![
         format!(
             "Last error, {}{}: {}",
-            error.code,
+            error.code_name(),
             place.unwrap_or_default(),
             error.message
         ),
         error.llm_hint.clone(),
     ];
     lines.extend(error.notes.iter().cloned());
-    lines.extend(explanation(&error.code).map(|text| format!("\n{text}")));
+    if error.foreign_code.is_none() {
+        lines.push(format!("\n{}", catalogue::markdown(error.code, 1)));
+    }
     lines.join("\n")
 }
 

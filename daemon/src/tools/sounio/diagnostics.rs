@@ -1,7 +1,7 @@
 //! What `souc` says about a file, as an envelope and as an agent reads it.
 
 use serde_json::{Value, json};
-use sno_syntax::{Location, Report};
+use sno_syntax::{Code, Fixability, Location, Report};
 use sno_toolchain::{Subject, shorten};
 use sno_transports::uri::file_uri;
 
@@ -217,10 +217,13 @@ fn agent_view(entry: &Value, lines: &[&str]) -> Object {
 
 fn report(entry: &Value, lines: &[&str]) -> Report {
     let code = field(entry, "code", UNSTRUCTURED);
+    let message = field(entry, "message", "souc gave no message");
     let hint = format!("sounio://errors/{code} shows the project's tests that expect this error.");
     Report {
         span: Some(location(entry, lines)),
-        ..Report::error(code, field(entry, "message", "souc gave no message"), hint)
+        foreign_code: Some(code.into()),
+        fixability: Fixability::Easy,
+        ..Report::error(Code::CompileError, message, hint)
     }
 }
 

@@ -34,7 +34,7 @@ impl<'a> Souc<'a> {
         }
         let program = call.client.settings.find_souc().ok_or_else(|| {
             ToolError::new(
-                "souc_not_found",
+                Code::SoucNotFound,
                 "The Sounio compiler was not found",
                 "Set SOUC_BIN to its path, or put `souc` on the PATH, and start synoema-mcp again.",
             )

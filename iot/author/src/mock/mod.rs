@@ -10,7 +10,7 @@ mod reader;
 mod unit;
 mod words;
 
-use sno_syntax::Report;
+use sno_syntax::{Code, Report};
 
 use crate::sentence::{self, Piece};
 use crate::{Result, error};
@@ -102,7 +102,7 @@ fn refuse(what: String) -> Box<Report> {
 
 fn refuse_with(what: String, remedy: &str) -> Box<Report> {
     error(
-        "prompt_not_understood",
+        Code::PromptNotUnderstood,
         format!("The mock is not a model, and does not understand {what}"),
         format!("{remedy} For more, set up a model: ANTHROPIC_API_KEY, or `llm.url`."),
     )

@@ -223,7 +223,7 @@ fn it_refuses_what_it_would_have_to_guess() {
         "water the lawn daily when moisture < 30",
     ] {
         let error = by_mock(prompt, "stm32").expect_err(prompt);
-        assert_eq!(error.code, "prompt_not_understood", "{prompt}");
+        assert_eq!(error.code.as_str(), "prompt_not_understood", "{prompt}");
         assert!(error.message.contains("not a model"));
     }
 }

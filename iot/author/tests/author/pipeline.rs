@@ -145,7 +145,10 @@ fn each_stage_can_fail_and_the_attempts_are_bounded() {
         let outcome = run(&local(&server.url), &task(PROMPT, "rp2040")).unwrap();
         assert!(outcome.rule.is_none() && server.asked().len() == 3);
         assert_eq!(
-            (outcome.last().reached, &*outcome.last().errors[0].code),
+            (
+                outcome.last().reached,
+                outcome.last().errors[0].code.as_str()
+            ),
             (reached, code)
         );
     }
@@ -172,7 +175,7 @@ fn a_bad_task_reaches_no_model() {
         },
     ] {
         assert_eq!(
-            run(&local(&server.url), &task).unwrap_err().code,
+            run(&local(&server.url), &task).unwrap_err().code.as_str(),
             "bad_argument"
         );
     }
@@ -190,5 +193,5 @@ fn llama_cpp_writes_under_the_grammar() {
     };
     let outcome = run(&llm, &task(PROMPT, "stm32")).unwrap();
     assert!(outcome.last().reply.starts_with("rule_"), "{outcome:?}");
-    assert_eq!(outcome.last().errors[0].code, "llm_reply_cut");
+    assert_eq!(outcome.last().errors[0].code.as_str(), "llm_reply_cut");
 }

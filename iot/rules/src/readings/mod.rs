@@ -51,7 +51,7 @@ fn reader<R: Read>(source: R, delimiter: u8) -> csv::Reader<R> {
 }
 
 fn bad_readings(message: impl Into<String>, hint: impl Into<String>) -> Box<Report> {
-    error("bad_readings", message, hint)
+    error(Code::BadReadings, message, hint)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Box<Report> {

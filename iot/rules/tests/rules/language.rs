@@ -122,7 +122,7 @@ fn what_a_tier_lacks_is_an_error_at_its_place() {
     with_stack(|| {
         for (tier, source, line, word) in cases {
             let error = compile(&check(source), tier).expect_err(source).remove(0);
-            assert_eq!(error.code, "unsupported_target", "{source}");
+            assert_eq!(error.code.as_str(), "unsupported_target", "{source}");
             assert_eq!(error.span.map(|span| span.line), Some(line), "{source}");
             assert!(error.message.contains(word), "{source}: {}", error.message);
         }

@@ -11,10 +11,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
 use sno_files::Policy;
+use sno_syntax::{Code, Error};
 
 use crate::source::{Language, Source};
 use crate::units::{self, Unit};
-use crate::views::Refusal;
 use scan::Scanner;
 
 const PROJECTS_KEPT: NonZeroUsize = NonZeroUsize::new(16).unwrap();
@@ -109,8 +109,8 @@ impl Projects {
 
     /// A file that a client named and the caller has just read. It is parsed again only if its
     /// text has changed. `path` has no symbolic link in it.
-    pub fn source(&self, path: &Path, bytes: &[u8]) -> Result<Arc<Source>, Refusal> {
-        let refusal = |code, problem: &str, hint: &str| Refusal {
+    pub fn source(&self, path: &Path, bytes: &[u8]) -> Result<Arc<Source>, Error> {
+        let refusal = |code, problem: &str, hint: &str| Error {
             code,
             message: format!(
                 "{} {problem}",
@@ -122,14 +122,14 @@ impl Projects {
         if language == Language::Rust && bytes.len() > MAX_RUST_BYTES {
             let problem = format!("is larger than the limit of {MAX_RUST_BYTES} bytes for Rust");
             return Err(refusal(
-                "file_too_large",
+                Code::FileTooLarge,
                 &problem,
                 "Split the file into smaller ones.",
             ));
         }
         let hint = "Name a source file, saved as UTF-8.";
         let source = Source::decode(language, bytes)
-            .ok_or_else(|| refusal("bad_argument", "is not a text file", hint))?;
+            .ok_or_else(|| refusal(Code::BadArgument, "is not a text file", hint))?;
         let mut named = lock(&self.named);
         if let Some(known) = named
             .get(path)

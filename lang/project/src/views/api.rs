@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sno_syntax::{Code, Error};
 
 use super::exports::{self, Export};
-use super::{Refusal, shortfall};
+use super::shortfall;
 use crate::Project;
 use crate::budget::{Draft, Fitted, counted, fit};
 use crate::outline::{Kind, Types};
@@ -43,7 +44,7 @@ pub fn crate_info(
     project: &Project,
     wanted: &str,
     infer: impl Fn(&str) -> Types,
-) -> Result<Fitted<Api>, Refusal> {
+) -> Result<Fitted<Api>, Error> {
     let (name, part) = wanted
         .trim()
         .split_once("::")
@@ -53,8 +54,8 @@ pub fn crate_info(
     if !part.is_empty() {
         exports.retain(|export| lies_in(export, part));
         if exports.is_empty() {
-            return Err(Refusal {
-                code: "not_found",
+            return Err(Error {
+                code: Code::NotFound,
                 message: format!("{} has nothing public in `{}`", unit.name, clip(part, 100)),
                 hint: format!(
                     "Ask for `{}` alone to see its modules and types.",
@@ -107,7 +108,7 @@ pub fn crate_info(
     }))
 }
 
-fn find<'a>(project: &'a Project, name: &str) -> Result<&'a Unit, Refusal> {
+fn find<'a>(project: &'a Project, name: &str) -> Result<&'a Unit, Error> {
     let plain = |name: &str| {
         name.trim_matches(['/', '.'])
             .replace('_', "-")
@@ -123,8 +124,8 @@ fn find<'a>(project: &'a Project, name: &str) -> Result<&'a Unit, Refusal> {
         let mut names: Vec<&str> = units.iter().map(|unit| unit.name.as_str()).collect();
         names.sort_by_cached_key(|name| strsim::levenshtein(name, &wanted));
         names.truncate(8);
-        Refusal {
-            code: "not_found",
+        Error {
+            code: Code::NotFound,
             message: format!(
                 "The project has no crate or package called `{}`",
                 clip(name, 100)

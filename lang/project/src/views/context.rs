@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sno_syntax::Error;
 
-use super::{Line, NamedFile, Refusal};
+use super::{Line, NamedFile};
 use crate::budget::{Draft, Fitted, counted, fit};
 use crate::source::clip;
 
@@ -27,7 +28,7 @@ pub struct Enclosing {
     pub end_line: u32,
 }
 
-pub fn context_for_edit(file: &NamedFile, centre: u32) -> Result<Fitted<Context>, Refusal> {
+pub fn context_for_edit(file: &NamedFile, centre: u32) -> Result<Fitted<Context>, Error> {
     file.refuse_line(centre)?;
     let (source, outline) = (file.source, file.source.outline());
     let item = outline.enclosing(centre);

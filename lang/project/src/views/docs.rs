@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sno_syntax::{Code, Error};
 
-use super::{NamedFile, Refusal, shortfall};
+use super::{NamedFile, shortfall};
 use crate::budget::{Draft, Fitted, counted, fit};
 use crate::outline::{Item, Kind};
 use crate::source::{Language, clip};
@@ -36,10 +37,10 @@ pub struct Documented {
     pub examples: Vec<String>,
 }
 
-pub fn doc_query(file: &NamedFile) -> Result<Fitted<Docs>, Refusal> {
+pub fn doc_query(file: &NamedFile) -> Result<Fitted<Docs>, Error> {
     if file.source.language != Language::Synoema {
-        return Err(Refusal {
-            code: "bad_argument",
+        return Err(Error {
+            code: Code::BadArgument,
             message: format!("{} is not a .sno file", clip(file.path, 300)),
             hint: "Use file_summary for Rust, and search_code with scope `docs` for prose."
                 .to_owned(),

@@ -13,6 +13,7 @@ mod summary;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sno_syntax::{Code, Error};
 
 use crate::outline::{Item, Types};
 use crate::source::{Source, clip, one_line};
@@ -23,14 +24,6 @@ pub use overview::{Overview, project_overview};
 pub use recipe::{Addition, Recipe, addition, fix_from_error};
 pub use search::{Matches, Scope, search_code};
 pub use summary::{Summary, file_summary};
-
-/// Why a view cannot be given.
-#[derive(Debug)]
-pub struct Refusal {
-    pub code: &'static str,
-    pub message: String,
-    pub hint: String,
-}
 
 /// A file that a client named.
 pub struct NamedFile<'a> {
@@ -62,13 +55,13 @@ impl NamedFile<'_> {
         syntax.or(checked).map(|problem| one_line(&problem, 160))
     }
 
-    fn refuse_line(&self, line: u32) -> Result<(), Refusal> {
+    fn refuse_line(&self, line: u32) -> Result<(), Error> {
         // A compiler may point just past the last line.
         if (1..=self.source.line_count() + 1).contains(&line) {
             return Ok(());
         }
-        Err(Refusal {
-            code: "bad_argument",
+        Err(Error {
+            code: Code::BadArgument,
             message: format!("{} has no line {line}", clip(self.path, 300)),
             hint: format!(
                 "Give a `line` from 1 to {}.",

@@ -2,9 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sno_syntax::{Code, Error};
 
+use super::Line;
 use super::ranking::{Hit, Query};
-use super::{Line, Refusal};
 use crate::Project;
 use crate::budget::{Draft, Fitted, counted, fit};
 use crate::source::{clip, fold};
@@ -44,11 +45,11 @@ pub fn search_code(
     project: &Project,
     written: &str,
     scope: Scope,
-) -> Result<Fitted<Matches>, Refusal> {
+) -> Result<Fitted<Matches>, Error> {
     let written = written.trim();
     if written.is_empty() || written.len() > MAX_QUERY_BYTES {
-        return Err(Refusal {
-            code: "bad_argument",
+        return Err(Error {
+            code: Code::BadArgument,
             message: format!("`query` must hold 1 to {MAX_QUERY_BYTES} bytes of text"),
             hint: "Give a name, a phrase or a few words.".to_owned(),
         });

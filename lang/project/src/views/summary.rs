@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sno_syntax::{Code, Error};
 
-use super::{NamedFile, Refusal, shortfall};
+use super::{NamedFile, shortfall};
 use crate::budget::{Draft, Fitted, counted, fit};
 use crate::outline::{Item, Kind, Outline};
 use crate::source::{Language, clip};
@@ -34,10 +35,10 @@ pub struct SummaryItem {
     pub signature: Option<String>,
 }
 
-pub fn file_summary(file: &NamedFile) -> Result<Fitted<Summary>, Refusal> {
+pub fn file_summary(file: &NamedFile) -> Result<Fitted<Summary>, Error> {
     if !matches!(file.source.language, Language::Rust | Language::Synoema) {
-        return Err(Refusal {
-            code: "bad_argument",
+        return Err(Error {
+            code: Code::BadArgument,
             message: format!("{} is not a .rs or .sno file", clip(file.path, 300)),
             hint: "get_context_for_edit shows the lines of any text file.".to_owned(),
         });

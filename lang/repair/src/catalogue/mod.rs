@@ -1,4 +1,5 @@
-//! What each error code means, with a program that has it and that program mended.
+//! Explains each code: its cause, from the registry, and for the error of a program, one that has it
+//! and that program mended.
 //!
 //! `sno explain`, the daemon's `errors` resource and `docs/errors.md` all show this text.
 
@@ -6,12 +7,6 @@ mod checking;
 mod running;
 
 use sno_syntax::{Code, Stage};
-
-pub struct Entry {
-    pub code: Code,
-    pub cause: &'static str,
-    pub example: Example,
-}
 
 pub struct Example {
     /// The arguments of `sno` that show the error, before the file's name.
@@ -41,54 +36,66 @@ impl Example {
     }
 }
 
-const fn entry(code: Code, cause: &'static str, example: Example) -> Entry {
-    Entry {
-        code,
-        cause,
-        example,
+/// There is one for each code that [`Code::is_of_program`].
+pub fn example(code: Code) -> Option<&'static Example> {
+    let mut examples = checking::EXAMPLES.iter().chain(running::EXAMPLES);
+    let (_, example) = examples.find(|(shown, _)| *shown == code)?;
+    Some(example)
+}
+
+/// The code that a user means, who may write it in any case and with `-` for `_`.
+pub fn find(name: &str) -> Option<Code> {
+    name.trim().to_lowercase().replace('-', "_").parse().ok()
+}
+
+/// The code's entry as Markdown, under a heading of this level.
+pub fn markdown(code: Code, level: usize) -> String {
+    let mut text = format!("{} `{code}`\n\n{}\n", "#".repeat(level), code.cause());
+    let Some(example) = example(code) else {
+        return text;
+    };
+    let block = |title: &str, program: &str| format!("\n{title}:\n\n```\n{program}\n```\n");
+    if let Some((name, program)) = example.beside {
+        text += &block(&format!("`{name}`"), program);
     }
-}
-
-/// Every entry, in the order of [`Code::ALL`].
-pub fn entries() -> impl Iterator<Item = &'static Entry> {
-    checking::ENTRIES.iter().chain(running::ENTRIES)
-}
-
-/// Finds an entry by its code, which may be written in any case and with `-` for `_`.
-pub fn find(code: &str) -> Option<&'static Entry> {
-    let code = code.trim().to_lowercase().replace('-', "_");
-    entries().find(|entry| entry.code.as_str() == code)
-}
-
-impl Entry {
-    /// The entry as Markdown, under a heading of this level.
-    pub fn markdown(&self, level: usize) -> String {
-        let mut text = format!("{} `{}`\n\n{}\n", "#".repeat(level), self.code, self.cause);
-        let example = &self.example;
-        let block = |title: &str, code: &str| format!("\n{title}:\n\n```\n{code}\n```\n");
-        if let Some((name, code)) = example.beside {
-            text += &block(&format!("`{name}`"), code);
-        }
-        let title = format!("`sno {} main.sno` reports it for", example.command);
-        text + &block(&title, example.failing) + &block("Mended", example.mended)
-    }
+    let title = format!("`sno {} main.sno` reports it for", example.command);
+    text + &block(&title, example.failing) + &block("Mended", example.mended)
 }
 
 /// The text of `docs/errors.md`.
 pub fn page() -> String {
     let mut page = include_str!("opening.md").to_owned();
-    let mut stage = None;
-    for entry in entries() {
-        if stage.replace(entry.code.stage()) != stage {
-            page += match entry.code.stage() {
-                Stage::Text => "\n## Text\n",
-                Stage::Types => "\n## Names and types\n",
-                Stage::Warning => "\n## Warnings\n",
-                Stage::Run => "\n## Run time\n",
-                Stage::Limit => "\n## Limits\n",
-            };
+    for section in Code::ALL.chunk_by(|one, next| one.stage() == next.stage()) {
+        page += &format!("\n## {}\n", title(section[0].stage()));
+        if section[0].is_of_program() {
+            for &code in section {
+                page += &format!("\n{}", markdown(code, 3));
+            }
+        } else {
+            page += "\n| Code | Means |\n|---|---|\n";
+            for code in section {
+                page += &format!("| `{code}` | {} |\n", code.cause());
+            }
         }
-        page = page + "\n" + &entry.markdown(3);
     }
     page
+}
+
+fn title(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Text => "Text",
+        Stage::Types => "Names and types",
+        Stage::Warning => "Warnings",
+        Stage::Run => "Run time",
+        Stage::Limit => "Limits",
+        Stage::Outcome => "Results and tests",
+        Stage::Call => "Calls and commands",
+        Stage::Path => "Files and downloads",
+        Stage::Package => "Packages",
+        Stage::Search => "Search",
+        Stage::Model => "Language models",
+        Stage::Rule => "Rules",
+        Stage::Schema => "Schemas",
+        Stage::Installation => "Installation",
+    }
 }

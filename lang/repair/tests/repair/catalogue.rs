@@ -6,9 +6,11 @@ use sno_repair::catalogue;
 use sno_syntax::Code;
 
 #[test]
-fn every_code_has_one_entry() {
-    let codes: Vec<Code> = catalogue::entries().map(|entry| entry.code).collect();
-    assert_eq!(codes, Code::ALL);
+fn the_codes_of_programs_and_no_others_have_an_example() {
+    for &code in Code::ALL {
+        let has_example = catalogue::example(code).is_some();
+        assert_eq!(has_example, code.is_of_program(), "{code}");
+    }
 }
 
 #[test]

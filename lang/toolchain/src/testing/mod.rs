@@ -266,7 +266,7 @@ pub fn error_lines(errors: &[Report]) -> String {
             _ => String::new(),
         };
         let place = error.span.map(|at| format!("{}:{}: ", at.line, at.col));
-        let (place, code, message) = (place.unwrap_or_default(), &error.code, &error.message);
+        let (place, code, message) = (place.unwrap_or_default(), error.code_name(), &error.message);
         let severity = if error.is_error() { "error" } else { "warning" };
         format!("{file}{place}{severity}[{code}]: {message}\n")
     };

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use sno_exec::Draws;
-use sno_syntax::Stage;
+use sno_syntax::{Code, Stage};
 
 use super::{Failure, Verdict};
 
@@ -154,11 +154,10 @@ impl Shrinker<'_> {
     }
 }
 
-fn error_code(failure: &Failure) -> Option<&str> {
-    failure.errors.first().map(|error| error.code.as_str())
+fn error_code(failure: &Failure) -> Option<Code> {
+    failure.errors.first().map(|error| error.code)
 }
 
 fn is_slow_to_repeat(failure: &Failure) -> bool {
-    let code = error_code(failure).and_then(|code| code.parse::<sno_syntax::Code>().ok());
-    code.is_some_and(|code| code.stage() == Stage::Limit)
+    error_code(failure).is_some_and(|code| code.stage() == Stage::Limit)
 }

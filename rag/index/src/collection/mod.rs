@@ -15,6 +15,7 @@ use sno_files::Stamp;
 pub use document::{Document, Origin, Version, embed};
 
 use crate::chunk::Chunk;
+use crate::error::stopped;
 use crate::shard::{Shard, Slot, vector};
 use crate::store::{Saved, Store};
 use crate::{Error, Observer, Result, Scope, parallel};
@@ -58,7 +59,7 @@ pub struct Summary {
 
 fn go_on(observer: &dyn Observer) -> Result<()> {
     match observer.is_cancelled() {
-        true => Err(sno_budget::Exceeded::Cancelled.into()),
+        true => Err(stopped(sno_budget::Exceeded::Cancelled)),
         false => Ok(()),
     }
 }

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use sno_embed::{CONFIG_FILE, Kind};
 use sno_packages::is_url;
+use sno_syntax::Code;
 
 use super::archive::unpack;
 use super::files::{Incoming, check_sum};
 use super::web::{self, Hub};
+use crate::error::io_error;
 use crate::{Error, Observer, Result, pack};
 
 /// An absolute path, a URL or a name on the hub. A folder that exists wins over a name.
@@ -30,7 +32,7 @@ fn is_hub_name(text: &str) -> bool {
 
 pub fn bad_model(origin: &str, cause: sno_embed::Error) -> Error {
     Error::new(
-        "bad_model",
+        Code::BadModel,
         format!("{origin} cannot be used as an embedding model: {cause}"),
         "Give a Model2Vec model, or a sentence encoder with onnx/model.onnx.",
     )
@@ -40,7 +42,7 @@ pub fn model(origin: &str, into: &Path, observer: &dyn Observer) -> Result<()> {
     let hub = is_hub_name(origin).then(Hub::from_environment);
     if hub.is_none() && !Path::new(origin).is_dir() {
         return Err(Error::new(
-            "not_found",
+            Code::NotFound,
             format!("There is no folder {origin}"),
             "Give a model's folder, or its name on the Hugging Face hub as OWNER/NAME.",
         ));
@@ -54,12 +56,12 @@ pub fn model(origin: &str, into: &Path, observer: &dyn Observer) -> Result<()> {
         promised.map_or(Ok(()), |promised| check_sum(path, &found, &promised))
     };
     fetch(CONFIG_FILE)?;
-    let config = fs::read(into.join(CONFIG_FILE)).map_err(Error::io("read", into))?;
+    let config = fs::read(into.join(CONFIG_FILE)).map_err(io_error("read", into))?;
     let kind = Kind::of_config(&config).map_err(|cause| bad_model(origin, cause))?;
     let is_missing = |outcome: &Result<()>| {
         outcome
             .as_ref()
-            .is_err_and(|error| error.code == "not_found")
+            .is_err_and(|error| error.code == Code::NotFound)
     };
     for part in kind.parts() {
         let mut outcomes = part.paths.iter().map(|path| fetch(path));
@@ -101,5 +103,5 @@ pub fn pack(origin: &str, into: &Path, observer: &dyn Observer) -> Result<()> {
     let archive = into.with_extension("tar.gz");
     open(address)?.save(&archive, observer)?;
     unpack(&archive, into)?;
-    fs::remove_file(&archive).map_err(Error::io("remove", &archive))
+    fs::remove_file(&archive).map_err(io_error("remove", &archive))
 }

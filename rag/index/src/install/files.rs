@@ -7,7 +7,9 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use sno_syntax::Code;
 
+use crate::error::{io_error, newer_format};
 use crate::{Error, Observer, Result};
 
 /// No file of a model or a pack may be larger.
@@ -52,7 +54,7 @@ pub fn check_sum(name: &str, found: &str, promised: &str) -> Result<()> {
         return Ok(());
     }
     Err(Error::new(
-        "checksum_mismatch",
+        Code::ChecksumMismatch,
         format!("The SHA-256 of {name} is {found}, but should be {promised:.64}"),
         "It was damaged or changed on the way. Fetch it again.",
     ))
@@ -71,10 +73,10 @@ impl Incoming<'_> {
         // Opening anything else, such as a FIFO, might wait for ever.
         let Some(found) = path.metadata().ok().filter(|found| found.is_file()) else {
             let message = format!("There is no file {}", path.display());
-            return Err(Error::new("not_found", message, "Check the path."));
+            return Err(Error::new(Code::NotFound, message, "Check the path."));
         };
         Ok(Incoming {
-            reader: Box::new(File::open(path).map_err(Error::io("read", path))?),
+            reader: Box::new(File::open(path).map_err(io_error("read", path))?),
             origin: path.display().to_string(),
             size: Some(found.len()),
         })
@@ -82,7 +84,7 @@ impl Incoming<'_> {
 
     /// Returns the SHA-256 of what was written.
     pub fn save(self, path: &Path, observer: &dyn Observer) -> Result<String> {
-        let unwritable = Error::io("write", path);
+        let unwritable = io_error("write", path);
         fs::create_dir_all(path.parent().unwrap_or(path)).map_err(&unwritable)?;
         let mut file = File::create(path).map_err(&unwritable)?;
         let stage = format!(
@@ -91,7 +93,7 @@ impl Incoming<'_> {
         );
         let failed = |why: String| {
             let message = format!("Cannot read {}: {why}", self.origin);
-            Error::new("download_failed", message, "Check it, and try again.")
+            Error::new(Code::DownloadFailed, message, "Check it, and try again.")
         };
         let (mut reader, mut buffer, mut done) = (Hashing::new(self.reader), vec![0; 256 << 10], 0);
         loop {
@@ -131,7 +133,7 @@ pub fn read_versioned<T: DeserializeOwned>(
         .filter(|format| *format > known)
     {
         let name = Path::new(path.file_name().unwrap_or_default());
-        return Err(Error::newer_format(name, format, known));
+        return Err(newer_format(name, format, known));
     }
     serde_json::from_slice(bytes).map_err(|cause| damaged(cause.to_string()))
 }

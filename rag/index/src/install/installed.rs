@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sno_config::Home;
 use sno_embed::Embedder;
+use sno_syntax::Code;
 
 use super::files::read_versioned;
 use crate::{Error, Result};
@@ -58,7 +59,7 @@ pub(crate) fn link_stamp(home: &Home) -> LinkStamp {
 
 fn damaged(folder: &Path, why: impl std::fmt::Display) -> Error {
     Error::new(
-        "bad_install",
+        Code::BadInstall,
         format!(
             "What is installed in {} cannot be used: {why}",
             folder.display()

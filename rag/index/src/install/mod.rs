@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use sno_config::Home;
 use sno_embed::Embedder;
+use sno_syntax::Code;
 
 pub use fetch::pack as fetch_pack;
 pub use installed::{Installed, ModelRecord, PackRecord, Record};
@@ -24,6 +25,7 @@ pub(crate) use installed::{LinkStamp, link_stamp};
 pub use status::{ModelStatus, Status, status};
 
 use crate::chunk::outline::slug;
+use crate::error::io_error;
 use crate::library::{self, Library};
 use crate::{Error, Observer, Result, Unobserved, digest, lock, pack};
 use installed::{CURRENT, FORMAT, MODEL, PACK, RECORD, VERSIONS};
@@ -57,10 +59,10 @@ impl<'a> Installer<'a> {
     pub fn new(home: &'a Home, observer: &'a dyn Observer) -> Result<Installer<'a>> {
         let versions = home
             .create_dir(VERSIONS)
-            .map_err(Error::io("make a folder in", home.path()))?;
+            .map_err(io_error("make a folder in", home.path()))?;
         let path = home.join(LOCK);
         let locked = File::create(&path).and_then(|file| file.lock().map(|()| file));
-        let _lock = locked.map_err(Error::io("lock", &path))?;
+        let _lock = locked.map_err(io_error("lock", &path))?;
         Ok(Installer {
             home,
             versions,
@@ -79,7 +81,7 @@ impl<'a> Installer<'a> {
     pub fn update(&self) -> Result<Outcome> {
         let Some(Installed { record, .. }) = Installed::current(self.home)? else {
             return Err(Error::new(
-                "rag_index_missing",
+                Code::RagIndexMissing,
                 "No model or pack is installed",
                 "Run `sno rag install`.",
             ));
@@ -92,26 +94,26 @@ impl<'a> Installer<'a> {
     pub fn remove(&self) -> Result<bool> {
         let link = self.versions.join(CURRENT);
         let was_installed = link.symlink_metadata().is_ok();
-        delete(&link).map_err(Error::io("remove", &link))?;
+        delete(&link).map_err(io_error("remove", &link))?;
         self.prune(&[]);
         Ok(was_installed)
     }
 
     fn install_from(&self, model: Option<&str>, pack: Option<&str>) -> Result<Outcome> {
         let old = match Installed::current(self.home) {
-            Err(error) if error.code == "newer_format" => return Err(error),
+            Err(error) if error.code == Code::NewerFormat => return Err(error),
             readable => readable.ok().flatten(),
         };
         let staging = self.versions.join(STAGING);
         let cleared = delete(&staging).and_then(|()| fs::create_dir(&staging));
-        cleared.map_err(Error::io("make", &staging))?;
+        cleared.map_err(io_error("make", &staging))?;
         let outcome = self
             .stage(&staging, old.as_ref(), model, pack)
             .and_then(|record| {
                 let is_new = old.as_ref().is_none_or(|old| old.record != record);
                 let folder = self
                     .make_current(&staging, &record)
-                    .map_err(Error::io("install into", &self.versions))?;
+                    .map_err(io_error("install into", &self.versions))?;
                 let installed = Installed { folder, record };
                 Ok(Outcome { installed, is_new })
             });
@@ -170,14 +172,14 @@ impl<'a> Installer<'a> {
         let (path, record) = (staging.join(RECORD), serde_json::json!(new.record));
         let written =
             fs::write(&path, format!("{record:#}\n")).and_then(|()| File::open(&path)?.sync_all());
-        written.map_err(Error::io("write", &path))?;
+        written.map_err(io_error("write", &path))?;
         Ok(new.record)
     }
 
     fn stage_pack(&self, origin: &str, folder: &Path) -> Result<PackRecord> {
         fetch::pack(origin, folder, self.observer)?;
         let chunks = pack::verify(folder)?.chunks;
-        let manifest = fs::read(folder.join(pack::MANIFEST)).map_err(Error::io("read", folder))?;
+        let manifest = fs::read(folder.join(pack::MANIFEST)).map_err(io_error("read", folder))?;
         Ok(PackRecord {
             origin: origin.to_owned(),
             chunks,

@@ -4,6 +4,7 @@ use std::env;
 use std::time::Duration;
 
 use sno_packages::url_label;
+use sno_syntax::Code;
 use ureq::http::Response;
 use ureq::{Agent, Body};
 
@@ -32,10 +33,10 @@ fn failure(url: &str, cause: ureq::Error) -> Error {
     let message = format!("Cannot fetch {}: {cause}", url_label(url));
     match cause {
         ureq::Error::StatusCode(401 | 403 | 404 | 410) => {
-            Error::new("not_found", message, "Check the name or the address.")
+            Error::new(Code::NotFound, message, "Check the name or the address.")
         }
         _ => Error::new(
-            "download_failed",
+            Code::DownloadFailed,
             message,
             "Check the network, and try again.",
         ),

@@ -9,9 +9,11 @@ use flate2::write::GzEncoder;
 use sno_config::Home;
 use sno_embed::Embedder;
 use sno_files::Policy;
+use sno_syntax::Code;
 
 use super::{CHUNKS, FILES, FORMAT, MANIFEST, Manifest, PackEmbedder, VECTORS};
 use crate::chunk::{self, Chunk};
+use crate::error::io_error;
 use crate::install::Installed;
 use crate::install::files::sha256;
 use crate::project::tree::{FileKind, Tree};
@@ -39,7 +41,7 @@ pub fn build(home: &Home, root: &Path, out: &Path, observer: &dyn Observer) -> R
             root.display()
         );
         return Err(Error::new(
-            "not_found",
+            Code::NotFound,
             message,
             "Hidden files, git-ignored files and private keys are left out.",
         ));
@@ -77,7 +79,7 @@ pub fn build(home: &Home, root: &Path, out: &Path, observer: &dyn Observer) -> R
             .zip(contents)
             .try_for_each(|(name, bytes)| replace(&out.join(name), bytes)),
     };
-    written.map_err(Error::io("write", out))?;
+    written.map_err(io_error("write", out))?;
     Ok(manifest)
 }
 
@@ -90,7 +92,7 @@ fn check_replaceable(out: &Path) -> Result<()> {
     let hint = format!("Give --out another folder, or remove {}.", taken.display());
     if !taken.ends_with(MANIFEST) {
         let message = format!("{} exists, and is no part of a pack", taken.display());
-        return Err(Error::new("already_exists", message, hint));
+        return Err(Error::new(Code::AlreadyExists, message, hint));
     }
     let manifest = super::manifest(out);
     manifest.map(drop).map_err(|error| Error { hint, ..error })

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use sno_syntax::Code;
 
 pub use build::build;
 pub(crate) use read::documents;
@@ -46,7 +47,11 @@ pub(crate) fn is_archive(name: &str) -> bool {
 
 pub(crate) fn damaged(why: String) -> Error {
     let hint = "Build it again with `sno build-index DIR --out PACK`, or fetch it again.";
-    Error::new("bad_pack", format!("The pack cannot be used: {why}"), hint)
+    Error::new(
+        Code::BadPack,
+        format!("The pack cannot be used: {why}"),
+        hint,
+    )
 }
 
 fn check_size(chunks: usize, bytes: u64) -> Result<()> {
@@ -59,7 +64,7 @@ fn check_size(chunks: usize, bytes: u64) -> Result<()> {
         MAX_CHUNKS_BYTES >> 20
     );
     Err(Error::new(
-        "bad_pack",
+        Code::BadPack,
         message,
         "Build it from fewer files.",
     ))

@@ -15,6 +15,7 @@ use sno_files::Policy;
 use sno_toolchain::FrontEnd;
 
 use crate::collection::Collection;
+use crate::error::stopped;
 use crate::{Observer, Result, indexes, store};
 use read::Reader;
 use tree::{Change, Tree};
@@ -119,7 +120,7 @@ impl Project {
             Err(exceeded) => {
                 self.tree.forget_layout();
                 self.index = Some(index);
-                return Err(exceeded.into());
+                return Err(stopped(exceeded));
             }
         };
         if change == Change::Layout {

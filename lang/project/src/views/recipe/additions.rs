@@ -2,12 +2,12 @@
 //! line is searched for at every call, so that it stays right as the code moves.
 
 use memchr::memmem;
+use sno_syntax::{Code, Error};
 
 use super::{Recipe, Step, fitted};
 use crate::Project;
 use crate::budget::Fitted;
 use crate::source::Source;
-use crate::views::Refusal;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Addition {
@@ -118,15 +118,15 @@ const TYPE: Guide = Guide {
     check: "Give it functions (see add_builtin), and run `cargo test -p sno-tests`.",
 };
 
-pub fn addition(project: &Project, addition: Addition) -> Result<Fitted<Recipe>, Refusal> {
+pub fn addition(project: &Project, addition: Addition) -> Result<Fitted<Recipe>, Error> {
     // The checkout may be a folder of the project.
     let syntax = project
         .units()
         .iter()
         .find(|unit| unit.name == "sno-syntax");
     let Some(top) = syntax.and_then(|unit| unit.folder.strip_suffix("lang/syntax/")) else {
-        return Err(Refusal {
-            code: "not_a_snod_checkout",
+        return Err(Error {
+            code: Code::NotASnodCheckout,
             message: "This recipe extends the Synoema compiler, and the project is not a checkout of snod".to_owned(),
             hint: "Point the root at one with `--root DIR`. The task `fix_from_error` works in any project.".to_owned(),
         });

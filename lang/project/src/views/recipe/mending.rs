@@ -1,11 +1,11 @@
 //! The way from an error to the edit that mends it.
 
-use sno_syntax::{Origin, Report};
+use sno_syntax::{Error, Origin, Report};
 
 use super::{Recipe, Step, fitted};
 use crate::budget::{Fitted, counted};
 use crate::source::{Language, clip, one_line};
-use crate::views::{NamedFile, Refusal};
+use crate::views::NamedFile;
 
 const LINE_BYTES: usize = 160;
 const ADVICE_BYTES: usize = 300;
@@ -16,7 +16,7 @@ pub fn fix_from_error(
     file: Option<&NamedFile>,
     line: Option<u32>,
     last_error: Option<&Report>,
-) -> Result<Fitted<Recipe>, Refusal> {
+) -> Result<Fitted<Recipe>, Error> {
     let Some(file) = file else {
         let steps = last_error.map(|error| Step::anywhere(advice(error)));
         let last = "Call this again with the `file` and `line` that the error names, to get the place to edit.";
@@ -64,7 +64,7 @@ pub fn fix_from_error(
 
 fn advice(error: &Report) -> String {
     let [message, hint] = [&error.message, &error.llm_hint].map(|it| one_line(it, ADVICE_BYTES));
-    format!("{}: {message}. {hint}", clip(&error.code, 60))
+    format!("{}: {message}. {hint}", clip(error.code_name(), 60))
 }
 
 fn mend(file: &NamedFile, error: &Report) -> Step {
