@@ -4,6 +4,10 @@
 //! the answer. No rule of the language lives here, and no command needs a running daemon to check
 //! or run a program.
 
+// First, so that its macros hide the standard ones in every other module.
+#[macro_use]
+mod print;
+
 mod daemon;
 mod input;
 mod language;
@@ -69,7 +73,6 @@ pub fn main() -> ExitCode {
     if Path::new(&started_as).ends_with(service::DAEMON) {
         return daemon::main();
     }
-    output::end_quietly_on_closed_pipe();
     let thread = std::thread::Builder::new()
         .name("sno".to_owned())
         .stack_size(sno_syntax::STACK_BYTES);

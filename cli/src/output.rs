@@ -93,21 +93,3 @@ pub fn bad_setting(error: SettingError) -> ExitCode {
     let error = setting_error(error);
     wrong_call(error.code, error.message, error.hint)
 }
-
-/// Lets commands use `println!` when the reader may leave early, as `head` does.
-///
-/// Restoring `SIGPIPE` would do the same, but would also end a program whose socket has closed.
-pub(crate) fn end_quietly_on_closed_pipe() {
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        let message = panic.payload_as_str().unwrap_or_default();
-        if message.contains("Broken pipe") {
-            std::process::exit(i32::from(message.contains("stderr")));
-        }
-        if message.starts_with("failed printing to stdout") {
-            eprintln!("error: {message}");
-            std::process::exit(1);
-        }
-        report_panic(panic);
-    }));
-}

@@ -41,9 +41,7 @@ pub fn run(args: Args) -> Status {
         None => sno_rules::compile(&source.program, Tier::Floats),
     })?;
     let rule = device.rule(args.rule.as_deref()).map_err(|error| {
-        let hint = error
-            .llm_hint
-            .replace("Name the rule to run", "Choose one with `--rule`");
+        let hint = format!("Choose one with `--rule`: {}.", device.rule_names());
         output::wrong_call(error.code, error.message, hint)
     })?;
     let is_read = |path: &&PathBuf| {

@@ -145,10 +145,15 @@ impl Device {
             ),
         };
         found.ok_or_else(|| {
-            let names: Vec<_> = self.rules.iter().take(40).map(|rule| &*rule.name).collect();
-            let hint = format!("Name the rule to run: {}.", names.join(", "));
+            let hint = format!("Name the rule to run: {}.", self.rule_names());
             error(code, message, hint)
         })
+    }
+
+    /// The rules to choose from, as a list for a hint.
+    pub fn rule_names(&self) -> String {
+        let names: Vec<_> = self.rules.iter().take(40).map(|rule| &*rule.name).collect();
+        names.join(", ")
     }
 
     /// Whether any rule drives or reads a pin.

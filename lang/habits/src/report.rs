@@ -50,11 +50,7 @@ pub(crate) fn rewrite(
         .get(span.range())
         .filter(|word| (1..=20).contains(&word.len()))
     {
-        Some(word)
-            if first.habit.is_certain
-                && !first.habit.message.contains('`')
-                && !word.contains('`') =>
-        {
+        Some(word) if first.habit.quotes_word && !word.contains('`') => {
             format!("{}: found `{word}`", first.habit.message)
         }
         _ => first.habit.message.to_owned(),
