@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sno_exec::{Job, Patience, Stop};
+use sno_exec::{FuelLimit, Job, Stop};
 use sno_lower::{Lowering, Options};
 use sno_syntax::Code;
 use sno_types::{Mode, NoImports, Source};
@@ -107,12 +107,12 @@ pub fn exercise(lowering: &Lowering, source: &str) -> Result<bool, String> {
             };
             sno_ir::check(&lowered.module).map_err(|error| format!("ill-formed IR: {error:?}"))?;
             let (Some(ending), transcript) =
-                sno_exec::interpret(&sno_wasm::emit(&lowered.module), &job, Patience::Brief)
+                sno_exec::interpret(&sno_wasm::emit(&lowered.module), &job, FuelLimit::Brief)
             else {
                 continue;
             };
             match ending.result {
-                Err(Stop::Internal(fault)) => return Err(fault),
+                Err(Stop::Internal(fault) | Stop::Trap(fault)) => return Err(fault),
                 Ok(_) if ending.leaked_bytes != Some(0) => {
                     return Err(format!("it leaked {:?}", ending.leaked_bytes));
                 }

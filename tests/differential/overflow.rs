@@ -1,6 +1,6 @@
 //! Each form of overflow check, and each way in which one is dropped, at the edges of Int.
 
-use sno_exec::{Callable, Failure, Job, Scalar, Stop};
+use sno_exec::{Failure, Host, Instance, Job, Module, Scalar, Stop};
 use sno_lower::{Exports, Goal, Lowering, Target};
 use sno_types::{Mode, NoImports, Source};
 
@@ -82,19 +82,19 @@ fn hold(form: (&str, Exact), guard: (&str, Guard)) {
         };
         let lowered = Lowering::new().lower_for(program, Exports::Rules(&rules), target);
         let wasm = sno_wasm::emit(&lowered.unwrap().module);
+        let job = Job::default();
+        let module = Module::new(&wasm, job.limits.into()).unwrap();
         for name in &names {
-            let (rule, job) = (Callable::new(&wasm, name, 1 << 16).unwrap(), Job::default());
             for (a, b) in EDGES.into_iter().flat_map(|a| EDGES.map(|b| (a, b))) {
                 let expected = match (guard.1(a, b), form.1(a.into(), b.into())) {
                     (false, _) => Ok(7),
                     (true, None) => Err(Failure::DivisionByZero),
                     (true, Some(exact)) => exact.try_into().or(Err(Failure::IntegerOverflow)),
                 };
-                let found = match rule.call(&[a, b].map(Scalar::Int), &job) {
+                let mut rule = Instance::new(&module, name, Host::for_trial(&job)).unwrap();
+                let found = match rule.call(&[a, b].map(Scalar::Int)) {
                     Ok(Scalar::Int(number)) => Ok(number),
-                    Err(Stop::Failed { failure, .. }) => {
-                        Err(Failure::from_number(failure).unwrap())
-                    }
+                    Err(Stop::Failed { failure, .. }) => Err(failure),
                     other => panic!("{other:?}"),
                 };
                 assert_eq!(found, expected, "{name} {a} {b} as {goal:?} in\n{source}");

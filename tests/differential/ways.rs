@@ -6,20 +6,21 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
-use sno_exec::{Console, Ending, Failure, Job, Limits, MachineCode, Patience, Stop, Transcript};
+use sno_config::{Home, Settings};
+use sno_exec::{Console, Ending, FuelLimit, Job, Limits, MachineCode, Stop, Transcript};
 use sno_lower::{Lowering, Options};
-use sno_toolchain::{Emit, NativeTarget, build_native};
-use sno_types::{Mode, NoImports, Source};
+use sno_toolchain::{Emit, Mode, NativeTarget, Reach, Subject, Target, Toolchain};
 
 use crate::program::Sample;
 
 /// `source` holds all of `samples`.
 pub fn compare(lowering: &Lowering, source: &str, samples: &[Sample]) -> Result<(), String> {
-    let checked = sno_types::check(Source::text(source), Mode::Program, &mut NoImports);
+    let folder = tempfile::tempdir().unwrap();
+    let toolchain = Toolchain::in_process(&Settings::defaults(Home::at(folder.path())));
+    let checked = toolchain.check(&Subject::text(source), Mode::Program, &Reach::NoFiles);
     let program = checked
         .program()
         .ok_or_else(|| format!("{:#?}", checked.reports()[0]))?;
-    let folder = tempfile::tempdir().unwrap();
     for (optimise, emit) in [(false, Emit::PlainExe), (true, Emit::Exe)] {
         let options = Options {
             optimise,
@@ -32,10 +33,15 @@ pub fn compare(lowering: &Lowering, source: &str, samples: &[Sample]) -> Result<
         let wasm = sno_wasm::emit(&lowered.module);
         let machine_code = MachineCode::compile(&wasm, &Limits::default()).unwrap();
 
-        let built = build_native(&checked, "main.sno", NativeTarget::host(), emit)
-            .map_err(|errors| errors[0].message.clone())?;
+        let target = Target::Native {
+            name: "main.sno".to_owned(),
+            machine: NativeTarget::host(),
+            emit,
+        };
+        let built = toolchain.build(&checked, target, &());
+        let built = built.map_err(|error| format!("{error:?}"))?;
         let executable = folder.path().join(format!("{emit:?}"));
-        std::fs::write(&executable, built.bytes).unwrap();
+        std::fs::write(&executable, &built.bytes).unwrap();
         std::fs::set_permissions(&executable, PermissionsExt::from_mode(0o700)).unwrap();
 
         for sample in samples {
@@ -44,7 +50,7 @@ pub fn compare(lowering: &Lowering, source: &str, samples: &[Sample]) -> Result<
                 args: vec![sample.seed.to_string()],
                 ..Job::default()
             };
-            let (ending, transcript) = sno_exec::interpret(&wasm, &job, Patience::ToTheEnd);
+            let (ending, transcript) = sno_exec::interpret(&wasm, &job, FuelLimit::Full);
             judge(sample, ending.unwrap(), &transcript).map_err(blame("interpreted"))?;
 
             let console = Shared::default();
@@ -89,7 +95,7 @@ fn judge(sample: &Sample, ending: Ending, transcript: &Transcript) -> Result<(),
         }
         Ok(value) => Ok(value),
         Err(Stop::Failed { failure, .. }) => {
-            Err(format!("{:?}", Failure::from_number(failure).unwrap()))
+            Err(format!("{:?}", sno_toolchain::failure_code(failure)))
         }
         Err(other) => Err(format!("{other:?}")),
     };

@@ -80,7 +80,7 @@ fn result(checked: &Checked) -> Option<String> {
     };
     let wasm = sno_wasm::emit(&lowered.module);
     let (ending, transcript) =
-        sno_exec::interpret(&wasm, &Default::default(), sno_exec::Patience::ToTheEnd);
+        sno_exec::interpret(&wasm, &Default::default(), sno_exec::FuelLimit::Full);
     let own = lowered
         .sites
         .iter()

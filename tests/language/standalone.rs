@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output};
 
 use libtest_mimic::Failed;
-use sno_syntax::{Code, Origin, Report, Stage};
-use sno_toolchain::{Emit, Mode, NativeTarget, Program, Run, Tier, build_native, build_wasi};
+use sno_syntax::{Code, Origin, Stage};
+use sno_toolchain::{Emit, Mode, NativeTarget, Program, Run, Target, Tier};
 
 use crate::case::Case;
 use crate::in_repository;
@@ -25,7 +25,7 @@ impl Verifier {
     pub fn as_wasi(&self, case: &Case) -> Result<(), Failed> {
         let script = in_repository("tests/language/wasi.cjs");
         let runner = ["node", "--no-warnings", &script.to_string_lossy()];
-        self.standalone(case, &runner, |program| build_wasi(program, ENTRY))
+        self.standalone(case, &runner, Target::Wasi { name: ENTRY.into() })
     }
 
     fn as_executable(
@@ -35,24 +35,25 @@ impl Verifier {
         emulator: &str,
     ) -> Result<(), Failed> {
         let runner = (target != NativeTarget::host()).then_some(emulator);
-        self.standalone(case, runner.as_slice(), |program| {
-            build_native(program, ENTRY, target, Emit::Exe).map(|built| built.bytes)
-        })
+        let target = Target::Native {
+            name: ENTRY.into(),
+            machine: target,
+            emit: Emit::Exe,
+        };
+        self.standalone(case, runner.as_slice(), target)
     }
 
-    fn standalone(
-        &self,
-        case: &Case,
-        runner: &[&str],
-        build: impl Fn(&Program) -> Result<Vec<u8>, Vec<Report>>,
-    ) -> Result<(), Failed> {
+    fn standalone(&self, case: &Case, runner: &[&str], target: Target) -> Result<(), Failed> {
         let project = self.project(case, case.source.as_bytes())?;
         let program = self
             .toolchain
             .check(&project.subject, Mode::Program, &project.reach);
-        let output = match build(&program) {
-            Ok(bytes) => execute(case, &project, runner, &bytes)?,
-            Err(errors) => return Ok(compare_reports("errors", &case.errors, &errors)?),
+        let output = match self.toolchain.build(&program, target, &()) {
+            Ok(built) => execute(case, &project, runner, &built.bytes)?,
+            Err(error) => {
+                let errors = error.into_reports();
+                return Ok(compare_reports("errors", &case.errors, &errors)?);
+            }
         };
         let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8);
         let (stdout, stderr) = (stdout?, stderr?);

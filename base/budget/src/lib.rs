@@ -31,6 +31,13 @@ pub enum Exceeded {
     Memory(usize),
 }
 
+impl Exceeded {
+    /// Goes on stopping the work, from a caller that has caught it.
+    pub fn resume(self) -> ! {
+        resume_unwind(Box::new(self))
+    }
+}
+
 /// What a piece of work may use. The default allows everything.
 #[derive(Clone, Default)]
 pub struct Budget {

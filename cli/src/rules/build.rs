@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use sno_toolchain::{Emit, NativeTarget};
+use sno_toolchain::{BuildError, Emit, NativeTarget, Target};
 
-use super::Source;
+use super::CheckedFile;
 use super::files::{self, EXECUTABLE, PLAIN, in_the_way, write};
 use crate::language::Status;
 use crate::ours;
@@ -38,15 +38,21 @@ enum Kind {
 }
 
 pub fn run(args: Args) -> Status {
-    let source = Source::check(&args.file)?;
+    let source = CheckedFile::check(&args.file)?;
     let (emit, ending, mode) = match args.emit {
         Kind::Exe => (Emit::Exe, "", EXECUTABLE),
         Kind::Obj => (Emit::Obj, ".o", PLAIN),
         Kind::Ir => (Emit::Ir, "", PLAIN),
     };
-    sno_rules::check_safe_results(&source.program).map_err(|errors| source.fail(&errors))?;
-    let built = sno_toolchain::build_native(&source.program, &source.name, args.target, emit);
-    let built = source.compiled(built)?;
+    let (toolchain, program) = (&source.toolchain, &source.program);
+    sno_rules::check_safe_results(toolchain, program).map_err(|errors| source.fail(&errors))?;
+    let target = Target::Native {
+        name: source.name.clone(),
+        machine: args.target,
+        emit,
+    };
+    let built = toolchain.build(program, target, &());
+    let built = source.compiled(built.map_err(BuildError::into_reports))?;
     if emit == Emit::Ir && args.output.is_none() {
         print!("{}", String::from_utf8_lossy(&built.bytes));
         return Ok(());

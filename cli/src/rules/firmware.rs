@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use sno_rules::firmware::{self, FORMAT, MARK, MARKED_FILE, Project};
 use sno_rules::{Board, Pins};
 
-use super::{Source, board, files};
+use super::{CheckedFile, board, files};
 use crate::language::Status;
 
 #[derive(clap::Args)]
@@ -30,8 +30,9 @@ pub fn run(mut args: Args) -> Status {
     for pin in &args.extra_pins {
         args.target.pinout.allow(*pin);
     }
-    let source = Source::check(&args.file)?;
-    let project = source.compiled(firmware::project(&source.program, args.target))?;
+    let source = CheckedFile::check(&args.file)?;
+    let project = firmware::project(&source.toolchain, &source.program, args.target);
+    let project = source.compiled(project)?;
     source.print(&project.warnings);
     check_folder(&args.output, &project)?;
     for file in &project.files {

@@ -91,19 +91,21 @@ fn board() -> impl TypedValueParser<Value = Board> {
 }
 
 /// A checked file, with or without errors.
-struct Source {
+struct CheckedFile {
+    toolchain: Toolchain,
     program: Program,
     /// What errors call it.
     name: String,
 }
 
-impl Source {
-    fn check(file: &Path) -> Result<Source, ExitCode> {
+impl CheckedFile {
+    fn check(file: &Path) -> Result<CheckedFile, ExitCode> {
         let subject = read_subject(file)?;
         let toolchain = Toolchain::in_process(&output::settings()?);
-        Ok(Source {
+        Ok(CheckedFile {
             program: toolchain.check(&subject, Mode::Program, &Reach::Anywhere),
             name: display_name(file),
+            toolchain,
         })
     }
 

@@ -5,10 +5,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use sno_rules::{Board, Plot, Rule, Simulation, Tier, Totals, Value};
+use sno_rules::{Board, Plot, Rule, Scalar, Simulation, Tier, Totals};
 use sno_syntax::Code;
 
-use super::{Source, board, files};
+use super::{CheckedFile, board, files};
 use crate::input::display_name;
 use crate::language::Status;
 use crate::output::{self, ErrorFormat};
@@ -35,10 +35,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Status {
-    let source = Source::check(&args.file)?;
+    let source = CheckedFile::check(&args.file)?;
     let device = source.compiled(match args.target {
-        Some(board) => sno_rules::compile_for(&source.program, board),
-        None => sno_rules::compile(&source.program, Tier::Floats),
+        Some(board) => sno_rules::compile_for(&source.toolchain, &source.program, board),
+        None => sno_rules::compile(&source.toolchain, &source.program, Tier::Floats),
     })?;
     let rule = device.rule(args.rule.as_deref()).map_err(|error| {
         let hint = format!("Choose one with `--rule`: {}.", device.rule_names());
@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Status {
     }
 
     let failed = |error: Box<_>| source.fail(&[*error]);
-    let simulation = Simulation::new(&source.program, &device, rule, open(&args.input)?);
+    let simulation = Simulation::new(&device, rule, open(&args.input)?);
     let mut simulation = simulation.map_err(failed)?;
     if let Some(text) = &args.prev {
         simulation.prev = first_prev(rule, text)?;
@@ -112,7 +112,7 @@ fn open(path: &Path) -> Result<Box<dyn Read>, ExitCode> {
     Ok(Box::new(file))
 }
 
-fn first_prev(rule: &Rule, text: &str) -> Result<Value, ExitCode> {
+fn first_prev(rule: &Rule, text: &str) -> Result<Scalar, ExitCode> {
     let has_prev = rule.params.iter().any(|param| param.is_prev());
     rule.result.parse(text).filter(|_| has_prev).ok_or_else(|| {
         output::wrong_call(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sno_rules::{Board, Tier};
 use sno_syntax::Code;
 
-use super::{Source, board, files};
+use super::{CheckedFile, board, files};
 use crate::language::Status;
 use crate::{ours, output};
 
@@ -36,9 +36,10 @@ pub fn run(args: Args) -> Status {
         ));
     }
     let tier = asked.or(args.target.map(|board| board.tier));
-    let source = Source::check(&args.file)?;
-    let wasi = || sno_toolchain::build_wasi(&source.program, &source.name);
-    let wasm = source.compiled(sno_rules::wasm(&source.program, tier, args.target, wasi))?;
+    let source = CheckedFile::check(&args.file)?;
+    let (toolchain, program) = (&source.toolchain, &source.program);
+    let wasm = sno_rules::wasm(toolchain, program, &source.name, tier, args.target);
+    let wasm = source.compiled(wasm)?;
     let path = files::output_path(
         &source.program,
         &args.file,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use sno_repair::{DEFAULT_ROUNDS, Repair};
-use sno_toolchain::{Mode, Program, Reach, Subject, Toolchain};
+use sno_toolchain::{Program, Reach, RepairLoop, Toolchain};
 
 use super::files::Opened;
 use super::fix_with_model;
@@ -36,19 +36,15 @@ pub fn run(args: &Args) -> Status {
     if args.model.with_rag {
         return fix_with_model::run(&args.model, &file, settings, args.dry_run);
     }
-    let toolchain = Toolchain::in_process(&settings);
-    let check = |text: &str| {
-        let subject = Subject {
-            path: file.subject.path.clone(),
-            bytes: text.into(),
-        };
-        toolchain.check(&subject, Mode::Program, &Reach::Anywhere)
+    let repair_loop = RepairLoop {
+        toolchain: &Toolchain::in_process(&settings),
+        path: file.subject.path.clone(),
+        reach: Reach::Anywhere,
+        watch: &(),
     };
-    let repair = sno_repair::repair(file.source.text(), DEFAULT_ROUNDS, |text| {
-        check(text).reports()
-    });
+    let (repair, program) = repair_loop.repair(file.source.text(), DEFAULT_ROUNDS);
     file.deliver(&repair.text, args.dry_run)?;
-    conclude(&file, &repair, &check(&repair.text), args.dry_run)
+    conclude(&file, &repair, &program, args.dry_run)
 }
 
 /// Prints the errors that are left, which point into the mended text, and then the totals.

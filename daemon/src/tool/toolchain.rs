@@ -90,6 +90,10 @@ impl Watch for Call<'_> {
         self.connection
     }
 
+    fn checked(&self, was_cached: bool) {
+        self.note_cache(was_cached);
+    }
+
     fn still_running(&self, elapsed: Duration) {
         self.progress(elapsed.as_secs(), None, "running");
     }

@@ -6,9 +6,9 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use sno_rules::{Rule, Runner, Scalar, Tier, Value};
+use sno_rules::{Rule, Runner, Scalar, ScalarType, Tier};
 use sno_syntax::Code;
-use sno_toolchain::Program;
+use sno_toolchain::{Program, Toolchain};
 
 use crate::steps::{Inputs, Scale, around, sweep};
 use crate::thresholds::{self, Threshold};
@@ -40,15 +40,15 @@ pub struct Row {
     pub result: String,
 }
 
-pub fn of(program: &Program, warnings: &mut Vec<String>) -> Vec<Decisions> {
-    let Ok(device) = sno_rules::compile(program, Tier::Floats) else {
+pub fn of(toolchain: &Toolchain, program: &Program, warnings: &mut Vec<String>) -> Vec<Decisions> {
+    let Ok(device) = sno_rules::compile(toolchain, program, Tier::Floats) else {
         warnings
             .push("The rule needs an operating system, so its decisions were not tried.".into());
         return Vec::new();
     };
     let (code, started) = (program.sources.entry().text(), Instant::now());
     let table = |rule: &Rule| {
-        let runner = Runner::new(program, &device, rule).ok()?;
+        let runner = Runner::new(&device, rule).ok()?;
         let params = rule.params.iter().enumerate();
         let written =
             params.map(|(at, param)| thresholds::written(code, &rule.name, at, &param.name));
@@ -110,9 +110,9 @@ impl Explorer<'_> {
         let settings = self.settings(compared, &written, &pools);
 
         let mut rows = Vec::new();
-        for (at, param) in params().filter(|(_, param)| param.ty != Scalar::Unit) {
+        for (at, param) in params().filter(|(_, param)| param.ty != ScalarType::Unit) {
             let groups = match param.ty {
-                Scalar::Bool => self.best(&settings, at, &[0, 1]).into_iter().collect(),
+                ScalarType::Bool => self.best(&settings, at, &[0, 1]).into_iter().collect(),
                 _ => self.thresholds(&settings, at, &written[at], &pools[at]),
             };
             if !groups.iter().any(|group: &Vec<Inputs>| self.varies(group)) {
@@ -163,7 +163,7 @@ impl Explorer<'_> {
         let mut settings: Vec<Inputs> = Vec::new();
         for round in 0..SETTINGS_TRIED + ONE_SIDED_TRIED {
             let draw = |(at, param): (usize, &sno_rules::Param)| match param.ty {
-                Scalar::Bool => random.i64(0..=1),
+                ScalarType::Bool => random.i64(0..=1),
                 _ if round >= SETTINGS_TRIED && !compared[at].is_empty() => {
                     let one = compared[at][random.usize(..compared[at].len())];
                     self.scales[at].step(one.number) + one.sides[round % 2]
@@ -211,8 +211,8 @@ impl Explorer<'_> {
         let searched = settings.iter().take(SETTINGS_SEARCHED);
         let richest = searched.max_by_key(|setting| self.search(setting, at, pool).len());
         // A flag such as `prev` often chooses between two thresholds.
-        let flags =
-            (0..self.rule.params.len()).filter(|flag| self.rule.params[*flag].ty == Scalar::Bool);
+        let flags = (0..self.rule.params.len())
+            .filter(|flag| self.rule.params[*flag].ty == ScalarType::Bool);
         let flipped = flags
             .flat_map(|flag| richest.map(|setting| sweep(setting, flag, &[1 - setting[flag]])));
         let related: Vec<Inputs> = richest
@@ -280,7 +280,7 @@ impl Explorer<'_> {
     }
 
     fn varies(&mut self, group: &[Inputs]) -> bool {
-        let results: Vec<Value> = group
+        let results: Vec<Scalar> = group
             .iter()
             .filter_map(|inputs| self.call(inputs).ok())
             .collect();
@@ -289,16 +289,16 @@ impl Explorer<'_> {
 
     fn is_even_slope(&mut self, group: &[Inputs]) -> bool {
         let results: Vec<_> = group.iter().map(|inputs| self.call(inputs)).collect();
-        matches!(results[..], [Ok(Value::Int(a)), Ok(Value::Int(b)), Ok(Value::Int(c))]
+        matches!(results[..], [Ok(Scalar::Int(a)), Ok(Scalar::Int(b)), Ok(Scalar::Int(c))]
             if b.wrapping_sub(a) == c.wrapping_sub(b))
     }
 
-    fn values(&self, inputs: &Inputs) -> Vec<Value> {
+    fn values(&self, inputs: &Inputs) -> Vec<Scalar> {
         let scaled = self.scales.iter().zip(inputs);
         scaled.map(|(scale, steps)| scale.value(*steps)).collect()
     }
 
-    fn call(&mut self, inputs: &Inputs) -> Result<Value, Code> {
+    fn call(&mut self, inputs: &Inputs) -> Result<Scalar, Code> {
         if self.started.elapsed() > TIME {
             return Err(Code::Timeout);
         }
@@ -313,7 +313,7 @@ impl Explorer<'_> {
             (self.failure).or(result.err().filter(|code| *code != Code::ContractViolation));
         Row {
             threshold: threshold.to_owned(),
-            inputs: self.values(inputs).iter().map(Value::to_string).collect(),
+            inputs: self.values(inputs).iter().map(Scalar::to_string).collect(),
             result: match result {
                 Ok(result) => result.to_string(),
                 Err(code) => format!("trap: {code}"),

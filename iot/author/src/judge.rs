@@ -1,11 +1,15 @@
 //! Takes one reply as far as it goes: fixes, the check, the proof, and the board's module.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use sno_budget::Budget;
 use sno_rules::{Board, Rule, Tier};
 use sno_syntax::{Code, FileId, Report};
-use sno_toolchain::{Built, Emit, Mode, NativeTarget, Program, Reach, Subject, Toolchain, Watch};
+use sno_toolchain::{
+    Artifact, BuildError, Emit, NativeTarget, Program, Reach, RepairLoop, Subject, Target,
+    Toolchain, Watch,
+};
 use sno_verify::Finding;
 
 use crate::{Attempt, Decisions, Task, decisions, numbers};
@@ -30,7 +34,7 @@ pub struct Written {
     pub code: String,
     pub wasm: Vec<u8>,
     /// For a Linux board, the rules as C functions.
-    pub object: Option<Built>,
+    pub object: Option<Arc<Artifact>>,
     /// What the verifier found, a line for each function.
     pub verdicts: Vec<String>,
     pub decisions: Vec<Decisions>,
@@ -56,12 +60,13 @@ impl Judge<'_> {
     }
 
     fn stages(&self, attempt: &mut Attempt) -> Passed<Written> {
-        let check = |code: &str| {
-            self.toolchain
-                .check(&Subject::text(code), Mode::Program, &Reach::NoFiles)
+        let repair_loop = RepairLoop {
+            toolchain: self.toolchain,
+            path: None,
+            reach: Reach::NoFiles,
+            watch: &(),
         };
-        let rounds = sno_repair::DEFAULT_ROUNDS;
-        let repair = sno_repair::repair(&attempt.code, rounds, |code| check(code).reports());
+        let (repair, program) = repair_loop.repair(&attempt.code, sno_repair::DEFAULT_ROUNDS);
         attempt.fixed = repair.edits.into_iter().map(|edit| edit.message).collect();
         attempt.code = repair.text;
         if sno_syntax::parse(FileId(0), &attempt.code)
@@ -71,7 +76,6 @@ impl Judge<'_> {
             attempt.reached = Stage::Parsed;
         }
 
-        let program = check(&attempt.code);
         let rules = runnable_rules(&program)?;
         let name = rules[0].name.clone();
         attempt.reached = Stage::Checked;
@@ -81,22 +85,28 @@ impl Judge<'_> {
         let findings = sno_budget::exempt(|| own.enforce(|| self.verify(&attempt.code)))?;
         attempt.reached = Stage::Verified;
 
-        let wasi = || sno_toolchain::build_wasi(&program, &name);
+        let board = self.task.board;
         let wasm = sno_rules::wasm(
+            self.toolchain,
             &program,
-            Some(self.task.board.tier),
-            Some(self.task.board),
-            wasi,
+            &name,
+            Some(board.tier),
+            Some(board),
         )?;
-        let native = |target| {
-            self.toolchain
-                .build_native(&program, &name, target, Emit::Obj, self.watch)
-        };
-        let object = native_target(self.task.board).map(native).transpose()?;
+        let mut object = None;
+        if let Some(machine) = native_target(board) {
+            let target = Target::Native {
+                name: name.clone(),
+                machine,
+                emit: Emit::Obj,
+            };
+            let built = self.toolchain.build(&program, target, self.watch);
+            object = Some(built.map_err(BuildError::into_reports)?);
+        }
         attempt.reached = Stage::Compiled;
 
         let mut warnings = numbers::missing(self.task.prompt, &attempt.code, &rules);
-        let decisions = decisions::of(&program, &mut warnings);
+        let decisions = decisions::of(self.toolchain, &program, &mut warnings);
         let of_compiler = program.warning_reports().into_iter();
         warnings.extend(of_compiler.map(|warning| format!("{}.", warning.message)));
         Ok(Written {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use sno_rules::{Scalar, Value};
+use sno_rules::{Scalar, ScalarType};
 
 use crate::thresholds::Threshold;
 
@@ -15,20 +15,20 @@ pub type Inputs = Vec<i64>;
 /// How one input's values are counted.
 #[derive(Clone, Copy)]
 pub struct Scale {
-    ty: Scalar,
+    ty: ScalarType,
     steps_in_one: f64,
 }
 
 impl Scale {
     /// Fine enough for each threshold to be a step.
-    pub fn new(ty: Scalar, thresholds: &[Threshold]) -> Scale {
+    pub fn new(ty: ScalarType, thresholds: &[Threshold]) -> Scale {
         let with = |steps_in_one| Scale { ty, steps_in_one };
-        if ty != Scalar::Float {
+        if ty != ScalarType::Float {
             return with(1.0);
         }
         let is_exact = |scale: &Scale| {
             let mut numbers = thresholds.iter().map(|threshold| threshold.number);
-            numbers.all(|number| scale.value(scale.step(number)) == Value::Float(number))
+            numbers.all(|number| scale.value(scale.step(number)) == Scalar::Float(number))
         };
         let mut scales = FLOAT_PLACES.map(|places| with(10f64.powi(places)));
         scales.find(is_exact).unwrap_or(with(1000.0))
@@ -44,12 +44,12 @@ impl Scale {
         sorted(numbers.map(|number| self.step(number)).collect())
     }
 
-    pub fn value(self, steps: i64) -> Value {
+    pub fn value(self, steps: i64) -> Scalar {
         match self.ty {
-            Scalar::Int => Value::Int(steps),
-            Scalar::Float => Value::Float(steps as f64 / self.steps_in_one),
-            Scalar::Bool => Value::Bool(steps != 0),
-            Scalar::Unit => Value::Unit,
+            ScalarType::Int => Scalar::Int(steps),
+            ScalarType::Float => Scalar::Float(steps as f64 / self.steps_in_one),
+            ScalarType::Bool => Scalar::Bool(steps != 0),
+            ScalarType::Unit => Scalar::Unit,
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use sno_rules::{Param, Rule, Runner, Scalar, Tier, Value};
+use sno_rules::{Param, Rule, Runner, Scalar, ScalarType, Tier};
+use sno_toolchain::Toolchain;
 
 /// With more combinations than this, as many are drawn at random.
 const MAX_ROWS: usize = 20_000;
@@ -12,25 +13,26 @@ const MAX_ROWS: usize = 20_000;
 ///
 /// Names do not count, nor do inputs that the reference refuses. The candidate may refuse only
 /// values that are far from the reference's numbers, as a sensor's range does.
-pub fn difference(reference: &str, candidate: &str) -> Option<String> {
-    compare(reference, candidate).err()
+pub fn difference(toolchain: &Toolchain, reference: &str, candidate: &str) -> Option<String> {
+    compare(toolchain, reference, candidate).err()
 }
 
-fn compare(reference: &str, candidate: &str) -> Result<(), String> {
-    let (expected, found) = (sno_rules::check(reference), sno_rules::check(candidate));
-    let compile = |checked, whose| {
-        let device = sno_rules::compile(checked, Tier::Floats).ok();
+fn compare(toolchain: &Toolchain, reference: &str, candidate: &str) -> Result<(), String> {
+    let compile = |code, whose| {
+        let program = sno_rules::check(toolchain, code);
+        let device = sno_rules::compile(toolchain, &program, Tier::Floats).ok();
         device.ok_or_else(|| format!("The {whose} is no rule for a device"))
     };
-    let (expected_device, found_device) =
-        (compile(&expected, "reference")?, compile(&found, "reply")?);
+    let (expected_device, found_device) = (
+        compile(reference, "reference")?,
+        compile(candidate, "reply")?,
+    );
     let (expected_rule, found_rule) = (&expected_device.rules[0], &found_device.rules[0]);
     let order =
         align(expected_rule, found_rule).ok_or("It takes other inputs than the reference")?;
     let mut expected =
-        Runner::new(&expected, &expected_device, expected_rule).map_err(|error| error.message)?;
-    let mut found =
-        Runner::new(&found, &found_device, found_rule).map_err(|error| error.message)?;
+        Runner::new(&expected_device, expected_rule).map_err(|error| error.message)?;
+    let mut found = Runner::new(&found_device, found_rule).map_err(|error| error.message)?;
 
     let near = around(reference);
     let mut all = &near | &around(candidate);
@@ -41,7 +43,7 @@ fn compare(reference: &str, candidate: &str) -> Result<(), String> {
             let Ok(wanted) = expected.call(&inputs) else {
                 continue;
             };
-            let reordered: Vec<Value> = order.iter().map(|&at| inputs[at]).collect();
+            let reordered: Vec<Scalar> = order.iter().map(|&at| inputs[at]).collect();
             let given = match found.call(&reordered) {
                 Ok(given) if given == wanted => continue,
                 Ok(given) => given.to_string(),
@@ -103,18 +105,18 @@ fn around(code: &str) -> BTreeSet<i64> {
     values
 }
 
-fn rows(params: &[Param], tenths: &BTreeSet<i64>) -> Vec<Vec<Value>> {
+fn rows(params: &[Param], tenths: &BTreeSet<i64>) -> Vec<Vec<Scalar>> {
     let whole: BTreeSet<i64> = tenths.iter().map(|value| value / 10).collect();
     let values = |param: &Param| match param.ty {
-        Scalar::Int => whole.iter().copied().map(Value::Int).collect(),
-        Scalar::Float => tenths
+        ScalarType::Int => whole.iter().copied().map(Scalar::Int).collect(),
+        ScalarType::Float => tenths
             .iter()
-            .map(|&value| Value::Float(value as f64 / 10.0))
+            .map(|&value| Scalar::Float(value as f64 / 10.0))
             .collect(),
-        Scalar::Bool => vec![Value::Bool(false), Value::Bool(true)],
-        Scalar::Unit => vec![Value::Unit],
+        ScalarType::Bool => vec![Scalar::Bool(false), Scalar::Bool(true)],
+        ScalarType::Unit => vec![Scalar::Unit],
     };
-    let columns: Vec<Vec<Value>> = params.iter().map(values).collect();
+    let columns: Vec<Vec<Scalar>> = params.iter().map(values).collect();
     let count = columns.iter().map(Vec::len).fold(1, usize::saturating_mul);
     let mut rng = Rng::with_seed(0);
     let row = |number: usize| {
@@ -123,7 +125,7 @@ fn rows(params: &[Param], tenths: &BTreeSet<i64>) -> Vec<Vec<Value>> {
         } else {
             number
         };
-        let cell = |column: &Vec<Value>| {
+        let cell = |column: &Vec<Scalar>| {
             let value = column[rest % column.len()];
             rest /= column.len();
             value

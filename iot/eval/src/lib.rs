@@ -111,7 +111,7 @@ fn score(pipeline: &Pipeline, board: Board, case: &Pair) -> Result<Score, Box<Re
         attempts: outcome.attempts.len(),
         code: last.code.clone(),
         fault: match &outcome.rule {
-            Some(rule) => difference(&case.code, &rule.code),
+            Some(rule) => difference(pipeline.toolchain, &case.code, &rule.code),
             None => Some(first_error().unwrap_or_default()),
         },
     })

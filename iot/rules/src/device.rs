@@ -1,66 +1,79 @@
 //! Compiles a program's rules to the module that a device runs.
 
+use std::sync::Arc;
+
+use sno_exec::Stop;
 use sno_ir::Module;
-use sno_lower::{Exports, Goal, Lowering, Platform, Target};
 use sno_syntax::{Code, Diagnostic, Report, Span};
-use sno_types::{Checked, Mode, NoImports, Source};
+use sno_toolchain::{Artifact, BuildError, Mode, Program, Reach, Subject, Target, Toolchain};
+use sno_types::Checked;
 
 use crate::pinout::{self, Pinout};
 use crate::safety::Audit;
 use crate::{Board, Result, Rule, Tier, check_safe_results, error, rules};
 
+type Compiled<T> = std::result::Result<T, Vec<Report>>;
+
 /// A compiled module, which exports each rule under its own name.
-#[derive(Clone, Debug)]
-pub struct Device {
-    pub wasm: Vec<u8>,
+#[derive(Clone)]
+pub struct Device<'a> {
     pub rules: Vec<Rule>,
-    pub(crate) module: Module,
+    pub(crate) toolchain: &'a Toolchain,
+    pub(crate) program: Program,
+    artifact: Arc<Artifact>,
     /// Those of the board that it was compiled for.
     pub(crate) pinout: Pinout,
 }
 
 /// Checks a text that imports nothing.
-pub fn check(text: &str) -> Checked {
-    sno_types::check(Source::text(text), Mode::Program, &mut NoImports)
+pub fn check(toolchain: &Toolchain, text: &str) -> Program {
+    toolchain.check(&Subject::text(text), Mode::Program, &Reach::NoFiles)
 }
 
 /// Gives the program's own errors, if it has any. Tier 2 adds nothing to such a module.
-pub fn compile(checked: &Checked, tier: Tier) -> std::result::Result<Device, Vec<Report>> {
-    let device = lower(checked, tier)?;
-    check_safe_results(checked)?;
+pub fn compile<'a>(
+    toolchain: &'a Toolchain,
+    program: &Program,
+    tier: Tier,
+) -> Compiled<Device<'a>> {
+    let device = build(toolchain, program, tier)?;
+    check_safe_results(toolchain, program)?;
     Ok(device)
 }
 
 /// Also refuses a constant pin that the board cannot serve.
-pub fn compile_for(checked: &Checked, board: Board) -> std::result::Result<Device, Vec<Report>> {
-    compile(checked, board.tier)?.on(checked, board)
+pub fn compile_for<'a>(
+    toolchain: &'a Toolchain,
+    program: &Program,
+    board: Board,
+) -> Compiled<Device<'a>> {
+    compile(toolchain, program, board.tier)?.on(board)
 }
 
-fn lower(checked: &Checked, tier: Tier) -> std::result::Result<Device, Vec<Report>> {
-    let report = |error: &Diagnostic| checked.sources.report(error);
-    let Some(program) = checked.program() else {
-        return Err(checked.errors().map(report).collect());
-    };
-    let rules = rules(checked).map_err(|error| vec![report(&error)])?;
-    if rules.is_empty() {
-        return Err(vec![report(&no_rule(checked))]);
+/// As [`compile`], for a caller that checks the safe results itself.
+pub(crate) fn build<'a>(
+    toolchain: &'a Toolchain,
+    program: &Program,
+    tier: Tier,
+) -> Compiled<Device<'a>> {
+    let report = |error: &Diagnostic| vec![program.sources.report(error)];
+    if !program.is_valid() {
+        return Err(program.error_reports());
     }
-    let defs: Vec<_> = rules.iter().map(|rule| rule.def).collect();
-    let target = Target {
-        platform: Platform::Device {
-            floats: tier != Tier::Integers,
-        },
-        goal: Goal::Small,
-        ..Target::default()
+    let rules = rules(program).map_err(|error| report(&error))?;
+    if rules.is_empty() {
+        return Err(report(&no_rule(program)));
+    }
+    let target = Target::Device {
+        rules: rules.iter().map(|rule| rule.def).collect(),
+        floats: tier != Tier::Integers,
     };
-    let lower = || Lowering::new().lower_for(program, Exports::Rules(&defs), target);
-    let lowered =
-        sno_budget::catch_panic(lower).map_err(|_| vec![*internal("the compiler panicked")])?;
-    let module = lowered.map_err(|error| vec![report(&error)])?.module;
+    let artifact = toolchain.build(program, target, &());
     Ok(Device {
-        wasm: sno_wasm::emit(&module),
         rules,
-        module,
+        toolchain,
+        program: program.clone(),
+        artifact: artifact.map_err(BuildError::rejection)?,
         pinout: pinout::ANY,
     })
 }
@@ -71,26 +84,32 @@ pub fn may_be_wasi(checked: &Checked, tier: Option<Tier>) -> bool {
     tier.map_or_else(is_command, |tier| tier == Tier::Linux)
 }
 
-/// The module that `sno wasm` writes: a device's where that will do, and else the one from `wasi`.
+/// The module that `sno wasm` writes: a device's where that will do, and else one for WASI, whose
+/// errors call the entry file `name`.
 pub fn wasm(
-    checked: &Checked,
+    toolchain: &Toolchain,
+    program: &Program,
+    name: &str,
     tier: Option<Tier>,
     board: Option<Board>,
-    wasi: impl FnOnce() -> std::result::Result<Vec<u8>, Vec<Report>>,
-) -> std::result::Result<Vec<u8>, Vec<Report>> {
-    check_safe_results(checked)?;
-    match (lower(checked, tier.unwrap_or(Tier::Floats)), board) {
-        (Err(_), _) if may_be_wasi(checked, tier) => wasi(),
-        (device, Some(board)) => Ok(device?.on(checked, board)?.wasm),
-        (device, None) => Ok(device?.wasm),
+) -> Compiled<Vec<u8>> {
+    check_safe_results(toolchain, program)?;
+    match (
+        build(toolchain, program, tier.unwrap_or(Tier::Floats)),
+        board,
+    ) {
+        (Err(_), _) if may_be_wasi(program, tier) => {
+            let target = Target::Wasi { name: name.into() };
+            let artifact = toolchain.build(program, target, &());
+            Ok(artifact.map_err(BuildError::into_reports)?.bytes.clone())
+        }
+        (device, Some(board)) => Ok(device?.on(board)?.wasm().to_vec()),
+        (device, None) => Ok(device?.wasm().to_vec()),
     }
 }
 
 /// Fails with the errors, if there are any.
-pub(crate) fn refuse(
-    checked: &Checked,
-    errors: Vec<Diagnostic>,
-) -> std::result::Result<(), Vec<Report>> {
+pub(crate) fn refuse(checked: &Checked, errors: Vec<Diagnostic>) -> Compiled<()> {
     if errors.is_empty() {
         return Ok(());
     }
@@ -110,7 +129,11 @@ fn no_rule(checked: &Checked) -> Diagnostic {
     )
 }
 
-pub(crate) fn internal(cause: impl std::fmt::Display) -> Box<Report> {
+pub(crate) fn internal(stop: Stop) -> Box<Report> {
+    let cause = match stop {
+        Stop::Internal(cause) | Stop::Trap(cause) => cause,
+        limit => format!("{limit:?}"),
+    };
     error(
         Code::CompileError,
         format!("Internal error: {cause}"),
@@ -118,10 +141,19 @@ pub(crate) fn internal(cause: impl std::fmt::Display) -> Box<Report> {
     )
 }
 
-impl Device {
-    fn on(self, checked: &Checked, board: Board) -> std::result::Result<Device, Vec<Report>> {
+impl Device<'_> {
+    pub fn wasm(&self) -> &[u8] {
+        &self.artifact.bytes
+    }
+
+    pub(crate) fn module(&self) -> &Module {
+        let ir = self.artifact.ir.as_ref();
+        ir.expect("a device's artifact keeps its IR")
+    }
+
+    fn on(self, board: Board) -> Compiled<Self> {
         if board.tier != Tier::Linux {
-            refuse(checked, Audit::new(checked, &self, board).pin_errors())?;
+            refuse(&self.program, Audit::new(&self, board).pin_errors())?;
         }
         Ok(Device {
             pinout: board.pinout,
@@ -158,13 +190,13 @@ impl Device {
 
     /// Whether any rule drives or reads a pin.
     pub fn uses_pins(&self) -> bool {
-        let mut imports = self.module.imports.iter();
+        let mut imports = self.module().imports.iter();
         imports.any(|import| import.call.import_name().starts_with("gpio_"))
     }
 
     /// The bytes of memory below the module's heap, if it has a memory.
     pub(crate) fn static_bytes(&self) -> Option<u32> {
-        let segments = self.module.memory.as_ref()?.segments.iter();
+        let segments = self.module().memory.as_ref()?.segments.iter();
         let ends = segments.map(|segment| segment.address + segment.bytes.len() as u32);
         Some(ends.max().unwrap_or(0).next_multiple_of(16))
     }

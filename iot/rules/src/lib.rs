@@ -2,13 +2,13 @@
 //! recorded readings, and writes the firmware around them.
 //!
 //! ```text
-//! let checked = sno_rules::check("rule_hot celsius = celsius > 30");
-//! let device = sno_rules::compile(&checked, Tier::Integers)?;
-//! let mut runner = Runner::new(&checked, &device, device.rule(None)?)?;
-//! assert_eq!(runner.call(&[Value::Int(31)]), Ok(Value::Bool(true)));
+//! let program = sno_rules::check(&toolchain, "rule_hot celsius = celsius > 30");
+//! let device = sno_rules::compile(&toolchain, &program, Tier::Integers)?;
+//! let mut runner = Runner::new(&device, device.rule(None)?)?;
+//! assert_eq!(runner.call(&[Scalar::Int(31)]), Ok(Scalar::Bool(true)));
 //! ```
 //!
-//! It opens no file, and knows nothing of the daemon, proofs or native code. Its callers need a
+//! It opens no file, and knows nothing of the daemon, proofs or the lowering. Its callers need a
 //! thread with a stack of [`sno_syntax::STACK_BYTES`].
 
 mod board;
@@ -22,7 +22,6 @@ mod rule;
 mod run;
 mod safety;
 mod simulate;
-mod value;
 
 pub use board::{BOARDS, Board, Tier};
 pub use device::{Device, check, compile, compile_for, may_be_wasi, wasm};
@@ -31,10 +30,10 @@ pub use pinout::Pinout;
 pub use plot::Plot;
 pub use readings::{Reading, Readings};
 pub use rule::{Param, Rule, SafeState, rules};
-pub use run::{ENGINE, Pins, Runner, Trap};
+pub use run::{ENGINE, Pins, Runner};
 pub use safety::{check_safe_results, writers_of_inputs};
 pub use simulate::{Decision, Simulation, Table, Totals};
-pub use value::{Scalar, Value};
+pub use sno_exec::{Scalar, ScalarType};
 
 type Result<T> = std::result::Result<T, Box<sno_syntax::Report>>;
 

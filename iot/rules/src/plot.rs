@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 
-use crate::{Decision, Rule, Scalar, Value};
+use crate::{Decision, Rule, Scalar, ScalarType};
 
 /// When there are this many, neighbours merge. That leaves at least one for every two pixels.
 const MAX_COLUMNS: usize = 1024;
@@ -39,7 +39,7 @@ struct Column {
 pub struct Plot {
     title: String,
     /// The inputs, and then the result.
-    lanes: Vec<(String, Scalar)>,
+    lanes: Vec<(String, ScalarType)>,
     columns: Vec<Column>,
     rows: u64,
     rows_per_column: u64,
@@ -55,11 +55,11 @@ fn merged(earlier: Option<Range>, later: Option<Range>) -> Option<Range> {
     both.or(earlier).or(later)
 }
 
-fn point(value: Value) -> Option<Range> {
+fn point(value: Scalar) -> Option<Range> {
     let number = match value {
-        Value::Int(number) => number as f64,
-        Value::Bool(flag) => u8::from(flag).into(),
-        Value::Float(number) if number.is_finite() => number,
+        Scalar::Int(number) => number as f64,
+        Scalar::Bool(flag) => u8::from(flag).into(),
+        Scalar::Float(number) if number.is_finite() => number,
         _ => return None,
     };
     Some(Range {
@@ -145,7 +145,7 @@ impl Plot {
         let ((name, ty), top) = (&self.lanes[lane], TOP + LANE * lane as f64);
         let ranges = || self.columns.iter().map(|column| column.ranges[lane]);
         let (least, most) = match ranges().fold(None, merged) {
-            Some(all) if *ty != Scalar::Bool => (all.least, all.most),
+            Some(all) if *ty != ScalarType::Bool => (all.least, all.most),
             _ => (0.0, 1.0),
         };
         // Halved, so that the difference of any two Floats is finite.
@@ -272,10 +272,10 @@ fn seconds(time: &str) -> Option<f64> {
     Some(since_epoch.or_else(since_midnight)?.as_secs_f64())
 }
 
-fn label(value: f64, ty: Scalar) -> String {
+fn label(value: f64, ty: ScalarType) -> String {
     match (ty, value.to_string()) {
-        (Scalar::Unit, _) => String::new(),
-        (Scalar::Bool, _) => (value != 0.0).to_string(),
+        (ScalarType::Unit, _) => String::new(),
+        (ScalarType::Bool, _) => (value != 0.0).to_string(),
         (_, short) if short.len() <= 10 => short,
         _ if (0.01..1e6).contains(&value.abs()) => format!("{value:.3}"),
         _ => format!("{value:.3e}"),

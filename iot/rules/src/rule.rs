@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use sno_syntax::ast::{self, Decl, PatternKind};
 use sno_syntax::{Code, Diagnostic, Span};
-use sno_types::{Checked, DefId, Program, SafePin, TypeId, TypeView};
+use sno_types::{Checked, DefId, Literal, Program, SafePin, TypeId, TypeView};
 
-use crate::{Pins, Scalar, Value};
+use crate::{Pins, Scalar, ScalarType};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
@@ -14,7 +14,7 @@ pub struct Rule {
     pub def: DefId,
     pub span: Span,
     pub params: Vec<Param>,
-    pub result: Scalar,
+    pub result: ScalarType,
     /// What its `--- safe:` lines say.
     pub(crate) declared: sno_types::SafeState,
 }
@@ -23,13 +23,13 @@ pub struct Rule {
 pub struct Param {
     /// The first name that an equation gives it, or else `arg1`, `arg2` and so on.
     pub name: String,
-    pub ty: Scalar,
+    pub ty: ScalarType,
 }
 
 /// What a rule's outputs become after a trap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SafeState {
-    pub result: Value,
+    pub result: Scalar,
     /// Each pin's level. Any other pin that the rule has written goes low.
     pub pins: Vec<(u8, bool)>,
 }
@@ -80,17 +80,27 @@ fn rule(program: &Program, def: DefId, function: ast::Function) -> Result<Rule, 
     })
 }
 
-fn scalar(program: &Program, ty: TypeId) -> Option<Scalar> {
+fn scalar(program: &Program, ty: TypeId) -> Option<ScalarType> {
     match program.view(ty) {
         TypeView::Int
         | TypeView::Variable {
             fallback: sno_types::Fallback::Int,
             ..
-        } => Some(Scalar::Int),
-        TypeView::Bool => Some(Scalar::Bool),
-        TypeView::Float => Some(Scalar::Float),
-        TypeView::Unit => Some(Scalar::Unit),
+        } => Some(ScalarType::Int),
+        TypeView::Bool => Some(ScalarType::Bool),
+        TypeView::Float => Some(ScalarType::Float),
+        TypeView::Unit => Some(ScalarType::Unit),
         _ => None,
+    }
+}
+
+/// A safe result is never a character or a string.
+pub(crate) fn safe_result(literal: &Literal) -> Scalar {
+    match *literal {
+        Literal::Int(number) => Scalar::Int(number),
+        Literal::Bool(flag) => Scalar::Bool(flag),
+        Literal::Float(number) => Scalar::Float(number),
+        _ => Scalar::Unit,
     }
 }
 
@@ -106,7 +116,7 @@ fn param_name(function: &ast::Function, position: usize) -> String {
 impl Param {
     /// Whether its value comes from outside, as a reading does.
     pub fn is_input(&self) -> bool {
-        self.ty != Scalar::Unit && !self.is_prev()
+        self.ty != ScalarType::Unit && !self.is_prev()
     }
 
     pub fn is_prev(&self) -> bool {
@@ -154,9 +164,7 @@ impl Rule {
         };
         let result = self.declared.result.as_ref();
         Ok(SafeState {
-            result: result.map_or(self.result.zero(), |(literal, _)| {
-                Value::of_literal(literal)
-            }),
+            result: result.map_or(self.result.zero(), |(literal, _)| safe_result(literal)),
             pins: self
                 .declared
                 .pins

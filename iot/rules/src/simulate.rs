@@ -4,17 +4,16 @@ use std::fmt::{self, Write as _};
 use std::io::{self, Read, Write};
 
 use sno_syntax::Code;
-use sno_types::Checked;
 
-use crate::{Device, ENGINE, Pins, Reading, Readings, Result, Rule, Runner, SafeState, Value};
+use crate::{Device, ENGINE, Pins, Reading, Readings, Result, Rule, Runner, SafeState, Scalar};
 
 /// What became of one row.
 pub struct Decision<'a> {
     pub reading: &'a Reading,
     /// One for each parameter. Empty when the row could not be read.
-    pub args: &'a [Value],
+    pub args: &'a [Scalar],
     /// The error starts with its code, as in `contract_violation: ...`.
-    pub result: std::result::Result<Value, String>,
+    pub result: std::result::Result<Scalar, String>,
     pub pins: Pins,
 }
 
@@ -35,17 +34,17 @@ pub struct Simulation<'a, R> {
     readings: Readings<R>,
     safe: SafeState,
     uses_pins: bool,
-    args: Vec<Value>,
+    args: Vec<Scalar>,
     /// What `prev` gets: zero at first, and then the last result. A trap leaves it as it is.
-    pub prev: Value,
+    pub prev: Scalar,
     pub totals: Totals,
 }
 
 impl<'a, R: Read> Simulation<'a, R> {
-    pub fn new(checked: &'a Checked, device: &Device, rule: &'a Rule, csv: R) -> Result<Self> {
+    pub fn new(device: &'a Device<'a>, rule: &'a Rule, csv: R) -> Result<Self> {
         let safe = rule.safe_state();
-        let safe = safe.map_err(|error| checked.sources.report(&error))?;
-        let mut runner = Runner::new(checked, device, rule)?;
+        let safe = safe.map_err(|error| device.program.sources.report(&error))?;
+        let mut runner = Runner::new(device, rule)?;
         // A board starts with the declared pins of all its rules.
         for state in device.rules.iter().flat_map(Rule::safe_state) {
             runner.pins.make_safe(&state);
@@ -83,7 +82,7 @@ impl<'a, R: Read> Simulation<'a, R> {
             let args = self.rule.params.iter().filter_map(|param| match param {
                 _ if param.is_input() => inputs.next(),
                 _ if param.is_prev() => Some(self.prev),
-                _ => Some(Value::Unit),
+                _ => Some(Scalar::Unit),
             });
             self.args.extend(args);
             for (pin, level) in &reading.pins {
@@ -114,7 +113,7 @@ impl<'a, R: Read> Simulation<'a, R> {
                 .rule
                 .params
                 .iter()
-                .map(|param| param.ty != crate::Scalar::Unit)
+                .map(|param| param.ty != crate::ScalarType::Unit)
                 .collect(),
             has_pins: self.uses_pins,
             cell: String::new(),

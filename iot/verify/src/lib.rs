@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 
 use sno_syntax::Report;
 use sno_toolchain::{Mode, Reach, Subject, Toolchain, Watch};
-use sno_types::{Checked, DefId, Program};
+use sno_types::{DefId, Program};
 
 pub use finding::{Finding, Status, Witness};
 use subject::Candidate;
@@ -55,12 +55,13 @@ pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
         .toolchain
         .check(input.subject, Mode::Program, input.reach);
     let program = checked.program().ok_or_else(|| checked.error_reports())?;
-    sno_rules::check_safe_results(&checked)?;
+    sno_rules::check_safe_results(input.toolchain, &checked)?;
     for rule in sno_rules::rules(&checked).unwrap_or_default() {
         rule.check_prev()
             .map_err(|error| vec![checked.sources.report(&error)])?;
     }
     let file = File {
+        toolchain: input.toolchain,
         checked: &checked,
         program,
         writers_of_inputs: OnceCell::new(),
@@ -118,7 +119,8 @@ pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
 
 /// What the functions of one file share.
 struct File<'a> {
-    checked: &'a Checked,
+    toolchain: &'a Toolchain,
+    checked: &'a sno_toolchain::Program,
     program: &'a Program,
     /// Found when the first rule that writes a pin asks.
     writers_of_inputs: OnceCell<Option<Vec<DefId>>>,
@@ -129,7 +131,7 @@ impl File<'_> {
     fn may_write_an_input(&self, rule: DefId) -> bool {
         let writers = self
             .writers_of_inputs
-            .get_or_init(|| sno_rules::writers_of_inputs(self.checked));
+            .get_or_init(|| sno_rules::writers_of_inputs(self.toolchain, self.checked));
         writers
             .as_ref()
             .is_none_or(|writers| writers.contains(&rule))

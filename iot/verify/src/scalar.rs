@@ -1,7 +1,7 @@
 //! Verifying a function whose parameters and result are Int, Bool, Float or `()`.
 
 use sno_syntax::{Code, Diagnostic, Span};
-use sno_toolchain::{Probed, Scalar};
+use sno_toolchain::Scalar;
 use sno_types::Checked;
 
 use crate::finding::{Finding, Status, Witness};
@@ -34,13 +34,13 @@ pub fn verify(
     candidate: &Candidate,
     effort: Effort,
     clock: &Clock,
-) -> Probed<Finding> {
+) -> Result<Finding, Box<sno_syntax::Report>> {
     let (checked, program) = (file.checked, file.program);
     let mut verifier = Verifier {
         file,
         checked,
         candidate,
-        trials: Trials::new(checked, candidate)?,
+        trials: Trials::new(file.toolchain.probe(checked, candidate.id)?, candidate),
         clock,
     };
     if effort == Effort::Glance {

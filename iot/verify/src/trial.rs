@@ -1,8 +1,7 @@
 //! Running the compiled function: to confirm what the solver found, and to test it.
 
 use sno_syntax::{Code, Diagnostic, Stage};
-use sno_toolchain::{Probe, Probed, Scalar};
-use sno_types::Checked;
+use sno_toolchain::{Probe, Scalar};
 
 use crate::Effort;
 use crate::inputs::{self, Random};
@@ -53,12 +52,12 @@ pub struct Tally {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(checked: &'a Checked, candidate: &'a Candidate<'a>) -> Probed<Trials<'a>> {
-        Ok(Trials {
+    pub fn new(probe: Probe<'a>, candidate: &'a Candidate<'a>) -> Trials<'a> {
+        Trials {
             candidate,
-            probe: Probe::new(checked, candidate.id)?,
+            probe,
             blames_io: false,
-        })
+        }
     }
 
     /// A rule with `prev` is called a second time, with its own result.

@@ -11,7 +11,7 @@ use wasmtime::{
 };
 
 use crate::host::{Host, Returned, with_signature};
-use crate::{Console, Ending, Job, Limits, Stop, huge_pages};
+use crate::{Console, Ending, Imports, Job, Limits, Stop, huge_pages};
 
 /// The stack that host calls may use below the program's deepest frame.
 const HOST_STACK_BYTES: usize = 2 << 20;
@@ -30,6 +30,8 @@ struct State<C> {
     host: Host<C>,
     memory: Option<Memory>,
     limits: StoreLimits,
+    /// Set by the host call that ends the run.
+    stop: Option<Stop>,
 }
 
 impl MachineCode {
@@ -84,13 +86,15 @@ impl MachineCode {
             host: Host::new(job, console),
             memory: None,
             limits: limits.build(),
+            stop: None,
         };
         let mut store = Store::new(self.module.engine(), state);
         store.limiter(|state| &mut state.limits);
         let outcome = if self.initial_memory_bytes() > job.limits.memory_bytes as u64 {
             Err(Stop::MemoryLimit)
         } else {
-            self.execute(&mut store).map_err(stop)
+            let outcome = self.execute(&mut store);
+            outcome.map_err(|error| store.data_mut().stop.take().unwrap_or_else(|| stop(error)))
         };
         store.into_data().host.end(outcome).0
     }
@@ -173,8 +177,10 @@ fn call_host<C: Console + 'static>(
         Some(memory) => memory.data_and_store_mut(&mut caller),
         None => (&mut [][..], caller.data_mut()),
     };
-    let answer = state.host.call(call, args, memory);
-    answer.ok_or_else(|| Error::msg("the program stopped"))
+    state.host.call(call, args, memory).map_err(|stop| {
+        state.stop = Some(stop);
+        Error::msg("the program stopped")
+    })
 }
 
 fn stop(error: Error) -> Stop {

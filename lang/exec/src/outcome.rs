@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Failure;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ending {
     /// The shown value of `main`.
@@ -31,12 +33,12 @@ impl From<Stop> for Ending {
     }
 }
 
-/// Why a run gave no value.
+/// Why a run or a call gave no value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stop {
-    /// The program stopped itself. `failure` is the number of a [`crate::Failure`].
+    /// The program stopped itself. A `site` of 0 is no place.
     Failed {
-        failure: i64,
+        failure: Failure,
         site: u32,
         message: String,
     },
@@ -51,6 +53,8 @@ pub enum Stop {
     OutputLimit,
     /// Nobody reads the output any more.
     OutputClosed,
+    /// The module trapped, in the engine's words. That is how a device's module fails.
+    Trap(String),
     /// The module is beyond what the engine accepts.
     TooComplex(String),
     /// A fault of the compiler or the engine, which no checked program should meet.

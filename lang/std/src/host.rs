@@ -1,5 +1,7 @@
 //! What a compiled program and its host agree on.
 
+pub use crate::shared::{Failure, PIN_COUNT};
+
 /// The module from which programs import host calls.
 pub const IMPORT_MODULE: &str = "sno";
 /// The exported linear memory.
@@ -139,38 +141,5 @@ impl HostCall {
             Some(name) => ("wasi_snapshot_preview1", name),
             None => (IMPORT_MODULE, name),
         }
-    }
-}
-
-/// Why a program stopped itself. The order is that of `Failure` in `intrinsics.sno`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Failure {
-    DivisionByZero,
-    NoMatch,
-    RuntimeError,
-    ContractViolation,
-    IoError,
-    PermissionDenied,
-    Deadlock,
-    MemoryLimit,
-    IntegerOverflow,
-}
-
-impl Failure {
-    /// The failure that [`HostCall::Fail`] was given.
-    pub fn from_number(number: i64) -> Option<Failure> {
-        use Failure::*;
-        let all = [
-            DivisionByZero,
-            NoMatch,
-            RuntimeError,
-            ContractViolation,
-            IoError,
-            PermissionDenied,
-            Deadlock,
-            MemoryLimit,
-            IntegerOverflow,
-        ];
-        all.into_iter().find(|failure| *failure as i64 == number)
     }
 }

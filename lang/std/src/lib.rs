@@ -4,6 +4,7 @@
 
 pub mod host;
 pub mod reference;
+mod shared;
 
 /// One file of the library. All files share one namespace.
 pub struct Source {
@@ -12,8 +13,11 @@ pub struct Source {
 }
 
 macro_rules! sources {
-    ($($name:literal)*) => {
-        &[$(Source { name: $name, text: include_str!(concat!("../sno/", $name, ".sno")) },)*]
+    ($($name:literal)* $(, $generated:expr)?) => {
+        &[
+            $(Source { name: $name, text: include_str!(concat!("../sno/", $name, ".sno")) },)*
+            $($generated)?
+        ]
     };
 }
 
@@ -22,7 +26,8 @@ pub const SOURCES: &[Source] = sources!(
     "intrinsics" "host" "memory"
     "basics" "numbers" "overflow" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
     "parse_number" "results" "maps" "json" "json_parser" "console" "files" "tasks"
-    "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing" "pins"
+    "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing" "pins",
+    Source { name: "shared", text: shared::TEXT }
 );
 
 /// The further files that a program needs when it runs with no engine around it.

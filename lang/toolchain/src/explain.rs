@@ -7,17 +7,15 @@ use sno_exec::{Failure, Job, Stop};
 use sno_syntax::{Code, Diagnostic, Report, Span};
 use sno_types::{Checked, DefId, Expr, ExprKind};
 
-use crate::hints;
+use crate::{Artifact, hints};
 
 /// The longest piece of source that a hint quotes.
 const MAX_QUOTE_CHARS: usize = 60;
 
 /// Makes an error of being stopped, and of a panic.
-pub(crate) fn guarded<T>(
-    work: impl FnOnce() -> Result<T, Box<Diagnostic>>,
-) -> Result<T, Box<Diagnostic>> {
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Box<Diagnostic>> {
     match sno_budget::catch_panic(|| sno_budget::catch(work)) {
-        Ok(Ok(result)) => result,
+        Ok(Ok(result)) => Ok(result),
         Ok(Err(exceeded)) => Err(stopped(exceeded).into()),
         Err(payload) => Err(panic(&*payload).into()),
     }
@@ -75,15 +73,16 @@ pub(crate) fn internal(cause: &str) -> Diagnostic {
 }
 
 /// What is known about the run that stopped.
-pub(crate) struct Scene<'a> {
+pub(crate) struct ErrorContext<'a> {
     pub checked: &'a Checked,
     pub job: &'a Job,
     /// Where the entry is defined. It takes the blame when no other place is known.
     pub entry: Span,
-    pub sites: &'a [Span],
+    /// What ran, which knows the places that failures name.
+    pub artifact: Option<&'a Artifact>,
 }
 
-impl Scene<'_> {
+impl ErrorContext<'_> {
     pub fn explain(&self, stop: Stop) -> Diagnostic {
         let limits = &self.job.limits;
         let (code, message, hint) = match stop {
@@ -92,7 +91,7 @@ impl Scene<'_> {
                 site,
                 message,
             } => return self.failure(failure, site, message),
-            Stop::Internal(cause) => return internal(&cause),
+            Stop::Internal(cause) | Stop::Trap(cause) => return internal(&cause),
             Stop::Timeout => (
                 Code::Timeout,
                 format!(
@@ -191,17 +190,13 @@ impl Scene<'_> {
         }
     }
 
-    fn failure(&self, number: i64, site: u32, message: String) -> Diagnostic {
-        let site = site.checked_sub(1);
-        let site = site.and_then(|index| self.sites.get(index as usize).copied());
+    fn failure(&self, failure: Failure, site: u32, message: String) -> Diagnostic {
+        let site = self.artifact.and_then(|artifact| artifact.site(site));
         let place = self.quote(site.unwrap_or(self.entry));
-        let hint = match Failure::from_number(number) {
-            None => return internal(&format!("failure {number}: {message}")),
-            Some(Failure::MemoryLimit) => return self.explain(Stop::MemoryLimit),
-            Some(failure) => hints::find(failure, hints::called(&place), &message),
+        let Some(hint) = hints::template(failure, &self.job.access) else {
+            return self.explain(Stop::MemoryLimit);
         };
-        let code = hints::code(hint.failure);
-        let hint = hint.template(&self.job.access).replace("{}", &place);
+        let (code, hint) = (hints::failure_code(failure), hint.replace("{}", &place));
         let error = Diagnostic::error(code, site.unwrap_or(self.entry), message, hint);
         match site.and_then(|span| self.missing_cases(span)) {
             Some(warning) if code == Code::NoMatch => error.with_note(&warning.message),

@@ -1,4 +1,4 @@
-//! Checks, runs and tests programs: the one implementation behind the daemon's tools and `sno`.
+//! Checks, builds, runs and tests programs: the one implementation behind the daemon's tools and `sno`.
 //!
 //! It joins the compiler to the engines, and owns what they must not: files, caches and worker
 //! processes. Every call blocks, and needs a thread with a stack of [`sno_syntax::STACK_BYTES`].
@@ -16,6 +16,7 @@ mod hints;
 mod loader;
 mod output;
 mod probe;
+mod repair_loop;
 mod run;
 pub mod testing;
 mod wording;
@@ -31,14 +32,16 @@ use sno_lower::Lowering;
 use sno_syntax::Report;
 
 pub use artifact_store::Stored;
-pub use build::{Built, Emit, build_native, build_wasi};
+pub use build::{Artifact, BuildError, Emit, Target};
 pub use cache::CacheStats;
 pub use check::{Program, Subject, Workspace};
 pub use explain::stopped_report;
 pub use front_end::FrontEnd;
+pub use hints::failure_code;
 pub use loader::{FileLoader, MAX_FILE_BYTES, Reach};
 pub use output::{Output, bounded, shorten};
-pub use probe::{Probe, Probed};
+pub use probe::Probe;
+pub use repair_loop::{RepairLoop, Tried};
 pub use run::{Outcome, Run, Tier, Watch};
 pub use sno_exec::{Access, Input, Job, Limits, PathError, PathProblem, Root, Scalar};
 pub use sno_files::Closed;
@@ -60,7 +63,7 @@ const CALL_BYTES: usize = 192 * MIB;
 pub struct Toolchain {
     settings: Settings,
     front_end: Arc<FrontEnd>,
-    artifacts: Cache<run::ArtifactKey, run::Artifact>,
+    artifacts: Cache<build::ArtifactKey, Artifact>,
     machine_code: CodeStore,
     stored: artifact_store::ArtifactStore,
     lowering: OnceLock<Lowering>,

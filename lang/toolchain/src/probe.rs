@@ -1,13 +1,14 @@
 //! Calls one function of a program with many inputs, and explains each failure.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use sno_exec::{Callable, Job, Limits, Scalar};
-use sno_lower::{Exports, Lowering, Target};
-use sno_syntax::{Diagnostic, Span};
-use sno_types::{Checked, DefId};
+use sno_exec::{Host, Instance, Job, Limits, Module, Scalar};
+use sno_syntax::{Diagnostic, Report};
+use sno_types::{Def, DefId};
 
-use crate::explain::{self, Scene};
+use crate::explain::{self, ErrorContext};
+use crate::{Artifact, Program, Target, Toolchain};
 
 /// Small, since a caller tries thousands of inputs, and many are far larger than the author meant.
 const LIMITS: Limits = Limits {
@@ -23,48 +24,54 @@ const LIMITS: Limits = Limits {
 /// A function whose parameters and result are scalars, ready to be called. It has no files, its
 /// pins are simulated, and its `sleep` takes no time.
 pub struct Probe<'a> {
-    checked: &'a Checked,
-    entry: Span,
-    sites: Vec<Span>,
-    callable: Callable,
+    program: &'a Program,
+    def: &'a Def,
+    artifact: Arc<Artifact>,
+    module: Module,
 }
 
-pub type Probed<T> = Result<T, Box<Diagnostic>>;
-
-impl<'a> Probe<'a> {
-    pub fn new(checked: &'a Checked, def: DefId) -> Probed<Probe<'a>> {
-        let program = checked.program();
-        let program = program.ok_or_else(|| explain::internal("the program has errors"))?;
-        let lower =
-            || Lowering::new().lower_for(program, Exports::Rules(&[def]), Target::default());
-        let (wasm, sites) = explain::guarded(|| {
-            lower().map(|lowered| (sno_wasm::emit(&lowered.module), lowered.sites))
-        })?;
-        let def = program.def(def);
-        let callable = Callable::new(&wasm, &def.name, LIMITS.stack_bytes);
+impl Toolchain {
+    pub fn probe<'a>(&self, program: &'a Program, def: DefId) -> Result<Probe<'a>, Box<Report>> {
+        let target = Target::Function {
+            def,
+            imports_pins: false,
+        };
+        let built = self.build(program, target, &());
+        let artifact = built.map_err(|error| error.into_reports().swap_remove(0))?;
+        let module = Module::new(&artifact.bytes, LIMITS.into());
+        let invalid = |stop| {
+            program
+                .sources
+                .report(&explain::internal(&format!("{stop:?}")))
+        };
+        let typed = program.program().expect("it has been built");
         Ok(Probe {
-            checked,
-            entry: def.span,
-            sites,
-            callable: callable.map_err(|stop| explain::internal(&format!("{stop:?}")))?,
+            program,
+            def: typed.def(def),
+            artifact,
+            module: module.map_err(invalid)?,
         })
     }
+}
 
-    /// `pins` holds the readings of input pins, as in `4=1,17=0110`. Others read 0.
-    pub fn call(&self, args: &[Scalar], pins: &str) -> Probed<Scalar> {
+impl Probe<'_> {
+    /// Each call starts afresh. `pins` holds the readings of input pins, as in `4=1,17=0110`. Others
+    /// read 0.
+    pub fn call(&self, args: &[Scalar], pins: &str) -> Result<Scalar, Box<Diagnostic>> {
         let setting = if pins.is_empty() { "sim" } else { "sim:" };
         let job = Job {
             env: vec![("SNO_GPIO".to_owned(), format!("{setting}{pins}"))],
             limits: LIMITS,
             ..Job::default()
         };
-        let scene = Scene {
-            checked: self.checked,
+        let context = ErrorContext {
+            checked: self.program,
             job: &job,
-            entry: self.entry,
-            sites: &self.sites,
+            entry: self.def.span,
+            artifact: Some(&self.artifact),
         };
-        let result = self.callable.call(args, &job);
-        result.map_err(|stop| scene.explain(stop).into())
+        let instance = Instance::new(&self.module, &self.def.name, Host::for_trial(&job));
+        let result = instance.and_then(|mut instance| instance.call(args));
+        result.map_err(|stop| context.explain(stop).into())
     }
 }

@@ -4,15 +4,14 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sno_exec::{Ending, Job, MachineCode, Note, Patience, Stop, Transcript};
-use sno_lower::Lowering;
+use sno_exec::{Ending, FuelLimit, Job, MachineCode, Note, Stop, Transcript};
 use sno_syntax::{Code, Diagnostic, Report, Span};
 use sno_types::DefId;
 
-use crate::explain::{self, Scene};
+use crate::explain::{self, ErrorContext};
 use crate::output::Sink;
 use crate::worker::Request;
-use crate::{Output, Program, Toolchain};
+use crate::{Artifact, BuildError, Output, Program, Target, Toolchain};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tier {
@@ -52,6 +51,9 @@ pub trait Watch: Sync {
     fn client(&self) -> u64 {
         0
     }
+
+    /// Called after each check that is made for the caller, with whether the cache had it.
+    fn checked(&self, _was_cached: bool) {}
 
     /// Called about once a second.
     fn still_running(&self, _elapsed: Duration) {}
@@ -111,20 +113,6 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct ArtifactKey {
-    program: sno_types::Digest,
-    entry: DefId,
-    optimise: bool,
-    check_leaks: bool,
-}
-
-/// A WebAssembly module, and the places that its failures name.
-pub(crate) struct Artifact {
-    wasm: Vec<u8>,
-    sites: Vec<Span>,
-}
-
 /// One run in progress.
 struct Runner<'a> {
     toolchain: &'a Toolchain,
@@ -171,75 +159,61 @@ impl Toolchain {
 }
 
 impl Runner<'_> {
-    fn run(&self) -> Result<Outcome, Box<Diagnostic>> {
+    fn run(&self) -> Outcome {
         let mut sink = Sink::new(self.run.output);
         let mut first_attempt = Transcript::default();
-        if let Some(patience) = self.patience() {
-            let artifact = self.artifact(false)?;
-            let (ending, transcript) = sno_exec::interpret(&artifact.wasm, &self.run.job, patience);
+        if let Some(limit) = self.interpreter_limit() {
+            let artifact = match self.build(false) {
+                Ok(artifact) => artifact,
+                Err(error) => return Outcome::not_started(error.into_reports()),
+            };
+            let (ending, transcript) = sno_exec::interpret(&artifact.bytes, &self.run.job, limit);
             if let Some(ending) = ending {
                 let shown = transcript.replay(&mut sink).and(sink.finish());
-                return Ok(self.outcome(ending, &artifact, shown));
+                return self.outcome(ending, &artifact, shown);
             }
             first_attempt = transcript;
         }
-        let artifact = match sno_budget::catch(|| self.artifact(true)) {
-            Ok(artifact) => artifact?,
-            Err(exceeded) => {
-                let error = self.program.sources.report(&explain::stopped(exceeded));
-                return Ok(Outcome {
+        let artifact = match self.build(true) {
+            Ok(artifact) => artifact,
+            Err(BuildError::Rejected(errors)) => return Outcome::not_started(errors),
+            Err(stopped) => {
+                return Outcome {
                     printed: first_attempt.text(),
-                    ..Outcome::not_started(vec![error])
-                });
+                    ..Outcome::not_started(stopped.into_reports())
+                };
             }
         };
-        let ending = self.run_machine_code(&artifact.wasm, sink.clone());
+        let ending = self.run_machine_code(&artifact.bytes, sink.clone());
         // The deadline can come before the restart has caught up with the interpreter.
         let furthest = |second: Transcript| match self.run.output {
             Output::Kept if first_attempt.printed.len() > second.printed.len() => first_attempt,
             _ => second,
         };
-        Ok(self.outcome(ending, &artifact, sink.finish().map(furthest)))
+        self.outcome(ending, &artifact, sink.finish().map(furthest))
     }
 
     /// `None` skips the interpreter, as for a program that has outrun it before.
-    fn patience(&self) -> Option<Patience> {
+    fn interpreter_limit(&self) -> Option<FuelLimit> {
         match self.run.tier {
-            Tier::Automatic if self.toolchain.artifacts.contains(&self.key(true)) => None,
-            Tier::Automatic => Some(Patience::Brief),
-            Tier::Interpreter => Some(Patience::ToTheEnd),
+            Tier::Automatic if self.toolchain.has_built(self.program, self.target(true)) => None,
+            Tier::Automatic => Some(FuelLimit::Brief),
+            Tier::Interpreter => Some(FuelLimit::Full),
             Tier::MachineCode => None,
         }
     }
 
-    fn key(&self, optimise: bool) -> ArtifactKey {
-        ArtifactKey {
-            program: self.program.digest(),
+    fn target(&self, optimise: bool) -> Target {
+        Target::Engine {
             entry: self.entry,
             optimise,
             check_leaks: self.run.check_leaks,
         }
     }
 
-    fn artifact(&self, optimise: bool) -> Result<Arc<Artifact>, Box<Diagnostic>> {
-        let (key, cache) = (self.key(optimise), &self.toolchain.artifacts);
-        if let Some(artifact) = cache.get(&key) {
-            return Ok(artifact);
-        }
-        let options = sno_lower::Options {
-            optimise,
-            check_leaks: self.run.check_leaks,
-        };
-        let lowered = match self.toolchain.lowering.get() {
-            Some(warm) => warm.lower(self.typed, self.entry, options),
-            None => Lowering::new().lower(self.typed, self.entry, options),
-        }?;
-        let artifact = Artifact {
-            wasm: sno_wasm::emit(&lowered.module),
-            sites: lowered.sites,
-        };
-        let bytes = artifact.wasm.capacity() + size_of_val(&artifact.sites[..]);
-        Ok(cache.insert(key, artifact, bytes))
+    fn build(&self, optimise: bool) -> Result<Arc<Artifact>, BuildError> {
+        let target = self.target(optimise);
+        self.toolchain.build(self.program, target, self.watch)
     }
 
     fn run_machine_code(&self, wasm: &[u8], mut sink: Sink) -> Ending {
@@ -263,11 +237,11 @@ impl Runner<'_> {
         from: &Artifact,
         transcript: io::Result<Transcript>,
     ) -> Outcome {
-        let scene = Scene {
+        let context = ErrorContext {
             checked: self.program,
             job: &self.run.job,
             entry: self.typed.def(self.entry).span,
-            sites: &from.sites,
+            artifact: Some(from),
         };
         let result = match transcript {
             Ok(_) => ending.result,
@@ -277,12 +251,13 @@ impl Runner<'_> {
         let output_closed =
             result == Err(Stop::OutputClosed) && transcript.as_ref().is_err_and(is_closed);
         let transcript = transcript.unwrap_or_default();
-        let warning = ending.lacked_pins.then(|| simulated_pins(scene.entry));
+        let warning = ending.lacked_pins.then(|| simulated_pins(context.entry));
         Outcome {
             warning: warning.map(|warning| self.program.sources.report(&warning)),
             output_closed,
             gave_err: ending.gave_err && result.is_ok(),
-            result: result.map_err(|stop| vec![self.program.sources.report(&scene.explain(stop))]),
+            result: result
+                .map_err(|stop| vec![self.program.sources.report(&context.explain(stop))]),
             printed: transcript.text(),
             started: true,
             leaked_bytes: ending.leaked_bytes,

@@ -2,24 +2,24 @@
 //!
 //! `system_fail` in the library puts them together. Fields are separated by NUL.
 
-use sno_exec::Stop;
+use sno_exec::{Failure, Stop};
 use sno_std::host::SIMULATED_PINS_NOTE;
 use sno_syntax::{Code, Diagnostic, Origin, Span};
 
-use crate::explain::Scene;
-use crate::hints::{self, HINTS};
+use crate::explain::ErrorContext;
+use crate::hints;
 
 pub(crate) struct Wording<'a> {
-    pub scene: Scene<'a>,
+    pub context: ErrorContext<'a>,
     /// What to call the entry file.
     pub name: &'a str,
 }
 
 impl Wording<'_> {
-    /// What the place calls, its quoted text, the lines between an error's message and its hint,
-    /// and the further line of a failed match.
+    /// The place's quoted text, the lines between an error's message and its hint, and the
+    /// further line of a failed match.
     pub fn site(&self, span: Span) -> String {
-        let quote = self.scene.quote(span).replace('\0', " ");
+        let quote = self.context.quote(span).replace('\0', " ");
         let between = |error: &Diagnostic| {
             let text = self.rendered(error);
             let start = text.find('\n').map_or(0, |end| end + 1);
@@ -27,16 +27,16 @@ impl Wording<'_> {
         };
         let error = Diagnostic::error(Code::NoMatch, span, "-", "-");
         let excerpt = between(&error);
-        let missing = self.scene.missing_cases(span);
+        let missing = self.context.missing_cases(span);
         let noted = missing.map(|warning| between(&error.with_note(&warning.message)));
         let note = noted
             .as_ref()
             .and_then(|noted| noted.strip_prefix(&excerpt));
-        [hints::called(&quote), &quote, &excerpt, note.unwrap_or("")].join("\0")
+        [&quote, &excerpt, note.unwrap_or("")].join("\0")
     }
 
     pub fn text(&self, topic: &str) -> String {
-        let limit = |stop| self.rendered(&self.scene.explain(stop)) + "\n";
+        let limit = |stop| self.rendered(&self.context.explain(stop)) + "\n";
         match topic {
             "memory_limit" => limit(Stop::MemoryLimit),
             "stack_overflow" => limit(Stop::StackOverflow),
@@ -47,22 +47,17 @@ impl Wording<'_> {
         }
     }
 
-    /// For each hint: the failure's number, what is called, what is said, the code, and the text.
+    /// The code and the hint of each failure, in the order of their numbers.
     fn hints(&self) -> String {
-        let fields = HINTS.iter().flat_map(|hint| {
-            [
-                (hint.failure as i64).to_string(),
-                hint.called.to_owned(),
-                hint.says.to_owned(),
-                hints::code(hint.failure).to_string(),
-                hint.template(&self.scene.job.access),
-            ]
+        let fields = Failure::ALL.iter().flat_map(|&failure| {
+            let hint = hints::template(failure, &self.context.job.access);
+            [hints::failure_code(failure).as_str(), hint.unwrap_or("")]
         });
         fields.collect::<Vec<_>>().join("\0")
     }
 
     fn rendered(&self, error: &Diagnostic) -> String {
-        let sources = &self.scene.checked.sources;
+        let sources = &self.context.checked.sources;
         let report = sources.report(error);
         let file = error.span.map(|span| sources.file(span.file));
         let name = match &report.source_origin {

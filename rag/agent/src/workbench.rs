@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use sno_config::Settings;
 use sno_repair::Repair;
 use sno_syntax::{Code, Origin, Report};
-use sno_toolchain::testing::{self, DEFAULT_SEED, Filter, Synoema, TestFile, error_lines};
-use sno_toolchain::{Job, Mode, Outcome, PathError, Program, Reach, Root, Subject, Toolchain};
+use sno_toolchain::testing::{Summary, error_lines};
+use sno_toolchain::{Job, Mode, PathError, Program, Reach, RepairLoop, Root, Subject, Toolchain};
 
 /// Other failures of `main` may only mean that it was given no input.
 const FAULTS_OF_MAIN: [Code; 4] = [
@@ -56,7 +56,10 @@ impl Workbench {
     /// Lets versions import the open files of `project`, which is widened to hold the file and the
     /// sources that the user's own `text` imports. Fails if the file itself is closed.
     pub fn reach_into(&mut self, project: &Path, text: &str) -> Result<(), PathError> {
-        let subject = self.subject(text);
+        let subject = Subject {
+            path: self.path.clone(),
+            bytes: text.into(),
+        };
         let original = self
             .toolchain
             .check(&subject, Mode::Program, &Reach::Anywhere);
@@ -87,92 +90,79 @@ impl Workbench {
     }
 
     pub fn check(&self, text: &str) -> Program {
-        self.toolchain
-            .check(&self.subject(text), Mode::Program, &self.reach)
+        self.repair_loop().check(text)
     }
 
     pub fn repair(&self, text: &str) -> Repair {
-        sno_repair::repair(text, sno_repair::DEFAULT_ROUNDS, |text| {
-            self.check(text).reports()
-        })
+        let (repair, _) = self.repair_loop().repair(text, sno_repair::DEFAULT_ROUNDS);
+        repair
     }
 
     pub fn examine(&self, text: &str) -> Health {
-        let errors = self.check(text).error_reports();
+        let repair_loop = self.repair_loop();
+        let program = repair_loop.check(text);
+        let errors = program.error_reports();
         if !errors.is_empty() {
             let failures = Vec::new();
             return Health { errors, failures };
         }
-        let mut faults = self.run_main(text).result.err().unwrap_or_default();
+        let tried = repair_loop.run_and_test(&program, "the whole file", self.job());
+        let mut failures = failed_tests(&tried.tests);
+        let mut faults = tried
+            .main
+            .and_then(|main| main.result.err())
+            .unwrap_or_default();
         faults.retain(|fault| FAULTS_OF_MAIN.contains(&fault.code));
-        let mut failures = self.failed_tests(text);
-        failures.extend(
-            (!faults.is_empty())
-                .then(|| format!("main fails: {}", error_lines(&faults).trim_end())),
-        );
+        if !faults.is_empty() {
+            failures.push(format!("main fails: {}", error_lines(&faults).trim_end()));
+        }
         Health { errors, failures }
     }
 
     pub(crate) fn run(&self, text: &str) -> String {
-        let outcome = self.run_main(text);
-        outcome.printed + &outcome.result.unwrap_or_else(|errors| error_lines(&errors))
+        let ran = self
+            .toolchain
+            .run(&self.check(text), &self.job().into(), &());
+        ran.printed + &ran.result.unwrap_or_else(|errors| error_lines(&errors))
     }
 
-    fn run_main(&self, text: &str) -> Outcome {
-        self.toolchain
-            .run(&self.check(text), &self.job().into(), &())
-    }
-
-    /// A test that needs files or the network cannot be judged here, and is left out.
-    fn failed_tests(&self, text: &str) -> Vec<String> {
-        let language = Synoema {
+    fn repair_loop(&self) -> RepairLoop<'_> {
+        RepairLoop {
             toolchain: &self.toolchain,
-            workspace: self.toolchain.workspace(self.reach.clone()),
-            job: self.job(),
-            seed: DEFAULT_SEED,
+            path: self.path.clone(),
+            reach: self.reach.clone(),
             watch: &(),
-        };
-        let file = TestFile {
-            name: "the whole file".to_owned(),
-            subject: Ok(self.subject(text)),
-        };
-        let summary = testing::run_tests(&language, &[file], &Filter::default(), &|_, _, _| {});
-        let is_denied = |error: &Report| error.code == Code::PermissionDenied;
-        let failures = summary
-            .failures()
-            .filter(|(_, failure)| !failure.errors.iter().any(is_denied));
-        let describe = |(test, failure): (&testing::TestResult, &testing::Failure)| {
-            let mut parts = vec![format!("test `{}` fails: {}", test.name, failure.reason)];
-            parts.extend(
-                failure
-                    .expected
-                    .iter()
-                    .map(|value| format!("expected {value}")),
-            );
-            parts.extend(failure.got.iter().map(|value| format!("got {value}")));
-            parts.extend(
-                failure
-                    .inputs
-                    .iter()
-                    .map(|(name, value)| format!("{name} = {value}")),
-            );
-            parts.extend(failure.errors.iter().map(|error| error.message.clone()));
-            parts.join("; ")
-        };
-        failures.map(describe).collect()
+        }
     }
 
     /// Without a root, so that no file's contents can reach the model through what is printed.
     fn job(&self) -> Job {
         self.toolchain.sandboxed_job(None, None)
     }
+}
 
-    fn subject(&self, text: &str) -> Subject {
-        Subject {
-            path: self.path.clone(),
-            bytes: text.into(),
+/// A test that needs files or the network cannot be judged here, and is left out.
+fn failed_tests(summary: &Summary) -> Vec<String> {
+    let is_denied = |error: &Report| error.code == Code::PermissionDenied;
+    let mut lines = Vec::new();
+    for (test, failure) in summary.failures() {
+        if failure.errors.iter().any(is_denied) {
+            continue;
         }
+        let mut parts = vec![format!("test `{}` fails: {}", test.name, failure.reason)];
+        if let Some(value) = &failure.expected {
+            parts.push(format!("expected {value}"));
+        }
+        if let Some(value) = &failure.got {
+            parts.push(format!("got {value}"));
+        }
+        for (name, value) in &failure.inputs {
+            parts.push(format!("{name} = {value}"));
+        }
+        parts.extend(failure.errors.iter().map(|error| error.message.clone()));
+        lines.push(parts.join("; "));
     }
+    lines
 }
 
 impl Health {

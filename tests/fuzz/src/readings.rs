@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use sno_config::{Home, Settings};
 use sno_rules::{Device, Plot, Simulation, Tier};
-use sno_types::Checked;
+use sno_toolchain::Toolchain;
 
 const RULES: &str = "\
 rule_one : Int -> Bool
@@ -12,18 +13,20 @@ rule_three : Bool -> Int -> Float -> Bool -> Bool
 rule_three prev level temperature open = open && (prev || level > 30 || temperature < 2.5)
 ";
 
-static COMPILED: LazyLock<(Checked, Device)> = LazyLock::new(|| {
-    let checked = sno_rules::check(RULES);
-    let device = sno_rules::compile(&checked, Tier::Floats).unwrap();
-    (checked, device)
+static TOOLCHAIN: LazyLock<Toolchain> =
+    LazyLock::new(|| Toolchain::in_process(&Settings::defaults(Home::at("/dev/null"))));
+
+static DEVICE: LazyLock<Device> = LazyLock::new(|| {
+    let program = sno_rules::check(&TOOLCHAIN, RULES);
+    sno_rules::compile(&TOOLCHAIN, &program, Tier::Floats).unwrap()
 });
 
 pub fn csv(bytes: &[u8]) -> bool {
     crate::with_compiler_stack(|| {
-        let (checked, device) = &*COMPILED;
+        let device = &*DEVICE;
         let mut was_read = false;
         for rule in &device.rules {
-            let Ok(mut simulation) = Simulation::new(checked, device, rule, bytes) else {
+            let Ok(mut simulation) = Simulation::new(device, rule, bytes) else {
                 continue;
             };
             let (mut table, mut plot) = (simulation.table(Vec::new()).unwrap(), Plot::new(rule));

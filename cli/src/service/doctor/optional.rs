@@ -3,8 +3,9 @@
 use sno_config::{LlmBackend, LlmTask, Root};
 use sno_packages::Store;
 use sno_project::Projects;
-use sno_rules::{ENGINE, Runner, Tier, Value};
+use sno_rules::{ENGINE, Runner, Scalar, Tier};
 use sno_schemas::{Cache, Lab};
+use sno_toolchain::Toolchain;
 
 use super::{Finding, Patient, Status};
 
@@ -118,15 +119,16 @@ pub fn model(patient: &Patient) -> Finding {
     }
 }
 
-pub fn rules(_: &Patient) -> Finding {
+pub fn rules(patient: &Patient) -> Finding {
     let example = &sno_rules::examples()[0];
-    let checked = sno_rules::check(example.source);
+    let toolchain = Toolchain::in_process(&patient.settings);
+    let checked = sno_rules::check(&toolchain, example.source);
     let run = || {
-        let device = sno_rules::compile(&checked, Tier::Integers).ok()?;
-        let mut runner = Runner::new(&checked, &device, &device.rules[0]).ok()?;
-        runner.call(&[Value::Int(-5)]).ok()
+        let device = sno_rules::compile(&toolchain, &checked, Tier::Integers).ok()?;
+        let mut runner = Runner::new(&device, &device.rules[0]).ok()?;
+        runner.call(&[Scalar::Int(-5)]).ok()
     };
-    if run() != Some(Value::Bool(true)) {
+    if run() != Some(Scalar::Bool(true)) {
         let detail = format!("an example rule does not run on {ENGINE}");
         return Status::Fail.because(detail, "Install the programs again.");
     }

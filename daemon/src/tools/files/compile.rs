@@ -1,6 +1,5 @@
 //! `sno_compile`, and the result that it shares with other compilers.
 
-use std::cell::LazyCell;
 use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -8,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_rules::Board;
 use sno_syntax::{Code, Report};
-use sno_toolchain::{Emit, Mode, NativeTarget, Program, Stored, Subject, build_wasi};
+use sno_toolchain::{BuildError, Emit, Mode, NativeTarget, Program, Stored, Subject};
 
 use super::synoema::diagnostic;
 use super::{FileOrCode, Object, read_source};
@@ -56,7 +55,7 @@ pub(super) struct Arguments {
     arch: Option<String>,
     /// Default: exe if there is a `main`, else obj
     emit: Option<Kind>,
-    /// debug leaves an executable unoptimised
+    /// debug leaves an executable unoptimised. release is another name for default
     optimization: Option<Optimization>,
 }
 
@@ -200,13 +199,9 @@ impl Compilation<'_> {
         let is_device = !sno_rules::may_be_wasi(program, tier);
         let board_name = board.map(|board| board.name);
         let recipe = format!("{board_name:?} {}", if is_device { "" } else { name });
-        let build = || sno_rules::wasm(program, tier, board, || build_wasi(program, name));
-        Ok((
-            self.call
-                .toolchain()
-                .artifact(program, &recipe, "wasm", build)?,
-            None,
-        ))
+        let toolchain = self.call.toolchain();
+        let build = || sno_rules::wasm(toolchain, program, name, tier, board);
+        Ok((toolchain.artifact(program, &recipe, "wasm", build)?, None))
     }
 
     fn native(&self, system: &str, kind: Option<Kind>) -> Made {
@@ -223,7 +218,8 @@ impl Compilation<'_> {
                 "Choose the arch x86_64 or aarch64. A microcontroller takes the target wasm.",
             )
         })?;
-        sno_rules::check_safe_results(program)?;
+        let toolchain = self.call.toolchain();
+        sno_rules::check_safe_results(toolchain, program)?;
         let has_rules = program.rules().next().is_some();
         let (emit, ending) = match kind {
             Some(Kind::Ir) => (Emit::Ir, "clif"),
@@ -232,14 +228,22 @@ impl Compilation<'_> {
             Some(Kind::Exe) | None if self.is_debug => (Emit::PlainExe, ""),
             Some(Kind::Exe) | None => (Emit::Exe, ""),
         };
-        let toolchain = self.call.toolchain();
-        let built =
-            LazyCell::new(|| toolchain.build_native(program, name, target, emit, self.call));
+        let build = || {
+            let target = sno_toolchain::Target::Native {
+                name: name.clone(),
+                machine: target,
+                emit,
+            };
+            let built = toolchain.build(program, target, self.call);
+            built.map_err(BuildError::into_reports)
+        };
         let recipe = format!("{target} {emit:?} {name}");
-        let file = toolchain.artifact(program, &recipe, ending, || Ok(built.clone()?.bytes))?;
-        let header = || Ok(built.clone()?.header.unwrap_or_default().into_bytes());
-        let has_header = has_rules && emit == Emit::Obj;
-        let header = has_header.then(|| toolchain.artifact(program, &recipe, "h", header));
-        Ok((file, header.transpose()?))
+        let file = toolchain.artifact(program, &recipe, ending, || Ok(build()?.bytes.clone()))?;
+        if !has_rules || emit != Emit::Obj {
+            return Ok((file, None));
+        }
+        let header = || Ok(build()?.header.clone().unwrap_or_default().into_bytes());
+        let header = toolchain.artifact(program, &recipe, "h", header)?;
+        Ok((file, Some(header)))
     }
 }

@@ -5,11 +5,10 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sno_budget::Budget;
 use sno_repair::{DEFAULT_ROUNDS, Edit};
 use sno_syntax::{Code, Report};
-use sno_toolchain::testing::{self, DEFAULT_SEED, Filter, Summary, Synoema, TestFile};
-use sno_toolchain::{Mode, Program, Subject, shorten};
+use sno_toolchain::testing::Summary;
+use sno_toolchain::{Mode, Program, RepairLoop, shorten};
 
 use super::execute::{Evaluated, evaluated};
 use super::typecheck::warning_line;
@@ -106,14 +105,14 @@ impl Reply for Feedback {
 }
 
 fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
-    let check = |text: &str| call.check(&Subject::text(text), Mode::Program);
-    let mut last_checked = None;
+    let repair_loop = RepairLoop {
+        toolchain: call.toolchain(),
+        path: None,
+        reach: call.reach(),
+        watch: call,
+    };
     let rounds = given.max_iter.unwrap_or(DEFAULT_ROUNDS);
-    let repair = sno_repair::repair(&given.code, rounds, |text| {
-        sno_budget::check_now();
-        last_checked.insert(check(text)).reports()
-    });
-    let program = last_checked.unwrap_or_else(|| check(&repair.text));
+    let (repair, program) = repair_loop.repair(&given.code, rounds);
     let budget = call.settings().limits.returned_output_bytes();
     let mut feedback = Feedback {
         outcome: Outcome::Ok,
@@ -134,7 +133,7 @@ fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
         ran: None,
         tests: None,
     };
-    match feedback.try_out(call, &program, given.expected.as_deref()) {
+    match feedback.try_out(call, &repair_loop, &program, given.expected.as_deref()) {
         Ok(()) => Ok(feedback),
         Err((outcome, error)) => {
             feedback.outcome = outcome;
@@ -144,10 +143,11 @@ fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
 }
 
 impl Feedback {
-    /// Runs `main` and the tests. The tests run even when `main` fails, to save the caller a turn.
+    /// Runs `main` and the tests, and notes what came of them.
     fn try_out(
         &mut self,
         call: &Call,
+        repair_loop: &RepairLoop,
         program: &Program,
         expected: Option<&str>,
     ) -> Result<(), (Outcome, ToolError)> {
@@ -155,19 +155,19 @@ impl Feedback {
         if !program.is_valid() {
             return Err(not_compiled(program.error_reports()));
         }
-        let has_main = program.type_of("main").is_some();
-        if !has_main && expected.is_some() {
+        if program.type_of("main").is_none() && expected.is_some() {
             return Err(not_compiled(vec![
                 program.sources.report(&program.missing_main()),
             ]));
         }
-        let ran = has_main.then(|| {
-            let outcome = (call.toolchain()).run(program, &call.default_job().into(), call);
-            evaluated(call, program, Mode::Program, outcome)
-        });
-        let summary = run_tests(call, program);
+        let tried = repair_loop.run_and_test(program, "", call.default_job());
+        let (ran, summary) = (tried.main, tried.tests);
+        let ran = ran.map(|ran| evaluated(call, program, Mode::Program, ran));
         let budget = call.settings().limits.returned_output_bytes() / 4;
-        self.tests = Some(TestReport::new(&summary, budget)).filter(|tests| tests.total > 0);
+        let tests = TestReport::new(&summary, budget);
+        if tests.total > 0 {
+            self.tests = Some(tests);
+        }
         self.ran = ran
             .transpose()
             .map_err(|error| (Outcome::RuntimeError, error))?;
@@ -191,23 +191,6 @@ fn brief(edit: &Edit) -> Edit {
         after: shorten(&edit.after, QUOTED_BYTES).into(),
         ..edit.clone()
     }
-}
-
-fn run_tests(call: &Call, program: &Program) -> Summary {
-    let language = Synoema {
-        toolchain: call.toolchain(),
-        workspace: call.toolchain().workspace(call.reach()),
-        job: call.default_job(),
-        seed: DEFAULT_SEED,
-        watch: call,
-    };
-    let file = TestFile {
-        name: String::new(),
-        subject: Ok(Subject::text(program.sources.entry().text())),
-    };
-    // Each test has a deadline of its own.
-    let run = || testing::run_tests(&language, &[file], &Filter::default(), &|_, _, _| {});
-    Budget::current().lasting(None).enforce(run)
 }
 
 /// `expected` may be the whole output, the value alone, or all that a `main` of `()` printed.

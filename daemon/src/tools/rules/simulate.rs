@@ -5,7 +5,7 @@ use std::time::Instant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
-use sno_rules::{Decision, ENGINE, Rule, Simulation, Tier, Value};
+use sno_rules::{Decision, ENGINE, Rule, Scalar, Simulation, Tier};
 use sno_syntax::Code;
 use sno_toolchain::{Mode, Subject};
 
@@ -72,8 +72,9 @@ impl Reply for Simulated {
 fn simulate(call: &Call, given: Arguments) -> Result<Simulated, ToolError> {
     let (started, deadline) = (Instant::now(), call.timeout(None)?);
     let program = call.check(&Subject::text(given.code), Mode::Program);
-    let device = sno_rules::compile(&program, Tier::Floats).map_err(ToolError::from_reports)?;
-    if device.wasm.len() > MAX_MODULE_BYTES {
+    let device = sno_rules::compile(call.toolchain(), &program, Tier::Floats);
+    let device = device.map_err(ToolError::from_reports)?;
+    if device.wasm().len() > MAX_MODULE_BYTES {
         return Err(ToolError::new(
             Code::TooComplex,
             format!(
@@ -86,7 +87,7 @@ fn simulate(call: &Call, given: Arguments) -> Result<Simulated, ToolError> {
     let name = given.rule.as_deref().filter(|name| !name.is_empty());
     let rule = device.rule(name).map_err(|error| *error)?;
     let csv = as_csv(given.rows, rule)?;
-    let simulation = Simulation::new(&program, &device, rule, csv.as_bytes());
+    let simulation = Simulation::new(&device, rule, csv.as_bytes());
     let mut simulation = simulation.map_err(|error| *error)?;
 
     let mut table = simulation.table(Vec::new()).map_err(ToolError::internal)?;
@@ -111,7 +112,7 @@ fn simulate(call: &Call, given: Arguments) -> Result<Simulated, ToolError> {
         text: format!("{}: {}\n{table}", rule.name, simulation.totals),
         rule: rule.name.clone(),
         engine: ENGINE,
-        size_bytes: device.wasm.len(),
+        size_bytes: device.wasm().len(),
         trapped: simulation.totals.trapped,
         unreadable: simulation.totals.unreadable,
         rows,
@@ -127,9 +128,9 @@ fn too_many_rows() -> ToolError {
 
 fn row(decision: Decision) -> Row {
     let result = decision.result.as_ref().ok().map(|value| match *value {
-        Value::Int(number) => number.into(),
-        Value::Bool(flag) => flag.into(),
-        Value::Float(number) if number.is_finite() => number.into(),
+        Scalar::Int(number) => number.into(),
+        Scalar::Bool(flag) => flag.into(),
+        Scalar::Float(number) if number.is_finite() => number.into(),
         other => other.to_string().into(),
     });
     Row {

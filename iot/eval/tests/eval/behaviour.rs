@@ -1,15 +1,18 @@
 use sno_eval::difference;
 
-use crate::with_stack;
+use crate::{toolchain, with_stack};
 
 const REFERENCE: &str = "rule_fan celsius humidity = celsius > 25 && humidity < 60";
 
 fn assert_differs(reference: &str, candidate: &str, reason: Option<&str>) {
-    with_stack(|| match (difference(reference, candidate), reason) {
-        (None, None) => {}
-        (Some(found), Some(reason)) if found.contains(reason) => {}
-        (found, _) => panic!("{candidate}: {found:?}"),
-    });
+    let toolchain = toolchain();
+    with_stack(
+        || match (difference(&toolchain, reference, candidate), reason) {
+            (None, None) => {}
+            (Some(found), Some(reason)) if found.contains(reason) => {}
+            (found, _) => panic!("{candidate}: {found:?}"),
+        },
+    );
 }
 
 #[test]

@@ -3,14 +3,14 @@ use std::time::Duration;
 
 use sno_author::grammar::{self, Grammar};
 use sno_author::{Backend, Library, Pair, Pipeline};
-use sno_config::{Home, Llm, LlmBackend, Settings};
+use sno_config::{Llm, LlmBackend};
 use sno_dataset::{DEFAULT_COUNT, DEFAULT_SEED, Example, generate};
 use sno_eval::{difference, free_prompts, score_all};
 use sno_rules::{Board, Runner, Tier};
 use sno_toolchain::{Reach, Subject, Toolchain};
 use sno_verify::Status;
 
-use crate::with_stack;
+use crate::{toolchain, with_stack};
 
 struct Examiner {
     toolchain: Toolchain,
@@ -20,18 +20,18 @@ struct Examiner {
 impl Examiner {
     fn new() -> Examiner {
         Examiner {
-            toolchain: Toolchain::in_process(&Settings::defaults(Home::at("/dev/null"))),
+            toolchain: toolchain(),
             grammar: Grammar::parse(&grammar::for_writing()).unwrap(),
         }
     }
 
     fn examine(&self, code: &str, examples: &[Example]) {
         assert!(self.grammar.accepts(code), "{code}");
-        let checked = sno_rules::check(code);
-        let device = sno_rules::compile(&checked, Tier::Floats)
+        let checked = sno_rules::check(&self.toolchain, code);
+        let device = sno_rules::compile(&self.toolchain, &checked, Tier::Floats)
             .unwrap_or_else(|errors| panic!("{code}{errors:?}"));
         let rule = device.rule(None).unwrap();
-        let mut runner = Runner::new(&checked, &device, rule).unwrap();
+        let mut runner = Runner::new(&device, rule).unwrap();
         for example in examples {
             let input = |param: &sno_rules::Param| {
                 param
@@ -104,7 +104,10 @@ fn the_fifty_free_prompts_have_sound_references() {
         let examiner = Examiner::new();
         for pair in &pairs {
             examiner.examine(&pair.code, &[]);
-            assert_eq!(difference(&pair.code, &pair.code), None);
+            assert_eq!(
+                difference(&examiner.toolchain, &pair.code, &pair.code),
+                None
+            );
         }
     });
 }
@@ -120,14 +123,15 @@ fn a_slip_in_any_operator_of_a_reference_is_noticed() {
         ("min ", "max "),
     ];
     with_stack(|| {
+        let toolchain = toolchain();
         for entry in generate(DEFAULT_SEED, 100) {
             // Without contracts, so that only the results can tell.
             let lines = entry.code.lines().filter(|line| !line.starts_with(' '));
             let bare: String = lines.map(|line| format!("{line}\n")).collect();
-            assert_eq!(difference(&entry.code, &bare), None, "{bare}");
+            assert_eq!(difference(&toolchain, &entry.code, &bare), None, "{bare}");
             for (right, wrong) in slips.into_iter().filter(|(right, _)| bare.contains(right)) {
                 let slipped = bare.replacen(right, wrong, 1);
-                let found = difference(&entry.code, &slipped);
+                let found = difference(&toolchain, &entry.code, &slipped);
                 assert!(
                     found.is_some_and(|found| found.starts_with("For ")),
                     "{slipped}"

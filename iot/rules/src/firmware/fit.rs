@@ -31,7 +31,7 @@ pub fn outgrown(rule: &Rule, board: Board, heap_bytes: u32) -> Option<Diagnostic
 
 /// The warning for rules that are too long. It points at the longest.
 pub(super) fn warning(device: &Device, board: Board, budget: &Budget) -> Option<Diagnostic> {
-    let functions = &device.module.functions;
+    let functions = &device.module().functions;
     let host_flash = HOST_FLASH_BYTES[usize::from(board.tier != Tier::Integers)];
     let memory = (device.static_bytes()).map_or(0, |bytes| bytes + budget.rule_heap);
     let deepest = functions.iter().map(nesting).max()?;
@@ -43,7 +43,7 @@ pub(super) fn warning(device: &Device, board: Board, budget: &Budget) -> Option<
     let locals = |function: &Function| function.signature.params.len() + function.locals.len();
     let needs = [
         (
-            host_flash + device.wasm.len(),
+            host_flash + device.wasm().len(),
             budget.flash as usize,
             "bytes of flash",
         ),
@@ -58,7 +58,7 @@ pub(super) fn warning(device: &Device, board: Board, budget: &Budget) -> Option<
         .into_iter()
         .find(|(needed, there, _)| needed > there)?;
 
-    let exported = device.rules.iter().zip(&device.module.exports);
+    let exported = device.rules.iter().zip(&device.module().exports);
     let (rule, _) =
         exported.max_by_key(|(_, export)| operations(&functions[export.function as usize]))?;
     let others = if device.rules.len() > 1 {

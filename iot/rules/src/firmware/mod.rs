@@ -6,7 +6,7 @@ mod tables;
 use std::borrow::Cow;
 
 use sno_syntax::{Code, Report};
-use sno_types::Checked;
+use sno_toolchain::{Program, Toolchain};
 
 use crate::device::refuse;
 use crate::safety::{Allowance, Audit};
@@ -82,7 +82,11 @@ fn budget(board: Board) -> Option<&'static Budget> {
     [&TIER_0, &TIER_1].get(board.tier as usize).copied()
 }
 
-pub fn project(checked: &Checked, board: Board) -> Result<Project, Vec<Report>> {
+pub fn project(
+    toolchain: &Toolchain,
+    checked: &Program,
+    board: Board,
+) -> Result<Project, Vec<Report>> {
     let Some(budget) = budget(board) else {
         return Err(vec![Report::error(
             Code::UnsupportedTarget,
@@ -90,8 +94,8 @@ pub fn project(checked: &Checked, board: Board) -> Result<Project, Vec<Report>> 
             "Make an executable with `sno build --native FILE --target aarch64-linux`.",
         )]);
     };
-    let device = compile(checked, board.tier)?;
-    let audit = Audit::new(checked, &device, board);
+    let device = compile(toolchain, checked, board.tier)?;
+    let audit = Audit::new(&device, board);
     refuse(checked, audit.pin_errors())?;
     let rules = tables::rules_c(&device, board);
     let rules = rules.map_err(|error| vec![checked.sources.report(&error)])?;
@@ -133,6 +137,6 @@ pub fn project(checked: &Checked, board: Board) -> Result<Project, Vec<Report>> 
         warnings: warnings
             .map(|found| checked.sources.report(&found))
             .collect(),
-        module_bytes: device.wasm.len(),
+        module_bytes: device.wasm().len(),
     })
 }

@@ -4,7 +4,7 @@ use sno_syntax::{Code, Diagnostic};
 
 use super::{Budget, FORMAT, MARK, MAX_STEPS};
 use crate::pinout::Direction;
-use crate::{Board, Device, Rule, Scalar, Tier, Value};
+use crate::{Board, Device, Rule, Scalar, ScalarType, Tier};
 
 /// As in `host.h` and `io.c`.
 const MAX_INPUTS: usize = 16;
@@ -56,7 +56,7 @@ pub(super) fn rules_c(device: &Device, board: Board) -> Result<String, Box<Diagn
         let bytes: Vec<_> = bytes.iter().map(|byte| format!("0x{byte:02x},")).collect();
         format!("    {}\n", bytes.join(" "))
     };
-    let module: String = device.wasm.chunks(16).map(line).collect();
+    let module: String = device.wasm().chunks(16).map(line).collect();
     let entries = device.rules.iter().map(entry);
     let entries = entries.collect::<Result<String, _>>()?;
     Ok(format!(
@@ -87,7 +87,7 @@ fn entry(rule: &Rule) -> Result<String, Box<Diagnostic>> {
     let params: Vec<_> = rule
         .params
         .iter()
-        .filter(|param| param.ty != Scalar::Unit)
+        .filter(|param| param.ty != ScalarType::Unit)
         .collect();
     let refuse = |message: String, hint: &str| {
         Err(Diagnostic::error(Code::UnsupportedTarget, rule.span, message, hint).into())
@@ -131,22 +131,22 @@ fn entry(rule: &Rule) -> Result<String, Box<Diagnostic>> {
     ))
 }
 
-fn c_type(ty: Scalar) -> &'static str {
+fn c_type(ty: ScalarType) -> &'static str {
     match ty {
-        Scalar::Int => "SNO_INT",
-        Scalar::Bool => "SNO_BOOL",
-        Scalar::Float => "SNO_FLOAT",
-        Scalar::Unit => "SNO_UNIT",
+        ScalarType::Int => "SNO_INT",
+        ScalarType::Bool => "SNO_BOOL",
+        ScalarType::Float => "SNO_FLOAT",
+        ScalarType::Unit => "SNO_UNIT",
     }
 }
 
-fn c_value(value: Value) -> String {
+fn c_value(value: Scalar) -> String {
     match value {
-        Value::Int(i64::MIN) => ".as_int = INT64_MIN".to_owned(),
-        Value::Int(number) => format!(".as_int = {number}"),
-        Value::Bool(flag) => format!(".as_bool = {flag}"),
-        Value::Float(number) if number.is_finite() => format!(".as_float = {number:?}"),
-        Value::Float(number) => format!(".as_int = {:#x}", number.to_bits()),
-        Value::Unit => "0".to_owned(),
+        Scalar::Int(i64::MIN) => ".as_int = INT64_MIN".to_owned(),
+        Scalar::Int(number) => format!(".as_int = {number}"),
+        Scalar::Bool(flag) => format!(".as_bool = {flag}"),
+        Scalar::Float(number) if number.is_finite() => format!(".as_float = {number:?}"),
+        Scalar::Float(number) => format!(".as_int = {:#x}", number.to_bits()),
+        Scalar::Unit => "0".to_owned(),
     }
 }

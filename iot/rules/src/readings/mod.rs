@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use csv::ByteRecord;
 use sno_syntax::{Code, Report};
 
-use crate::{Param, Result, Scalar, Value, error};
+use crate::{Param, Result, Scalar, ScalarType, error};
 use header::Header;
 use text::{MAX_ROW_BYTES, Text, cell};
 
@@ -27,7 +27,7 @@ pub struct Reading {
     /// Empty when the file has no column for it.
     pub time: String,
     /// One for each input, unless there is a `problem`.
-    pub inputs: Vec<Value>,
+    pub inputs: Vec<Scalar>,
     /// The levels in columns such as `pin4`.
     pub pins: Vec<(u8, bool)>,
     /// Why the row cannot be read.
@@ -179,8 +179,8 @@ impl<R: Read> Readings<R> {
             reading.inputs.push(read(*column, &param.name, param.ty)?);
         }
         for (column, pin) in &header.pins {
-            let level = read(*column, &format_args!("pin {pin}"), Scalar::Bool)?;
-            reading.pins.push((*pin, level == Value::Bool(true)));
+            let level = read(*column, &format_args!("pin {pin}"), ScalarType::Bool)?;
+            reading.pins.push((*pin, level == Scalar::Bool(true)));
         }
         Ok(())
     }

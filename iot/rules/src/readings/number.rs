@@ -1,6 +1,6 @@
 //! Numbers and truth values as spreadsheets write them.
 
-use crate::{Scalar, Value};
+use crate::{Scalar, ScalarType};
 
 /// What a file has shown of how it writes numbers. It matters only for one like `1,234`, where
 /// the mark could start the decimals or part the thousands.
@@ -33,28 +33,28 @@ const FALSE: &[&str] = &[
 ];
 
 /// The error completes a sentence that starts with the cell.
-pub(super) fn value(text: &str, ty: Scalar, mark: DecimalMark) -> Result<Value, &'static str> {
+pub(super) fn value(text: &str, ty: ScalarType, mark: DecimalMark) -> Result<Scalar, &'static str> {
     match ty {
-        Scalar::Unit => Ok(Value::Unit),
-        Scalar::Int => match text.parse() {
-            Ok(number) => Ok(Value::Int(number)),
-            Err(_) => whole(&plain(text, mark)?).map(Value::Int),
+        ScalarType::Unit => Ok(Scalar::Unit),
+        ScalarType::Int => match text.parse() {
+            Ok(number) => Ok(Scalar::Int(number)),
+            Err(_) => whole(&plain(text, mark)?).map(Scalar::Int),
         },
-        Scalar::Float => {
+        ScalarType::Float => {
             let number = plain(text, mark)?.parse().ok();
             let finite = number.filter(|number: &f64| number.is_finite());
             finite
-                .map(Value::Float)
+                .map(Scalar::Float)
                 .ok_or("which is too large for a Float")
         }
-        Scalar::Bool => {
+        ScalarType::Bool => {
             let is_among = |words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(text));
             match (is_among(TRUE), is_among(FALSE)) {
-                (false, false) => match value(text, Scalar::Int, mark) {
-                    Ok(Value::Int(number @ (0 | 1))) => Ok(Value::Bool(number == 1)),
+                (false, false) => match value(text, ScalarType::Int, mark) {
+                    Ok(Scalar::Int(number @ (0 | 1))) => Ok(Scalar::Bool(number == 1)),
                     _ => Err("which is not true, false, 1 or 0"),
                 },
-                (is_true, _) => Ok(Value::Bool(is_true)),
+                (is_true, _) => Ok(Scalar::Bool(is_true)),
             }
         }
     }
@@ -177,18 +177,18 @@ mod tests {
             ("1234,567", 1234.567),
         ] {
             for mark in [Seen('.'), Seen(','), Likely('.'), Likely(',')] {
-                let read = value(text, Scalar::Float, mark);
-                assert_eq!(read, Ok(Value::Float(expected)), "{text} {mark:?}");
+                let read = value(text, ScalarType::Float, mark);
+                assert_eq!(read, Ok(Scalar::Float(expected)), "{text} {mark:?}");
             }
         }
     }
 
     #[test]
     fn a_number_that_reads_two_ways_follows_the_file_or_is_refused() {
-        let read = |mark| value("1,250", Scalar::Float, mark);
-        assert_eq!(read(Seen(',')), Ok(Value::Float(1.25)));
-        assert_eq!(read(Likely(',')), Ok(Value::Float(1.25)));
-        assert_eq!(read(Seen('.')), Ok(Value::Float(1250.0)));
+        let read = |mark| value("1,250", ScalarType::Float, mark);
+        assert_eq!(read(Seen(',')), Ok(Scalar::Float(1.25)));
+        assert_eq!(read(Likely(',')), Ok(Scalar::Float(1.25)));
+        assert_eq!(read(Seen('.')), Ok(Scalar::Float(1250.0)));
         assert_eq!(read(Likely('.')), Err(AMBIGUOUS));
         let proofs = ["1,250", "1,25", "1.250.000", "1,250.0", "12", "4.5.2026"].map(proven_mark);
         assert_eq!(proofs, [None, Some(','), Some(','), Some('.'), None, None]);
@@ -196,7 +196,7 @@ mod tests {
 
     #[test]
     fn an_int_is_exact_or_refused() {
-        let read = |text| value(text, Scalar::Int, Likely('.')).ok();
+        let read = |text| value(text, ScalarType::Int, Likely('.')).ok();
         for (text, number) in [
             ("21.00", 21),
             ("-0.0", 0),
@@ -204,7 +204,7 @@ mod tests {
             ("1500e-2", 15),
             ("9007199254740993.0", 9_007_199_254_740_993),
         ] {
-            assert_eq!(read(text), Some(Value::Int(number)), "{text}");
+            assert_eq!(read(text), Some(Scalar::Int(number)), "{text}");
         }
         for text in [
             "21.5",

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use sno_exec::{Failure, Imports, Stop};
+use sno_ir::HostCall;
+
 use crate::SafeState;
 use crate::pinout::{self, Direction, Pinout};
 
@@ -87,9 +90,9 @@ impl Pins {
     }
 
     /// Serves one of a device's imports. No time passes in `sleep`.
-    pub(super) fn serve(&mut self, import: &str, args: &[i64]) -> Result<i64, String> {
-        match (import, args) {
-            ("gpio_read", &[number]) => {
+    fn serve(&mut self, call: HostCall, args: &[i64]) -> Result<i64, String> {
+        match (call, args) {
+            (HostCall::GpioRead, &[number]) => {
                 let pin = self.usable(number, Direction::Input)?;
                 if !has(self.outputs, pin) {
                     self.release(pin);
@@ -97,7 +100,7 @@ impl Pins {
                 let levels = self.sensed_high | self.high & !self.sensed;
                 return Ok(has(levels, pin).into());
             }
-            ("gpio_write", &[number, level]) => {
+            (HostCall::GpioWrite, &[number, level]) => {
                 let pin = self.usable(number, Direction::Output)?;
                 if has(self.inputs, pin) {
                     return Err(format!("Cannot write to pin {pin}, which is an input"));
@@ -105,8 +108,10 @@ impl Pins {
                 self.drive(pin, level != 0);
                 put(&mut self.written, pin, true);
             }
-            ("gpio_mode", &[number, 0]) => self.release(self.usable(number, Direction::Input)?),
-            ("gpio_mode", &[number, _]) => {
+            (HostCall::GpioMode, &[number, 0]) => {
+                self.release(self.usable(number, Direction::Input)?)
+            }
+            (HostCall::GpioMode, &[number, _]) => {
                 let pin = self.usable(number, Direction::Output)?;
                 self.drive(pin, has(self.high, pin));
             }
@@ -121,6 +126,20 @@ impl Pins {
             Some(because) => Err(format!("Cannot use pin {pin}, which {because}")),
             None => Ok(pin),
         }
+    }
+}
+
+impl Imports for Pins {
+    fn call(&mut self, call: HostCall, args: &[i64], memory: &mut [u8]) -> Result<i64, Stop> {
+        // Only a host's module has this call.
+        if call == HostCall::Fail {
+            return Err(sno_exec::read_failure(args, memory));
+        }
+        self.serve(call, args).map_err(|message| Stop::Failed {
+            failure: Failure::PinError,
+            site: 0,
+            message,
+        })
     }
 }
 

@@ -6,12 +6,13 @@ mod survey;
 use std::collections::HashSet;
 
 use sno_syntax::{Code, Diagnostic, Span};
-use sno_types::{Checked, DefId, Expr, ExprKind, Literal, Program};
+use sno_toolchain::Toolchain;
+use sno_types::{DefId, Expr, ExprKind, Literal, Program};
 
 pub use promises::check_safe_results;
 
 use crate::pinout::Direction;
-use crate::{Board, Device, Pins, Rule, Scalar, Tier};
+use crate::{Board, Device, Pins, Rule, ScalarType, Tier};
 use survey::{Access, Hazard, PinUse, Survey, survey};
 
 /// What the compiled code of each rule may do on one board.
@@ -29,8 +30,11 @@ pub(crate) struct Allowance {
 
 /// The rules that write a pin which some call of some rule may have made an input. Nothing is known
 /// of a file that no board can run.
-pub fn writers_of_inputs(checked: &Checked) -> Option<Vec<DefId>> {
-    let device = crate::compile(checked, Tier::Floats).ok()?;
+pub fn writers_of_inputs(
+    toolchain: &Toolchain,
+    program: &sno_toolchain::Program,
+) -> Option<Vec<DefId>> {
+    let device = crate::device::build(toolchain, program, Tier::Floats).ok()?;
     let rules = surveyed(&device);
     let inputs = possible_inputs(&rules);
     let writes_input =
@@ -39,10 +43,10 @@ pub fn writers_of_inputs(checked: &Checked) -> Option<Vec<DefId>> {
     Some(writers.map(|(rule, _)| rule.def).collect())
 }
 
-fn surveyed(device: &Device) -> Vec<(&Rule, Survey)> {
-    let exported = device.rules.iter().zip(&device.module.exports);
+fn surveyed<'a>(device: &'a Device) -> Vec<(&'a Rule, Survey)> {
+    let exported = device.rules.iter().zip(&device.module().exports);
     exported
-        .map(|(rule, export)| (rule, survey(&device.module, export.function)))
+        .map(|(rule, export)| (rule, survey(device.module(), export.function)))
         .collect()
 }
 
@@ -61,10 +65,9 @@ impl PinUse {
 }
 
 impl<'a> Audit<'a> {
-    /// `device` was compiled from `checked`.
-    pub fn new(checked: &'a Checked, device: &'a Device, board: Board) -> Audit<'a> {
+    pub fn new(device: &'a Device, board: Board) -> Audit<'a> {
         Audit {
-            program: checked.program().expect("it has compiled"),
+            program: device.program.program().expect("it has compiled"),
             board,
             rules: surveyed(device),
         }
@@ -174,17 +177,17 @@ impl<'a> Audit<'a> {
         let mut errors = Vec::new();
         for (rule, survey) in &self.rules {
             let has_pins = !rule.declared.pins.is_empty();
-            if rule.declared.result.is_some() || rule.result == Scalar::Unit && has_pins {
+            if rule.declared.result.is_some() || rule.result == ScalarType::Unit && has_pins {
                 continue;
             }
             let Some(cause) = self.cause(rule, survey, inputs, allowance) else {
                 continue;
             };
             let lines = match rule.result {
-                Scalar::Bool => "`--- safe: true` or `--- safe: false`",
-                Scalar::Int => "a line such as `--- safe: 0`",
-                Scalar::Float => "a line such as `--- safe: 0.0`",
-                Scalar::Unit => "`--- safe: ()`",
+                ScalarType::Bool => "`--- safe: true` or `--- safe: false`",
+                ScalarType::Int => "a line such as `--- safe: 0`",
+                ScalarType::Float => "a line such as `--- safe: 0.0`",
+                ScalarType::Unit => "`--- safe: ()`",
             };
             let lacking = if has_pins { "result" } else { "state" };
             errors.push(

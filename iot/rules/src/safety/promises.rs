@@ -1,50 +1,46 @@
 //! Runs what `ensures` says of the result alone on the declared safe result.
 
 use sno_ir::HostCall;
-use sno_lower::{Exports, Lowering, Target};
 use sno_syntax::{Code, Diagnostic, Report};
-use sno_types::{Checked, DefId, Program};
+use sno_toolchain::{BuildError, Program, Target, Toolchain};
+use sno_types::DefId;
 
+use crate::Scalar;
 use crate::device::refuse;
-use crate::run::call_once;
-use crate::{Scalar, Value};
+use crate::rule::safe_result;
+use crate::run::metered;
 
 /// Refuses a safe result that the rule itself could never give.
-pub fn check_safe_results(checked: &Checked) -> Result<(), Vec<Report>> {
-    let Some(program) = checked.program() else {
-        return Ok(());
-    };
+pub fn check_safe_results(toolchain: &Toolchain, checked: &Program) -> Result<(), Vec<Report>> {
     let errors = checked
         .rules()
-        .filter_map(|(_, rule)| forbidden(checked, program, rule));
+        .filter_map(|(_, rule)| forbidden(toolchain, checked, rule));
     refuse(checked, errors.collect())
 }
 
-fn forbidden(checked: &Checked, program: &Program, rule: DefId) -> Option<Diagnostic> {
+fn forbidden(toolchain: &Toolchain, checked: &Program, rule: DefId) -> Option<Diagnostic> {
+    let program = checked.program()?;
     let (literal, span) = program.safe_state(rule)?.result.as_ref()?;
-    let (def, safe) = (program.def(rule), Value::of_literal(literal));
+    let (def, safe) = (program.def(rule), safe_result(literal));
     let promises = def.function.as_ref()?.promises_of_result();
     if promises.is_empty() {
         return None;
     }
     sno_budget::check_now();
-    let target = Target {
-        imports_pins: true,
-        ..Target::default()
-    };
     // What keeps it from compiling is reported when the rule is compiled.
-    let lower = || Lowering::new().lower_for(program, Exports::Promises(rule), target);
-    let module = sno_budget::catch_panic(lower).ok()?.ok()?.module;
+    let built = toolchain.build(checked, Target::Promises { rule }, &());
+    let artifact = built.map_err(BuildError::rejection).ok()?;
     // A clause that reads a pin is not about the result alone.
-    if module
-        .imports
+    let imports = &artifact.ir.as_ref()?.imports;
+    if imports
         .iter()
         .any(|import| import.call == HostCall::GpioRead)
     {
         return None;
     }
-    let clause = match call_once(&module, &def.name, Scalar::Int, &[safe]) {
-        Some(Value::Int(position)) => {
+    let instance = metered(&artifact.bytes, &def.name);
+    let clause = match instance.and_then(|mut instance| instance.call(&[safe])) {
+        Ok(Scalar::Int(position)) => {
             let broken = promises.get(usize::try_from(position).ok()?)?;
             format!("`ensures {}`", checked.sources.slice(broken.span))
         }

@@ -49,7 +49,7 @@ fn each_gives_the_expected_result_for_its_readings() {
     with_stack(|| {
         for example in examples() {
             let built = Built::new(example.source, Tier::Integers);
-            assert_eq!(built.checked.diagnostics, []);
+            assert_eq!(crate::check(example.source).diagnostics, []);
             let table = built.simulate(example.readings).unwrap();
             let rows = column(&table, "result")
                 .into_iter()
@@ -70,7 +70,7 @@ fn each_gives_the_expected_result_for_its_readings() {
 #[test]
 fn they_are_small_with_their_names_and_contracts() {
     with_stack(|| {
-        let size = |source| Built::new(source, Tier::Integers).device.wasm.len();
+        let size = |source| Built::new(source, Tier::Integers).device.wasm().len();
         let sizes: Vec<usize> = examples()
             .iter()
             .map(|example| size(example.source))

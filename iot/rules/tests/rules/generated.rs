@@ -1,6 +1,6 @@
 //! Seeded random rules, against an evaluator that shares nothing with the compiler.
 
-use sno_rules::{Tier, Value};
+use sno_rules::{Scalar, Tier};
 
 use crate::{Built, with_stack};
 
@@ -192,12 +192,17 @@ fn random_rules_give_what_their_source_means() {
                     .filter(|result| ensures.1(&values(*result)) == Some(1))
                     .map(|result| {
                         if is_bool {
-                            Value::Bool(result == 1)
+                            Scalar::Bool(result == 1)
                         } else {
-                            Value::Int(result)
+                            Scalar::Int(result)
                         }
                     });
-                let args = [Value::Int(a), Value::Int(b), Value::Bool(p), Value::Bool(q)];
+                let args = [
+                    Scalar::Int(a),
+                    Scalar::Int(b),
+                    Scalar::Bool(p),
+                    Scalar::Bool(q),
+                ];
                 assert_eq!(runner.call(&args).ok(), expected, "{args:?}\n{source}");
                 *if expected.is_some() {
                     &mut results

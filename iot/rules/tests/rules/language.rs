@@ -1,10 +1,10 @@
 //! What the language has inside a rule, and what a tier lacks.
 
-use sno_rules::Value::{Bool, Float, Int, Unit};
-use sno_rules::{Tier, check, compile};
+use sno_rules::Scalar::{Bool, Float, Int, Unit};
+use sno_rules::{Tier, compile};
 use sno_syntax::Code;
 
-use crate::{Built, with_stack};
+use crate::{Built, TOOLCHAIN, check, with_stack};
 
 #[test]
 fn tier_0_has_all_of_the_language_but_floats() {
@@ -121,7 +121,10 @@ fn what_a_tier_lacks_is_an_error_at_its_place() {
     ];
     with_stack(|| {
         for (tier, source, line, word) in cases {
-            let error = compile(&check(source), tier).expect_err(source).remove(0);
+            let error = compile(&TOOLCHAIN, &check(source), tier)
+                .err()
+                .expect(source)
+                .remove(0);
             assert_eq!(error.code.as_str(), "unsupported_target", "{source}");
             assert_eq!(error.span.map(|span| span.line), Some(line), "{source}");
             assert!(error.message.contains(word), "{source}: {}", error.message);

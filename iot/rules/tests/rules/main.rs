@@ -1,14 +1,25 @@
 //! Rules compiled for devices and run on this machine.
 
+mod building;
 mod examples;
 mod generated;
 mod language;
 mod readings;
 mod safety;
 
-use sno_rules::{Device, Runner, Simulation, Tier, Trap, Value, check, compile};
-use sno_syntax::Report;
-use sno_types::Checked;
+use std::sync::LazyLock;
+
+use sno_config::{Home, Settings};
+use sno_rules::{Device, Runner, Scalar, Simulation, Tier, compile};
+use sno_syntax::{Diagnostic, Report};
+use sno_toolchain::{Program, Toolchain};
+
+static TOOLCHAIN: LazyLock<Toolchain> =
+    LazyLock::new(|| Toolchain::in_process(&Settings::defaults(Home::at("/dev/null"))));
+
+fn check(source: &str) -> Program {
+    sno_rules::check(&TOOLCHAIN, source)
+}
 
 /// Runs a test on a stack that is fit for the compiler.
 fn with_stack(test: impl FnOnce() + Send) {
@@ -17,32 +28,30 @@ fn with_stack(test: impl FnOnce() + Send) {
 }
 
 struct Built {
-    checked: Checked,
-    device: Device,
+    device: Device<'static>,
 }
 
 impl Built {
     #[track_caller]
     fn new(source: &str, tier: Tier) -> Built {
-        let checked = check(source);
-        let device = compile(&checked, tier);
+        let device = compile(&TOOLCHAIN, &check(source), tier);
         let device = device.unwrap_or_else(|errors| panic!("{source}\n{errors:#?}"));
-        assert_first_standard(&device.wasm, tier);
-        Built { checked, device }
+        assert_first_standard(device.wasm(), tier);
+        Built { device }
     }
 
     fn runner(&self) -> Runner<'_> {
-        Runner::new(&self.checked, &self.device, &self.device.rules[0]).unwrap()
+        Runner::new(&self.device, &self.device.rules[0]).unwrap()
     }
 
-    fn call(&self, args: &[Value]) -> Result<Value, Trap> {
+    fn call(&self, args: &[Scalar]) -> Result<Scalar, Box<Diagnostic>> {
         self.runner().call(args)
     }
 
     /// The CSV that a simulation prints.
     fn simulate(&self, readings: impl AsRef<[u8]>) -> Result<String, Box<Report>> {
         let rule = &self.device.rules[0];
-        let mut simulation = Simulation::new(&self.checked, &self.device, rule, readings.as_ref())?;
+        let mut simulation = Simulation::new(&self.device, rule, readings.as_ref())?;
         let mut table = simulation.table(Vec::new()).unwrap();
         while let Some(decision) = simulation.step()? {
             table.add(&decision).unwrap();

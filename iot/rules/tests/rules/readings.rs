@@ -134,8 +134,7 @@ fn a_row_that_cannot_be_read_names_the_cause_and_the_rest_go_on() {
             let readings =
                 format!("Log\r\n\r\ntime,soil_moisture,litres,raining\r\n\r\n{row}\r\n4,9,200,no");
             let rule = &built.device.rules[0];
-            let simulation =
-                Simulation::new(&built.checked, &built.device, rule, readings.as_bytes());
+            let simulation = Simulation::new(&built.device, rule, readings.as_bytes());
             let mut simulation = simulation.unwrap();
             let error = simulation.step().unwrap().unwrap().result.unwrap_err();
             assert!(
@@ -158,7 +157,7 @@ fn text_stays_text_and_a_long_plot_keeps_its_one_spike() {
         assert_eq!(table, "time,x,result,error\n'=SUM(<b>&),0,false,\n");
 
         let rule = &built.device.rules[0];
-        let simulation = Simulation::new(&built.checked, &built.device, rule, readings.as_bytes());
+        let simulation = Simulation::new(&built.device, rule, readings.as_bytes());
         let (mut simulation, mut plot) = (simulation.unwrap(), Plot::new(rule));
         while let Some(decision) = simulation.step().unwrap() {
             plot.add(&decision);

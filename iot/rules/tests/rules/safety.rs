@@ -1,9 +1,9 @@
 //! Safe states, the pins of boards, and the modes of simulated pins.
 
-use sno_rules::{Board, Tier, check, compile, compile_for, firmware};
+use sno_rules::{Board, Tier, compile, compile_for, firmware};
 use sno_syntax::Report;
 
-use crate::{Built, with_stack};
+use crate::{Built, TOOLCHAIN, check, with_stack};
 
 const CUT_OFF: &str = "\
 rule_shut_off : Int -> Bool
@@ -13,7 +13,7 @@ rule_shut_off pressure = pressure > 800
 ";
 
 fn refusal(source: &str, board: &str) -> Option<Report> {
-    let project = firmware::project(&check(source), Board::named(board).unwrap());
+    let project = firmware::project(&TOOLCHAIN, &check(source), Board::named(board).unwrap());
     project.err().map(|mut errors| errors.remove(0))
 }
 
@@ -172,7 +172,9 @@ fn a_safe_result_keeps_what_ensures_says_of_the_result_alone() {
             ("7", "all (\\n -> n != result) [3 7]", "ensures all"),
             ("0", "100 / result >= 0", "cannot be evaluated"),
         ] {
-            let errors = compile(&check(&valve(safe, clause)), Tier::Integers).expect_err(clause);
+            let errors = compile(&TOOLCHAIN, &check(&valve(safe, clause)), Tier::Integers)
+                .err()
+                .expect(clause);
             assert!(errors[0].message.contains(broken), "{errors:?}");
         }
         assert_taken(&valve("100", "is_share result"), "rp2040");
@@ -238,7 +240,7 @@ fn each_board_refuses_the_constant_pins_that_it_cannot_serve() {
 
         let mut remapped = Board::named("stm32f1").unwrap();
         remapped.pinout.allow(19);
-        assert!(firmware::project(&check(&writing(19)), remapped).is_ok());
+        assert!(firmware::project(&TOOLCHAIN, &check(&writing(19)), remapped).is_ok());
     });
 }
 
@@ -281,9 +283,9 @@ rule_pin action pin =
     _ -> gpio_mode pin \"out\"; 0";
     with_stack(|| {
         let checked = check(source);
-        let device = compile_for(&checked, Board::named("esp32").unwrap()).unwrap();
+        let device = compile_for(&TOOLCHAIN, &checked, Board::named("esp32").unwrap()).unwrap();
         let rows = "action,pin\n1,4\n3,4\n0,4\n2,4\n3,4\n0,5\n1,12\n1,5\n1,34\n";
-        let table = Built { checked, device }.simulate(rows).unwrap();
+        let table = Built { device }.simulate(rows).unwrap();
         let expected = "action,pin,result,pins,error\n1,4,0,4=1,\n3,4,0,4=1,\n0,4,1,4=1,\n2,4,0,,\n\
             3,4,0,4=0,\n0,5,0,4=0,\n1,12,0,4=0 12=1,\n\
             1,5,,4=0 12=0,\"io_error: Cannot write to pin 5, which is an input\"\n\

@@ -27,7 +27,7 @@ const MAX_GATES: usize = 500_000;
 const REQUIRES_ROUNDS: usize = 3;
 
 /// As on Linux. A board has fewer, which `sno firmware` checks.
-pub const PIN_COUNT: i64 = 1024;
+pub const PIN_COUNT: i64 = sno_std::host::PIN_COUNT as i64;
 
 /// A function as conditions on its inputs.
 pub struct Encoding {

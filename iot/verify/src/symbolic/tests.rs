@@ -1,8 +1,8 @@
 //! The encoding of generated rules against their compiled code.
 
+use sno_config::{Home, Settings};
 use sno_syntax::Code;
-use sno_toolchain::Scalar;
-use sno_types::{Mode, NoImports, Source};
+use sno_toolchain::{Scalar, Toolchain};
 
 use super::{Input, encode};
 use crate::inputs::Random;
@@ -96,13 +96,14 @@ fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
         "rule_r : Int -> Int -> Int\n  requires {bounds}\n  requires x > 0 || {requires}\n  \
          ensures result != {limit}\nrule_r x y = {body}\n{HELPERS}"
     );
-    let checked = sno_types::check(Source::text(&text), Mode::Program, &mut NoImports);
+    let toolchain = Toolchain::in_process(&Settings::defaults(Home::at("/dev/null")));
+    let checked = sno_rules::check(&toolchain, &text);
     let program = checked.program();
     let program = program.unwrap_or_else(|| panic!("{text}\n{:?}", checked.reports()));
     let rule = &candidates(&checked, program)[0];
     let (encoding, trials) = (
         encode(program, rule, &|| false),
-        Trials::new(&checked, rule).unwrap(),
+        Trials::new(toolchain.probe(&checked, rule.id).unwrap(), rule),
     );
     assert_eq!(encoding.gap, None, "{text}");
     let [Input::Int(x), Input::Int(y)] = &encoding.inputs[..] else {

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use sno_std::host::HostCall;
 
 use crate::console::read_line;
-use crate::{Access, Console, Ending, Input, Job, Note, Stop};
+use crate::{Access, Console, Ending, Failure, Imports, Input, Job, Note, Stop, Transcript};
 use draws::Drawer;
 use guard::lock;
 pub use guard::with_safe_pins;
@@ -79,7 +79,7 @@ pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
 }
 
 /// The state of one run, outside the program's memory.
-pub(crate) struct Host<C> {
+pub struct Host<C> {
     job: Job,
     console: C,
     world: World,
@@ -91,15 +91,52 @@ pub(crate) struct Host<C> {
     output_left: usize,
     notes_left: usize,
     /// Roughly the bytes that calls have moved, which an interpreter's fuel does not count.
-    pub work: usize,
-    pub skips_sleep: bool,
-    /// Set by the first call that ends the run.
-    result: Option<Result<String, Stop>>,
+    work: usize,
+    max_work: usize,
+    skips_sleep: bool,
+    /// The shown value of `main`, once the program has handed it over.
+    value: Option<String>,
     gave_err: bool,
 }
 
+impl Host<Transcript> {
+    /// For a function that is tried on many inputs. No time passes in `sleep`.
+    pub fn for_trial(job: &Job) -> Host<Transcript> {
+        let mut host =
+            Host::new(job, Transcript::default()).moving_at_most(job.limits.memory_bytes);
+        host.skips_sleep = true;
+        host
+    }
+}
+
+impl<C: Console> Imports for Host<C> {
+    fn call(&mut self, call: HostCall, args: &[i64], memory: &mut [u8]) -> Result<i64, Stop> {
+        if self.work > self.max_work {
+            return Err(Stop::Timeout);
+        }
+        self.work += CALL_WORK;
+        self.answer(call, args, Memory(memory))
+    }
+}
+
+/// What a program says with [`HostCall::Fail`].
+pub fn read_failure(args: &[i64], memory: &mut [u8]) -> Stop {
+    let message = match Memory(memory).text(args[2]) {
+        Ok(text) => shortened(text),
+        Err(damaged) => return damaged,
+    };
+    match Failure::from_number(args[0]) {
+        Some(failure) => Stop::Failed {
+            failure,
+            site: args[1] as u32,
+            message,
+        },
+        None => Stop::Internal(format!("failure {}: {message}", args[0])),
+    }
+}
+
 impl<C: Console> Host<C> {
-    pub fn new(job: &Job, console: C) -> Host<C> {
+    pub(crate) fn new(job: &Job, console: C) -> Host<C> {
         Host {
             job: job.clone(),
             console,
@@ -111,34 +148,25 @@ impl<C: Console> Host<C> {
             output_left: job.limits.output_bytes,
             notes_left: MAX_NOTES,
             work: 0,
+            max_work: usize::MAX,
             skips_sleep: false,
-            result: None,
+            value: None,
             gave_err: false,
         }
     }
 
-    /// Makes one call. `None` asks the engine to unwind, and [`Host::end`] then tells why.
-    pub fn call(&mut self, call: HostCall, args: &[i64], memory: &mut [u8]) -> Option<i64> {
-        self.work += CALL_WORK;
-        let answer = self.answer(call, args, Memory(memory));
-        answer.map_err(|stop| self.result = Some(Err(stop))).ok()
+    /// Calls run out of time once they have moved about so many bytes.
+    pub(crate) fn moving_at_most(mut self, bytes: usize) -> Host<C> {
+        self.max_work = bytes;
+        self
     }
 
-    pub fn has_stopped(&self) -> bool {
-        matches!(self.result, Some(Err(_)))
-    }
-
-    /// Why the program stopped itself, if it did.
-    pub fn into_stop(self) -> Option<Stop> {
-        self.result.and_then(Result::err)
-    }
-
-    /// `engine` is the engine's own account: the leaked bytes, or the trap that it met.
-    pub fn end(self, engine: Result<Option<u64>, Stop>) -> (Ending, C) {
-        let (result, leaked_bytes) = match (self.result, engine) {
-            (Some(Err(stop)), _) | (_, Err(stop)) => (Err(stop), None),
-            (Some(Ok(value)), Ok(leaked_bytes)) => (Ok(value), leaked_bytes),
-            (None, Ok(_)) => (
+    /// `engine` is how the engine ended: with the leaked bytes, or stopped.
+    pub(crate) fn end(self, engine: Result<Option<u64>, Stop>) -> (Ending, C) {
+        let (result, leaked_bytes) = match (engine, self.value) {
+            (Err(stop), _) => (Err(stop), None),
+            (Ok(leaked_bytes), Some(value)) => (Ok(value), leaked_bytes),
+            (Ok(_), None) => (
                 Err(Stop::Internal("the program gave no value".into())),
                 None,
             ),
@@ -168,13 +196,7 @@ impl<C: Console> Host<C> {
                 self.finish(memory.text(args[0])?)?;
                 self.gave_err = true;
             }
-            HostCall::Fail => {
-                return Err(Stop::Failed {
-                    failure: args[0],
-                    site: args[1] as u32,
-                    message: shortened(memory.text(args[2])?),
-                });
-            }
+            HostCall::Fail => return Err(read_failure(args, memory.0)),
             HostCall::ReplySize => return Ok(self.reply.len() as i64),
             HostCall::ReplyCopy => {
                 self.work += self.reply.len();
@@ -196,7 +218,7 @@ impl<C: Console> Host<C> {
         Ok(0)
     }
 
-    /// The calls that give -1 or -2 on failure, with the message as the reply.
+    /// The calls that give the negated number of a [`Failure`], with the message as the reply.
     fn fallible(&mut self, call: HostCall, args: &[i64], memory: &Memory) -> Result<i64, Stop> {
         let text = |index: usize| memory.text(args[index]);
         let silent = |number| (number, String::new());
@@ -229,10 +251,10 @@ impl<C: Console> Host<C> {
             HostCall::GpioSafe => lock(&self.pins).declare_safe(args[0], args[1]).map(silent),
             _ => return Err(Stop::Internal(format!("{call:?} cannot fail"))),
         };
-        let (number, reply) = answer.unwrap_or_else(|refusal| match refusal {
-            Refusal::Failed(message) => (-1, message),
-            Refusal::Denied(message) => (-2, message),
-        });
+        let (number, reply) = match answer {
+            Ok(answer) => answer,
+            Err(Refusal(failure, message)) => (-(failure as i64), message),
+        };
         self.reply = reply;
         Ok(number)
     }
@@ -256,7 +278,7 @@ impl<C: Console> Host<C> {
             // Printing it shows how the value starts, and reports the limit.
             return self.print(value.as_bytes());
         }
-        self.result = Some(Ok(value.to_owned()));
+        self.value = Some(value.to_owned());
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use sno_std::host::SIMULATED_PINS_NOTE;
 
 use super::guard::{self, lock};
 use super::world::{Answer, Refusal, World, create_file, require};
-use crate::{Access, Grant, Job};
+use crate::{Access, Failure, Grant, Job};
 
 const FIRST_CHIP: &str = "/dev/gpiochip0";
 
@@ -87,11 +87,12 @@ impl Pins {
         let is_chip = number.is_some_and(|number| number.parse::<u32>().is_ok());
         if !is_chip && !matches!(job.access, Access::Full) {
             let message = format!("SNO_GPIO must be `sim` or a chip such as {FIRST_CHIP}");
-            return Err(Refusal::Denied(message));
+            return Err(Refusal(Failure::PermissionDenied, message));
         }
         let chip = File::options().read(true).write(true).open(path);
         let action = format!("open the GPIO chip {path}");
-        self.chip = Some(chip.map_err(|error| Refusal::io(&action, &error))?);
+        let refused = |error| Refusal::of_action(Failure::BadGpioSetting, &action, &error);
+        self.chip = Some(chip.map_err(refused)?);
         Ok(1)
     }
 
@@ -226,5 +227,11 @@ fn ask<const REQUEST: Opcode, T>(
     // bytes are valid in both structures.
     let send = |file| unsafe { ioctl(file, Updater::<REQUEST, T>::new(argument)) };
     let answer = file.ok_or(rustix::io::Errno::BADF).and_then(send);
-    answer.map_err(|error| Refusal::io(&format!("{verb} pin {pin}"), &error.into()))
+    answer.map_err(|error| {
+        Refusal::of_action(
+            Failure::PinError,
+            &format!("{verb} pin {pin}"),
+            &error.into(),
+        )
+    })
 }

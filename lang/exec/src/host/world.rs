@@ -10,34 +10,39 @@ use std::time::Duration;
 
 use sno_files::read_bounded;
 
-use crate::{Access, Grant, Job, PathError, PathProblem, Root, Sandbox};
+use crate::{Access, Failure, Grant, Job, PathError, PathProblem, Root, Sandbox};
 
 /// Where a sandboxed program's commands are looked for. It does not see the daemon's own `PATH`.
 const SANDBOX_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
-/// Why an operation did not happen, in words for the program's author.
-pub(super) enum Refusal {
-    Failed(String),
-    Denied(String),
-}
+/// Why an operation did not happen, with words for the program's author.
+pub(super) struct Refusal(pub Failure, pub String);
 
 pub(super) type Answer<T = i64> = Result<T, Refusal>;
 
 impl Refusal {
     pub fn io(action: &str, error: &io::Error) -> Refusal {
-        Refusal::Failed(format!("Cannot {action}: {error}"))
+        Refusal::of_action(Failure::IoError, action, error)
+    }
+
+    pub fn of_action(failure: Failure, action: &str, error: &io::Error) -> Refusal {
+        Refusal(failure, format!("Cannot {action}: {error}"))
     }
 
     fn of_path(path: &str, problem: PathProblem, job: &Job) -> Refusal {
         let error = PathError::new(Path::new(path), problem);
         match (&error.problem, &job.access) {
             (PathProblem::NotFound | PathProblem::Io(_), _) | (_, Access::Full) => {
-                Refusal::Failed(error.to_string())
+                Refusal(Failure::IoError, error.to_string())
             }
-            (PathProblem::Outside, _) => Refusal::Denied(format!(
-                "{error}, and no `[sandbox] allow` setting reaches beyond it"
-            )),
-            _ => Refusal::Denied(error.to_string()),
+            (PathProblem::Outside, _) => Refusal(
+                Failure::PermissionDenied,
+                format!("{error}, and no `[sandbox] allow` setting reaches beyond it"),
+            ),
+            (PathProblem::Closed(reason), _) if reason.setting().is_some() => {
+                Refusal(Failure::ClosedFile, error.to_string())
+            }
+            _ => Refusal(Failure::PermissionDenied, error.to_string()),
         }
     }
 }
@@ -47,15 +52,15 @@ enum Descriptor {
     Writer(File),
     Listener(TcpListener),
     Connected(BufReader<TcpStream>),
-    Accepted(BufReader<Visitor>),
+    Accepted(BufReader<AcceptedStream>),
     Process(Child, BufReader<ChildStdout>),
 }
 
 /// A client of the program's server. When its connection breaks, its input ends and what is
 /// written to it is dropped, so that no client can stop the server with an error.
-struct Visitor(TcpStream);
+struct AcceptedStream(TcpStream);
 
-impl Read for Visitor {
+impl Read for AcceptedStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.0.read(buffer) {
             Err(error) if error.kind() != io::ErrorKind::Interrupted => Ok(0),
@@ -104,7 +109,7 @@ impl World {
         let count = count.max(0) as u64;
         if count > max_bytes as u64 {
             let message = format!("Cannot read {count} bytes at once: the limit is {max_bytes}");
-            return Err(Refusal::Failed(message));
+            return Err(Refusal(Failure::IoError, message));
         }
         let mut bytes = Vec::new();
         let read = self.reader(number)?.take(count).read_to_end(&mut bytes);
@@ -119,8 +124,8 @@ impl World {
         let written = match self.get(number)? {
             Descriptor::Writer(file) => file.write_all(text.as_bytes()),
             Descriptor::Connected(stream) => stream.get_mut().write_all(text.as_bytes()),
-            Descriptor::Accepted(visitor) => {
-                visitor.get_mut().0.write_all(text.as_bytes()).or(Ok(()))
+            Descriptor::Accepted(client) => {
+                client.get_mut().0.write_all(text.as_bytes()).or(Ok(()))
             }
             _ => return Err(failed("This descriptor is not open for writing")),
         };
@@ -159,9 +164,8 @@ impl World {
         };
         let accepted = listener.accept();
         let (stream, _) = accepted.map_err(|error| Refusal::io("accept a connection", &error))?;
-        Ok(self.add(Descriptor::Accepted(BufReader::new(Visitor(prompt(
-            stream,
-        ))))))
+        let client = AcceptedStream(with_nodelay(stream));
+        Ok(self.add(Descriptor::Accepted(BufReader::new(client))))
     }
 
     pub fn connect(&mut self, job: &Job, host: &str, port: i64) -> Answer {
@@ -169,7 +173,7 @@ impl World {
         self.need_room(job)?;
         let stream = TcpStream::connect((host, port_number(port)?))
             .map_err(|error| Refusal::io(&format!("connect to {host}:{port}"), &error))?;
-        Ok(self.add(Descriptor::Connected(BufReader::new(prompt(stream)))))
+        Ok(self.add(Descriptor::Connected(BufReader::new(with_nodelay(stream)))))
     }
 
     /// Starts a shell command whose output the program reads.
@@ -207,7 +211,7 @@ impl World {
         match self.get(number)? {
             Descriptor::Reader(file) => Ok(file),
             Descriptor::Connected(stream) => Ok(stream),
-            Descriptor::Accepted(visitor) => Ok(visitor),
+            Descriptor::Accepted(client) => Ok(client),
             Descriptor::Process(_, output) => Ok(output),
             _ => Err(failed("This descriptor is not open for reading")),
         }
@@ -218,9 +222,10 @@ impl World {
         if self.open.len() < limit {
             return Ok(());
         }
-        Err(Refusal::Failed(format!(
-            "Too many open descriptors: the limit is {limit}, so close some with fd_close"
-        )))
+        Err(Refusal(
+            Failure::IoError,
+            format!("Too many open descriptors: the limit is {limit}, so close some with fd_close"),
+        ))
     }
 
     pub fn count_written(&mut self, job: &Job, text: &str) -> Answer<()> {
@@ -230,7 +235,7 @@ impl World {
             return Ok(());
         }
         let message = format!("One run may write at most {limit} bytes to files");
-        Err(Refusal::Denied(message))
+        Err(Refusal(Failure::PermissionDenied, message))
     }
 }
 
@@ -249,7 +254,10 @@ pub(super) fn read_file(job: &Job, path: &str) -> Answer<String> {
     };
     String::from_utf8(bytes).map_err(|error| {
         let offset = error.utf8_error().valid_up_to();
-        Refusal::Failed(format!("{path} is not UTF-8 text, from byte {offset}"))
+        Refusal(
+            Failure::NotUtf8,
+            format!("{path} is not UTF-8 text, from byte {offset}"),
+        )
     })
 }
 
@@ -286,40 +294,51 @@ fn confined<T>(
     open: impl FnOnce(&Root) -> Result<T, PathError>,
 ) -> Answer<T> {
     let Some(root) = &sandbox.root else {
-        return Err(Refusal::Denied(format!(
-            "Cannot open {path}: there is no project root. Set one with --root or SNO_PROJECT_ROOT"
-        )));
+        return Err(Refusal(
+            Failure::PermissionDenied,
+            format!(
+                "Cannot open {path}: there is no project root. Set one with --root or SNO_PROJECT_ROOT"
+            ),
+        ));
     };
     open(root).map_err(|error| Refusal::of_path(path, error.problem, job))
 }
 
 pub(super) fn require(job: &Job, grant: Grant, action: &str) -> Answer<()> {
     match &job.access {
-        Access::Sandboxed(sandbox) if !sandbox.grants.contains(&grant) => {
-            Err(Refusal::Denied(format!(
+        Access::Sandboxed(sandbox) if !sandbox.grants.contains(&grant) => Err(Refusal(
+            Failure::NotGranted,
+            format!(
                 "{action} is not allowed: `[sandbox] allow` in config.toml does not list \"{}\"",
                 grant.name()
-            )))
-        }
+            ),
+        )),
         _ => Ok(()),
     }
 }
 
 /// Writes are not buffered, so waiting to merge them would only add delay.
-fn prompt(stream: TcpStream) -> TcpStream {
+fn with_nodelay(stream: TcpStream) -> TcpStream {
     stream.set_nodelay(true).ok();
     stream
 }
 
 fn port_number(port: i64) -> Answer<u16> {
-    u16::try_from(port)
-        .map_err(|_| Refusal::Failed(format!("{port} is not a port: use 0 to 65535")))
+    u16::try_from(port).map_err(|_| {
+        Refusal(
+            Failure::IoError,
+            format!("{port} is not a port: use 0 to 65535"),
+        )
+    })
 }
 
 fn failed(message: &str) -> Refusal {
-    Refusal::Failed(message.to_owned())
+    Refusal(Failure::IoError, message.to_owned())
 }
 
 fn closed() -> Refusal {
-    failed("This descriptor is closed")
+    Refusal(
+        Failure::ClosedDescriptor,
+        "This descriptor is closed".to_owned(),
+    )
 }

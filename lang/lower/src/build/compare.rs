@@ -210,7 +210,7 @@ pub fn function(cx: &mut Context<'_>, relation: Relation, ty: Ty) -> Func {
         ),
         Type::Function(..) => {
             let exit = builder.fail(
-                Failure::RuntimeError,
+                Failure::FunctionsCompared,
                 builder.cx.blamed,
                 "Functions cannot be compared",
             );

@@ -30,24 +30,29 @@ impl<'a> Builder<'_, 'a> {
                 ));
             }
         }
-        self.enforce(&contract.requires, "precondition", contract, &named);
+        self.enforce(&contract.requires, Failure::Precondition, contract, &named);
         if contract.ensures.is_empty() {
             return self.finish(&function.body, Dest::Return);
         }
         let result = self.value(&function.body);
         self.env.insert(contract.result, Binding::Value(result));
         named.push(("result".to_owned(), result));
-        self.enforce(&contract.ensures, "postcondition", contract, &named);
+        self.enforce(&contract.ensures, Failure::Postcondition, contract, &named);
         Exit::Return(result.atom)
     }
 
     fn enforce(
         &mut self,
         clauses: &'a [Clause],
-        what: &str,
+        failure: Failure,
         contract: &Contract,
         named: &[(String, Value)],
     ) {
+        let what = match failure {
+            Failure::Precondition => "precondition",
+            _ => "postcondition",
+        };
+        let failure = Atom::I64(failure as i64);
         let headline = |b: &mut Self, clause: &Clause| {
             let function = &contract.function_name;
             b.cx.text(format!("{function}: {what} violated: {}", clause.text))
@@ -56,7 +61,6 @@ impl<'a> Builder<'_, 'a> {
             return self.test_each(clauses, |b, clause| {
                 let headline = headline(b, clause);
                 let message = b.append_values(headline, named);
-                let failure = Atom::I64(Failure::ContractViolation as i64);
                 b.fail_with(failure, clause.test.span, message)
             });
         }
@@ -81,7 +85,7 @@ impl<'a> Builder<'_, 'a> {
             });
             let message = b.append_values(Atom::Var(headline), named);
             let args = [
-                (Atom::I64(Failure::ContractViolation as i64), Ty::INT),
+                (failure, Ty::INT),
                 (Atom::Var(site), site_type),
                 (message, Ty::STRING),
             ];

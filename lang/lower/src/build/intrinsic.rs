@@ -36,7 +36,7 @@ fn plain(name: &str) -> Option<Op> {
         "float_to_bits" => Op::Numeric(I64ReinterpretF64),
         "float_from_bits" => Op::Numeric(F64ReinterpretI64),
         "char_to_code" | "address_of" => Op::Numeric(I64ExtendI32U),
-        "char_from_code" => Op::Numeric(I32WrapI64),
+        "char_from_code" | "failure_numbered" => Op::Numeric(I32WrapI64),
         "load8" => Op::Load(Access::Byte),
         "load32" => Op::Load(Access::Word),
         "load64" => Op::Load(Access::I64),

@@ -1,6 +1,7 @@
 //! The `--- safe:` lines of a rule's doc comment.
 
 use rustc_hash::FxHashMap;
+use sno_std::host::PIN_COUNT;
 use sno_syntax::token::{Comment, CommentKind};
 use sno_syntax::{Code, Diagnostic, SourceFile, Span};
 
@@ -8,7 +9,6 @@ use super::{final_result, near_miss};
 use crate::{DefId, Literal, Program, TypeView};
 
 /// As `pin_count` in the library.
-const PIN_COUNT: u16 = 1024;
 
 /// What a rule's outputs become after a failure.
 #[derive(Clone, Debug, Default, PartialEq)]

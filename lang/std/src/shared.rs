@@ -1,0 +1,62 @@
+//! What both the library and its hosts must know. Each is declared once, here, and the library gets
+//! it as one more file.
+
+macro_rules! shared {
+    (pin_count = $pin_count:literal; $($(#[$doc:meta])* $failure:ident,)*) => {
+        /// The pins of a Linux machine are numbered below this.
+        pub const PIN_COUNT: u16 = $pin_count;
+
+        /// Why a program stopped itself. It travels to the host as its position in this list.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum Failure { $($(#[$doc])* $failure,)* }
+
+        impl Failure {
+            pub const ALL: &[Failure] = &[$(Failure::$failure,)*];
+        }
+
+        pub(crate) const TEXT: &str = concat!(
+            "pin_count = ", $pin_count, "\n\nFailure =\n ", $(" | ", stringify!($failure),)* "\n"
+        );
+    };
+}
+
+shared! {
+    pin_count = 1024;
+
+    DivisionByZero,
+    NoMatch,
+    /// Any failure of the library that has no kind of its own.
+    RuntimeError,
+    Precondition,
+    IoError,
+    PermissionDenied,
+    Deadlock,
+    MemoryLimit,
+    IntegerOverflow,
+    Postcondition,
+    /// `to_int` was given a Float that no Int holds.
+    FloatOutOfRange,
+    /// The program called `error`.
+    Raised,
+    UnwrapOfErr,
+    IndexOutOfBounds,
+    EmptyList,
+    FunctionsCompared,
+    /// `SNO_GPIO` names nothing that can be used.
+    BadGpioSetting,
+    PinError,
+    NotUtf8,
+    ClosedDescriptor,
+    /// The sandbox's settings do not grant the capability.
+    NotGranted,
+    /// The file is closed to the sandbox, and a setting could open it.
+    ClosedFile,
+    /// A WASI runtime was given no folder that holds the file.
+    NoPreopenedFolder,
+}
+
+impl Failure {
+    pub fn from_number(number: i64) -> Option<Failure> {
+        Failure::ALL.get(usize::try_from(number).ok()?).copied()
+    }
+}
