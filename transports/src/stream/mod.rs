@@ -52,7 +52,9 @@ pub struct Streams {
 /// Each connection has a bounded number of calls, so the queue is bounded too.
 #[derive(Default)]
 struct Calls {
+    /// The threads that are inside `run_calls`.
     running: usize,
+    /// Calls that wait for one of those threads, oldest first. Never left with none running.
     queued: VecDeque<(Arc<Peer>, Job)>,
 }
 
@@ -255,22 +257,36 @@ impl Streams {
         Some(call)
     }
 
+    /// Runs an admitted call. The thread keeps that call's place among the running ones for as long
+    /// as there is another call to pass it to, so no queued call needs a thread to be woken.
     fn run_calls(&self, first: (Arc<Peer>, Job)) {
         let mut next = Some(first);
         while let Some((peer, job)) = next {
             let turn = peer.run(job);
-            let following = self.settle(peer, turn);
-            let is_its_only = following.as_ref().is_some_and(|call| call.0.has_one_call());
-            if is_its_only {
-                next = following;
-                continue;
-            }
-            let mut calls = lock(&self.calls);
-            calls.queued.extend(following);
-            let has_room = calls.running <= self.limits.running_calls;
-            next = calls.queued.pop_front_if(|_| has_room);
-            calls.running -= usize::from(next.is_none());
+            next = match self.settle(peer, turn) {
+                // As in `admit`, a connection's only call never waits.
+                Some((peer, job)) if peer.has_one_call() => Some((peer, job)),
+                following => self.next_queued_call(following),
+            };
         }
+    }
+
+    /// Passes a finished call's place to the call that has waited longest, or else gives it up.
+    /// `following` is the next call of the same connection, which queues behind the others.
+    fn next_queued_call(&self, following: Option<(Arc<Peer>, Job)>) -> Option<(Arc<Peer>, Job)> {
+        // One lock for all of it: a call that was queued between the look at the queue and the
+        // lowering of the count could be left with no thread to take it.
+        let mut calls = lock(&self.calls);
+        calls.queued.extend(following);
+        // `admit` lets a connection's only call exceed the limit. While the count is above it, a
+        // place is given up though calls wait. The threads that still run take those later.
+        if calls.running <= self.limits.running_calls
+            && let Some(call) = calls.queued.pop_front()
+        {
+            return Some(call);
+        }
+        calls.running -= 1;
+        None
     }
 }
 
