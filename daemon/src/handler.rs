@@ -11,14 +11,14 @@ use sno_config::{Environment, Root, RootSource};
 use sno_syntax::Code;
 use sno_transports::control::{Control, Hello, Welcome};
 use sno_transports::service::{
-    Cancel, Exchange, Handler, Outcome, PlainAccess, Prompt, Resource, ResourceText, ToolInfo,
-    ToolReply, Transport, Watch,
+    Cancel, Exchange, Handler, PlainAccess, Prompt, Resource, ResourceText, ToolInfo, ToolReply,
+    ToolStatus, Transport, Watch,
 };
 use sno_transports::{VERSION, lock};
 
 use crate::daemon::Daemon;
 use crate::session::Session;
-use crate::status::{Seat, Status};
+use crate::status::{ClientGuard, Status};
 use crate::tool::{Call, Client, ToolError};
 use crate::tools::{schemas, search};
 use crate::{registry, resources};
@@ -39,7 +39,7 @@ struct View {
     client: Client,
     /// The root as it was chosen. A network client's tools get it only if it was asked for.
     chosen_root: Option<Root>,
-    _seat: Seat,
+    _counted: ClientGuard,
 }
 
 impl View {
@@ -55,7 +55,7 @@ impl View {
         client.root = usable.map(|root| root.path.clone());
         search::connected(&daemon.shared, &client);
         Arc::new(Self {
-            _seat: daemon.metrics.seat(transport, &client),
+            _counted: daemon.metrics.count_client(transport, &client),
             client,
             chosen_root,
         })
@@ -211,7 +211,7 @@ impl Handler for Connected {
                 .first_error
                 .as_ref()
                 .map_or(Code::Failed.as_str(), |error| error.code_name());
-            let failure = (answer.reply.outcome != Outcome::Success).then_some(code);
+            let failure = (answer.reply.outcome != ToolStatus::Success).then_some(code);
             self.daemon.metrics.record(tool.info.name, elapsed, failure);
             session.record(group.name, tool.info.name, &answer, elapsed);
         }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::{Map, Value};
 use sno_config::Sandbox;
-use sno_transports::service::{Outcome, Resource, ResourceText, ToolInfo};
+use sno_transports::service::{Resource, ResourceText, ToolInfo, ToolStatus};
 
 use crate::tool::{Answer, Call, Client, Group, Tool, ToolError};
 use crate::tools::{self, search};
@@ -72,7 +72,7 @@ pub fn call_tool(tool: &Tool, call: &Call, arguments: Map<String, Value>) -> Ans
     let work = || {
         let answer = call.budget().run(|| tool.call(call, arguments));
         let mut answer = answer.unwrap_or_else(|stop| ToolError::from(stop).into_answer());
-        if answer.reply.outcome == Outcome::Failure
+        if answer.reply.outcome == ToolStatus::Failure
             && matches!(name, "typecheck" | "run" | "feedback_loop")
         {
             call.budget()
@@ -85,7 +85,7 @@ pub fn call_tool(tool: &Tool, call: &Call, arguments: Map<String, Value>) -> Ans
             .into_answer()
     });
     // An error's text is a JSON object that clients parse, and its parts are bounded already.
-    if answer.reply.outcome == Outcome::Success {
+    if answer.reply.outcome == ToolStatus::Success {
         cut(&mut answer.reply.text, MAX_TEXT_BYTES);
     }
     answer
@@ -145,7 +145,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_an_error_result() {
         let answer = answer_of(|| panic!("a bug"));
-        assert_eq!(answer.reply.outcome, Outcome::Failure);
+        assert_eq!(answer.reply.outcome, ToolStatus::Failure);
         assert_eq!(answer.reply.structured["code"], "internal_error");
     }
 

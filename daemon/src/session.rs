@@ -12,7 +12,7 @@ use serde::Serialize;
 use sno_config::ToolGroup;
 use sno_syntax::Report;
 use sno_transports::lock;
-use sno_transports::service::Outcome;
+use sno_transports::service::ToolStatus;
 
 use crate::registry::cut;
 use crate::tool::{Answer, Client};
@@ -97,7 +97,7 @@ impl Session {
     }
 
     pub fn record(&self, group: ToolGroup, tool: &'static str, answer: &Answer, elapsed: Duration) {
-        let succeeded = answer.reply.outcome == Outcome::Success;
+        let succeeded = answer.reply.outcome == ToolStatus::Success;
         let memory = &mut *self.memory();
         memory.call_count += 1;
         let call = PastCall {
@@ -110,7 +110,7 @@ impl Session {
             duration_ms: crate::status::milliseconds(elapsed),
         };
         keep_last(&mut memory.calls, call, CALLS_KEPT);
-        if answer.reply.outcome == Outcome::BadArguments {
+        if answer.reply.outcome == ToolStatus::BadArguments {
             return;
         }
         let is_about_a_program = matches!(

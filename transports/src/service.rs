@@ -138,7 +138,7 @@ pub struct ToolInfo {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum ToolStatus {
     Success,
     Failure,
     /// A failure that revisions before 2025-11-25 report as a protocol error.
@@ -148,7 +148,7 @@ pub enum Outcome {
 /// A tool's answer. `text` and `structured` are each complete, since hosts show only one of them.
 #[derive(Clone, Debug)]
 pub struct ToolReply {
-    pub outcome: Outcome,
+    pub outcome: ToolStatus,
     pub text: String,
     pub structured: Value,
 }

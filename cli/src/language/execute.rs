@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use sno_budget::Budget;
 use sno_toolchain::{
-    Input, Job, Limits, Mode, Outcome, Output, Program, Run, Subject, Tier, Toolchain,
+    Input, Job, Limits, Mode, Output, Program, Run, RunResult, Subject, Tier, Toolchain,
 };
 
 use super::trust::Trust;
@@ -108,7 +108,7 @@ impl Execution {
         status
     }
 
-    fn finish(&self, program: &Program, outcome: Outcome) -> Status {
+    fn finish(&self, program: &Program, outcome: RunResult) -> Status {
         match (outcome.result, program.type_of("main")) {
             _ if outcome.output_closed => {}
             (Ok(value), Some(ty)) if self.mode == Mode::Snippet => println!("{value} : {ty}"),

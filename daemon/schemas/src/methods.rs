@@ -11,8 +11,8 @@ use sno_files::Policy;
 
 use crate::folder::{Folder, Missing, file_name, normalise};
 use crate::reply::{
-    Batch, Example, ExampleEntry, ExampleList, Failure, Outcome, Passed, Patch, Posted, Schema,
-    SchemaEntry, SchemaList, Valid,
+    Batch, Example, ExampleEntry, ExampleList, Failure, MethodResult, Passed, Patch, Posted,
+    Schema, SchemaEntry, SchemaList, Valid,
 };
 use crate::sources::Sources;
 use crate::text::{self, FileError};
@@ -59,15 +59,15 @@ impl<'a> Lab<'a> {
         Validation::new(self.cache, self.schemas.as_ref(), self.courier)
     }
 
-    fn outcome<T>(&self, work: impl FnOnce() -> Result<T, Box<Failure>>) -> Outcome<T> {
-        let mut outcome = Outcome::from(work());
+    fn outcome<T>(&self, work: impl FnOnce() -> Result<T, Box<Failure>>) -> MethodResult<T> {
+        let mut outcome = MethodResult::from(work());
         if let Some(failure) = &mut outcome.failure {
             failure.keep_within(self.error_bytes);
         }
         outcome
     }
 
-    pub fn list_schemas(&self, _: &Params) -> Outcome<SchemaList> {
+    pub fn list_schemas(&self, _: &Params) -> MethodResult<SchemaList> {
         let (mut schemas, mut truncated) = (Vec::new(), false);
         if let Some(folder) = &self.schemas {
             let names;
@@ -85,7 +85,7 @@ impl<'a> Lab<'a> {
         Ok(SchemaList { schemas, truncated }).into()
     }
 
-    pub fn get_schema(&self, params: &Params) -> Outcome<Schema> {
+    pub fn get_schema(&self, params: &Params) -> MethodResult<Schema> {
         self.outcome(|| {
             let (folder, file) = find(self.schemas.as_ref(), params, "name", SCHEMA_SUFFIX)?;
             let mut schema = text::read_json(folder.open(&file))
@@ -100,7 +100,7 @@ impl<'a> Lab<'a> {
         })
     }
 
-    pub fn list_examples(&self, params: &Params) -> Outcome<ExampleList> {
+    pub fn list_examples(&self, params: &Params) -> MethodResult<ExampleList> {
         let wanted = params.text("component");
         let wants_all = matches!(wanted.trim(), "" | "*" | "all");
         let (mut examples, mut truncated) = (Vec::new(), false);
@@ -123,7 +123,7 @@ impl<'a> Lab<'a> {
         .into()
     }
 
-    pub fn get_example(&self, params: &Params) -> Outcome<Example> {
+    pub fn get_example(&self, params: &Params) -> MethodResult<Example> {
         self.outcome(|| {
             let (folder, file) = find(self.examples.as_ref(), params, "path", ".json")?;
             let (text, schema) = self.check_file(&file, folder.open(&file))?;
@@ -135,7 +135,7 @@ impl<'a> Lab<'a> {
         })
     }
 
-    pub fn validate_asset(&self, params: &Params) -> Outcome<Valid> {
+    pub fn validate_asset(&self, params: &Params) -> MethodResult<Valid> {
         self.outcome(|| {
             self.validation().check(params.get("asset"))?;
             Ok(Valid::default())
@@ -143,7 +143,7 @@ impl<'a> Lab<'a> {
     }
 
     /// Validates the asset in a file, which messages call `name`.
-    pub fn validate_file(&self, name: &str, file: io::Result<impl Read>) -> Outcome<Valid> {
+    pub fn validate_file(&self, name: &str, file: io::Result<impl Read>) -> MethodResult<Valid> {
         self.outcome(|| self.check_file(name, file).map(|_| Valid::default()))
     }
 
@@ -161,7 +161,7 @@ impl<'a> Lab<'a> {
         Ok((text, schema))
     }
 
-    pub fn validate_many(&self, params: &Params) -> Outcome<Batch> {
+    pub fn validate_many(&self, params: &Params) -> MethodResult<Batch> {
         let assets: Vec<_> = match params.get("assets").map(|assets| assets.as_array()) {
             None => Vec::new(),
             Some(None) => {
@@ -174,21 +174,21 @@ impl<'a> Lab<'a> {
             Some(Some(assets)) => assets.elements().collect(),
         };
         let mut validation = self.validation();
-        let mut results: Vec<Outcome<Passed>> = (assets.into_iter())
+        let mut results: Vec<MethodResult<Passed>> = (assets.into_iter())
             .map(|asset| validation.check(Some(asset)).map(|_| Passed {}).into())
             .collect();
         let failed = results.iter().filter(|result| !result.ok).count();
         for failure in results.iter_mut().flat_map(|result| &mut result.failure) {
             failure.keep_within(self.error_bytes / failed);
         }
-        Outcome {
+        MethodResult {
             ok: failed == 0,
             found: Some(Batch { results }),
             failure: None,
         }
     }
 
-    pub fn diff_assets(&self, params: &Params) -> Outcome<Patch> {
+    pub fn diff_assets(&self, params: &Params) -> MethodResult<Patch> {
         let (base, new, empty) = (params.value("base"), params.value("new"), json!({}));
         let patch = diff::diff(
             base.as_ref().unwrap_or(&empty),
@@ -197,7 +197,7 @@ impl<'a> Lab<'a> {
         patch.map(|patch| Patch { patch }).into()
     }
 
-    pub fn populate_backend(&self, params: &Params) -> Outcome<Posted> {
+    pub fn populate_backend(&self, params: &Params) -> MethodResult<Posted> {
         self.outcome(|| {
             let url = self.settings.backend_url.as_deref();
             let url = (url.filter(|url| !url.trim().is_empty()))

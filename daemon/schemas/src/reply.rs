@@ -7,7 +7,7 @@ use sno_diagnostics::Code;
 
 /// A method's result: `ok`, beside what was found or why nothing was.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Outcome<T> {
+pub struct MethodResult<T> {
     pub ok: bool,
     #[serde(flatten)]
     pub found: Option<T>,
@@ -15,7 +15,7 @@ pub struct Outcome<T> {
     pub failure: Option<Box<Failure>>,
 }
 
-impl<T> From<Result<T, Box<Failure>>> for Outcome<T> {
+impl<T> From<Result<T, Box<Failure>>> for MethodResult<T> {
     fn from(result: Result<T, Box<Failure>>) -> Self {
         let (found, failure) = match result {
             Ok(found) => (Some(found), None),
@@ -165,7 +165,7 @@ pub struct Valid {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Batch {
     /// One for each asset, in order.
-    pub results: Vec<Outcome<Passed>>,
+    pub results: Vec<MethodResult<Passed>>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -80,12 +80,12 @@ pub struct ClientKind {
 }
 
 /// Counts a client until it is dropped.
-pub struct Seat {
+pub struct ClientGuard {
     clients: Arc<Mutex<Clients>>,
     kind: ClientKind,
 }
 
-impl Drop for Seat {
+impl Drop for ClientGuard {
     fn drop(&mut self) {
         let mut clients = lock(&self.clients);
         clients.last_left = Some(Instant::now());
@@ -106,14 +106,14 @@ impl Drop for RunningCall<'_> {
 }
 
 impl Metrics {
-    pub fn seat(&self, transport: Transport, client: &Client) -> Seat {
+    pub fn count_client(&self, transport: Transport, client: &Client) -> ClientGuard {
         let kind = ClientKind {
             transport,
             local: client.local,
             root: client.root.clone(),
         };
         *lock(&self.clients).by_kind.entry(kind.clone()).or_default() += 1;
-        Seat {
+        ClientGuard {
             clients: Arc::clone(&self.clients),
             kind,
         }

@@ -22,7 +22,7 @@ use sno_transports::service::Transport;
 use crate::daemon::Daemon;
 use metrics::RecentError;
 
-pub(crate) use metrics::{Metrics, Seat};
+pub(crate) use metrics::{ClientGuard, Metrics};
 pub use tables::as_text;
 
 #[derive(Serialize)]

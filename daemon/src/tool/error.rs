@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use sno_syntax::{Code, Error, Report};
-use sno_transports::service::{Outcome, ToolReply};
+use sno_transports::service::{ToolReply, ToolStatus};
 
 use super::Answer;
 
@@ -15,7 +15,7 @@ use super::Answer;
 pub struct ToolError {
     first: Box<Report>,
     extra: Map<String, Value>,
-    outcome: Outcome,
+    outcome: ToolStatus,
 }
 
 impl ToolError {
@@ -31,7 +31,7 @@ impl ToolError {
     /// Arguments that do not fit the tool's schema.
     pub(crate) fn off_schema(message: String, hint: String) -> Self {
         Self {
-            outcome: Outcome::BadArguments,
+            outcome: ToolStatus::BadArguments,
             ..Self::bad_argument(message, hint)
         }
     }
@@ -115,7 +115,7 @@ impl From<Report> for ToolError {
         Self {
             first: Box::new(sno_toolchain::bounded(report)),
             extra: Map::new(),
-            outcome: Outcome::Failure,
+            outcome: ToolStatus::Failure,
         }
     }
 }

@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use sno_config::{Capability, Sandbox};
 use sno_syntax::Report;
-use sno_transports::service::{Outcome, ToolInfo, ToolReply};
+use sno_transports::service::{ToolInfo, ToolReply, ToolStatus};
 
 pub use call::{Call, Client};
 pub use error::ToolError;
@@ -126,9 +126,9 @@ impl Tool {
 fn answer(result: &impl Reply) -> Result<Answer, ToolError> {
     let reply = ToolReply {
         outcome: if result.is_error() {
-            Outcome::Failure
+            ToolStatus::Failure
         } else {
-            Outcome::Success
+            ToolStatus::Success
         },
         text: result.text(),
         structured: serde_json::to_value(result).map_err(ToolError::internal)?,

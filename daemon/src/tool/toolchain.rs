@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use sno_budget::Budget;
-use sno_toolchain::{Job, Mode, Outcome, Program, Reach, Root, Subject, Toolchain, Watch};
+use sno_toolchain::{Job, Mode, Program, Reach, Root, RunResult, Subject, Toolchain, Watch};
 
 use super::{Call, ToolError};
 
@@ -44,7 +44,7 @@ impl Call<'_> {
         subject: &Subject,
         mode: Mode,
         job: Job,
-    ) -> Result<(Program, Outcome), sno_budget::Exceeded> {
+    ) -> Result<(Program, RunResult), sno_budget::Exceeded> {
         Budget::current().lasting(job.limits.time).run(|| {
             let program = self.check(subject, mode);
             let outcome = self.toolchain().run(&program, &job.into(), self);

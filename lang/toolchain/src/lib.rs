@@ -42,7 +42,7 @@ pub use loader::{FileLoader, MAX_FILE_BYTES, Reach};
 pub use output::{Output, bounded, shorten};
 pub use probe::Probe;
 pub use repair_loop::{RepairLoop, Tried};
-pub use run::{Outcome, Run, Tier, Watch};
+pub use run::{Run, RunResult, Tier, Watch};
 pub use sno_exec::{Access, Input, Job, Limits, PathError, PathProblem, Root, Scalar};
 pub use sno_files::Closed;
 pub use sno_native::Target as NativeTarget;

@@ -18,7 +18,7 @@ const CUT_NOTICE_BYTES: usize = 80;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Output {
-    /// Kept for [`crate::Outcome::printed`].
+    /// Kept for [`crate::RunResult::printed`].
     #[default]
     Kept,
     /// Written to this process's standard output as the program runs.

@@ -6,7 +6,7 @@ use sno_budget::Budget;
 use sno_repair::Repair;
 
 use crate::testing::{self, DEFAULT_SEED, Filter, Summary, Synoema, TestFile};
-use crate::{Job, Mode, Outcome, Program, Reach, Subject, Toolchain, Watch};
+use crate::{Job, Mode, Program, Reach, RunResult, Subject, Toolchain, Watch};
 
 /// Works on versions of one file, none of which need be saved.
 pub struct RepairLoop<'a> {
@@ -20,7 +20,7 @@ pub struct RepairLoop<'a> {
 /// What became of a version that checks.
 pub struct Tried {
     /// Absent when there is no `main`.
-    pub main: Option<Outcome>,
+    pub main: Option<RunResult>,
     pub tests: Summary,
 }
 

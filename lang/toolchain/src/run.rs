@@ -68,7 +68,7 @@ impl Watch for std::sync::atomic::AtomicBool {
 }
 
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct RunResult {
     /// The shown value, or at least one error.
     pub result: Result<String, Vec<Report>>,
     /// The value is an `Err`. It is shown like any other, but the run has failed.
@@ -86,7 +86,7 @@ pub struct Outcome {
     pub(crate) choices: Vec<u64>,
 }
 
-impl Outcome {
+impl RunResult {
     /// The error for a caller that has no exit status to tell it that `main` gave an `Err`.
     pub fn err_report(&self) -> Option<Report> {
         let value = self.result.as_ref().ok().filter(|_| self.gave_err)?;
@@ -98,8 +98,8 @@ impl Outcome {
         )))
     }
 
-    pub fn not_started(errors: Vec<Report>) -> Outcome {
-        Outcome {
+    pub fn not_started(errors: Vec<Report>) -> RunResult {
+        RunResult {
             result: Err(errors),
             gave_err: false,
             printed: String::new(),
@@ -125,13 +125,13 @@ struct Runner<'a> {
 
 impl Toolchain {
     /// Runs `main`. A program with errors gives those.
-    pub fn run(&self, program: &Program, run: &Run, watch: &dyn Watch) -> Outcome {
+    pub fn run(&self, program: &Program, run: &Run, watch: &dyn Watch) -> RunResult {
         match program.program().map(|typed| typed.main()) {
             Some(Some(main)) => self.run_entry(program, main, run, watch),
             Some(None) => {
-                Outcome::not_started(vec![program.sources.report(&program.missing_main())])
+                RunResult::not_started(vec![program.sources.report(&program.missing_main())])
             }
-            None => Outcome::not_started(program.error_reports()),
+            None => RunResult::not_started(program.error_reports()),
         }
     }
 
@@ -141,9 +141,9 @@ impl Toolchain {
         entry: DefId,
         run: &Run,
         watch: &dyn Watch,
-    ) -> Outcome {
+    ) -> RunResult {
         let Some(typed) = program.program() else {
-            return Outcome::not_started(program.error_reports());
+            return RunResult::not_started(program.error_reports());
         };
         let runner = Runner {
             toolchain: self,
@@ -154,18 +154,18 @@ impl Toolchain {
             watch,
         };
         explain::guarded(|| runner.run())
-            .unwrap_or_else(|error| Outcome::not_started(vec![program.sources.report(&error)]))
+            .unwrap_or_else(|error| RunResult::not_started(vec![program.sources.report(&error)]))
     }
 }
 
 impl Runner<'_> {
-    fn run(&self) -> Outcome {
+    fn run(&self) -> RunResult {
         let mut sink = Sink::new(self.run.output);
         let mut first_attempt = Transcript::default();
         if let Some(limit) = self.interpreter_limit() {
             let artifact = match self.build(false) {
                 Ok(artifact) => artifact,
-                Err(error) => return Outcome::not_started(error.into_reports()),
+                Err(error) => return RunResult::not_started(error.into_reports()),
             };
             let (ending, transcript) = sno_exec::interpret(&artifact.bytes, &self.run.job, limit);
             if let Some(ending) = ending {
@@ -176,11 +176,11 @@ impl Runner<'_> {
         }
         let artifact = match self.build(true) {
             Ok(artifact) => artifact,
-            Err(BuildError::Rejected(errors)) => return Outcome::not_started(errors),
+            Err(BuildError::Rejected(errors)) => return RunResult::not_started(errors),
             Err(stopped) => {
-                return Outcome {
+                return RunResult {
                     printed: first_attempt.text(),
-                    ..Outcome::not_started(stopped.into_reports())
+                    ..RunResult::not_started(stopped.into_reports())
                 };
             }
         };
@@ -236,7 +236,7 @@ impl Runner<'_> {
         ending: Ending,
         from: &Artifact,
         transcript: io::Result<Transcript>,
-    ) -> Outcome {
+    ) -> RunResult {
         let context = ErrorContext {
             checked: self.program,
             job: &self.run.job,
@@ -252,7 +252,7 @@ impl Runner<'_> {
             result == Err(Stop::OutputClosed) && transcript.as_ref().is_err_and(is_closed);
         let transcript = transcript.unwrap_or_default();
         let warning = ending.lacked_pins.then(|| simulated_pins(context.entry));
-        Outcome {
+        RunResult {
             warning: warning.map(|warning| self.program.sources.report(&warning)),
             output_closed,
             gave_err: ending.gave_err && result.is_ok(),

@@ -80,8 +80,11 @@ impl Handler for Echo {
 
     fn call_tool(&self, name: &str, arguments: Map<String, Value>, _: Watch) -> Option<ToolReply> {
         (name == "echo").then(|| ToolReply {
-            outcome: [Outcome::BadArguments, Outcome::Success, Outcome::Failure]
-                [arguments.len() % 3],
+            outcome: [
+                ToolStatus::BadArguments,
+                ToolStatus::Success,
+                ToolStatus::Failure,
+            ][arguments.len() % 3],
             text: name.to_owned(),
             structured: arguments.into(),
         })

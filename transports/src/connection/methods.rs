@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::VERSION;
 use crate::message::{Message, RpcError, excerpt};
 use crate::revision::Revision;
-use crate::service::{Handler, Outcome, ToolInfo, Watch};
+use crate::service::{Handler, ToolInfo, ToolStatus, Watch};
 
 /// How long a client may keep a list. Lists change when a schemas folder or `souc` appears.
 const CACHE_MS: u64 = 60_000;
@@ -134,7 +134,7 @@ fn call_tool(
                 excerpt(&name)
             ))
         })?;
-    if reply.outcome == Outcome::BadArguments && !revision.reports_bad_arguments_as_results() {
+    if reply.outcome == ToolStatus::BadArguments && !revision.reports_bad_arguments_as_results() {
         let text = reply.structured["message"]
             .as_str()
             .unwrap_or("Invalid arguments");
@@ -145,7 +145,7 @@ fn call_tool(
     if revision.has_structured_results() {
         result["structuredContent"] = reply.structured;
     }
-    result["isError"] = (reply.outcome != Outcome::Success).into();
+    result["isError"] = (reply.outcome != ToolStatus::Success).into();
     Ok(result)
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use sno_syntax::{Code, Report};
 use sno_toolchain::testing::{self, DEFAULT_SEED, Language, error_lines};
-use sno_toolchain::{Input, Job, Mode, Outcome, Subject, stopped_report};
+use sno_toolchain::{Input, Job, Mode, RunResult, Subject, stopped_report};
 
 use super::envelope::envelope;
 use super::{Compiler, Findings, Invocation, Object, Ran, Status, TIMEOUT_EXIT_CODE};
@@ -34,7 +34,10 @@ impl Compiler for Synoema {
         };
         let (mut warnings, outcome) = match call.check_and_run(file, Mode::Program, job) {
             Ok((program, outcome)) => (program.warning_reports(), outcome),
-            Err(stop) => (Vec::new(), Outcome::not_started(vec![stopped_report(stop)])),
+            Err(stop) => (
+                Vec::new(),
+                RunResult::not_started(vec![stopped_report(stop)]),
+            ),
         };
         warnings.extend(outcome.warning.clone());
         let gave_err = Vec::from_iter(outcome.err_report());

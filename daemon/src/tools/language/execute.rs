@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sno_syntax::Report;
-use sno_toolchain::{Input, Job, Mode, Outcome, Program, Subject, shorten};
+use sno_toolchain::{Input, Job, Mode, Program, RunResult, Subject, shorten};
 
 use super::typecheck::warning_line;
 use crate::tool::{Call, Reply, Tool, ToolError};
@@ -127,7 +127,7 @@ pub(super) fn evaluated(
     call: &Call,
     program: &Program,
     mode: Mode,
-    outcome: Outcome,
+    outcome: RunResult,
 ) -> Result<Evaluated, ToolError> {
     let failure = match mode {
         Mode::Program => outcome.err_report(),

@@ -45,7 +45,7 @@ struct Arguments {
 /// The first stage that failed.
 #[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Outcome {
+enum FeedbackStatus {
     Ok,
     CompileError,
     RuntimeError,
@@ -56,7 +56,7 @@ enum Outcome {
 /// A failure has these fields too, beside those of the first error that is left.
 #[derive(Serialize, JsonSchema)]
 struct Feedback {
-    outcome: Outcome,
+    outcome: FeedbackStatus,
     /// The program with the edits made. Errors and warnings point into this text
     final_code: String,
     #[schemars(with = "Vec<Map<String, Value>>")]
@@ -115,7 +115,7 @@ fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
     let (repair, program) = repair_loop.repair(&given.code, rounds);
     let budget = call.settings().limits.returned_output_bytes();
     let mut feedback = Feedback {
-        outcome: Outcome::Ok,
+        outcome: FeedbackStatus::Ok,
         final_code: shorten(&repair.text, 2 * budget).into(),
         edits: repair
             .edits
@@ -150,8 +150,13 @@ impl Feedback {
         repair_loop: &RepairLoop,
         program: &Program,
         expected: Option<&str>,
-    ) -> Result<(), (Outcome, ToolError)> {
-        let not_compiled = |reports| (Outcome::CompileError, ToolError::from_reports(reports));
+    ) -> Result<(), (FeedbackStatus, ToolError)> {
+        let not_compiled = |reports| {
+            (
+                FeedbackStatus::CompileError,
+                ToolError::from_reports(reports),
+            )
+        };
         if !program.is_valid() {
             return Err(not_compiled(program.error_reports()));
         }
@@ -170,18 +175,18 @@ impl Feedback {
         }
         self.ran = ran
             .transpose()
-            .map_err(|error| (Outcome::RuntimeError, error))?;
+            .map_err(|error| (FeedbackStatus::RuntimeError, error))?;
         if let Some((ran, expected)) = self.ran.as_ref().zip(expected) {
-            compare(ran, expected).map_err(|error| (Outcome::WrongOutput, error))?;
+            compare(ran, expected).map_err(|error| (FeedbackStatus::WrongOutput, error))?;
         }
         // An `Err` is a failure, unless it is the very value that the caller expects.
         if let Some(ran) = &self.ran
             && let Some(error) = ran.failure()
             && expected.is_none()
         {
-            return Err((Outcome::RuntimeError, error));
+            return Err((FeedbackStatus::RuntimeError, error));
         }
-        failed_test(&summary).map_or(Ok(()), |error| Err((Outcome::TestsFailed, error)))
+        failed_test(&summary).map_or(Ok(()), |error| Err((FeedbackStatus::TestsFailed, error)))
     }
 }
 

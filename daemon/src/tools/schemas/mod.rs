@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sno_config::ToolGroup;
-use sno_schemas::reply::{Failure, Outcome, Valid};
+use sno_schemas::reply::{Failure, MethodResult, Valid};
 use sno_schemas::{Folder, Lab, Params};
 use sno_syntax::Code;
 
@@ -22,7 +22,7 @@ const ERROR_BYTES_IN_A_TOOL: usize = 50_000;
 
 const CALLS_WARNED_OF: u64 = 16;
 
-type Method<T> = fn(&Lab, &Params) -> Outcome<T>;
+type Method<T> = fn(&Lab, &Params) -> MethodResult<T>;
 
 pub fn group() -> Group {
     let tools = vec![
@@ -110,12 +110,12 @@ pub const READ_ONLY: &[&str] = &[
 pub fn plain(call: &Call, method: &str, params: Option<&RawValue>) -> Value {
     let params = match Params::parse(params.map_or("{}", RawValue::get)) {
         Ok(params) => params,
-        Err(failure) => return json!(Outcome::<Valid>::from(Err(failure))),
+        Err(failure) => return json!(MethodResult::<Valid>::from(Err(failure))),
     };
     let result = call
         .budget()
         .run(|| with_lab(call, |lab| dispatch(&lab, method, &params)));
-    result.unwrap_or_else(|_| json!(Outcome::<Valid>::from(Err(Failure::call_too_large()))))
+    result.unwrap_or_else(|_| json!(MethodResult::<Valid>::from(Err(Failure::call_too_large()))))
 }
 
 fn dispatch(lab: &Lab, method: &str, params: &Params) -> Value {
@@ -147,7 +147,7 @@ fn lab<'a>(shared: &'a Shared, client: &'a Client) -> Lab<'a> {
 }
 
 /// The warning grows rarer, since a harness may never read the pipe that it goes to.
-fn validate_by_old_name(lab: &Lab, params: &Params) -> Outcome<Valid> {
+fn validate_by_old_name(lab: &Lab, params: &Params) -> MethodResult<Valid> {
     static CALLS: AtomicU64 = AtomicU64::new(0);
     let calls = CALLS.fetch_add(1, Ordering::Relaxed) + 1;
     if calls <= CALLS_WARNED_OF || calls.is_power_of_two() {
@@ -179,7 +179,7 @@ where
     })
 }
 
-impl<T: Serialize + JsonSchema> Reply for Outcome<T> {
+impl<T: Serialize + JsonSchema> Reply for MethodResult<T> {
     fn is_error(&self) -> bool {
         !self.ok
     }

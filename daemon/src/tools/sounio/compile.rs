@@ -95,7 +95,7 @@ fn cannot_write(error: io::Error) -> ToolError {
 }
 
 /// The file, or the first error.
-type Outcome = Result<Stored, Box<Report>>;
+type CompiledFile = Result<Stored, Box<Report>>;
 
 struct Build<'a> {
     call: &'a Call<'a>,
@@ -109,7 +109,7 @@ impl Build<'_> {
         file: &Subject,
         target: Target,
         scratch: &Path,
-    ) -> Result<Outcome, ToolError> {
+    ) -> Result<CompiledFile, ToolError> {
         let timeout = self.souc.default_timeout();
         let Some(checked) = self.souc.diagnose(file, timeout)? else {
             return Ok(self.fail(out_of_time(timeout)));
@@ -153,7 +153,7 @@ impl Build<'_> {
     }
 
     /// `souc` can exit 0 without writing anything.
-    fn keep(&mut self, output: &Path, ending: &str, said: &str) -> Outcome {
+    fn keep(&mut self, output: &Path, ending: &str, said: &str) -> CompiledFile {
         let problem = match read_regular(output, MAX_OUTPUT_BYTES) {
             Ok(bytes) if !bytes.is_empty() => {
                 let stored = self.call.toolchain().store_artifact(bytes, ending);
@@ -173,7 +173,7 @@ impl Build<'_> {
     }
 
     /// For an error that is not among `souc`'s own.
-    fn fail(&mut self, error: Report) -> Outcome {
+    fn fail(&mut self, error: Report) -> CompiledFile {
         self.diagnostics.push(diagnostic(&error));
         Err(error.into())
     }

@@ -9,7 +9,7 @@ use sno_types::{DefId, Mode, Options, Test, TestKind};
 
 use super::property::{self, Trial};
 use super::{Case, Execution, Failure, Filter, Language, Verdict, error_lines};
-use crate::{Job, Outcome, Program, Run, Subject, Toolchain, Watch, Workspace, stopped_report};
+use crate::{Job, Program, Run, RunResult, Subject, Toolchain, Watch, Workspace, stopped_report};
 
 /// Properties draw the same inputs on every run, unless a seed is given.
 pub const DEFAULT_SEED: u64 = 1;
@@ -51,8 +51,8 @@ impl Language for Synoema<'_> {
             let program = self.workspace.check(file, Mode::Program);
             self.toolchain.run(&program, &self.job.clone().into(), self)
         });
-        let outcome =
-            outcome.unwrap_or_else(|exceeded| Outcome::not_started(vec![stopped_report(exceeded)]));
+        let outcome = outcome
+            .unwrap_or_else(|exceeded| RunResult::not_started(vec![stopped_report(exceeded)]));
         let last_line = outcome.result.as_ref().map(|value| format!("{value}\n"));
         let gave_err = Vec::from_iter(outcome.err_report());
         Execution {
@@ -168,7 +168,7 @@ impl Synoema<'_> {
         }
     }
 
-    fn run_entry(&self, program: &Program, entry: DefId, draws: Draws) -> Outcome {
+    fn run_entry(&self, program: &Program, entry: DefId, draws: Draws) -> RunResult {
         let run = Run::from(Job {
             draws,
             ..self.job.clone()
@@ -178,7 +178,7 @@ impl Synoema<'_> {
     }
 }
 
-fn trial(outcome: Outcome, test: &Test) -> Trial {
+fn trial(outcome: RunResult, test: &Test) -> Trial {
     let noted = |label: &str| {
         let note = outcome.notes.iter().rfind(|note| note.label == label);
         note.map(|note| note.text.clone())
