@@ -6,6 +6,7 @@
 mod client;
 pub mod commands;
 mod fixture;
+mod folder_server;
 mod http;
 mod latch;
 mod model;
@@ -13,6 +14,7 @@ mod server;
 
 pub use client::{Client, ToolResult};
 pub use fixture::{Fixture, program};
+pub use folder_server::FolderServer;
 pub use http::{Http, HttpReply};
 pub use latch::Latch;
 pub use model::{Answer, Asked, LlamaServer, ScriptedModel};

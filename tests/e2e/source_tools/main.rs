@@ -6,3 +6,4 @@ mod doc;
 mod fix;
 mod fmt;
 mod overwriting;
+mod wording;
