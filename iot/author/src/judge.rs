@@ -10,7 +10,7 @@ use sno_toolchain::{
     Artifact, BuildError, Emit, NativeTarget, Program, Reach, RepairLoop, Subject, Target,
     Toolchain, Watch,
 };
-use sno_verify::Finding;
+use sno_verify::{Finding, Witness};
 
 use crate::{Attempt, Decisions, Task, decisions, numbers};
 
@@ -82,7 +82,7 @@ impl Judge<'_> {
 
         // Verifying has a time of its own, and takes none from the other stages.
         let own = Budget::current().lasting(VERIFY_TIME);
-        let findings = sno_budget::exempt(|| own.enforce(|| self.verify(&attempt.code)))?;
+        let findings = sno_budget::exempt(|| own.enforce(|| self.verify(&program)))?;
         attempt.reached = Stage::Verified;
 
         let board = self.task.board;
@@ -120,10 +120,10 @@ impl Judge<'_> {
         })
     }
 
-    fn verify(&self, code: &str) -> Passed<Vec<Finding>> {
+    fn verify(&self, program: &Program) -> Passed<Vec<Finding>> {
         let findings = sno_verify::verify(&sno_verify::Input {
             toolchain: self.toolchain,
-            subject: &Subject::text(code),
+            subject: &Subject::text(program.sources.entry().text()),
             reach: &Reach::NoFiles,
             watch: self.watch,
             time: VERIFY_TIME,
@@ -136,10 +136,8 @@ impl Judge<'_> {
                     report.message = found.to_string();
                     return Some(report);
                 };
-                // The message is all that a model is shown, and only a contract's has the inputs.
-                let is_named =
-                    |(name, _): &(String, String)| report.message.contains(&format!("{name} = "));
-                if !witness.inputs.iter().all(is_named) {
+                // The message is all that a model is shown.
+                if !names_its_inputs(program, &found.name, witness) {
                     report.message += &format!(", for {witness}");
                 }
                 Some(report)
@@ -151,6 +149,22 @@ impl Judge<'_> {
             Err(errors)
         }
     }
+}
+
+/// A broken `ensures` names the arguments of its own function, though no readings of pins.
+fn names_its_inputs(program: &Program, function: &str, witness: &Witness) -> bool {
+    let contract = program.program().and_then(|typed| {
+        let (_, id) = program.definitions().find(|(name, _)| *name == function)?;
+        typed.def(id).function.as_ref()?.contract.as_ref()
+    });
+    let Some(contract) = contract else {
+        return false;
+    };
+    let (report, source) = (&witness.report, program.sources.entry());
+    let mut clauses = contract.ensures.iter();
+    report.code == Code::ContractViolation
+        && clauses.any(|clause| report.span == Some(source.locate(clause.test.span)))
+        && witness.inputs.len() == contract.param_names.len()
 }
 
 /// At least one, and each such that `sno simulate` and the firmware take it.

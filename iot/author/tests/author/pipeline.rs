@@ -155,6 +155,30 @@ fn each_stage_can_fail_and_the_attempts_are_bounded() {
 }
 
 #[test]
+fn a_counterexample_names_the_inputs_of_the_rule_once() {
+    let signature = "rule_close : Int -> Bool\n";
+    let helper = "odd_one : Int -> Bool\n  requires level != 7\nodd_one level = level > 950\n";
+    for (reply, ending) in [
+        (
+            format!("{signature}  ensures result\nrule_close level = level != 950"),
+            ", with level = 950, result = false",
+        ),
+        (
+            format!("{signature}rule_close level = 950 / level > 1"),
+            ", for level = 0",
+        ),
+        (
+            format!("{helper}{signature}rule_close level = level > 0 && odd_one (level - 1)"),
+            ", with level = 7, for level = 8",
+        ),
+    ] {
+        let outcome = answered(PROMPT, &reply);
+        let message = &outcome.last().errors[0].message;
+        assert!(message.ends_with(ending), "{message}");
+    }
+}
+
+#[test]
 fn a_linux_board_also_gets_an_object_file() {
     let object = |board| by_mock(PROMPT, board).unwrap().rule.unwrap().object;
     assert!(object("esp32").is_none());
