@@ -65,6 +65,9 @@ pub fn mutant(originals: &[String], seed: u64) -> String {
     text
 }
 
+/// A missing impl, or records of two orders, can show only once every type is known.
+const FOUND_BY_LOWERING: [Code; 3] = [Code::TooComplex, Code::TypeError, Code::AmbiguousOrder];
+
 /// Says whether any part of the program ran to an end in both ways.
 pub fn exercise(lowering: &Lowering, source: &str) -> Result<bool, String> {
     let options = sno_types::Options {
@@ -101,8 +104,7 @@ pub fn exercise(lowering: &Lowering, source: &str) -> Result<bool, String> {
             };
             let lowered = match lowering.lower(program, entry, options) {
                 Ok(lowered) => lowered,
-                // A missing impl can show only once every type is known.
-                Err(error) if matches!(error.code, Code::TooComplex | Code::TypeError) => continue,
+                Err(error) if FOUND_BY_LOWERING.contains(&error.code) => continue,
                 Err(error) => return Err(error.message),
             };
             sno_ir::check(&lowered.module).map_err(|error| format!("ill-formed IR: {error:?}"))?;
