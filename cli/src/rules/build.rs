@@ -35,32 +35,36 @@ enum Kind {
     Obj,
     /// Cranelift's text form, on standard output unless OUT is given
     Ir,
+    /// The compiler's middle form, on standard output unless OUT is given
+    Mir,
 }
 
 pub fn run(args: Args) -> Status {
     let source = CheckedFile::check(&args.file)?;
-    let (emit, ending, mode) = match args.emit {
-        Kind::Exe => (Emit::Exe, "", EXECUTABLE),
-        Kind::Obj => (Emit::Obj, ".o", PLAIN),
-        Kind::Ir => (Emit::Ir, "", PLAIN),
+    let (name, machine) = (source.name.clone(), args.target);
+    let native = |name, emit| Target::Native {
+        name,
+        machine,
+        emit,
+    };
+    let (target, ending, mode) = match args.emit {
+        Kind::Exe => (native(name, Emit::Exe), "", EXECUTABLE),
+        Kind::Obj => (native(name, Emit::Obj), ".o", PLAIN),
+        Kind::Ir => (native(name, Emit::Ir), "", PLAIN),
+        Kind::Mir => (Target::Mir { name, machine }, "", PLAIN),
     };
     let (toolchain, program) = (&source.toolchain, &source.program);
     sno_rules::check_safe_results(toolchain, program).map_err(|errors| source.fail(&errors))?;
-    let target = Target::Native {
-        name: source.name.clone(),
-        machine: args.target,
-        emit,
-    };
     let built = toolchain.build(program, target, &());
     let built = source.compiled(built.map_err(BuildError::into_reports))?;
-    if emit == Emit::Ir && args.output.is_none() {
+    if matches!(args.emit, Kind::Ir | Kind::Mir) && args.output.is_none() {
         print!("{}", String::from_utf8_lossy(&built.bytes));
         return Ok(());
     }
 
     let is_ours = match args.emit {
         Kind::Obj => ours::is_object,
-        Kind::Exe | Kind::Ir => ours::is_executable,
+        Kind::Exe | Kind::Ir | Kind::Mir => ours::is_executable,
     };
     let path = files::output_path(&source.program, &args.file, args.output, ending, is_ours)?;
     if let Some(header) = &built.header {

@@ -191,7 +191,7 @@ impl Device<'_> {
     /// Whether any rule drives or reads a pin.
     pub fn uses_pins(&self) -> bool {
         let mut imports = self.module().imports.iter();
-        imports.any(|import| import.call.import_name().starts_with("gpio_"))
+        imports.any(|import| import.call != sno_ir::HostCall::Sleep)
     }
 
     /// The bytes of memory below the module's heap, if it has a memory.

@@ -3,10 +3,12 @@
 use crate::emit::Code;
 use crate::intern::{Interner, Table};
 use crate::layout::{Shape, Static, Variant};
-use crate::mir::{Func, FuncId, ShapeId, StaticId, Ty};
+use crate::mir::{Func, FuncId, ShapeId, StaticId, Ty, check};
 use crate::mono::Type;
+use crate::pipeline::Pass;
 use crate::target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
+use sno_std::table::{Intrinsic, LibraryFn};
 use sno_syntax::{Code as ErrorCode, Diagnostic, Span};
 use sno_types::{DefId, Program, TraitId};
 use std::rc::Rc;
@@ -110,6 +112,8 @@ pub struct Context<'a> {
     pub first_uses: FxHashMap<DefId, Span>,
     /// Whether the program is lowered to run under the scheduler.
     pub has_tasks: bool,
+    /// Whether the code is for a solver, and so leaves out the detours that only suit a machine.
+    pub is_for_proof: bool,
     /// Whether `main` starts with safe pins, which a failure must restore.
     pub guards_pins: bool,
     pub types: Interner<'a, Type, Ty>,
@@ -150,6 +154,7 @@ impl<'a> Context<'a> {
             structural: Structural::of(program),
             first_uses: FxHashMap::default(),
             has_tasks: false,
+            is_for_proof: false,
             guards_pins: false,
             types,
             shapes: Interner::over(&shared.shapes),
@@ -200,6 +205,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn define(&mut self, id: FuncId, func: Func) {
+        check::after_step(self, Pass::Build, id, &func);
         self.bodies.insert(id, Arc::new(func));
     }
 
@@ -209,14 +215,36 @@ impl<'a> Context<'a> {
             return Some(func.clone());
         }
         let func = Arc::new(crate::build::function(self, id)?);
+        check::after_step(self, Pass::Build, id, &func);
         self.bodies.insert(id, func.clone());
         Some(func)
     }
 
-    pub fn library_def(&self, name: &str) -> DefId {
-        self.program
-            .library_def(name)
-            .unwrap_or_else(|| panic!("the library defines `{name}`"))
+    /// The function before any optimisation, if it has been made.
+    pub fn built(&self, id: FuncId) -> Option<&Func> {
+        let func = self.shared.bodies.get(&id).or_else(|| self.bodies.get(&id));
+        func.map(|func| &**func)
+    }
+
+    pub fn library_def(&self, function: LibraryFn) -> DefId {
+        self.library_def_named(function.name())
+    }
+
+    pub fn intrinsic_def(&self, intrinsic: Intrinsic) -> DefId {
+        self.library_def_named(intrinsic.name())
+    }
+
+    fn library_def_named(&self, name: &str) -> DefId {
+        let def = self.program.library_def(name);
+        def.unwrap_or_else(|| panic!("the library defines `{name}`"))
+    }
+
+    /// Which function of the table a definition is, if any.
+    pub fn library_fn(&self, def: DefId) -> Option<LibraryFn> {
+        if !self.program.is_library_def(def) {
+            return None;
+        }
+        LibraryFn::named(&self.program.def(def).name)
     }
 
     /// The number by which a failure names this place. Zero is no place.

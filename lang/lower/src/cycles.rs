@@ -2,8 +2,9 @@
 
 use crate::context::Context;
 use crate::layout::Kind;
-use crate::mir::{self, Arm, Atom, Block, Case, Exit, Frame, Func, FuncId, Node, Op, Repr, Step};
-use crate::reach::Functions;
+use crate::mir::{
+    self, Arm, Atom, Block, Case, Exit, Frame, Func, FuncId, Functions, Node, Op, Repr, Step,
+};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ pub fn keep_only_cycles(functions: &mut Functions) {
             ..
         } = Arc::make_mut(func);
         body.edit_blocks(&mut |block| {
-            if matches!(block.exit, Exit::TailCall(callee, _) if components[&callee] != components[id]) {
+            if matches!(block.exit, Exit::TailCall(callee, ..) if components[&callee] != components[id]) {
                 block.untail(|| frame.var(*result));
             }
         });
@@ -42,7 +43,7 @@ pub fn merge(cx: &mut Context<'_>, functions: &mut Functions) {
         for member in members {
             let func = Arc::make_mut(functions.get_mut(member).expect("it was just listed"));
             let args = cycle.arguments(*member, &mir::atoms(&func.params));
-            func.body = Exit::TailCall(cycle.id, args).into();
+            func.body = Exit::TailCall(cycle.id, args, func.span).into();
             func.body.untail(|| func.frame.var(func.result));
         }
     }
@@ -111,11 +112,8 @@ impl Cycle {
         let first = &functions[self.members.keys().next().expect("a cycle has members")];
         let body = Exit::Switch(Atom::Var(params[0]), arms).into();
         Func {
-            name: first.name.clone(),
-            params,
-            result: first.result,
-            frame,
-            body,
+            span: first.span,
+            ..Func::generated(&first.name, params, first.result, frame, body)
         }
     }
 
@@ -129,7 +127,7 @@ impl Cycle {
             _ => None,
         });
         let tail_call = match &mut block.exit {
-            Exit::TailCall(callee, args) => Some((callee, args)),
+            Exit::TailCall(callee, args, _) => Some((callee, args)),
             _ => None,
         };
         for (callee, args) in calls
@@ -178,7 +176,7 @@ fn components(functions: &Functions) -> FxHashMap<FuncId, usize> {
         search.open.push(id);
         let mut earliest = order;
         functions[&id].body.walk(&mut |node| {
-            if let Node::Exit(Exit::TailCall(callee, _)) = node {
+            if let Node::Exit(Exit::TailCall(callee, ..)) = node {
                 earliest = earliest.min(visit(search, functions, *callee));
             }
         });

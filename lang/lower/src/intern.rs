@@ -59,6 +59,11 @@ impl<'a, T: Clone + Eq + Hash, Id: Copy + From<u32> + Into<usize>> Interner<'a, 
         self.shared.values.len() + self.own.values.len()
     }
 
+    /// Every value, in the order of their ids.
+    pub fn to_vec(&self) -> Vec<T> {
+        [&self.shared.values[..], &self.own.values].concat()
+    }
+
     /// What was added, to be shared. The table underneath must have been empty.
     pub fn into_table(self) -> Table<T, Id> {
         debug_assert!(self.shared.values.is_empty());

@@ -4,6 +4,9 @@
 //! typed tree -> build -> [optimise] -> reach -> [tasks] -> counting -> emit -> link -> IR
 //! ```
 //!
+//! All between `build` and `emit` is the [middle form](mir). With debug assertions, it is checked
+//! after every pass.
+//!
 //! This crate does no I/O, and knows nothing of the engines or formats that the IR is meant for.
 //! Its passes recurse, so they need a thread with a stack of [`sno_syntax::STACK_BYTES`].
 
@@ -15,7 +18,7 @@ mod emit;
 mod intern;
 mod layout;
 mod link;
-mod mir;
+pub mod mir;
 mod mono;
 mod optimise;
 mod overflow;
@@ -25,9 +28,11 @@ mod tail;
 mod target;
 mod tasks;
 
+pub use pipeline::Pass;
 pub use target::{Exports, Goal, Platform, System, Target};
 
 use context::{Context, Shared, Structural};
+use sno_std::table::LibraryFn;
 use sno_syntax::{Diagnostic, Span};
 use sno_types::{DefId, Program, TypeView};
 
@@ -97,40 +102,65 @@ impl Lowering {
         } else {
             &nothing
         };
-        let blamed = match exports {
-            Exports::Main(def) | Exports::Rules(&[def, ..]) | Exports::Promises(def) => {
-                program.def(def).span
-            }
-            Exports::Rules([]) => Span::default(),
-        };
-        let mut cx = Context::new(program, shared, target, blamed);
-        let module = loop {
-            if let Some(module) = pipeline::program(&mut cx, exports)? {
-                break module;
-            }
-            if !matches!(exports, Exports::Main(_)) {
-                cx.blamed = first_use_of_tasks(&cx).unwrap_or(blamed);
-                cx.unsupported(
-                    "A rule cannot use tasks",
-                    "Call the functions one after another.",
-                );
-                cx.status()?;
-            }
-            // Under the scheduler the library's own code differs.
-            cx = Context::new(program, &nothing, target, blamed);
-            cx.has_tasks = true;
-        };
+        let (module, sites) = run(program, shared, exports, target, pipeline::program)?;
         debug_assert_eq!(sno_ir::check(&module), Ok(()));
-        Ok(Lowered {
-            module,
-            sites: cx.sites,
-        })
+        Ok(Lowered { module, sites })
+    }
+}
+
+/// The program as the pass `last` leaves it, on its way to the module of [`Lowering::lower_for`].
+pub fn middle_form(
+    program: &Program,
+    exports: Exports<'_>,
+    target: Target<'_>,
+    last: Pass,
+) -> Result<mir::Module> {
+    let passes =
+        |cx: &mut Context<'_>, exports: Exports<'_>| pipeline::middle_form(cx, exports, last);
+    let (module, _) = run(program, &Shared::default(), exports, target, passes)?;
+    Ok(module)
+}
+
+/// Runs the passes, and again under the scheduler if they find tasks. It also gives the sites.
+fn run<T>(
+    program: &Program,
+    shared: &Shared,
+    exports: Exports<'_>,
+    target: Target<'_>,
+    passes: impl Fn(&mut Context<'_>, Exports<'_>) -> Result<Option<T>>,
+) -> Result<(T, Vec<Span>)> {
+    let blamed = match exports {
+        Exports::Main(def)
+        | Exports::Rules(&[def, ..])
+        | Exports::Promises(def)
+        | Exports::Refusal(def)
+        | Exports::Contract(def) => program.def(def).span,
+        Exports::Rules([]) => Span::default(),
+    };
+    let nothing = Shared::default();
+    let mut cx = Context::new(program, shared, target, blamed);
+    cx.is_for_proof = matches!(exports, Exports::Contract(_));
+    loop {
+        if let Some(made) = passes(&mut cx, exports)? {
+            return Ok((made, cx.sites));
+        }
+        if !matches!(exports, Exports::Main(_)) {
+            cx.blamed = first_use_of_tasks(&cx).unwrap_or(blamed);
+            cx.unsupported(
+                "A rule cannot use tasks",
+                "Call the functions one after another.",
+            );
+            cx.status()?;
+        }
+        // Under the scheduler the library's own code differs.
+        cx = Context::new(program, &nothing, target, blamed);
+        cx.has_tasks = true;
     }
 }
 
 fn first_use_of_tasks(cx: &Context<'_>) -> Option<Span> {
     let file_of = |def| cx.program.def(def).span.file;
-    let tasks = file_of(cx.library_def("recv"));
+    let tasks = file_of(cx.library_def(LibraryFn::Recv));
     let uses = cx
         .first_uses
         .iter()

@@ -252,6 +252,16 @@ impl Context<'_> {
         })
     }
 
+    /// Every parameter of a type, and the result that it gives once it has them all.
+    pub fn all_params(&self, mut ty: Ty) -> (Vec<Ty>, Ty) {
+        let mut params = Vec::new();
+        while let Type::Function(param, rest) = self.types.get(ty) {
+            params.push(*param);
+            ty = *rest;
+        }
+        (params, ty)
+    }
+
     /// The first `count` parameters of a function type, and what is left of it.
     pub fn split_function(&self, mut ty: Ty, count: usize) -> (Vec<Ty>, Ty) {
         let mut params = Vec::with_capacity(count);

@@ -3,43 +3,138 @@
 use crate::context::{Context, Derived, Key, Shared};
 use crate::counting::{self, Borrowing};
 use crate::emit::{self, Code, Runtime};
-use crate::mir::{Func, FuncId, Ty};
+use crate::mir::{self, Func, FuncId, Functions, Ty, check};
 use crate::mono::Type;
 use crate::optimise::Optimiser;
-use crate::reach::{Functions, Reach};
+use crate::reach::Reach;
 use crate::target::{Exports, Goal, Platform, Target};
 use crate::{Result, build, cycles, link, overflow, tail, tasks};
 use rustc_hash::FxHashMap;
 use sno_ir::Module;
 use sno_std::host::{FAULT_EXPORT, LEAKED_BYTES_EXPORT, MAIN_EXPORT, PREPARE_EXPORT};
+use sno_std::table::LibraryFn;
 use sno_syntax::Span;
 use sno_types::Program;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+/// The passes over the middle form, in order. `reach` runs along with the first two.
+///
+/// A target skips those that it has no use for. [`Goal::Quick`] leaves `Overflow` and `Tail` until
+/// it counts each function, and [`Goal::Small`] expands its checks as it optimises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Pass {
+    Build,
+    Optimise,
+    Overflow,
+    Tasks,
+    Cycles,
+    Tail,
+    Counting,
+}
+
+/// A program on its way through the passes.
+struct Unit {
+    exports: Vec<(Arc<str>, FuncId)>,
+    functions: Functions,
+    borrowing: Borrowing,
+    runtime: Runtime,
+}
+
 /// Gives nothing if the program turns out to use tasks, and the context did not expect that.
 pub fn program(cx: &mut Context<'_>, exports: Exports<'_>) -> Result<Option<Module>> {
-    let runtime = Runtime::new(cx);
-    let mut reach = Reach::new((cx.target.goal != Goal::Quick).then(Optimiser::default));
-    let mut exported: Vec<(Arc<str>, FuncId)> = match exports {
-        Exports::Main(def) => vec![(MAIN_EXPORT.into(), build::entry(cx, def))],
-        Exports::Rules(rules) => {
-            let export = |rule: &_| (cx.program.def(*rule).name.clone(), build::rule(cx, *rule));
-            rules.iter().map(export).collect()
-        }
-        Exports::Promises(rule) => {
-            let name = cx.program.def(rule).name.clone();
-            vec![(name, build::promises(cx, rule))]
-        }
+    let Some(mut unit) = whole_program_passes(cx, exports, Pass::Counting)? else {
+        return Ok(None);
     };
-    if let (Platform::System(system), Exports::Main(_)) = (cx.target.platform, exports) {
-        for name in [PREPARE_EXPORT, FAULT_EXPORT] {
-            if let Some(def) = cx.program.library_def(&format!("{}_{name}", system.name)) {
-                let ty = cx.default_type(def);
-                exported.push((name.into(), cx.function(Key::Instance(def, ty))));
-            }
+    let module = link::module(cx, unit.exports, |cx, id| {
+        if let Some(code) = cx.shared.code.get(&id) {
+            return Cow::Borrowed(code);
         }
+        let func = unit.functions.remove(&id);
+        let func = func.expect("the linker asks once for each function");
+        Cow::Owned(code(cx, id, func, &unit.borrowing, &unit.runtime))
+    });
+    module.map(Some)
+}
+
+/// As [`program`], but it stops after the pass `last`. The context must share nothing.
+pub fn middle_form(
+    cx: &mut Context<'_>,
+    exports: Exports<'_>,
+    last: Pass,
+) -> Result<Option<mir::Module>> {
+    let Some(mut unit) = whole_program_passes(cx, exports, last)? else {
+        return Ok(None);
+    };
+    if last == Pass::Counting {
+        for (id, func) in &mut unit.functions {
+            count(cx, *id, Arc::make_mut(func), &unit.borrowing, &unit.runtime);
+        }
+        cx.status()?;
     }
+    Ok(Some(mir::Module {
+        exports: unit.exports,
+        functions: unit.functions,
+        shapes: cx.shapes.to_vec(),
+        statics: cx.statics.to_vec(),
+    }))
+}
+
+/// Runs the passes up to `last`, apart from those that [`count`] runs on each function.
+fn whole_program_passes(
+    cx: &mut Context<'_>,
+    exports: Exports<'_>,
+    last: Pass,
+) -> Result<Option<Unit>> {
+    let goal = cx.target.goal;
+    let optimises = goal != Goal::Quick && last >= Pass::Optimise;
+    let Some(mut unit) = reachable(cx, exports, optimises.then(Optimiser::default))? else {
+        return Ok(None);
+    };
+    let first = if optimises {
+        Pass::Optimise
+    } else {
+        Pass::Build
+    };
+    check::after_pass(cx, first, &unit.functions);
+
+    if goal == Goal::Fast && last >= Pass::Overflow {
+        let exported = unit.exports.iter().map(|(_, id)| *id);
+        let entries = exported.chain(unit.runtime.functions()).collect();
+        expand_checks(cx, &mut unit.functions, entries);
+        check::after_pass(cx, Pass::Overflow, &unit.functions);
+    }
+    if cx.has_tasks && last >= Pass::Tasks {
+        tasks::transform(cx, &mut unit.functions, &mut unit.exports[0].1);
+        check::after_pass(cx, Pass::Tasks, &unit.functions);
+    }
+    if (goal != Goal::Quick || !cx.target.is_engine()) && last >= Pass::Cycles {
+        cycles::keep_only_cycles(&mut unit.functions);
+        if !cx.target.is_engine() {
+            cycles::merge(cx, &mut unit.functions);
+        }
+        check::after_pass(cx, Pass::Cycles, &unit.functions);
+    }
+    if goal != Goal::Quick && last >= Pass::Tail {
+        for (id, func) in &mut unit.functions {
+            tail::call_into_cells(cx, *id, Arc::make_mut(func));
+        }
+        check::after_pass(cx, Pass::Tail, &unit.functions);
+        unit.borrowing = Borrowing::infer(cx, &unit.functions);
+    }
+    cx.status()?;
+    Ok(Some(unit))
+}
+
+/// Builds the exports and all that they reach.
+fn reachable(
+    cx: &mut Context<'_>,
+    exports: Exports<'_>,
+    optimiser: Option<Optimiser>,
+) -> Result<Option<Unit>> {
+    let runtime = Runtime::new(cx);
+    let mut reach = Reach::new(optimiser);
+    let mut exported = build_exports(cx, exports);
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
     if reach.uses_tasks && !cx.has_tasks {
         return Ok(None);
@@ -51,41 +146,52 @@ pub fn program(cx: &mut Context<'_>, exports: Exports<'_>) -> Result<Option<Modu
         }
     }
     if cx.target.check_leaks {
-        exported.push((
-            LEAKED_BYTES_EXPORT.into(),
-            build::leak_check(cx, &reach.slots),
-        ));
+        let leak_check = build::leak_check(cx, &reach.slots);
+        exported.push((LEAKED_BYTES_EXPORT.into(), leak_check));
     }
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
     // Optimising the allocator would take most of the time that a rule of numbers needs.
     if cx.target.goal != Goal::Small || reach.has_cells() {
         reach.add(cx, runtime.functions())?;
     }
+    Ok(Some(Unit {
+        exports: exported,
+        functions: reach.finish(cx),
+        borrowing: Borrowing::default(),
+        runtime,
+    }))
+}
 
-    let mut functions = reach.finish(cx);
-    if cx.target.goal == Goal::Fast {
-        let entries = exported
-            .iter()
-            .map(|(_, id)| *id)
-            .chain(runtime.functions());
-        expand_checks(cx, &mut functions, entries.collect());
+fn build_exports(cx: &mut Context<'_>, exports: Exports<'_>) -> Vec<(Arc<str>, FuncId)> {
+    let program = cx.program;
+    let name = |def| program.def(def).name.clone();
+    match exports {
+        Exports::Main(def) => {
+            let mut exported = vec![(MAIN_EXPORT.into(), build::entry(cx, def))];
+            if let Platform::System(system) = cx.target.platform {
+                let prepare = (PREPARE_EXPORT, system.kind.prepare());
+                let fault = (FAULT_EXPORT, system.kind.fault_handler());
+                for (export, function) in [prepare, fault] {
+                    let Some(function) = function else { continue };
+                    let def = cx.library_def(function);
+                    let ty = cx.default_type(def);
+                    exported.push((export.into(), cx.function(Key::Instance(def, ty))));
+                }
+            }
+            exported
+        }
+        Exports::Rules(rules) => {
+            let export = |rule: &_| (name(*rule), build::rule(cx, *rule));
+            rules.iter().map(export).collect()
+        }
+        Exports::Promises(rule) => vec![(name(rule), build::promises(cx, rule))],
+        Exports::Refusal(def) => vec![(name(def), build::refusal(cx, def))],
+        Exports::Contract(def) => {
+            let parts = build::contract_parts(cx, def).into_iter().enumerate();
+            let export = |(position, id)| (format!("{}.{position}", name(def)).into(), id);
+            parts.map(export).collect()
+        }
     }
-    if cx.has_tasks {
-        tasks::transform(cx, &mut functions, &mut exported[0].1);
-    }
-    let borrowing = settle_calls(cx, &mut functions);
-    cx.status()?;
-
-    let module = link::module(cx, exported, |cx, id| {
-        let shared = cx.shared;
-        shared.code.get(&id).map(Cow::Borrowed).unwrap_or_else(|| {
-            let func = functions
-                .remove(&id)
-                .expect("the linker asks once for each function");
-            Cow::Owned(code(cx, id, func, &borrowing, &runtime))
-        })
-    });
-    module.map(Some)
 }
 
 /// Expands the checks of arithmetic, knowing what each function is called with.
@@ -106,22 +212,22 @@ fn expand_checks(cx: &mut Context<'_>, functions: &mut Functions, mut entries: V
     }
 }
 
-/// Decides which tail calls must stay so, and then which parameters are only borrowed.
-fn settle_calls(cx: &mut Context<'_>, functions: &mut Functions) -> Borrowing {
-    if cx.target.goal == Goal::Quick && cx.target.is_engine() {
-        return Borrowing::default();
-    }
-    cycles::keep_only_cycles(functions);
-    if !cx.target.is_engine() {
-        cycles::merge(cx, functions);
-    }
+/// The last passes, which need only the one function.
+fn count(
+    cx: &mut Context<'_>,
+    id: FuncId,
+    func: &mut Func,
+    borrowing: &Borrowing,
+    runtime: &Runtime,
+) {
     if cx.target.goal == Goal::Quick {
-        return Borrowing::default();
+        overflow::expand(func, &overflow::Operands::default(), Goal::Quick);
+        check::after_step(cx, Pass::Overflow, id, func);
+        tail::call_into_cells(cx, id, func);
+        check::after_step(cx, Pass::Tail, id, func);
     }
-    for (id, func) in functions.iter_mut() {
-        tail::call_into_cells(cx, *id, Arc::make_mut(func));
-    }
-    Borrowing::infer(cx, functions)
+    counting::add_counts(cx, id, func, borrowing, runtime.is_inline());
+    check::after_step(cx, Pass::Counting, id, func);
 }
 
 fn code(
@@ -132,11 +238,7 @@ fn code(
     runtime: &Runtime,
 ) -> Code {
     let mut func = Arc::unwrap_or_clone(func);
-    if cx.target.goal == Goal::Quick {
-        overflow::expand(&mut func, &overflow::Operands::default(), Goal::Quick);
-        tail::call_into_cells(cx, id, &mut func);
-    }
-    counting::add_counts(cx, id, &mut func, borrowing, runtime.is_inline());
+    count(cx, id, &mut func, borrowing, runtime);
     emit::function(cx, id, func, runtime)
 }
 
@@ -158,7 +260,7 @@ pub fn library(program: &Program) -> Shared {
         let list = cx.types.intern(Type::List(element));
         let print = cx.function_type(&[element], Ty::UNIT);
         roots.push(cx.function(Key::Derived(Derived::Show, list)));
-        roots.push(cx.function(Key::Instance(cx.library_def("print"), print)));
+        roots.push(cx.function(Key::Instance(cx.library_def(LibraryFn::Print), print)));
     }
     let mut reach = Reach::new(None);
     let reached = reach.add(&mut cx, roots);

@@ -7,14 +7,12 @@ use crate::Result;
 use crate::context::{Context, Key};
 use crate::layout::{Kind, MAX_TAGS, Static};
 use crate::mir::{
-    self, Arm, Atom, Block, Case, Exit, Frame, Func, FuncId, Node, Op, Repr, ShapeId, StaticId, Ty,
+    self, Arm, Atom, Block, Case, Exit, Frame, Func, FuncId, Functions, Node, Op, Repr, ShapeId,
+    StaticId, Ty,
 };
 use crate::optimise::Optimiser;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
 use std::sync::Arc;
-
-pub type Functions = BTreeMap<FuncId, Arc<Func>>;
 
 /// The closures of one type, and the numbers of arguments that they are applied to.
 #[derive(Default)]
@@ -243,11 +241,5 @@ pub fn dispatch(name: &str, params: &[Repr], result: Repr, arms: &[(ShapeId, &Fu
         0 | 1 => arms.pop().map(|arm| arm.body).unwrap_or_default(),
         _ => Block::from(Exit::Switch(mir::Atom::Var(params[0]), arms)),
     };
-    Func {
-        name: name.into(),
-        params,
-        result,
-        frame,
-        body,
-    }
+    Func::generated(name, params, result, frame, body)
 }

@@ -7,11 +7,12 @@ use crate::mir::{Atom, Block, Exit, Func, FuncId, Node, Op, Step};
 pub fn call_into_cells(cx: &Context<'_>, id: FuncId, func: &mut Func) {
     func.body.edit_blocks(&mut |block| {
         if let Some((call, field)) = call_under_constructor(id, block)
-            && let Step::Let { mut args, .. } = block.steps.remove(call)
+            && let Step::Let { mut args, span, .. } = block.steps.remove(call)
             && let Some(Step::Let {
                 var,
                 op: Op::New(shape),
                 args: fields,
+                ..
             }) = block.steps.last_mut()
         {
             fields[field] = Atom::I32(0);
@@ -19,6 +20,7 @@ pub fn call_into_cells(cx: &Context<'_>, id: FuncId, func: &mut Func) {
             block.exit = Exit::CallInto {
                 offset: cx.shapes.get(*shape).offset(field as u32),
                 args,
+                span,
             };
         }
     });
@@ -31,6 +33,7 @@ fn call_under_constructor(id: FuncId, block: &Block) -> Option<(usize, usize)> {
             var: cell,
             op: Op::New(_),
             args: fields,
+            ..
         },
         earlier,
     ) = block.steps.split_last()?

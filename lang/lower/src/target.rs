@@ -1,5 +1,6 @@
 //! What a module is made for, and what it offers.
 
+use sno_std::table::{SystemKind, SystemText};
 use sno_syntax::Span;
 use sno_types::DefId;
 
@@ -12,6 +13,12 @@ pub enum Exports<'a> {
     /// Under the rule's name, a function that tells which of its
     /// [promises](sno_types::Function::promises_of_result) a result breaks.
     Promises(DefId),
+    /// Under the function's name, one with the same parameters that gives the position of the
+    /// first clause of `requires` that refuses them, or else -1.
+    Refusal(DefId),
+    /// For a solver: the test of each clause of `requires`, and last the function without them.
+    /// All have the function's parameters.
+    Contract(DefId),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -25,14 +32,13 @@ pub enum Platform<'a> {
     Device { floats: bool },
 }
 
-/// The host call `host_x` becomes the library's `<name>_x`, or else its `system_x`. The program
-/// must come from [`sno_types::check_with_systems`].
+/// Host calls become the library functions that the system has for them. The program must come
+/// from [`sno_types::check_with_systems`].
 pub struct System<'a> {
-    pub name: &'a str,
+    pub kind: SystemKind,
     /// Makes the text that `system_fail` is given in place of a site.
     pub place: &'a dyn Fn(Span) -> String,
-    /// Given `x`, makes the value of `host_text_x`.
-    pub text: &'a dyn Fn(&str) -> String,
+    pub text: &'a dyn Fn(SystemText) -> String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -7,11 +7,13 @@
 use crate::context::Context;
 use crate::layout::Kind;
 use crate::mir::{
-    self, Atom, Block, Exit, Frame, Func, FuncId, Label, Node, Op, Repr, ShapeId, Step, Var,
+    self, Atom, Block, Exit, Frame, Func, FuncId, Functions, Label, Node, Op, Repr, ShapeId, Step,
+    Var,
 };
 use crate::mono::Type;
-use crate::reach::{self, Functions};
+use crate::reach;
 use rustc_hash::{FxHashMap, FxHashSet};
+use sno_syntax::Span;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -45,14 +47,9 @@ pub fn transform(cx: &mut Context<'_>, functions: &mut Functions, entry: &mut Fu
         tasks.rewrite(*id);
     }
     if tasks.suspending.contains(entry) {
-        let body = Exit::TailCall(*entry, vec![tasks.finished()]).into();
-        *entry = tasks.add(Func {
-            name: "run".into(),
-            params: Vec::new(),
-            result: Repr::Unit,
-            frame: Frame::default(),
-            body,
-        });
+        let body = Exit::TailCall(*entry, vec![tasks.finished()], None).into();
+        let run = Func::generated("run", Vec::new(), Repr::Unit, Frame::default(), body);
+        *entry = tasks.add(run);
     }
     for Family {
         repr, resume, arms, ..
@@ -108,6 +105,7 @@ struct Tasks<'t, 'a> {
 /// One function being cut into pieces.
 struct Pieces {
     name: Arc<str>,
+    span: Option<Span>,
     frame: Frame,
     result: Repr,
     continuation: Var,
@@ -157,23 +155,16 @@ impl Tasks<'_, '_> {
             var: *var,
             op: Op::Field(shape, position),
             args: mir::atoms(&params[..1]),
+            span: None,
         };
         let steps = (0..).zip(&held).map(read).collect();
         let body = Block {
             steps,
-            exit: Exit::TailCall(target, mir::atoms(&[&held, &params[1..]].concat())),
+            exit: Exit::TailCall(target, mir::atoms(&[&held, &params[1..]].concat()), None),
         };
         let family = self.family(awaited);
-        family.arms.push((
-            shape,
-            Func {
-                name: "resume".into(),
-                params,
-                result: Repr::Unit,
-                frame,
-                body,
-            },
-        ));
+        let arm = Func::generated("resume", params, Repr::Unit, frame, body);
+        family.arms.push((shape, arm));
         let mut shapes = std::mem::take(&mut family.shapes);
         reach::number_closure(self.cx, shape, &mut shapes);
         self.family(awaited).shapes = shapes;
@@ -187,13 +178,8 @@ impl Tasks<'_, '_> {
         }
         let mut frame = Frame::default();
         let params = vec![frame.var(Repr::Unit)];
-        let end = self.add(Func {
-            name: "end".into(),
-            params,
-            result: Repr::Unit,
-            frame,
-            body: Exit::Return(Atom::Unit).into(),
-        });
+        let body = Exit::Return(Atom::Unit).into();
+        let end = self.add(Func::generated("end", params, Repr::Unit, frame, body));
         let shape = self.continuation(end, Vec::new(), Repr::Unit);
         *self
             .finished
@@ -215,6 +201,7 @@ impl Tasks<'_, '_> {
             let (name, frame) = (func.name.clone(), std::mem::take(&mut func.frame));
             let mut pieces = Pieces {
                 name,
+                span: func.span,
                 frame,
                 result: func.result,
                 continuation,
@@ -291,7 +278,12 @@ impl Tasks<'_, '_> {
                     params,
                     body: self.cut(pieces, body),
                 }),
-                Step::Let { var, op, mut args } if self.suspends(Node::Step(&step)) => {
+                Step::Let {
+                    var,
+                    op,
+                    mut args,
+                    span,
+                } if self.suspends(Node::Step(&step)) => {
                     let (rest, held) = self.lift(pieces, take_rest(), &[var]);
                     let fields = held
                         .iter()
@@ -306,14 +298,17 @@ impl Tasks<'_, '_> {
                                 var,
                                 op: Op::New(shape),
                                 args: mir::atoms(&held),
+                                span,
                             });
                             Atom::Var(var)
                         }
                     };
                     args.push(continuation);
                     exit = match op {
-                        Op::Call(callee) => Exit::TailCall(callee, args),
-                        Op::Suspend(apply) => Exit::TailCall(apply, self.detached(apply, args)),
+                        Op::Call(callee) => Exit::TailCall(callee, args, span),
+                        Op::Suspend(apply) => {
+                            Exit::TailCall(apply, self.detached(apply, args), span)
+                        }
                         _ => unreachable!("nothing else suspends"),
                     };
                 }
@@ -331,7 +326,7 @@ impl Tasks<'_, '_> {
     fn leave(&mut self, pieces: &mut Pieces, exit: Exit) -> Block {
         let continuation = Atom::Var(pieces.continuation);
         let mut block = Block::from(exit);
-        if matches!(block.exit, Exit::TailCall(callee, _) if !self.suspending.contains(&callee)) {
+        if matches!(block.exit, Exit::TailCall(callee, ..) if !self.suspending.contains(&callee)) {
             block.untail(|| pieces.frame.var(pieces.result));
         }
         match &mut block.exit {
@@ -339,12 +334,14 @@ impl Tasks<'_, '_> {
                 block.exit = Exit::TailCall(
                     self.family(pieces.result).resume,
                     vec![continuation, *value],
+                    None,
                 )
             }
-            Exit::TailCall(_, args) => args.push(continuation),
+            Exit::TailCall(_, args, _) => args.push(continuation),
             Exit::Jump(label, args) => {
                 if let Some((rest, held)) = pieces.lifted.get(label) {
-                    block.exit = Exit::TailCall(*rest, [&mir::atoms(held), &args[..]].concat());
+                    block.exit =
+                        Exit::TailCall(*rest, [&mir::atoms(held), &args[..]].concat(), None);
                 }
             }
             Exit::Switch(_, arms) => arms
@@ -378,11 +375,8 @@ impl Tasks<'_, '_> {
         let held: Vec<Var> = free.into_iter().collect();
         let params = [&held, params].concat();
         let mut func = Func {
-            name: pieces.name.clone(),
-            params,
-            result: Repr::Unit,
-            frame: Frame::default(),
-            body,
+            span: pieces.span,
+            ..Func::generated(&pieces.name, params, Repr::Unit, Frame::default(), body)
         };
         func.compact(&pieces.frame);
         self.call_scheduler(&mut func);

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::{self, InstBuilder, Value, types};
 use cranelift_module::{FuncId, Linkage};
 use sno_ir::{HostCall, Import, Type};
-use sno_std::host::{LIBC_PREFIX, STRING_TEXT_OFFSET, SystemCall};
+use sno_std::host::{STRING_TEXT_OFFSET, SystemCall};
 
 use crate::memory::{ANY_ALIGNMENT, FAULT_HANDLER_OFFSET};
 use crate::unit::{Body, Unit, machine_signature};
@@ -39,30 +39,45 @@ pub fn call(body: &mut Body, import: &Import, args: &[Value]) -> Result<Option<V
         let ins = body.code.ins();
         ins.load(types::I64, ANY_ALIGNMENT, address, offset)
     };
-    Ok(Some(match call {
-        SystemCall::Syscall => system_call(body, [args[0], args[1]], &args[2..])?,
-        SystemCall::MemoryBase => body.base(),
+    let number = |value| Ok(Some(value));
+    let c_function = match call {
+        SystemCall::Syscall => return number(system_call(body, [args[0], args[1]], &args[2..])?),
+        SystemCall::MemoryBase => return number(body.base()),
         SystemCall::PeekByte => {
             let ins = body.code.ins();
-            ins.uload8(types::I64, ANY_ALIGNMENT, args[0], 0)
+            return number(ins.uload8(types::I64, ANY_ALIGNMENT, args[0], 0));
         }
-        SystemCall::PeekWord => load(body, args[0], 0),
+        SystemCall::PeekWord => return number(load(body, args[0], 0)),
         SystemCall::FaultHandler => {
             let base = body.base();
-            load(body, base, FAULT_HANDLER_OFFSET)
+            return number(load(body, base, FAULT_HANDLER_OFFSET));
         }
-        _ => {
-            let name = match (call, body.unit.target.is_linux()) {
-                (SystemCall::LibcErrno, true) => "__errno_location",
-                (SystemCall::LibcErrno, false) => "__error",
-                _ => name
-                    .strip_prefix(LIBC_PREFIX)
-                    .ok_or_else(|| internal(call))?,
-            };
-            let (params, result) = (vec![types::I64; args.len()], machine_signature(signature).1);
-            return call_c(body, name, &params, result, &args);
-        }
-    }))
+        SystemCall::LibcRead => "read",
+        SystemCall::LibcWrite => "write",
+        SystemCall::LibcOpen => "open",
+        SystemCall::LibcCreat => "creat",
+        SystemCall::LibcClose => "close",
+        SystemCall::LibcExit => "exit",
+        SystemCall::LibcIsatty => "isatty",
+        SystemCall::LibcNanosleep => "nanosleep",
+        SystemCall::LibcErrno if body.unit.target.is_linux() => "__errno_location",
+        SystemCall::LibcErrno => "__error",
+        SystemCall::WasiFdRead
+        | SystemCall::WasiFdWrite
+        | SystemCall::WasiFdClose
+        | SystemCall::WasiFdFdstatGet
+        | SystemCall::WasiFdPrestatGet
+        | SystemCall::WasiFdPrestatDirName
+        | SystemCall::WasiPathOpen
+        | SystemCall::WasiProcExit
+        | SystemCall::WasiPollOneoff
+        | SystemCall::WasiArgsSizesGet
+        | SystemCall::WasiArgsGet
+        | SystemCall::WasiEnvironSizesGet
+        | SystemCall::WasiEnvironGet => return Err(internal(call)),
+    };
+    let (params, result) = (vec![types::I64; args.len()], machine_signature(signature).1);
+    call_c(body, c_function, &params, result, &args)
 }
 
 fn call_c(

@@ -5,6 +5,7 @@
 pub mod host;
 pub mod reference;
 mod shared;
+pub mod table;
 
 /// One file of the library. All files share one namespace.
 pub struct Source {

@@ -36,6 +36,25 @@ impl Toolchain {
             def,
             imports_pins: false,
         };
+        self.probe_of(program, def, target)
+    }
+
+    /// Its calls give the position of the first clause of `requires` that refuses their arguments,
+    /// or else -1.
+    pub fn probe_requires<'a>(
+        &self,
+        program: &'a Program,
+        def: DefId,
+    ) -> Result<Probe<'a>, Box<Report>> {
+        self.probe_of(program, def, Target::Refusal { def })
+    }
+
+    fn probe_of<'a>(
+        &self,
+        program: &'a Program,
+        def: DefId,
+        target: Target,
+    ) -> Result<Probe<'a>, Box<Report>> {
         let built = self.build(program, target, &());
         let artifact = built.map_err(|error| error.into_reports().swap_remove(0))?;
         let module = Module::new(&artifact.bytes, LIMITS.into());

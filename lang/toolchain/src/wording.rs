@@ -4,6 +4,7 @@
 
 use sno_exec::{Failure, Stop};
 use sno_std::host::SIMULATED_PINS_NOTE;
+use sno_std::table::SystemText;
 use sno_syntax::{Code, Diagnostic, Origin, Span};
 
 use crate::explain::ErrorContext;
@@ -35,15 +36,14 @@ impl Wording<'_> {
         [&quote, &excerpt, note.unwrap_or("")].join("\0")
     }
 
-    pub fn text(&self, topic: &str) -> String {
+    pub fn text(&self, topic: SystemText) -> String {
         let limit = |stop| self.rendered(&self.context.explain(stop)) + "\n";
         match topic {
-            "memory_limit" => limit(Stop::MemoryLimit),
-            "stack_overflow" => limit(Stop::StackOverflow),
-            "output_closed" => limit(Stop::OutputClosed),
-            "simulated_pins" => SIMULATED_PINS_NOTE.to_owned(),
-            "hints" => self.hints(),
-            _ => unreachable!("the library asks for no text `{topic}`"),
+            SystemText::MemoryLimit => limit(Stop::MemoryLimit),
+            SystemText::StackOverflow => limit(Stop::StackOverflow),
+            SystemText::OutputClosed => limit(Stop::OutputClosed),
+            SystemText::SimulatedPins => SIMULATED_PINS_NOTE.to_owned(),
+            SystemText::Hints => self.hints(),
         }
     }
 

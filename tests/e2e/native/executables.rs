@@ -253,6 +253,9 @@ fn a_build_needs_no_other_program_and_gives_the_same_static_file() {
     );
     let mut alone = fixture.other_command(fixture.root().join("one"));
     assert_eq!(run(alone.env_clear()).ok(), "5050\n");
+    let middle = sno(&fixture, "build main.sno --emit mir").ok();
+    assert!(middle.starts_with("export main = start\n"), "{middle}");
+    assert!(middle.contains("\nfn start() -> ()  @ 1:1\n"), "{middle}");
     let listing = sno(&fixture, "build --native main.sno --emit ir").ok();
     assert!(
         listing.contains("function u0:0") && listing.contains("iadd"),

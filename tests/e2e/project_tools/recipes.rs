@@ -28,7 +28,7 @@ struct Checkout {
 impl Checkout {
     fn new() -> Checkout {
         let (fixture, original) = (Fixture::new(), repository());
-        let wanted = ["lang", "docs", "tests/language/cases"];
+        let wanted = ["lang", "iot/verify", "docs", "tests/language/cases"];
         for path in sno_project::Walk::new(&original).files() {
             if wanted.iter().any(|folder| path.starts_with(folder)) {
                 fixture.write(&path, fs::read(original.join(&path)).unwrap());
@@ -126,7 +126,8 @@ fn add_operator() {
         Above("Written::Pow => {", "Written::Mean => [TypeId::INT; 3],"),
         Above("Written::Pow => BinaryOp::Power", "Written::Mean => BinaryOp::Mean,"),
         After("int_power", "int_mean : Int -> Int -> Int\nint_mean a b = (a + b) / 2"),
-        Above("BinaryOp::Power => {", "BinaryOp::Mean => self.call_library(\"int_mean\", &[a, b], a.ty),"),
+        Above("IntPower \"int_power\"", "IntMean \"int_mean\": \"Int -> Int -> Int\","),
+        Above("BinaryOp::Power => {", "BinaryOp::Mean => self.call_library(LibraryFn::IntMean, &[a, b], a.ty),"),
         Skip("ExprKind::Binary(BinaryOp::Power"),
         Above("| `**` | right |", "| `^` | left | mean |"),
         Skip("## Power"),
@@ -143,12 +144,14 @@ fn add_builtin() {
         Skip("\"basics\" \"numbers\""),
         Skip("files: &[\"basics\"]"),
         Above("float_sqrt : Float -> Float", "float_negate : Float -> Float"),
-        Above("Op::Numeric(F64Sqrt)", "\"float_negate\" => Op::Numeric(F64Neg),"),
+        Above("FloatSqrt \"float_sqrt\"", "FloatNegate \"float_negate\": \"Float -> Float\","),
+        Above("Op::Numeric(F64Sqrt)", "Intrinsic::FloatNegate => Op::Numeric(F64Neg),"),
         Above("host_arg_count : () -> Int", "host_answer : () -> Int"),
-        Above("ArgCount \"arg_count\",", "Answer \"answer\","),
+        Above("ArgCount \"arg_count\"", "Answer \"answer\": \"() -> Int\" on Engines,"),
         Above("$bind!(() i64)", "Answer => $bind!(() i64),"),
         Above("=> true,", "Answer => true,"),
         Above("HostCall::ArgCount => return", "HostCall::Answer => return Ok(42),"),
+        Above("Print | Sleep =>", "Answer => return self.no_model(),"),
     ]);
 }
 

@@ -187,44 +187,46 @@ impl<C: Console> Host<C> {
         (ending, self.console)
     }
 
+    /// A call that is refused gives the negated number of a [`Failure`], with the message as the reply.
     fn answer(&mut self, call: HostCall, args: &[i64], mut memory: Memory) -> Result<i64, Stop> {
-        match call {
-            HostCall::Print => self.print(memory.bytes(args[0])?)?,
-            HostCall::Finish => self.finish(memory.text(args[0])?)?,
-            HostCall::FinishInt => self.finish(&args[0].to_string())?,
+        let text = |index: usize| memory.text(args[index]);
+        let silent = |number| (number, String::new());
+        let done = |()| 0;
+        let (job, world) = (&self.job, &mut self.world);
+        let max_bytes = job.limits.read_bytes;
+        let answer = match call {
+            HostCall::Print => return self.print(memory.bytes(args[0])?).map(done),
+            HostCall::Finish => return self.finish(text(0)?).map(done),
+            HostCall::FinishInt => return self.finish(&args[0].to_string()).map(done),
             HostCall::FinishErr => {
-                self.finish(memory.text(args[0])?)?;
+                self.finish(text(0)?)?;
                 self.gave_err = true;
+                return Ok(0);
             }
             HostCall::Fail => return Err(read_failure(args, memory.0)),
             HostCall::ReplySize => return Ok(self.reply.len() as i64),
             HostCall::ReplyCopy => {
                 self.work += self.reply.len();
-                memory.fill(args[0], &self.reply)?;
+                return memory.fill(args[0], &self.reply).map(done);
             }
             HostCall::ArgCount => return Ok(self.job.args.len() as i64),
             HostCall::Arg => {
-                let arg = self.job.args.get(args[0] as usize);
-                self.reply = arg.cloned().unwrap_or_default();
+                let arg = job.args.get(args[0] as usize);
+                Ok((0, arg.cloned().unwrap_or_default()))
             }
-            HostCall::Env => return Ok(self.env(memory.text(args[0])?)),
-            HostCall::Sleep if self.skips_sleep => {}
-            HostCall::Sleep => world::sleep(args[0]),
+            HostCall::Env => return Ok(self.env(text(0)?)),
+            HostCall::Sleep => {
+                if !self.skips_sleep {
+                    world::sleep(args[0]);
+                }
+                return Ok(0);
+            }
             HostCall::Draw => return Ok(self.drawer.choice(args[0], args[1])),
             HostCall::DrawInt => return Ok(self.drawer.int()),
-            HostCall::Note => self.note(memory.text(args[0])?, memory.text(args[1])?),
-            _ => return self.fallible(call, args, &memory),
-        }
-        Ok(0)
-    }
-
-    /// The calls that give the negated number of a [`Failure`], with the message as the reply.
-    fn fallible(&mut self, call: HostCall, args: &[i64], memory: &Memory) -> Result<i64, Stop> {
-        let text = |index: usize| memory.text(args[index]);
-        let silent = |number| (number, String::new());
-        let (job, world) = (&self.job, &mut self.world);
-        let max_bytes = job.limits.read_bytes;
-        let answer = match call {
+            HostCall::Note => {
+                self.note(text(0)?, text(1)?);
+                return Ok(0);
+            }
             HostCall::Readline => self.read_line().map(line_reply),
             HostCall::FileRead => world::read_file(job, text(0)?).map(|text| (0, text)),
             HostCall::FileWrite => world.write_file(job, text(0)?, text(1)?).map(silent),
@@ -249,7 +251,9 @@ impl<C: Console> Host<C> {
             HostCall::GpioLog => lock(&self.pins).open_log(job, text(0)?).map(silent),
             HostCall::GpioGuard => pins::guard(&self.pins, args[0] != 0).map(silent),
             HostCall::GpioSafe => lock(&self.pins).declare_safe(args[0], args[1]).map(silent),
-            _ => return Err(Stop::Internal(format!("{call:?} cannot fail"))),
+            HostCall::System(_) => {
+                return Err(Stop::Internal(format!("an engine has no {call:?}")));
+            }
         };
         let (number, reply) = match answer {
             Ok(answer) => answer,
@@ -336,5 +340,31 @@ fn shortened(text: &str) -> String {
     match text.len() - kept {
         0 => text.to_owned(),
         cut => format!("{} ... ({cut} more bytes)", &text[..kept]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::HostCall;
+
+    #[test]
+    fn calls_are_bound_at_the_types_of_the_table() {
+        macro_rules! types {
+            (($($name:ident: $param:ty),*) $result:ty) => {
+                vec![$(stringify!($param),)* stringify!($result)]
+            };
+        }
+        for &call in HostCall::ALL {
+            let carried = |ty| match ty {
+                "Int" => "i64",
+                "String" => "i32",
+                other => other,
+            };
+            let mut expected: Vec<&str> = call.signature().split(" -> ").map(carried).collect();
+            let result = expected.pop().unwrap();
+            expected.retain(|param| *param != "()");
+            expected.push(result);
+            assert_eq!(with_signature!(call, types), expected, "{call:?}");
+        }
     }
 }

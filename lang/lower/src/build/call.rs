@@ -5,15 +5,15 @@ use super::{Builder, Value, tree};
 use crate::context::{Key, Unordered};
 use crate::layout::Kind;
 use crate::mir::{Atom, Exit, FuncId, Op, Ty};
+use sno_std::table::{Intrinsic, LibraryFn, Primitive};
 use sno_syntax::Span;
 use sno_types::{DefId, Expr, ExprKind, Function, TraitId, TypeId, TypeView};
 
-/// Library functions that let other tasks run, through a twin whose name starts with `task_`.
-pub(super) const TAKE_TURNS: [&str; 2] = ["sleep", "tcp_accept"];
-
-/// The library's `cmp a b < 0`. It is expanded in place, so that no engine computes an order for
-/// two Ints only to compare it with zero.
-pub(super) const PRECEDES: &str = "precedes";
+/// Library functions that let other tasks run, each with the twin through which it does.
+pub(super) const TAKE_TURNS: [(LibraryFn, LibraryFn); 2] = [
+    (LibraryFn::Sleep, LibraryFn::TaskSleep),
+    (LibraryFn::TcpAccept, LibraryFn::TaskTcpAccept),
+];
 
 /// Something that can be called with `arity` arguments, at the type `ty`.
 struct Callee {
@@ -34,7 +34,10 @@ enum Target {
     /// A library function that can fail, called from the program.
     Fallible(FuncId),
     Constructor(u32),
-    Intrinsic(DefId),
+    Primitive(Primitive),
+    /// The library's `cmp a b < 0`. It is expanded in place, so that no engine computes an order
+    /// for two Ints only to compare it with zero.
+    Precedes,
     /// A method of `Show`, `Eq` or `Ord`, and whether a written impl may stand in.
     Structural(TraitId, bool),
 }
@@ -50,14 +53,13 @@ impl<'a> Builder<'_, 'a> {
             .take(callee.arity)
             .map(|arg| self.atom(arg))
             .collect();
-        let value = self.supply(callee, direct);
+        let value = self.at(callee.span, |b| b.supply(callee, direct));
         let rest = args.map(|arg| self.atom(arg)).collect();
         self.apply(value, rest)
     }
 
-    /// Calls a library function that the lowering knows by name.
-    pub(super) fn call_library(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
-        self.call_definition(self.cx.library_def(name), args, result)
+    pub(super) fn call_library(&mut self, function: LibraryFn, args: &[Value], result: Ty) -> Atom {
+        self.call_definition(self.cx.library_def(function), args, result)
     }
 
     pub(super) fn call_definition(&mut self, def: DefId, args: &[Value], result: Ty) -> Atom {
@@ -156,22 +158,32 @@ impl<'a> Builder<'_, 'a> {
         callee
     }
 
+    /// What takes the place of a library function on this target, if anything does.
+    fn stand_in(&self, function: LibraryFn) -> Option<DefId> {
+        let cx = &*self.cx;
+        if cx.has_tasks
+            && let Some((_, twin)) = TAKE_TURNS.iter().find(|(plain, _)| *plain == function)
+        {
+            return Some(cx.library_def(*twin));
+        }
+        let has_board = cx.target.has_board();
+        Some(match function {
+            LibraryFn::Refill if cx.target.goal == crate::Goal::Small => {
+                cx.library_def(LibraryFn::RefillOne)
+            }
+            LibraryFn::GpioMode if has_board => cx.intrinsic_def(Intrinsic::BoardGpioMode),
+            LibraryFn::GpioRead if has_board => cx.intrinsic_def(Intrinsic::BoardGpioRead),
+            LibraryFn::GpioWrite if has_board => cx.intrinsic_def(Intrinsic::BoardGpioWrite),
+            _ => return None,
+        })
+    }
+
     fn definition(&mut self, id: DefId, ty: Ty, span: Span) -> Callee {
         let program = self.cx.program;
         let (def, is_library) = (program.def(id), program.is_library_def(id));
-        if self.cx.has_tasks && is_library && TAKE_TURNS.contains(&&*def.name) {
-            let taking_turns = self.cx.library_def(&format!("task_{}", def.name));
-            return self.definition(taking_turns, ty, span);
-        }
-        if self.cx.target.goal == crate::Goal::Small && is_library && &*def.name == "refill" {
-            return self.definition(self.cx.library_def("refill_one"), ty, span);
-        }
-        if is_library && def.public && def.name.starts_with("gpio_") && self.cx.target.has_board() {
-            return self.definition(
-                self.cx.library_def(&format!("board_{}", def.name)),
-                ty,
-                span,
-            );
+        let known = self.cx.library_fn(id);
+        if let Some(other) = known.and_then(|function| self.stand_in(function)) {
+            return self.definition(other, ty, span);
         }
         if is_library && !self.cx.target.is_engine() {
             let place = if self.in_library {
@@ -181,18 +193,30 @@ impl<'a> Builder<'_, 'a> {
             };
             self.cx.first_uses.entry(id).or_insert(place);
         }
-        let is_expanded = is_library && &*def.name == PRECEDES;
-        let Some(function) = def.function.as_ref().filter(|_| !is_expanded) else {
-            let results = std::iter::successors(Some(def.ty), |ty| match program.view(*ty) {
-                TypeView::Function(_, result) => Some(result),
-                _ => None,
-            });
-            return Callee {
-                target: Target::Intrinsic(id),
-                arity: results.count() - 1,
-                ty,
-                span,
-            };
+        let function = match &def.function {
+            Some(_) if known == Some(LibraryFn::Precedes) => {
+                return Callee {
+                    target: Target::Precedes,
+                    arity: 2,
+                    ty,
+                    span,
+                };
+            }
+            Some(function) => function,
+            None => {
+                let primitive = Primitive::named(&def.name);
+                let primitive = primitive.expect("a test holds the library to the table");
+                let results = std::iter::successors(Some(def.ty), |ty| match program.view(*ty) {
+                    TypeView::Function(_, result) => Some(result),
+                    _ => None,
+                });
+                return Callee {
+                    target: Target::Primitive(primitive),
+                    arity: results.count() - 1,
+                    ty,
+                    span,
+                };
+            }
         };
         let arity = local::arity(function);
         // `readline` reads at each mention, and so does every public value of the library.
@@ -276,9 +300,8 @@ impl<'a> Builder<'_, 'a> {
                 self.emit_as(result, Op::Call(id), atoms.collect())
             }
             Target::Constructor(index) => self.construct(result, index, atoms.collect()),
-            Target::Intrinsic(def) => {
-                self.intrinsic(&self.cx.program.def(def).name, &args, result, callee.span)
-            }
+            Target::Primitive(primitive) => self.primitive(primitive, &args, result, callee.span),
+            Target::Precedes => self.precedes(args[0], args[1]),
             Target::Structural(of, overridable) if of == self.cx.structural.show => {
                 self.show(args[0], overridable)
             }

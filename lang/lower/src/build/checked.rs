@@ -5,6 +5,7 @@ use crate::context::{Context, Key};
 use crate::mir::{Atom, Func, Op, Repr, Ty};
 use crate::overflow::{Arithmetic, Checked};
 use sno_std::host::Failure;
+use sno_std::table::LibraryFn;
 use sno_syntax::Span;
 
 impl Builder<'_, '_> {
@@ -36,15 +37,17 @@ impl Builder<'_, '_> {
     /// A fused sum of Ints must fail only after the stages before it have run to their end, so it
     /// notes an overflow in this cell and goes on.
     pub(super) fn overflow_mark(&mut self) -> Value {
-        let make = self.cx.default_type(self.cx.library_def("overflow_mark"));
+        let make = self
+            .cx
+            .default_type(self.cx.library_def(LibraryFn::OverflowMark));
         let (_, ty) = self.cx.split_function(make, 1);
-        let atom = self.call_library("overflow_mark", &[super::export::UNIT], ty);
+        let atom = self.call_library(LibraryFn::OverflowMark, &[super::export::UNIT], ty);
         Value { atom, ty }
     }
 
     /// Fails as the `sum` at `span` would have.
     pub(super) fn refuse_marked(&mut self, mark: Value, span: Span) {
-        let is_marked = self.call_library("is_marked", &[mark], Ty::BOOL);
+        let is_marked = self.call_library(LibraryFn::IsMarked, &[mark], Ty::BOOL);
         self.leave_if(is_marked, |b| {
             b.fail(Failure::IntegerOverflow, span, MESSAGE)
         });

@@ -55,6 +55,7 @@ pub fn specialise(cx: &mut Context<'_>, general: FuncId, cells: &[(u32, ShapeId)
             var: func.params[position],
             op: Op::New(*shape),
             args: mir::atoms(&fields),
+            span: None,
         };
         func.body.steps.insert(0, rebuild);
         func.params.splice(position..=position, fields);

@@ -6,6 +6,7 @@ use crate::mir::{Atom, Exit, Func, Op, Repr, Ty};
 use crate::mono::Type;
 use sno_ir::Op::*;
 use sno_std::host::Failure;
+use sno_std::table::LibraryFn;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
@@ -21,7 +22,7 @@ impl Builder<'_, '_> {
         match self.scalar_op([I32Eq, I64Eq, F64Eq], a.ty) {
             Some(op) => self.numeric(op, &[a.atom, b.atom]),
             None if a.ty == Ty::UNIT => Atom::TRUE,
-            None if a.ty == Ty::STRING => self.call_library("str_equal", &[a, b], Ty::BOOL),
+            None if a.ty == Ty::STRING => self.call_library(LibraryFn::StrEqual, &[a, b], Ty::BOOL),
             None => self.call_derived(Derived::Equal, Repr::I32, a, b),
         }
     }
@@ -41,7 +42,9 @@ impl Builder<'_, '_> {
             Some(F64Lt) => self.float_order(a.atom, b.atom, unordered),
             Some(less) => self.sign(less, a.atom, b.atom, |_| Atom::I64(0)),
             None if a.ty == Ty::UNIT => Atom::I64(0),
-            None if a.ty == Ty::STRING => self.call_library("str_compare", &[a, b], Ty::INT),
+            None if a.ty == Ty::STRING => {
+                self.call_library(LibraryFn::StrCompare, &[a, b], Ty::INT)
+            }
             None => self.call_derived(Derived::Compare(unordered), Repr::I64, a, b),
         }
     }

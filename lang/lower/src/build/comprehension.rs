@@ -6,6 +6,7 @@ use super::{Builder, Dest, Value, tree};
 use crate::layout::{CONS, NIL};
 use crate::mir::{Arm, Atom, Exit, Op, Repr, Ty};
 use sno_ir::Op::{I64Add, I64Eq, I64GtS};
+use sno_std::table::LibraryFn;
 use sno_types::{Expr, ExprKind, Pattern, Qualifier};
 
 /// What a comprehension has left to do.
@@ -40,19 +41,20 @@ impl<'c, 'a> Builder<'c, 'a> {
             .iter()
             .filter(|qualifier| matches!(qualifier, Qualifier::Generator(..)))
             .count();
+        let is_reversed = loops > 1 && total.is_none() && !self.cx.is_for_proof;
         let remaining = Remaining {
             qualifiers,
             element,
             total,
             result_ty,
-            collected: (loops > 1 || total.is_some()).then_some(empty),
+            collected: (is_reversed || total.is_some()).then_some(empty),
         };
         let atom = self.join(result_ty, |b, dest| {
             b.qualify(remaining, &|_, collected| collected.unwrap_or(empty), dest)
         });
-        if loops > 1 && total.is_none() {
+        if is_reversed {
             self.call_library(
-                "reverse",
+                LibraryFn::Reverse,
                 &[Value {
                     atom,
                     ty: result_ty,
@@ -164,6 +166,15 @@ impl<'c, 'a> Builder<'c, 'a> {
                     [&captured, collected.as_slice(), next].concat(),
                 )
             };
+            if b.cx.is_for_proof {
+                let part = b.part_of(pattern, item, remaining);
+                let rest = Value {
+                    atom: resume(b, None),
+                    ty: part.ty,
+                };
+                let list = b.call_library(LibraryFn::ListAppend, &[part, rest], part.ty);
+                return b.deliver(list, Dest::Return);
+            }
             b.destructure(pattern, item, &|b| {
                 let list = resume(b, collected);
                 b.deliver(list, Dest::Return)
@@ -194,10 +205,24 @@ impl<'c, 'a> Builder<'c, 'a> {
         self.emit_as(remaining.result_ty, Op::Call(id), args)
     }
 
+    /// The elements that one item gives. A solver takes both sides of a guard, so a loop that went
+    /// on from each would cost it twice as much for every item.
+    fn part_of(&mut self, pattern: &'a Pattern, item: Value, remaining: Remaining<'a>) -> Value {
+        let ty = remaining.result_ty;
+        let empty = self.construct(ty, NIL, Vec::new());
+        let atom = self.join(ty, |b, dest| {
+            b.destructure(pattern, item, &|b| b.deliver(empty, dest));
+            b.qualify(remaining, &|_, _| empty, dest)
+        });
+        Value { atom, ty }
+    }
+
     /// Where a loop starts: a list, or a number and the number to stop at.
     pub(super) fn cursor(&mut self, source: &'a Expr) -> Vec<Value> {
-        let ExprKind::Range(first, last) = &source.kind else {
-            return vec![self.value(source)];
+        let (first, last) = match &source.kind {
+            // A solver would lose the bounds of the numbers in the selects below.
+            ExprKind::Range(first, last) if !self.cx.is_for_proof => (first, last),
+            _ => return vec![self.value(source)],
         };
         let (first, last) = (self.atom(first), self.atom(last));
         let past = self.numeric(I64Add, &[last, Atom::I64(1)]);

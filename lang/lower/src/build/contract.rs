@@ -1,10 +1,11 @@
-//! Contracts, checked at every call.
+//! Contracts, checked at every call, and taken apart for the verifier.
 
 use super::local::Binding;
-use super::{Builder, Dest, Value};
-use crate::mir::{Atom, Exit, Step, Ty};
+use super::{Builder, Dest, Value, export};
+use crate::context::Context;
+use crate::mir::{Atom, Exit, FuncId, Origin, Step, Ty};
 use sno_std::host::{Failure, HostCall};
-use sno_types::{Clause, Contract, Function};
+use sno_types::{Clause, Contract, DefId, Expr, Function};
 
 /// How many values the messages of one list of clauses may show in all, before they share the code.
 const MAX_SHOWN_APART: usize = 64;
@@ -15,30 +16,41 @@ impl<'a> Builder<'_, 'a> {
         function: &'a Function,
         contract: &'a Contract,
     ) -> Exit {
-        let mut named: Vec<(String, Value)> = Vec::new();
-        for (position, (param, name)) in function
-            .params
-            .iter()
-            .zip(&contract.param_names)
-            .enumerate()
-        {
-            if let Binding::Value(value) = self.env[param] {
-                named.push((
-                    name.as_deref()
-                        .map_or_else(|| format!("argument {}", position + 1), str::to_owned),
-                    value,
-                ));
-            }
-        }
+        let named = self.named_params(function, contract);
         self.enforce(&contract.requires, Failure::Precondition, contract, &named);
         if contract.ensures.is_empty() {
             return self.finish(&function.body, Dest::Return);
         }
+        Exit::Return(self.ensured_result(function, contract, named).atom)
+    }
+
+    /// The parameters, as the message of a violation lists them.
+    fn named_params(&self, function: &Function, contract: &Contract) -> Vec<(String, Value)> {
+        let mut named = Vec::new();
+        let params = function.params.iter().zip(&contract.param_names);
+        for (position, (param, name)) in params.enumerate() {
+            let name = match name {
+                Some(name) => name.to_string(),
+                None => format!("argument {}", position + 1),
+            };
+            if let Binding::Value(value) = self.env[param] {
+                named.push((name, value));
+            }
+        }
+        named
+    }
+
+    fn ensured_result(
+        &mut self,
+        function: &'a Function,
+        contract: &'a Contract,
+        mut named: Vec<(String, Value)>,
+    ) -> Value {
         let result = self.value(&function.body);
         self.env.insert(contract.result, Binding::Value(result));
         named.push(("result".to_owned(), result));
         self.enforce(&contract.ensures, Failure::Postcondition, contract, &named);
-        Exit::Return(result.atom)
+        result
     }
 
     fn enforce(
@@ -90,7 +102,7 @@ impl<'a> Builder<'_, 'a> {
                 (message, Ty::STRING),
             ];
             let args = args.map(|(atom, ty)| Value { atom, ty });
-            b.host(HostCall::Fail.import_name(), &args, Ty::UNIT);
+            b.host(HostCall::Fail, &args, Ty::UNIT);
             Exit::Unreachable
         });
     }
@@ -114,5 +126,67 @@ impl<'a> Builder<'_, 'a> {
             message = self.append_shown(message, *value, true);
         }
         message
+    }
+}
+
+/// Starts a function with every parameter of a definition's type. It also gives the arguments
+/// that the equations do not name, and the type of the result.
+fn with_params_of<'c, 'a>(cx: &'c mut Context<'a>, id: DefId) -> (Builder<'c, 'a>, Vec<Atom>, Ty) {
+    let (def, ty) = (cx.program.def(id), cx.default_type(id));
+    let (params, result) = cx.all_params(ty);
+    let mut b = Builder::for_definition(cx, id);
+    b.cx.bind(&mut b.substitution, def.ty, ty);
+    let mut locals = def.function.iter().flat_map(|function| &function.params);
+    let mut further = Vec::new();
+    for ty in params {
+        let param = b.param(ty);
+        match locals.next() {
+            Some(local) => drop(b.env.insert(*local, Binding::Value(param))),
+            None => further.push(param.atom),
+        }
+    }
+    (b, further, result)
+}
+
+fn contract_of<'a>(cx: &Context<'a>, id: DefId) -> Option<(&'a Function, &'a Contract)> {
+    let function = cx.program.def(id).function.as_ref()?;
+    Some((function, function.contract.as_deref()?))
+}
+
+/// The functions of [`crate::Exports::Contract`].
+pub fn contract_parts(cx: &mut Context<'_>, id: DefId) -> Vec<FuncId> {
+    let Some((function, contract)) = contract_of(cx, id) else {
+        return vec![export::rule(cx, id)];
+    };
+    let mut parts = Vec::new();
+    for clause in &contract.requires {
+        let (mut b, ..) = with_params_of(cx, id);
+        let holds = b.atom(&clause.test);
+        parts.push(b.define(Ty::BOOL, holds));
+    }
+    let (mut b, further, result) = with_params_of(cx, id);
+    b.origin = Origin::Definition(id);
+    let named = b.named_params(function, contract);
+    let value = b.ensured_result(function, contract, named);
+    let value = b.apply(value, further);
+    parts.push(b.define(result, value));
+    parts
+}
+
+/// The function of [`crate::Exports::Refusal`].
+pub fn refusal(cx: &mut Context<'_>, id: DefId) -> FuncId {
+    let clauses = contract_of(cx, id).map_or(&[][..], |(_, contract)| &contract.requires);
+    let (b, ..) = with_params_of(cx, id);
+    b.first_false(clauses.iter().map(|clause| &clause.test))
+}
+
+impl<'a> Builder<'_, 'a> {
+    /// Completes a function that gives the position of the first test that fails, or else -1.
+    pub(super) fn first_false(mut self, tests: impl IntoIterator<Item = &'a Expr>) -> FuncId {
+        for (position, test) in (0..).zip(tests) {
+            let fails = |_: &mut Builder| Exit::Return(Atom::I64(position));
+            self.attempt(|b, go_on| b.conditional(test, |_| go_on, fails));
+        }
+        self.define(Ty::INT, Atom::I64(-1))
     }
 }

@@ -4,9 +4,10 @@ use super::Builder;
 use super::export::UNIT;
 use crate::context::{Context, Key};
 use crate::layout::Static;
-use crate::mir::{Arm, Atom, Case, Exit, Func, Op, Repr, Ty};
+use crate::mir::{Arm, Atom, Case, Exit, Func, Op, Origin, Repr, Ty};
 use sno_ir::Access;
 use sno_std::host::Failure;
+use sno_std::table::LibraryFn;
 use sno_types::DefId;
 
 /// The states of a [`Static::Slot`], and where its value is.
@@ -25,6 +26,8 @@ impl<'c, 'a> Builder<'c, 'a> {
         };
         Builder {
             in_library,
+            span: Some(def.span),
+            place: Some(def.span),
             ..Builder::new(cx, def.name.clone())
         }
     }
@@ -52,9 +55,10 @@ impl<'c, 'a> Builder<'c, 'a> {
 pub fn instance(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
     let def = cx.program.def(id);
     let mut b = Builder::for_definition(cx, id);
+    b.origin = Origin::Definition(id);
     b.cx.bind(&mut b.substitution, def.ty, ty);
     // A task can be spawned in a program where nothing ever waits.
-    if b.in_library && &*def.name == "task_spawn" && !b.cx.has_tasks {
+    if b.cx.library_fn(id) == Some(LibraryFn::TaskSpawn) && !b.cx.has_tasks {
         b.emit(Repr::Unit, Op::NeedsScheduler, Vec::new());
     }
     b.function_body(
@@ -72,6 +76,7 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
     // Another task may ask for the value while the one that computes it waits.
     let is_contested = cx.has_tasks && !cx.program.is_library_def(id) && cx.can_wait(id);
     let mut b = Builder::for_definition(cx, id);
+    b.origin = Origin::Once(compute);
     let state = b.emit(Repr::I32, Op::Load(Access::I32), vec![slot, STATE]);
     let ready = b.block(|b| Exit::Return(b.load(repr, Op::LoadShared, slot, CONTENT)));
     let untouched = b.block(|b| {
@@ -80,14 +85,14 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
         b.store(slot, CONTENT, value);
         b.store(slot, STATE, Atom::I32(READY));
         if is_contested {
-            b.call_library("value_ready", &[UNIT], Ty::UNIT);
+            b.call_library(LibraryFn::ValueReady, &[UNIT], Ty::UNIT);
         }
         Exit::Return(value)
     });
     let computing = b.block(|b| {
         if is_contested {
             b.record_site(def.span);
-            b.call_library("value_wait", &[UNIT], Ty::UNIT);
+            b.call_library(LibraryFn::ValueWait, &[UNIT], Ty::UNIT);
             let again = b.cx.function(Key::Once(id, ty));
             return Exit::Return(b.emit(repr, Op::Call(again), Vec::new()));
         }

@@ -8,6 +8,7 @@ use crate::mir::{self, Atom, Exit, Func, FuncId, Op, Repr, StaticId, Ty};
 use crate::mono::Type;
 use crate::target::{Goal, Platform};
 use sno_ir::{Access, HostCall};
+use sno_std::table::LibraryFn;
 use sno_types::DefId;
 
 pub(super) const UNIT: Value = Value {
@@ -30,7 +31,7 @@ pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
         b.record_site(span);
     }
     if let Platform::System(_) = b.cx.target.platform {
-        b.host("start", &[UNIT], Ty::UNIT);
+        b.call_library(LibraryFn::SystemStart, &[UNIT], Ty::UNIT);
     }
     b.guard_pins(def);
     let atom = b.evaluate_entry(def, ty, span);
@@ -45,14 +46,14 @@ pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
             ),
         };
     let done = match err_of(b.cx, ty) {
-        None => b.host(finish.import_name(), &[result], Ty::UNIT),
+        None => b.host(finish, &[result], Ty::UNIT),
         Some(err) => b.join(Ty::UNIT, |b, dest| {
             b.each_variant(Value { atom, ty }, |b, index, _| {
                 let finish = match index == err {
                     true => HostCall::FinishErr,
                     false => finish,
                 };
-                let done = b.host(finish.import_name(), &[result], Ty::UNIT);
+                let done = b.host(finish, &[result], Ty::UNIT);
                 b.deliver(done, dest)
             })
         }),
@@ -65,7 +66,7 @@ pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
     let mut b = Builder::new(cx, "schedule");
     let ty = b.cx.function_type(&[Ty::UNIT], Ty::UNIT);
     let atom = b.closure(ty, start, Vec::new(), 1);
-    let done = b.call_library("run_main_task", &[Value { atom, ty }], Ty::UNIT);
+    let done = b.call_library(LibraryFn::RunMainTask, &[Value { atom, ty }], Ty::UNIT);
     b.define(Ty::UNIT, done)
 }
 
@@ -80,11 +81,7 @@ fn err_of(cx: &Context<'_>, ty: Ty) -> Option<u32> {
 /// A function that takes all the parameters of a rule's type.
 pub fn rule(cx: &mut Context<'_>, id: DefId) -> FuncId {
     let (def, ty) = (cx.program.def(id), cx.default_type(id));
-    let (mut params, mut result) = (Vec::new(), ty);
-    while let Type::Function(param, rest) = cx.types.get(result) {
-        params.push(*param);
-        result = *rest;
-    }
+    let (params, result) = cx.all_params(ty);
     cx.blamed = def.span;
     for ty in params.iter().chain([&result]) {
         if ![Ty::INT, Ty::BOOL, Ty::FLOAT, Ty::UNIT].contains(ty) {
@@ -127,7 +124,7 @@ pub fn recovery(cx: &mut Context<'_>, slots: &[(StaticId, Repr)]) -> FuncId {
     for (slot, _) in slots {
         b.store(Atom::Static(*slot), STATE, Atom::I32(UNTOUCHED));
     }
-    let done = b.call_library("reset_heap", &[UNIT], Ty::UNIT);
+    let done = b.call_library(LibraryFn::ResetHeap, &[UNIT], Ty::UNIT);
     b.define(Ty::UNIT, done)
 }
 
@@ -135,6 +132,7 @@ pub fn recovery(cx: &mut Context<'_>, slots: &[(StaticId, Repr)]) -> FuncId {
 pub fn recovering(cx: &mut Context<'_>, rule: FuncId, recover: FuncId) -> FuncId {
     let inner = cx.body(rule).expect("a rule has a body");
     let mut b = Builder::new(cx, inner.name.clone());
+    (b.span, b.place) = (inner.span, inner.span);
     let params: Vec<_> = inner
         .params
         .iter()
@@ -149,6 +147,8 @@ pub fn recovering(cx: &mut Context<'_>, rule: FuncId, recover: FuncId) -> FuncId
     };
     let func = Func {
         name: b.name,
+        origin: b.origin,
+        span: b.span,
         params,
         result: inner.result,
         frame: b.frame,
@@ -175,6 +175,6 @@ pub fn leak_check(cx: &mut Context<'_>, slots: &[(StaticId, Repr)]) -> FuncId {
             Exit::branch(is_ready, emptied, go_on.into())
         });
     }
-    let bytes = b.call_library("allocated_bytes", &[UNIT], Ty::INT);
+    let bytes = b.call_library(LibraryFn::AllocatedBytes, &[UNIT], Ty::INT);
     b.define(Ty::INT, bytes)
 }

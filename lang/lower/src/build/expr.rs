@@ -4,6 +4,7 @@ use super::local::Binding;
 use super::{Builder, Dest, Value};
 use crate::layout::{CONS, NIL};
 use crate::mir::{Atom, Exit, Ty};
+use sno_std::table::LibraryFn;
 use sno_types::{BinaryOp, Expr, ExprKind, Label, Literal, Statement};
 
 /// A list literal with more computed elements than this is built in pieces, so that they are not
@@ -52,6 +53,10 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn atom(&mut self, expr: &'a Expr) -> Atom {
         self.cx.spend(1);
         self.refuse_missing_floats(expr);
+        self.at(expr.span, |b| b.evaluate(expr))
+    }
+
+    fn evaluate(&mut self, expr: &'a Expr) -> Atom {
         match &expr.kind {
             ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Interpolate(parts) => self.interpolate(parts),
@@ -79,7 +84,7 @@ impl<'a> Builder<'_, 'a> {
             ExprKind::List(elements) => self.list(elements, expr),
             ExprKind::Range(first, last) => {
                 let (bounds, ty) = ([self.value(first), self.value(last)], self.ty(expr.ty));
-                self.call_library("list_range", &bounds, ty)
+                self.call_library(LibraryFn::ListRange, &bounds, ty)
             }
             ExprKind::Comprehension(element, qualifiers) => {
                 self.comprehension(element, qualifiers, None, expr)
@@ -182,7 +187,7 @@ impl<'a> Builder<'_, 'a> {
                 .into_iter()
                 .rfold(empty, |list, element| prepend(self, list, element));
         }
-        self.call_library("reverse", &[Value { atom: reversed, ty }], ty)
+        self.call_library(LibraryFn::Reverse, &[Value { atom: reversed, ty }], ty)
     }
 
     /// A record of `fields`, with the `written` ones evaluated and put in their places.

@@ -11,6 +11,7 @@ use crate::Goal;
 use crate::layout::{CONS, NIL};
 use crate::mir::{Atom, Exit, Op, Ty};
 use sno_ir::Op::{F64Add, I32Eqz, I64Add};
+use sno_std::table::LibraryFn;
 use sno_syntax::Span;
 use sno_types::{Expr, ExprKind, Pattern, Statement};
 
@@ -40,16 +41,16 @@ pub(super) type MarkedTotal = (Total, Option<Value>);
 
 impl Action {
     /// The library function's action, and the number of its parameters.
-    fn named(name: &str) -> Option<(Action, usize)> {
-        Some(match name {
-            "map" => (Action::Map, 2),
-            "filter" => (Action::Filter, 2),
-            "sum" => (Action::Total(Total::Sum), 1),
-            "length" => (Action::Total(Total::Length), 1),
-            "foldl" | "fold" => (Action::Fold, 3),
-            "for_each" => (Action::ForEach, 2),
-            "any" => (Action::Until(true), 2),
-            "all" => (Action::Until(false), 2),
+    fn of(function: LibraryFn) -> Option<(Action, usize)> {
+        Some(match function {
+            LibraryFn::Map => (Action::Map, 2),
+            LibraryFn::Filter => (Action::Filter, 2),
+            LibraryFn::Sum => (Action::Total(Total::Sum), 1),
+            LibraryFn::Length => (Action::Total(Total::Length), 1),
+            LibraryFn::Foldl | LibraryFn::Fold => (Action::Fold, 3),
+            LibraryFn::ForEach => (Action::ForEach, 2),
+            LibraryFn::Any => (Action::Until(true), 2),
+            LibraryFn::All => (Action::Until(false), 2),
             _ => return None,
         })
     }
@@ -144,8 +145,8 @@ impl<'a> Builder<'_, 'a> {
         };
         let (head, mut leading) = tree::spine(call);
         let (action, _) = self
-            .library_name(head)
-            .and_then(Action::named)
+            .library_fn(head)
+            .and_then(Action::of)
             .filter(|(_, arity)| *arity == leading.len())?;
         let span = tree::call_span(head, leading.iter().copied());
         let mut list = leading.pop()?;
@@ -165,7 +166,7 @@ impl<'a> Builder<'_, 'a> {
         })
     }
 
-    fn library_name(&mut self, head: &Expr) -> Option<&'a str> {
+    fn library_fn(&mut self, head: &Expr) -> Option<LibraryFn> {
         let program = self.cx.program;
         let def = match head.kind {
             ExprKind::Def(def) => def,
@@ -176,7 +177,7 @@ impl<'a> Builder<'_, 'a> {
             }
             _ => return None,
         };
-        program.is_library_def(def).then(|| &*program.def(def).name)
+        self.cx.library_fn(def)
     }
 
     fn stage(&mut self, link: &Link<'a>) -> Stage {
@@ -285,7 +286,7 @@ impl<'a> Builder<'_, 'a> {
                     atom: so_far,
                     ty: Ty::INT,
                 };
-                self.call_library("add_marking", &[mark, so_far, item], Ty::INT)
+                self.call_library(LibraryFn::AddMarking, &[mark, so_far, item], Ty::INT)
             }
         }
     }

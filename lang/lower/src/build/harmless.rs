@@ -1,11 +1,11 @@
 //! What running some code can be seen to do, which settles whether it may run at another time.
 
-use super::call::PRECEDES;
 use super::{intrinsic, local, tree};
 use crate::context::Context;
+use sno_std::table::{Intrinsic, LibraryFn};
 use sno_types::{
-    BinaryOp, Expr, ExprKind, Function, Literal, LocalId, Pattern, Program, Statement, TypeId,
-    TypeView,
+    BinaryOp, DefId, Expr, ExprKind, Function, Literal, LocalId, Pattern, Program, Statement,
+    TypeId, TypeView,
 };
 
 /// How many expressions one question may look at. This is also what refuses a recursion.
@@ -32,6 +32,7 @@ impl Context<'_> {
             .flat_map(|written| &written.methods);
         let mut inspection = Inspection {
             program,
+            precedes: self.library_def(LibraryFn::Precedes),
             compares_plainly: methods.all(|method| program.is_library_def(*method)),
             variables_are_scalar: false,
             may_overflow: false,
@@ -60,6 +61,7 @@ pub(super) fn does_without(expr: &Expr, name: LocalId) -> bool {
 /// Its methods say whether code is harmless, overflow aside.
 struct Inspection<'a> {
     program: &'a Program,
+    precedes: DefId,
     /// A program's own `Eq` or `Ord` can do anything.
     compares_plainly: bool,
     /// Set inside a generic definition that is used on scalars alone, as `max` often is.
@@ -82,9 +84,9 @@ impl Inspection<'_> {
             ExprKind::Def(id) => {
                 let def = self.program.def(*id);
                 let Some(function) = &def.function else {
-                    return intrinsic::is_arithmetic(&def.name);
+                    return Intrinsic::named(&def.name).is_some_and(intrinsic::is_arithmetic);
                 };
-                if self.program.is_library_def(*id) && &*def.name == PRECEDES {
+                if *id == self.precedes {
                     return self.compares_plainly && self.is_on_scalars(head.ty);
                 }
                 let inside = self.is_on_scalars(head.ty);

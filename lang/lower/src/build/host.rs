@@ -2,57 +2,62 @@
 
 use super::{Builder, Value};
 use crate::context::Context;
-use crate::layout::SITE_ADDRESS;
 use crate::mir::{Atom, Exit, Op, Repr, Ty};
 use crate::target::{Platform, System};
 use sno_ir::{Access, HostCall};
-use sno_std::host::{Failure, SystemCall};
+use sno_std::host::Failure;
+use sno_std::table::{Hosts, LibraryFn, SystemFn, SystemText};
 use sno_syntax::Span;
 use sno_types::Expr;
 
-const SITE: Atom = Atom::I32(SITE_ADDRESS as i32);
-
-impl Builder<'_, '_> {
-    /// `name` is that of the declaration, less its `host_`.
-    pub(super) fn host(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
-        let is_boards = name == "sleep" || name.starts_with("gpio_");
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn host(&mut self, call: HostCall, args: &[Value], result: Ty) -> Atom {
+        let name = call.import_name();
         match self.cx.target.platform {
-            _ if is_boards && self.cx.target.has_board() => {}
+            _ if call.hosts() == Hosts::Boards && self.cx.target.has_board() => {}
             Platform::Engine => {}
-            Platform::System(system) => return self.system_host(system, name, args, result),
+            Platform::System(_) if matches!(call, HostCall::System(_)) => {}
+            Platform::System(system) if system.kind.answers(call) => {
+                return self.call_system(name, args, result);
+            }
+            Platform::System(_) => self.cx.unsupported(
+                format!("This target has no `{name}`"),
+                "Do without it, or make a Linux executable with `sno build --native`.",
+            ),
             Platform::Device { .. } => self.cx.unsupported(
                 format!("A device has no `{name}`"),
                 "A rule has pins and `sleep`. Take the value as a parameter, or give it as the result.",
             ),
         }
-        self.engine_host(name, args, result)
-    }
-
-    fn engine_host(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
-        let call = HostCall::from_import_name(name)
-            .expect("`host.sno` agrees with the table of host calls");
         self.import(call, args, result)
     }
 
-    fn system_host(&mut self, system: &System, name: &str, args: &[Value], result: Ty) -> Atom {
-        if let Some(call) = SystemCall::named(name) {
-            return self.import(HostCall::System(call), args, result);
-        }
-        if name == "make_pins_safe" && !self.cx.guards_pins {
+    pub(super) fn system_fn(&mut self, function: SystemFn, args: &[Value], result: Ty) -> Atom {
+        if function == SystemFn::MakePinsSafe && !self.cx.guards_pins {
             return Atom::Unit;
         }
-        if let Some(topic) = name.strip_prefix("text_") {
-            return self.cx.text((system.text)(topic));
-        }
-        let written = |owner| self.cx.program.library_def(&format!("{owner}_{name}"));
-        if let Some(written) = written(system.name).or_else(|| written("system")) {
-            return self.call_definition(written, args, result);
-        }
-        self.cx.unsupported(
-            format!("This target has no `{name}`"),
-            "Do without it, or make a Linux executable with `sno build --native`.",
-        );
-        self.engine_host(name, args, result)
+        self.call_system(function.name(), args, result)
+    }
+
+    pub(super) fn system_text(&mut self, topic: SystemText) -> Atom {
+        let text = (self.system().text)(topic);
+        self.cx.text(text)
+    }
+
+    fn system(&self) -> &'a System<'a> {
+        let Platform::System(system) = self.cx.target.platform else {
+            unreachable!("only code for a system reaches the files of `sno/system`");
+        };
+        system
+    }
+
+    fn call_system(&mut self, name: &str, args: &[Value], result: Ty) -> Atom {
+        let candidates = self.system().kind.candidates(name);
+        let written = candidates
+            .iter()
+            .find_map(|name| self.cx.program.library_def(name));
+        let written = written.expect("a test holds each system to the calls that it answers");
+        self.call_definition(written, args, result)
     }
 
     fn import(&mut self, call: HostCall, args: &[Value], result: Ty) -> Atom {
@@ -66,7 +71,7 @@ impl Builder<'_, '_> {
         let atom = match modes.iter().position(|known| *known == mode.atom) {
             Some(is_output) => Atom::I64(is_output as i64),
             None => {
-                let is_output = self.call_library("is_output_mode", &[mode], Ty::BOOL);
+                let is_output = self.call_library(LibraryFn::IsOutputMode, &[mode], Ty::BOOL);
                 self.numeric(sno_ir::Op::I64ExtendI32U, &[is_output])
             }
         };
@@ -106,7 +111,7 @@ impl Builder<'_, '_> {
             self.emit(
                 Repr::Unit,
                 Op::Store(access),
-                vec![SITE, Atom::I64(0), site.atom],
+                vec![Atom::SITE, Atom::I64(0), site.atom],
             );
         }
     }
@@ -125,7 +130,7 @@ impl Builder<'_, '_> {
             _ => Op::Load(Access::Word),
         };
         Value {
-            atom: self.emit_as(ty, op, vec![SITE, Atom::I64(0)]),
+            atom: self.emit_as(ty, op, vec![Atom::SITE, Atom::I64(0)]),
             ty,
         }
     }
@@ -139,7 +144,7 @@ impl Builder<'_, '_> {
         } else {
             self.site(span)
         };
-        self.fail_at(failure, site, message)
+        self.at(span, |b| b.fail_at(failure, site, message))
     }
 
     pub(super) fn fail_at(&mut self, failure: Atom, site: Value, message: Atom) -> Exit {
@@ -148,7 +153,7 @@ impl Builder<'_, '_> {
             ty: Ty::INT,
         };
         self.host(
-            HostCall::Fail.import_name(),
+            HostCall::Fail,
             &[failure, site, Value::string(message)],
             Ty::UNIT,
         );

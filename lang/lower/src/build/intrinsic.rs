@@ -1,120 +1,144 @@
-//! The operations that `intrinsics.sno` and `host.sno` declare.
+//! The signatures that the library declares without equations.
 
-use super::call::PRECEDES;
 use super::{Builder, Value};
 use crate::context::Key;
 use crate::layout::{HEADER_BYTES, Kind};
-use crate::mir::{Atom, Op, Repr, Ty};
-use sno_ir::Access;
+use crate::mir::{Atom, FuncId, Op, Repr, Ty};
+use sno_ir::{Access, HostCall};
+use sno_std::table::{Intrinsic, LibraryFn, Primitive};
 use sno_syntax::Span;
 use sno_types::Label;
 
 const REF_CONTENT: Atom = Atom::I64(HEADER_BYTES as i64);
 
-/// An intrinsic that is one operation on its arguments.
-fn plain(name: &str) -> Option<Op> {
+/// What takes the place of a call of an intrinsic.
+enum Expansion {
+    /// One operation on its arguments.
+    Op(Op),
+    Host(HostCall),
+    /// Code that is written from its arguments, the type of its result, and the place of the call.
+    Code(fn(&mut Builder<'_, '_>, &[Value], Ty, Span) -> Atom),
+}
+
+fn expansion(intrinsic: Intrinsic) -> Expansion {
+    use Expansion::{Code, Host};
     use sno_ir::Op::*;
-    Some(match name {
-        "int_and" => Op::Numeric(I64And),
-        "int_or" => Op::Numeric(I64Or),
-        "int_xor" => Op::Numeric(I64Xor),
-        "int_shift_left" => Op::Numeric(I64Shl),
-        "int_shift_right" => Op::Numeric(I64ShrS),
-        "int_shift_right_unsigned" => Op::Numeric(I64ShrU),
-        "int_leading_zeros" => Op::Numeric(I64Clz),
-        "int_less_unsigned" => Op::Numeric(I64LtU),
-        "int_divide_unsigned" => Op::Numeric(I64DivU),
-        "int_remainder_unsigned" => Op::Numeric(I64RemU),
-        "int_to_float" => Op::Numeric(F64ConvertI64S),
-        "float_divide" => Op::Numeric(F64Div),
-        "float_sqrt" => Op::Numeric(F64Sqrt),
-        "float_abs" => Op::Numeric(F64Abs),
-        "float_floor" => Op::Numeric(F64Floor),
-        "float_ceil" => Op::Numeric(F64Ceil),
-        "float_trunc" => Op::Numeric(F64Trunc),
-        "float_to_int" => Op::Numeric(I64TruncF64S),
-        "float_to_bits" => Op::Numeric(I64ReinterpretF64),
-        "float_from_bits" => Op::Numeric(F64ReinterpretI64),
-        "char_to_code" | "address_of" => Op::Numeric(I64ExtendI32U),
-        "char_from_code" | "failure_numbered" => Op::Numeric(I32WrapI64),
-        "load8" => Op::Load(Access::Byte),
-        "load32" => Op::Load(Access::Word),
-        "load64" => Op::Load(Access::I64),
-        "store8" => Op::Store(Access::Byte),
-        "store32" => Op::Store(Access::Word),
-        "store64" => Op::Store(Access::I64),
-        "copy_memory" => Op::CopyMemory,
-        "memory_pages" => Op::MemoryPages,
-        "memory_grow" => Op::MemoryGrow,
-        "string_at" => Op::Adopt,
-        "is_unique" => Op::IsUnique,
-        "resume_task" => Op::ResumeTask,
-        _ => return None,
+    Expansion::Op(match intrinsic {
+        Intrinsic::IntAnd => Op::Numeric(I64And),
+        Intrinsic::IntOr => Op::Numeric(I64Or),
+        Intrinsic::IntXor => Op::Numeric(I64Xor),
+        Intrinsic::IntShiftLeft => Op::Numeric(I64Shl),
+        Intrinsic::IntShiftRight => Op::Numeric(I64ShrS),
+        Intrinsic::IntShiftRightUnsigned => Op::Numeric(I64ShrU),
+        Intrinsic::IntLeadingZeros => Op::Numeric(I64Clz),
+        Intrinsic::IntLessUnsigned => Op::Numeric(I64LtU),
+        Intrinsic::IntDivideUnsigned => Op::Numeric(I64DivU),
+        Intrinsic::IntRemainderUnsigned => Op::Numeric(I64RemU),
+        Intrinsic::IntToFloat => Op::Numeric(F64ConvertI64S),
+        Intrinsic::FloatDivide => Op::Numeric(F64Div),
+        Intrinsic::FloatSqrt => Op::Numeric(F64Sqrt),
+        Intrinsic::FloatAbs => Op::Numeric(F64Abs),
+        Intrinsic::FloatFloor => Op::Numeric(F64Floor),
+        Intrinsic::FloatCeil => Op::Numeric(F64Ceil),
+        Intrinsic::FloatTrunc => Op::Numeric(F64Trunc),
+        Intrinsic::FloatToInt => Op::Numeric(I64TruncF64S),
+        Intrinsic::FloatToBits => Op::Numeric(I64ReinterpretF64),
+        Intrinsic::FloatFromBits => Op::Numeric(F64ReinterpretI64),
+        Intrinsic::CharToCode | Intrinsic::AddressOf => Op::Numeric(I64ExtendI32U),
+        Intrinsic::CharFromCode | Intrinsic::FailureNumbered => Op::Numeric(I32WrapI64),
+        Intrinsic::Load8 => Op::Load(Access::Byte),
+        Intrinsic::Load32 => Op::Load(Access::Word),
+        Intrinsic::Load64 => Op::Load(Access::I64),
+        Intrinsic::Store8 => Op::Store(Access::Byte),
+        Intrinsic::Store32 => Op::Store(Access::Word),
+        Intrinsic::Store64 => Op::Store(Access::I64),
+        Intrinsic::CopyMemory => Op::CopyMemory,
+        Intrinsic::MemoryPages => Op::MemoryPages,
+        Intrinsic::MemoryGrow => Op::MemoryGrow,
+        Intrinsic::StringAt => Op::Adopt,
+        Intrinsic::IsUnique => Op::IsUnique,
+        Intrinsic::ResumeTask => Op::ResumeTask,
+        Intrinsic::BoardGpioRead => return Host(HostCall::GpioRead),
+        Intrinsic::BoardGpioWrite => return Host(HostCall::GpioWrite),
+        Intrinsic::BoardGpioMode => {
+            return Code(|b, args, _, _| b.board_pin_mode(args[0], args[1]));
+        }
+        Intrinsic::Fail => return Code(fail),
+        Intrinsic::PairFirst => return Code(|b, args, _, _| b.part(args[0], Label::FST)),
+        Intrinsic::PairSecond => return Code(|b, args, _, _| b.part(args[0], Label::SND)),
+        Intrinsic::RefNew => return Code(ref_new),
+        Intrinsic::RefGet => return Code(ref_get),
+        Intrinsic::RefSwap => return Code(ref_swap),
+        Intrinsic::Suspend => return Code(|b, args, ty, _| b.applying(Op::Suspend, args[0], ty)),
+        Intrinsic::StartTask => {
+            return Code(|b, args, ty, _| b.applying(Op::StartTask, args[0], ty));
+        }
     })
 }
 
-pub(super) fn is_arithmetic(name: &str) -> bool {
-    matches!(plain(name), Some(Op::Numeric(_)))
+pub(super) fn is_arithmetic(intrinsic: Intrinsic) -> bool {
+    matches!(expansion(intrinsic), Expansion::Op(Op::Numeric(_)))
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn intrinsic(&mut self, name: &str, args: &[Value], result: Ty, span: Span) -> Atom {
+    pub(super) fn primitive(
+        &mut self,
+        primitive: Primitive,
+        args: &[Value],
+        result: Ty,
+        span: Span,
+    ) -> Atom {
+        let intrinsic = match primitive {
+            Primitive::Intrinsic(intrinsic) => intrinsic,
+            Primitive::Host(call) => return self.host(call, args, result),
+            Primitive::SystemFn(function) => return self.system_fn(function, args, result),
+            Primitive::SystemText(topic) => return self.system_text(topic),
+        };
         let atoms: Vec<Atom> = args.iter().map(|arg| arg.atom).collect();
-        let repr = self.cx.repr(result);
-        match name {
-            "fail" => {
-                let failure = self.numeric(sno_ir::Op::I64ExtendI32U, &atoms[..1]);
-                self.join(result, |b, _| b.fail_with(failure, span, atoms[1]))
+        match expansion(intrinsic) {
+            Expansion::Op(Op::CopyMemory) if self.cx.target.is_device() => {
+                self.call_library(LibraryFn::CopyBytewise, args, result)
             }
-            _ if name.starts_with("host_") => self.host(&name["host_".len()..], args, result),
-            "board_gpio_mode" => self.board_pin_mode(args[0], args[1]),
-            "board_gpio_read" | "board_gpio_write" => {
-                self.host(&name["board_".len()..], args, result)
-            }
-            "copy_memory" if self.cx.target.is_device() => {
-                self.call_library("copy_bytewise", args, result)
-            }
-            PRECEDES => self.precedes(args[0], args[1]),
-            "pair_first" => self.part(args[0], Label::FST),
-            "pair_second" => self.part(args[0], Label::SND),
-            "ref_new" => {
-                let shape = self
-                    .cx
-                    .shape(Kind::Data { tag: 0 }, vec![self.frame.repr(atoms[0])]);
-                self.emit(Repr::Cell, Op::NewMutable(shape), atoms)
-            }
-            "ref_get" => self.load(repr, Op::LoadShared, atoms[0], REF_CONTENT),
-            "ref_swap" => {
-                let old = self.load(repr, Op::Load(Access::I32), atoms[0], REF_CONTENT);
-                self.store(atoms[0], REF_CONTENT, atoms[1]);
-                old
-            }
-            "suspend" | "start_task" => {
-                let apply = self.cx.function(Key::Apply(args[0].ty, 1));
-                self.emit(
-                    repr,
-                    if name == "suspend" {
-                        Op::Suspend(apply)
-                    } else {
-                        Op::StartTask(apply)
-                    },
-                    atoms,
-                )
-            }
-            _ => match plain(name)
-                .unwrap_or_else(|| panic!("`{name}` has no equations and is no intrinsic"))
-            {
-                Op::Numeric(op) => self.numeric(op, &atoms),
-                op => self.emit(repr, op, atoms),
-            },
+            Expansion::Op(Op::Numeric(op)) => self.numeric(op, &atoms),
+            Expansion::Op(op) => self.emit_as(result, op, atoms),
+            Expansion::Host(call) => self.host(call, args, result),
+            Expansion::Code(write) => write(self, args, result, span),
         }
     }
 
     fn part(&mut self, pair: Value, label: Label) -> Atom {
-        let (variant, position) = (
-            self.cx.variant(pair.ty, 0),
-            self.cx.part_position(pair.ty, label),
-        );
+        let variant = self.cx.variant(pair.ty, 0);
+        let position = self.cx.part_position(pair.ty, label);
         self.project(pair.atom, &variant, position).atom
     }
+
+    /// An operation on a closure, which is told the function that applies it.
+    fn applying(&mut self, op: fn(FuncId) -> Op, closure: Value, result: Ty) -> Atom {
+        let apply = self.cx.function(Key::Apply(closure.ty, 1));
+        self.emit_as(result, op(apply), vec![closure.atom])
+    }
+}
+
+fn fail(b: &mut Builder<'_, '_>, args: &[Value], result: Ty, span: Span) -> Atom {
+    let failure = b.numeric(sno_ir::Op::I64ExtendI32U, &[args[0].atom]);
+    b.join(result, |b, _| b.fail_with(failure, span, args[1].atom))
+}
+
+fn ref_new(b: &mut Builder<'_, '_>, args: &[Value], _: Ty, _: Span) -> Atom {
+    let content = args[0].atom;
+    let shape =
+        b.cx.shape(Kind::Data { tag: 0 }, vec![b.frame.repr(content)]);
+    b.emit(Repr::Cell, Op::NewMutable(shape), vec![content])
+}
+
+fn ref_get(b: &mut Builder<'_, '_>, args: &[Value], result: Ty, _: Span) -> Atom {
+    let repr = b.cx.repr(result);
+    b.load(repr, Op::LoadShared, args[0].atom, REF_CONTENT)
+}
+
+fn ref_swap(b: &mut Builder<'_, '_>, args: &[Value], result: Ty, _: Span) -> Atom {
+    let repr = b.cx.repr(result);
+    let old = b.load(repr, Op::Load(Access::I32), args[0].atom, REF_CONTENT);
+    b.store(args[0].atom, REF_CONTENT, args[1].atom);
+    old
 }

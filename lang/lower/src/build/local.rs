@@ -1,7 +1,7 @@
 //! Lambdas and local functions, which are lifted out with what they capture as first parameters.
 
 use super::{Builder, Dest, Value, tree};
-use crate::mir::{Atom, Exit, Func, FuncId, Ty};
+use crate::mir::{Atom, Exit, Func, FuncId, Origin, Ty};
 use crate::mono::Substitution;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sno_types::{Expr, ExprKind, Function, LocalId, TypeId};
@@ -86,6 +86,8 @@ impl<'a> Builder<'_, 'a> {
     ) -> Builder<'_, 'a> {
         let mut inner = Builder {
             in_library: self.in_library,
+            span: self.place,
+            place: self.place,
             substitution,
             ..Builder::new(self.cx, self.name.clone())
         };
@@ -138,6 +140,8 @@ impl<'a> Builder<'_, 'a> {
             local.instances.borrow_mut().insert(ty, id);
             if self.cx.spend(local.captures.values.len()) {
                 let mut inner = self.lift(&local.captures, local.substitution.extended());
+                inner.origin = Origin::Local;
+                inner.span = Some(local.function.body.span);
                 inner.cx.bind(&mut inner.substitution, local.ty, ty);
                 inner.env.extend(
                     local

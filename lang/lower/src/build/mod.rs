@@ -23,17 +23,19 @@ mod safe_pins;
 mod show;
 mod tree;
 
+pub use contract::{contract_parts, refusal};
 pub use export::{entry, leak_check, recovering, recovery, rule};
 pub use safe_pins::promises;
 
 use crate::context::{Context, Derived, Key};
 use crate::layout::{Storage, Variant};
 use crate::mir::{
-    self, Atom, Block, Exit, Frame, Func, FuncId, Label, Op, Repr, ShapeId, Step, Ty, Var,
+    self, Atom, Block, Exit, Frame, Func, FuncId, Label, Op, Origin, Repr, ShapeId, Step, Ty, Var,
 };
 use crate::mono::Substitution;
 use local::Binding;
 use rustc_hash::FxHashMap;
+use sno_syntax::Span;
 use sno_types::{LocalId, TypeId};
 use std::sync::Arc;
 
@@ -81,6 +83,11 @@ enum Dest {
 struct Builder<'c, 'a> {
     cx: &'c mut Context<'a>,
     name: Arc<str>,
+    origin: Origin,
+    /// Of the whole function.
+    span: Option<Span>,
+    /// Of the innermost expression that is being written, which each step is given.
+    place: Option<Span>,
     params: Vec<Var>,
     frame: Frame,
     /// The block being written.
@@ -95,6 +102,9 @@ impl<'c, 'a> Builder<'c, 'a> {
         Builder {
             cx,
             name: name.into(),
+            origin: Origin::Generated,
+            span: None,
+            place: None,
             params: Vec::new(),
             frame: Frame::default(),
             steps: Vec::new(),
@@ -109,6 +119,8 @@ impl<'c, 'a> Builder<'c, 'a> {
         self.cx.spend(self.frame.vars.len());
         Func {
             name: self.name,
+            origin: self.origin,
+            span: self.span,
             params: self.params,
             result,
             frame: self.frame,
@@ -129,6 +141,8 @@ impl<'c, 'a> Builder<'c, 'a> {
         let Builder {
             cx,
             name,
+            origin,
+            span,
             params,
             frame,
             mut steps,
@@ -140,6 +154,8 @@ impl<'c, 'a> Builder<'c, 'a> {
             id,
             Func {
                 name,
+                origin,
+                span,
                 params,
                 result,
                 frame,
@@ -147,6 +163,14 @@ impl<'c, 'a> Builder<'c, 'a> {
             },
         );
         id
+    }
+
+    /// Writes steps that stand for this part of the source.
+    fn at<T>(&mut self, span: Span, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.place.replace(span);
+        let written = write(self);
+        self.place = outer;
+        written
     }
 
     fn ty(&mut self, ty: TypeId) -> Ty {
@@ -164,7 +188,13 @@ impl<'c, 'a> Builder<'c, 'a> {
 
     fn emit(&mut self, repr: Repr, op: Op, args: Vec<Atom>) -> Atom {
         let var = self.frame.var(repr);
-        self.steps.push(Step::Let { var, op, args });
+        let span = self.place;
+        self.steps.push(Step::Let {
+            var,
+            op,
+            args,
+            span,
+        });
         Atom::Var(var)
     }
 

@@ -6,6 +6,7 @@ use crate::mir::{Atom, Ty};
 use crate::overflow::Arithmetic;
 use sno_ir::Op::*;
 use sno_std::host::Failure;
+use sno_std::table::LibraryFn;
 use sno_syntax::Span;
 use sno_types::{BinaryOp, Expr, ExprKind};
 
@@ -41,12 +42,12 @@ impl<'a> Builder<'_, 'a> {
             BinaryOp::Power if is_float && b.atom == Atom::float(2.0) => {
                 self.numeric(F64Mul, &[a.atom, a.atom])
             }
-            BinaryOp::Power if is_float => self.call_library("float_power", &[a, b], a.ty),
+            BinaryOp::Power if is_float => self.call_library(LibraryFn::FloatPower, &[a, b], a.ty),
             BinaryOp::Power => {
                 self.record_site(span);
-                self.call_library("int_power", &[a, b], a.ty)
+                self.call_library(LibraryFn::IntPower, &[a, b], a.ty)
             }
-            BinaryOp::Append => self.call_library("list_append", &[a, b], a.ty),
+            BinaryOp::Append => self.call_library(LibraryFn::ListAppend, &[a, b], a.ty),
             BinaryOp::Cons => self.construct(b.ty, CONS, vec![a.atom, b.atom]),
             BinaryOp::Equal => self.equal(a, b, overridable),
             BinaryOp::NotEqual => {
@@ -93,6 +94,10 @@ impl<'a> Builder<'_, 'a> {
             },
             span,
         );
+        // The trap is the very overflow, and a solver can reason about a quotient that is left whole.
+        if self.cx.is_for_proof {
+            return self.numeric(I64DivS, &[dividend, divisor]);
+        }
         let negates = self.numeric(I64Eq, &[divisor, Atom::I64(-1)]);
         self.join(Ty::INT, |b, dest| {
             b.branch(

@@ -3,7 +3,8 @@
 use super::local::Binding;
 use super::{Builder, Value};
 use crate::context::Context;
-use crate::mir::{Atom, Exit, FuncId, Ty};
+use crate::mir::{Atom, FuncId, Ty};
+use sno_std::table::LibraryFn;
 use sno_types::DefId;
 
 impl Builder<'_, '_> {
@@ -24,11 +25,15 @@ impl Builder<'_, '_> {
         };
         let main = program.def(entry).span;
         self.record_site(safe.declared.first().map_or(main, |pin| pin.span));
-        self.call_library("guard_pins", &[int(safe.lowers_others.into())], Ty::UNIT);
+        self.call_library(
+            LibraryFn::GuardPins,
+            &[int(safe.lowers_others.into())],
+            Ty::UNIT,
+        );
         for pin in &safe.declared {
             self.record_site(pin.span);
             let args = [int(pin.number.into()), int(pin.level.into())];
-            self.call_library("start_safe_pin", &args, Ty::UNIT);
+            self.call_library(LibraryFn::StartSafePin, &args, Ty::UNIT);
         }
         self.record_site(main);
     }
@@ -46,9 +51,5 @@ pub fn promises(cx: &mut Context<'_>, rule: DefId) -> FuncId {
     if let Some(contract) = &function.contract {
         b.env.insert(contract.result, Binding::Value(result));
     }
-    for (position, promise) in (0..).zip(function.promises_of_result()) {
-        let broken = |_: &mut Builder| Exit::Return(Atom::I64(position));
-        b.attempt(|b, go_on| b.conditional(promise, |_| go_on, broken));
-    }
-    b.define(Ty::INT, Atom::I64(-1))
+    b.first_false(function.promises_of_result())
 }

@@ -4,8 +4,9 @@
 use super::{Builder, Dest, Value};
 use crate::context::{Context, Derived, Key};
 use crate::layout::{CONS, NIL, Variant};
-use crate::mir::{Arm, Atom, Exit, Func, Op, Repr, Ty};
+use crate::mir::{Arm, Atom, Exit, Func, Op, Origin, Repr, Ty};
 use crate::mono::Type;
+use sno_std::table::LibraryFn;
 use sno_types::{DefId, Expr};
 
 impl<'a> Builder<'_, 'a> {
@@ -29,7 +30,7 @@ impl<'a> Builder<'_, 'a> {
             empty if text == empty => more,
             empty if more == empty => text,
             _ => self.call_library(
-                "str_append",
+                LibraryFn::StrAppend,
                 &[Value::string(text), Value::string(more)],
                 Ty::STRING,
             ),
@@ -51,12 +52,13 @@ impl<'a> Builder<'_, 'a> {
             let shown = self.call_definition(written, &[value], Ty::STRING);
             return self.append(text, shown);
         }
-        let by_library =
-            |b: &mut Self, name| b.call_library(name, &[Value::string(text), value], Ty::STRING);
+        let by_library = |b: &mut Self, append| {
+            b.call_library(append, &[Value::string(text), value], Ty::STRING)
+        };
         match self.cx.types.get(value.ty) {
-            Type::Int => by_library(self, "append_int"),
-            Type::Float => by_library(self, "append_float"),
-            Type::Char => by_library(self, "append_char"),
+            Type::Int => by_library(self, LibraryFn::AppendInt),
+            Type::Float => by_library(self, LibraryFn::AppendFloat),
+            Type::Char => by_library(self, LibraryFn::AppendChar),
             Type::String => self.append(text, value.atom),
             Type::Unit => self.append_text(text, "()"),
             Type::Function(..) | Type::Continuation(_) => self.append_text(text, "<closure>"),
@@ -152,6 +154,7 @@ fn appender<'a>(
     write: impl FnOnce(&mut Builder<'_, 'a>, Atom, Value) -> Exit,
 ) -> Func {
     let mut b = Builder::new(cx, "show");
+    b.origin = Origin::Show;
     let (text, value) = (b.param(Ty::STRING).atom, b.param(ty));
     let exit = write(&mut b, text, value);
     b.into_function(Ty::STRING, exit)

@@ -3,6 +3,7 @@
 use super::call::TAKE_TURNS;
 use crate::context::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
+use sno_std::table::{Intrinsic, LibraryFn};
 use sno_syntax::Span;
 use sno_types::{BinaryOp, DefId, Expr, ExprKind, Function, Literal, Qualifier, TypeView};
 
@@ -54,8 +55,8 @@ impl Context<'_> {
         }
         let program = self.program;
         // A call that waits can end in a deadlock.
-        let failing = ["fail", "suspend"].map(|name| self.library_def(name));
-        let mut seen = FxHashSet::from_iter([root, self.library_def("out_of_memory")]);
+        let failing = [Intrinsic::Fail, Intrinsic::Suspend].map(|one| self.intrinsic_def(one));
+        let mut seen = FxHashSet::from_iter([root, self.library_def(LibraryFn::OutOfMemory)]);
         let mut pending = vec![root];
         let mut fails = false;
         while let Some(def) = pending.pop().filter(|_| !fails) {
@@ -107,8 +108,10 @@ impl Context<'_> {
                 }
             });
         }
-        let waits = TAKE_TURNS.into_iter().chain(["suspend"]);
-        let mut pending: Vec<DefId> = waits.map(|name| self.library_def(name)).collect();
+        let mut pending = TAKE_TURNS
+            .map(|(waits, _)| self.library_def(waits))
+            .to_vec();
+        pending.push(self.intrinsic_def(Intrinsic::Suspend));
         let mut found = FxHashSet::default();
         while let Some(def) = pending.pop() {
             if found.insert(def) {

@@ -2,8 +2,7 @@
 //! list or a tree changes no counts.
 
 use crate::context::Context;
-use crate::mir::{Atom, Exit, Func, FuncId, Node, Op, Step, Var};
-use crate::reach::Functions;
+use crate::mir::{Atom, Exit, Func, FuncId, Functions, Node, Op, Step, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A function and the position of one of its parameters.
@@ -91,7 +90,7 @@ impl Rules {
             .zip((0..).map(Root::Param))
             .collect();
         func.body.walk(&mut |node| {
-            if let Node::Step(Step::Let { var, op: Op::Field(shape, _), args }) = node
+            if let Node::Step(Step::Let { var, op: Op::Field(shape, _), args, .. }) = node
                 && let Some(root) = args[0].var().map_or(Some(Root::Static), |whole| roots.get(&whole).copied())
             {
                 roots.insert(*var, root);

@@ -51,6 +51,7 @@ pub fn place_counts(
             var,
             op: Op::Field(_, position),
             args,
+            ..
         }) = node
         {
             origins[var.index()] = match args[0]

@@ -6,6 +6,7 @@ use crate::layout::{DESCRIPTOR_OFFSET, TAG_SHIFT};
 use crate::mir::{Atom, Count, FuncId, Repr, ShapeId, Var};
 use sno_ir::Op::{I32Add, I32Eq, I32Eqz, I32ShrU, I32WrapI64, I64ExtendI32U};
 use sno_ir::{Access, Instr};
+use sno_std::table::LibraryFn;
 
 const LOAD_COUNT: Instr = Instr::Load(Access::I32, 0);
 const STORE_COUNT: Instr = Instr::Store(Access::I32, 0);
@@ -24,19 +25,19 @@ pub enum Runtime {
 impl Runtime {
     pub fn new(cx: &mut Context<'_>) -> Runtime {
         let inline = cx.target.goal == crate::Goal::Fast;
-        let mut named = |name| {
-            let def = cx.library_def(name);
+        let mut named = |function| {
+            let def = cx.library_def(function);
             let ty = cx.default_type(def);
             cx.function(Key::Instance(def, ty))
         };
         match inline {
             true => Runtime::Inline {
-                refill: named("refill"),
-                release: named("release"),
+                refill: named(LibraryFn::Refill),
+                release: named(LibraryFn::Release),
             },
             false => Runtime::Called {
-                allocate: named("allocate"),
-                drop_reference: named("drop_reference"),
+                allocate: named(LibraryFn::Allocate),
+                drop_reference: named(LibraryFn::DropReference),
             },
         }
     }

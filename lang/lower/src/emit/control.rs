@@ -14,7 +14,7 @@ impl Emitter<'_, '_> {
         sno_budget::checkpoint();
         for step in &block.steps {
             match step {
-                Step::Let { var, op, args } => self.operation(*var, *op, args),
+                Step::Let { var, op, args, .. } => self.operation(*var, *op, args),
                 Step::Count(count) => self.count(count),
                 Step::Join {
                     label,
@@ -47,8 +47,8 @@ impl Emitter<'_, '_> {
                 self.put([Instr::Branch(self.depth - depth)]);
             }
             Exit::Switch(subject, arms) => self.switch(*subject, arms),
-            Exit::TailCall(callee, args) if *callee == self.id => self.repeat(args),
-            Exit::TailCall(callee, args) => {
+            Exit::TailCall(callee, args, _) if *callee == self.id => self.repeat(args),
+            Exit::TailCall(callee, args, _) => {
                 self.complete_chain(|this| {
                     this.push_all(args);
                     this.items.push(Item::Call(*callee));
@@ -56,7 +56,7 @@ impl Emitter<'_, '_> {
                 self.push_all(args);
                 self.items.push(Item::TailCall(*callee));
             }
-            Exit::CallInto { offset, args } => {
+            Exit::CallInto { offset, args, .. } => {
                 let (Some(Chain { first, hole }), [args @ .., Atom::Var(cell)]) =
                     (self.chain, &args[..])
                 else {

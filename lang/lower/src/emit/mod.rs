@@ -82,10 +82,11 @@ pub fn function(cx: &mut Context<'_>, id: FuncId, func: Func, runtime: &Runtime)
         result,
         mut frame,
         body,
+        ..
     } = func;
     let fills_cells = body.any(|node| matches!(node, Node::Exit(Exit::CallInto { .. })));
     let loops = fills_cells
-        || body.any(|node| matches!(node, Node::Exit(Exit::TailCall(callee, _)) if *callee == id));
+        || body.any(|node| matches!(node, Node::Exit(Exit::TailCall(callee, ..)) if *callee == id));
     let chain = fills_cells.then(|| Chain {
         first: frame.var(Repr::I32),
         hole: frame.var(Repr::I32),

@@ -3,14 +3,20 @@
 //! Control only goes forward, through joins and switches; a loop is a tail call. Each variable
 //! is bound once, and a closure is a cell like any other.
 
+pub(crate) mod check;
 mod constant;
+mod print;
 mod walk;
 
+pub use crate::layout::{Kind, Shape, Static};
+pub use crate::overflow::{Arithmetic, Checked};
 pub use constant::evaluate;
 pub use walk::Node;
 
-use crate::overflow::Arithmetic;
 use sno_ir::{Access, HostCall};
+use sno_syntax::Span;
+use sno_types::DefId;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 macro_rules! ids {
@@ -88,6 +94,8 @@ pub enum Atom {
 impl Atom {
     pub const TRUE: Atom = Atom::I32(1);
     pub const FALSE: Atom = Atom::I32(0);
+    /// The address at which a program notes the place that a failure in the library is to name.
+    pub const SITE: Atom = Atom::I32(crate::layout::SITE_ADDRESS as i32);
 
     pub fn float(value: f64) -> Atom {
         Atom::F64(value.to_bits())
@@ -115,7 +123,7 @@ pub enum Op {
     /// `[condition, if true, if false]`, on scalars.
     Select,
     /// Fails if the operation just before it wrapped: by calling the handler, or else by a bare
-    /// trap. [`crate::overflow::Checked`] names its operands.
+    /// trap. [`Checked`] names its operands.
     Check(Arithmetic, Option<FuncId>),
     /// Does nothing. It stands first in an arm that seldom runs.
     Rare,
@@ -175,6 +183,8 @@ pub enum Step {
         var: Var,
         op: Op,
         args: Vec<Atom>,
+        /// The source that it computes. Inlining keeps it, and a step that a pass makes up has none.
+        span: Option<Span>,
     },
     /// Runs `body`. A jump to `label` from inside it binds `params` and goes on with the next step.
     Join {
@@ -211,12 +221,13 @@ pub enum Exit {
     Jump(Label, Vec<Atom>),
     /// The last arm is taken when no other is, whatever its case says.
     Switch(Atom, Vec<Arm>),
-    TailCall(FuncId, Vec<Atom>),
+    TailCall(FuncId, Vec<Atom>, Option<Span>),
     /// Returns the last argument, a new cell, once a call of this very function with the other
     /// arguments has filled the cell's field at `offset`.
     CallInto {
         offset: u32,
         args: Vec<Atom>,
+        span: Option<Span>,
     },
     #[default]
     Unreachable,
@@ -267,8 +278,9 @@ pub fn return_from(steps: &mut Vec<Step>, value: Atom) -> Exit {
         Some(Step::Let {
             op: Op::Call(callee),
             args,
+            span,
             ..
-        }) => Exit::TailCall(callee, args),
+        }) => Exit::TailCall(callee, args, span),
         _ => Exit::Return(value),
     }
 }
@@ -319,13 +331,87 @@ impl Frame {
     }
 }
 
+/// What a function was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Definition(DefId),
+    /// A lambda or a local function.
+    Local,
+    /// It gives a top-level value, which this function computes at its first use.
+    Once(FuncId),
+    /// It appends a value to a string, by the structure of its type.
+    Show,
+    /// Anything else that nobody wrote: a comparison, a loop, a switch over closures.
+    Generated,
+}
+
 #[derive(Clone, Debug)]
 pub struct Func {
     pub name: Arc<str>,
+    pub origin: Origin,
+    /// The source that it was made from or for.
+    pub span: Option<Span>,
     pub params: Vec<Var>,
     pub result: Repr,
     pub frame: Frame,
     pub body: Block,
+}
+
+impl Func {
+    /// A function that a pass makes up, for no one place in the source.
+    pub(crate) fn generated(
+        name: &str,
+        params: Vec<Var>,
+        result: Repr,
+        frame: Frame,
+        body: Block,
+    ) -> Func {
+        Func {
+            name: name.into(),
+            origin: Origin::Generated,
+            span: None,
+            params,
+            result,
+            frame,
+            body,
+        }
+    }
+}
+
+pub type Functions = BTreeMap<FuncId, Arc<Func>>;
+
+/// A whole program, as one pass leaves it.
+#[derive(Debug)]
+pub struct Module {
+    pub exports: Vec<(Arc<str>, FuncId)>,
+    pub(crate) functions: Functions,
+    pub(crate) shapes: Vec<Shape>,
+    pub(crate) statics: Vec<Static>,
+}
+
+impl Module {
+    pub fn function(&self, id: FuncId) -> &Func {
+        &self.functions[&id]
+    }
+
+    pub fn shape(&self, id: ShapeId) -> &Shape {
+        &self.shapes[usize::from(id)]
+    }
+
+    /// An estimate, for a cache.
+    pub fn heap_bytes(&self) -> usize {
+        let nodes: usize = self.functions.values().map(|func| func.body.size()).sum();
+        let text_bytes = |data: &Static| match data {
+            Static::Text(text) => text.len(),
+            Static::Cell(..) | Static::Slot(..) => 0,
+        };
+        let items = nodes + self.shapes.len() + self.statics.len();
+        items * 2 * size_of::<Step>() + self.statics.iter().map(text_bytes).sum::<usize>()
+    }
+
+    pub fn static_data(&self, id: StaticId) -> &Static {
+        &self.statics[usize::from(id)]
+    }
 }
 
 pub fn atoms(vars: &[Var]) -> Vec<Atom> {

@@ -16,7 +16,7 @@ impl<'a> Node<'a> {
             Node::Step(Step::Let { args, .. }) => args,
             Node::Exit(Exit::Return(atom) | Exit::Switch(atom, _)) => std::slice::from_ref(atom),
             Node::Exit(
-                Exit::Jump(_, args) | Exit::TailCall(_, args) | Exit::CallInto { args, .. },
+                Exit::Jump(_, args) | Exit::TailCall(_, args, _) | Exit::CallInto { args, .. },
             ) => args,
             Node::Step(Step::Join { .. } | Step::Count(_)) | Node::Exit(Exit::Unreachable) => &[],
         }
@@ -29,7 +29,7 @@ impl<'a> Node<'a> {
                 op: Op::Call(callee),
                 ..
             })
-            | Node::Exit(Exit::TailCall(callee, _)) => Some(*callee),
+            | Node::Exit(Exit::TailCall(callee, ..)) => Some(*callee),
             _ => None,
         }
     }
@@ -46,7 +46,7 @@ impl Exit {
     pub fn operands_mut(&mut self) -> &mut [Atom] {
         match self {
             Exit::Return(atom) | Exit::Switch(atom, _) => std::slice::from_mut(atom),
-            Exit::Jump(_, args) | Exit::TailCall(_, args) | Exit::CallInto { args, .. } => args,
+            Exit::Jump(_, args) | Exit::TailCall(_, args, _) | Exit::CallInto { args, .. } => args,
             Exit::Unreachable => &mut [],
         }
     }
@@ -136,12 +136,13 @@ impl Block {
 
     /// Makes a tail call that ends this block an ordinary call, followed by a return.
     pub fn untail(&mut self, result: impl FnOnce() -> Var) {
-        if let Exit::TailCall(callee, args) = &mut self.exit {
+        if let Exit::TailCall(callee, args, span) = &mut self.exit {
             let var = result();
             self.steps.push(Step::Let {
                 var,
                 op: Op::Call(*callee),
                 args: std::mem::take(args),
+                span: *span,
             });
             self.exit = Exit::Return(Atom::Var(var));
         }

@@ -71,7 +71,7 @@ impl Summary {
 /// Whether a function is a loop.
 pub fn repeats(id: FuncId, func: &Func) -> bool {
     func.body
-        .any(|node| matches!(node, Node::Exit(Exit::TailCall(callee, _)) if *callee == id))
+        .any(|node| matches!(node, Node::Exit(Exit::TailCall(callee, ..)) if *callee == id))
 }
 
 fn cost(block: &Block) -> usize {

@@ -11,6 +11,7 @@ use crate::mir::{
 };
 use crate::target::Goal;
 use rustc_hash::FxHashMap;
+use sno_syntax::Span;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// Says whether anything changed. Inlining draws on `allowance`.
@@ -102,7 +103,12 @@ impl Folder<'_, '_> {
         let (mut rest, mut out) = (Rest::from(block), Vec::new());
         let exit = loop {
             rest = match rest.steps.next() {
-                Some(Step::Let { var, op, args }) => self.binding(var, op, args, rest, &mut out),
+                Some(Step::Let {
+                    var,
+                    op,
+                    args,
+                    span,
+                }) => self.binding(var, op, args, span, rest, &mut out),
                 Some(Step::Join {
                     label,
                     params,
@@ -180,6 +186,7 @@ impl Folder<'_, '_> {
         var: Var,
         mut op: Op,
         mut args: Vec<Atom>,
+        span: Option<Span>,
         rest: Rest,
         out: &mut Vec<Step>,
     ) -> Rest {
@@ -222,7 +229,12 @@ impl Folder<'_, '_> {
             }
             _ => {}
         }
-        out.push(Step::Let { var, op, args });
+        out.push(Step::Let {
+            var,
+            op,
+            args,
+            span,
+        });
         rest
     }
 
@@ -347,12 +359,12 @@ impl Folder<'_, '_> {
             Exit::Return(value) => Break(mir::return_from(out, value)),
             Exit::Jump(label, args) => self.jump(label, args),
             Exit::Switch(subject, arms) => self.switch(subject, arms),
-            Exit::TailCall(mut callee, mut args) => match self.call(&mut callee, &mut args) {
+            Exit::TailCall(mut callee, mut args, span) => match self.call(&mut callee, &mut args) {
                 Some(body) => {
                     self.count_jumps(&body);
                     Continue(body.into())
                 }
-                None => Break(Exit::TailCall(callee, args)),
+                None => Break(Exit::TailCall(callee, args, span)),
             },
             exit => Break(exit),
         }

@@ -34,6 +34,7 @@ impl Survey {
                     var,
                     op: Op::New(shape),
                     args,
+                    ..
                 }) => drop(survey.made.insert(*var, (*shape, args.clone()))),
                 Node::Exit(Exit::Jump(label, args)) => {
                     survey.jumps.entry(*label).or_default().push(args.clone())
@@ -177,6 +178,7 @@ pub fn unbox(cx: &Context<'_>, func: &mut Func) -> bool {
                     var: params[position],
                     op: Op::New(shape),
                     args: mir::atoms(&fields),
+                    span: None,
                 });
                 params.splice(position..=position, fields);
                 unboxed.insert(*label, position);

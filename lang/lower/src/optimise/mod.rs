@@ -11,10 +11,9 @@ mod simplify;
 mod sink;
 mod unroll;
 
-use crate::Goal;
 use crate::context::{Context, Key};
-use crate::mir::{Exit, Func, FuncId, Op, Ty, Var};
-use crate::overflow;
+use crate::mir::{Exit, Func, FuncId, Op, Ty, Var, check};
+use crate::{Goal, Pass, overflow};
 use calls::Summary;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -62,6 +61,7 @@ impl Optimiser {
         if cx.target.goal == Goal::Fast {
             dead::remove(&mut func);
         }
+        check::after_step(cx, Pass::Optimise, id, &func);
         Some(Arc::new(func))
     }
 
@@ -74,6 +74,7 @@ impl Optimiser {
             let func = Func::clone(&*cx.body(id)?);
             Some(Arc::new(self.improve(cx, func)))
         })?;
+        check::after_step(cx, Pass::Optimise, id, &func);
         let summary = Summary::of(cx, id, func);
         self.done.insert(id, Some(summary.clone()));
         Some(summary)

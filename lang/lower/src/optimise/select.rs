@@ -65,6 +65,7 @@ pub fn merge_cheap_arms(func: &mut Func) -> bool {
                         var,
                         op: Op::Select,
                         args: vec![*condition, a, b],
+                        span: None,
                     });
                     *value = Atom::Var(var);
                 }
@@ -95,7 +96,12 @@ fn guard_check(
     let mut truth = |op, args| {
         let var = frame.var(Repr::I32);
         let op = Op::Numeric(op);
-        out.push(Step::Let { var, op, args });
+        out.push(Step::Let {
+            var,
+            op,
+            args,
+            span: None,
+        });
         Atom::Var(var)
     };
     let mut is_chosen = condition;
@@ -132,7 +138,7 @@ fn can_merge(frame: &Frame, yes: &Exit, no: &Exit) -> bool {
     let same_target = match (yes, no) {
         (Exit::Return(_), Exit::Return(_)) => true,
         (Exit::Jump(a, _), Exit::Jump(b, _)) => a == b,
-        (Exit::TailCall(a, _), Exit::TailCall(b, _)) => a == b,
+        (Exit::TailCall(a, ..), Exit::TailCall(b, ..)) => a == b,
         _ => false,
     };
     let differing = || {

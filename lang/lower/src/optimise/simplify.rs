@@ -45,6 +45,7 @@ impl Origins {
                     var,
                     op: Op::Numeric(I64And),
                     args: vec![number, Atom::I64(divisor - 1)],
+                    span: None,
                 });
                 Some((op, vec![Atom::Var(var), Atom::I64(0)]))
             }

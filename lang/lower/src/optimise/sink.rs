@@ -45,6 +45,7 @@ fn sink(frame: &mut Frame, block: &mut Block, moves_left: &mut usize) {
             var: cell,
             op: op @ Op::New(_),
             args,
+            span,
         } = &earlier[index]
         else {
             continue;
@@ -75,6 +76,7 @@ fn sink(frame: &mut Frame, block: &mut Block, moves_left: &mut usize) {
                     var: own,
                     op: *op,
                     args: args.clone(),
+                    span: *span,
                 },
             );
         }

@@ -25,6 +25,7 @@ pub fn into_itself(id: FuncId, func: &mut Func) -> bool {
                 var,
                 op: Op::Call(callee),
                 args,
+                ..
             } = step
             else {
                 continue;

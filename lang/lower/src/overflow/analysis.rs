@@ -3,8 +3,9 @@
 
 use super::range::Range;
 use super::{Arithmetic, Checked};
-use crate::mir::{Arm, Atom, Block, Case, Exit, Func, FuncId, Label, Op, Repr, Step, Var};
-use crate::reach::Functions;
+use crate::mir::{
+    Arm, Atom, Block, Case, Exit, Func, FuncId, Functions, Label, Op, Repr, Step, Var,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sno_ir::Access;
 use std::collections::BTreeSet;
@@ -270,8 +271,11 @@ impl<'w> Walk<'w> {
                 var,
                 op: Op::Check(arithmetic, _),
                 args,
+                ..
             } => self.check(*var, *arithmetic, Checked::from_args(args))?,
-            Step::Let { var, op, args } => self.ranges[var.index()] = self.value(*var, *op, args),
+            Step::Let { var, op, args, .. } => {
+                self.ranges[var.index()] = self.value(*var, *op, args)
+            }
             Step::Join {
                 label,
                 params,
@@ -332,7 +336,7 @@ impl<'w> Walk<'w> {
     fn exit(&mut self, exit: &mut Exit) {
         let returned = match exit {
             Exit::Return(value) => self.range(*value),
-            Exit::TailCall(callee, args) => self.call(*callee, args),
+            Exit::TailCall(callee, args, _) => self.call(*callee, args),
             Exit::Jump(label, args) => {
                 let args = self.ranges(args);
                 let passed = self.passed.entry(*label).or_insert_with(|| args.clone());

@@ -5,6 +5,7 @@ use super::{Arithmetic, Checked, Operands, is_check};
 use crate::Goal;
 use crate::mir::{self, Atom, Block, Exit, Frame, Func, FuncId, Op, Repr, Step};
 use sno_ir::Op::*;
+use sno_syntax::Span;
 
 const ZERO: Atom = Atom::I64(0);
 /// The product of two such numbers always fits.
@@ -20,6 +21,7 @@ pub fn expand(func: &mut Func, known: &Operands, goal: Goal) {
         let mut writer = Writer {
             frame,
             goal,
+            span: None,
             steps: Vec::new(),
         };
         for step in std::mem::take(&mut block.steps) {
@@ -27,6 +29,7 @@ pub fn expand(func: &mut Func, known: &Operands, goal: Goal) {
                 var,
                 op: Op::Check(arithmetic, handler),
                 args,
+                span,
             } = step
             else {
                 writer.steps.push(step);
@@ -37,6 +40,7 @@ pub fn expand(func: &mut Func, known: &Operands, goal: Goal) {
             let [a, b] = known.get(&var).copied().unwrap_or(constants);
             if !arithmetic.exact(a, b).fits() {
                 let operands = [(checked.a, a), (checked.b, b)];
+                writer.span = span;
                 writer.check(arithmetic, operands, checked, handler);
             }
         }
@@ -49,13 +53,21 @@ type Operand = (Atom, Range);
 struct Writer<'w> {
     frame: &'w mut Frame,
     goal: Goal,
+    /// That of the check which is being written.
+    span: Option<Span>,
     steps: Vec<Step>,
 }
 
 impl Writer<'_> {
     fn step(&mut self, repr: Repr, op: Op, args: Vec<Atom>) -> Atom {
         let var = self.frame.var(repr);
-        self.steps.push(Step::Let { var, op, args });
+        let span = self.span;
+        self.steps.push(Step::Let {
+            var,
+            op,
+            args,
+            span,
+        });
         Atom::Var(var)
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use sno_budget::Exceeded;
 use sno_ir::Module;
-use sno_lower::{Exports, Goal, Lowered, Lowering, Platform};
+use sno_lower::{Exports, Goal, Lowered, Lowering, Pass, Platform, mir};
 use sno_syntax::{Diagnostic, Report, Span};
 use sno_types::{DefId, Digest};
 
@@ -35,6 +35,10 @@ pub enum Target {
     },
     /// Under a rule's name, a function that tells which of its `ensures` a result breaks.
     Promises { rule: DefId },
+    /// Under a function's name, one that tells which of its `requires` refuses some arguments.
+    Refusal { def: DefId },
+    /// For the verifier: a function and the clauses of its `requires`, as [`Artifact::mir`].
+    Contract { def: DefId },
     /// For a board: the smallest module that exports these rules. Every failure is a bare trap.
     Device { rules: Vec<DefId>, floats: bool },
     /// A WASI command. A file with rules gives those instead, with a device's imports beside WASI's.
@@ -49,6 +53,8 @@ pub enum Target {
         machine: NativeTarget,
         emit: Emit,
     },
+    /// As text, the middle form from which [`Emit::Ir`] is made.
+    Mir { name: String, machine: NativeTarget },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -70,6 +76,7 @@ pub struct Artifact {
     pub header: Option<String>,
     /// What a device's or a promises' module was emitted from, for those who audit it.
     pub ir: Option<Module>,
+    pub mir: Option<mir::Module>,
     sites: Vec<Span>,
 }
 
@@ -82,6 +89,7 @@ impl Artifact {
     fn heap_bytes(&self) -> usize {
         let mut bytes = self.bytes.capacity() + size_of_val(&self.sites[..]);
         bytes += self.header.as_ref().map_or(0, String::len);
+        bytes += self.mir.as_ref().map_or(0, mir::Module::heap_bytes);
         if let Some(module) = &self.ir {
             let code = module.functions.iter();
             bytes += code
@@ -194,6 +202,19 @@ impl Toolchain {
                 };
                 lower(typed, Exports::Promises(rule), target).map(wasm_with_ir)
             }
+            &Target::Refusal { def } => lower(typed, Exports::Refusal(def), plain).map(wasm),
+            &Target::Contract { def } => {
+                let target = sno_lower::Target {
+                    imports_pins: true,
+                    ..plain
+                };
+                let module =
+                    sno_lower::middle_form(typed, Exports::Contract(def), target, Pass::Build);
+                module.map(|module| Artifact {
+                    mir: Some(module),
+                    ..Artifact::default()
+                })
+            }
             Target::Device { rules, floats } => {
                 let target = sno_lower::Target {
                     platform: Platform::Device { floats: *floats },
@@ -204,6 +225,9 @@ impl Toolchain {
             }
             Target::Wasi { name } => {
                 return Standalone::with(program, name, |standalone| standalone.wasi());
+            }
+            Target::Mir { name, machine } => {
+                return Standalone::with(program, name, |standalone| standalone.mir(*machine));
             }
             Target::Native {
                 name,
@@ -246,6 +270,6 @@ fn wasm_with_ir(lowered: Lowered) -> Artifact {
         bytes: sno_wasm::emit(&lowered.module),
         sites: lowered.sites,
         ir: Some(lowered.module),
-        header: None,
+        ..Artifact::default()
     }
 }

@@ -2,8 +2,9 @@
 
 use sno_exec::{Access, Job, Limits};
 use sno_ir::Module;
-use sno_lower::{Exports, Goal, Lowered, Platform, System, Target};
+use sno_lower::{Exports, Goal, Pass, Platform, System, Target};
 use sno_native::Description;
+use sno_std::table::SystemKind;
 use sno_syntax::{Code, Diagnostic, Report, Span};
 use sno_types::{Checked, DefId, TypeView};
 
@@ -16,6 +17,9 @@ use crate::{NativeTarget, Watch};
 const WASI_ENTRY: &str = "_start";
 /// The memory of a program in an object file.
 const OBJECT_MEMORY_BYTES: usize = 512 << 20;
+
+/// The lowering, as far as it is wanted.
+type Lower<T> = fn(&sno_types::Program, Exports, Target) -> Attempt<T>;
 
 pub(super) struct Standalone<'a> {
     checked: &'a Checked,
@@ -49,9 +53,11 @@ impl Standalone<'_> {
     pub fn wasi(&self) -> Attempt<Artifact> {
         if !self.rules.is_empty() {
             let rules = Exports::Rules(&self.rules);
-            return self.on_system("wasi", rules, Goal::Fast).map(wasm);
+            return self
+                .on_system(SystemKind::Wasi, rules, Goal::Fast, lower)
+                .map(wasm);
         }
-        let mut lowered = self.command("wasi", Goal::Fast)?;
+        let mut lowered = self.command(SystemKind::Wasi, Goal::Fast, lower)?;
         lowered.module.exports[0].name = WASI_ENTRY.into();
         Ok(wasm(lowered))
     }
@@ -69,27 +75,17 @@ impl Standalone<'_> {
         };
         let is_executable = match emit {
             Emit::Exe | Emit::PlainExe => true,
-            Emit::Ir => target.is_linux() && self.program.main().is_some(),
+            Emit::Ir => self.can_be_executable(target),
             Emit::Obj => false,
         };
         if is_executable && !target.is_linux() {
             return Err(no_executable(target));
         }
+        let module = self.for_machine(is_executable, goal, lower)?.module;
         let mut header = None;
-        let module = if is_executable {
-            self.command("linux", goal)?.module
-        } else if self.rules.is_empty() {
-            self.command("libc", goal)?.module
-        } else {
-            let platform = Platform::Device { floats: true };
-            let module = self
-                .lower(Exports::Rules(&self.rules), platform, goal)?
-                .module;
-            if emit == Emit::Obj {
-                header = Some(self.header(&module));
-            }
-            module
-        };
+        if emit == Emit::Obj && !self.rules.is_empty() {
+            header = Some(self.header(&module));
+        }
         let build = NativeBuild {
             module,
             target,
@@ -109,7 +105,34 @@ impl Standalone<'_> {
         }
     }
 
-    fn command(&self, system: &str, goal: Goal) -> Attempt<Lowered> {
+    pub fn mir(&self, machine: NativeTarget) -> Attempt<Artifact> {
+        let counted: Lower<_> = |program, exports, target| {
+            sno_lower::middle_form(program, exports, target, Pass::Counting)
+        };
+        let module = self.for_machine(self.can_be_executable(machine), Goal::Fast, counted)?;
+        Ok(Artifact {
+            bytes: module.print(&self.checked.sources).into_bytes(),
+            ..Artifact::default()
+        })
+    }
+
+    fn can_be_executable(&self, machine: NativeTarget) -> bool {
+        machine.is_linux() && self.program.main().is_some()
+    }
+
+    /// The code of an executable, or else of an object.
+    fn for_machine<T>(&self, is_executable: bool, goal: Goal, lower: Lower<T>) -> Attempt<T> {
+        if is_executable {
+            return self.command(SystemKind::Linux, goal, lower);
+        }
+        if self.rules.is_empty() {
+            return self.command(SystemKind::Libc, goal, lower);
+        }
+        let platform = Platform::Device { floats: true };
+        self.on_platform(platform, Exports::Rules(&self.rules), goal, lower)
+    }
+
+    fn command<T>(&self, system: SystemKind, goal: Goal, lower: Lower<T>) -> Attempt<T> {
         let Some(main) = self.program.main() else {
             let mut error = self.checked.missing_main();
             if !self.rules.is_empty() {
@@ -119,16 +142,22 @@ impl Standalone<'_> {
             }
             return Err(error.into());
         };
-        self.on_system(system, Exports::Main(main), goal)
+        self.on_system(system, Exports::Main(main), goal, lower)
     }
 
-    fn on_system(&self, system: &str, exports: Exports, goal: Goal) -> Attempt<Lowered> {
+    fn on_system<T>(
+        &self,
+        kind: SystemKind,
+        exports: Exports,
+        goal: Goal,
+        lower: Lower<T>,
+    ) -> Attempt<T> {
         let mut job = Job {
             limits: Limits::WIDEST,
             access: Access::Full,
             ..Job::default()
         };
-        if system == "libc" {
+        if kind == SystemKind::Libc {
             job.limits.memory_bytes = OBJECT_MEMORY_BYTES;
         }
         let wording = Wording {
@@ -136,14 +165,20 @@ impl Standalone<'_> {
             name: self.name,
         };
         let system = System {
-            name: system,
+            kind,
             place: &|span| wording.site(span),
             text: &|topic| wording.text(topic),
         };
-        self.lower(exports, Platform::System(&system), goal)
+        self.on_platform(Platform::System(&system), exports, goal, lower)
     }
 
-    fn lower(&self, exports: Exports, platform: Platform, goal: Goal) -> Attempt<Lowered> {
+    fn on_platform<T>(
+        &self,
+        platform: Platform,
+        exports: Exports,
+        goal: Goal,
+        lower: Lower<T>,
+    ) -> Attempt<T> {
         let target = Target {
             platform,
             goal,

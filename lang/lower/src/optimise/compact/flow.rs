@@ -107,7 +107,7 @@ impl Stretch {
 
     fn take(&mut self, frame: &Frame, step: &Step, bound: &mut Vec<Var>) -> Option<()> {
         match step {
-            Step::Let { var, op, args } => {
+            Step::Let { var, op, args, .. } => {
                 self.bind(*var, *op, args)?;
                 bound.push(*var);
             }
@@ -168,7 +168,7 @@ impl Stretch {
         sno_budget::checkpoint();
         for (position, step) in steps.iter().enumerate() {
             match step {
-                Step::Let { var, op, args } => self.bind(*var, *op, args)?,
+                Step::Let { var, op, args, .. } => self.bind(*var, *op, args)?,
                 Step::Join {
                     label,
                     params,

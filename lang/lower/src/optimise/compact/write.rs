@@ -71,7 +71,12 @@ fn width(number: i64) -> u32 {
 impl Writer<'_> {
     fn step(&mut self, repr: Repr, op: Op, args: Vec<Atom>) -> Atom {
         let var = self.frame.var(repr);
-        self.steps.push(Step::Let { var, op, args });
+        self.steps.push(Step::Let {
+            var,
+            op,
+            args,
+            span: None,
+        });
         Atom::Var(var)
     }
 

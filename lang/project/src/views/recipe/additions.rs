@@ -50,6 +50,7 @@ const SYNTAX: &str = "lang/syntax/src/";
 const TYPES: &str = "lang/types/src/";
 const LOWER: &str = "lang/lower/src/";
 const ENGINES: &str = "lang/exec/src/";
+const TABLE: &str = "lang/std/src/table.rs";
 const LIBRARY: &str = "lang/std/sno/";
 
 #[rustfmt::skip]
@@ -66,6 +67,7 @@ const OPERATOR: Guide = Guide {
         at(TYPES, "operator_types", "::Pow", "Give its operand and result types."),
         at(TYPES, "", "=> BinaryOp::Power", "Map the one variant to the other."),
         at(LIBRARY, "int_power", "", "After this, write its work as a function."),
+        at(TABLE, "", "IntPower \"int_power\"", "List that function with its type."),
         at(LOWER, "binary", "BinaryOp::Power =>", "Call that function. No back end needs a change."),
         at(LOWER, "", "Binary(BinaryOp::Power", "List it if it can fail."),
         at("docs/language.md", "", "| `**` |", "Add it to the table."),
@@ -82,12 +84,14 @@ const BUILTIN: Guide = Guide {
         at("lang/std/src/", "SOURCES", "\"basics\"", "If you made a new file, list it,"),
         at("lang/std/src/", "TOPICS", "\"basics\"", "and give it a topic."),
         at(LIBRARY, "float_sqrt", "float_sqrt :", "If it needs a machine operation, declare an intrinsic,"),
-        at(LOWER, "", "\"float_sqrt\" =>", "and map its name to the operation."),
+        at(TABLE, "", "FloatSqrt \"float_sqrt\"", "list it,"),
+        at(LOWER, "", "Intrinsic::FloatSqrt =>", "and map it to the operation."),
         at(LIBRARY, "host_arg_count", "host_arg_count :", "If it needs I/O, declare a host call,"),
-        at("lang/std/src/", "", "ArgCount \"arg_count\"", "list it,"),
+        at(TABLE, "", "ArgCount \"arg_count\"", "list it with the hosts that answer it,"),
         at(ENGINES, "with_signature", "ArgCount", "give its WebAssembly signature,"),
         at(ENGINES, "is_repeatable", "ArgCount", "say whether a run that calls it can start again,"),
-        at(ENGINES, "", "HostCall::ArgCount =>", "and answer it."),
+        at(ENGINES, "", "HostCall::ArgCount =>", "answer it,"),
+        at("iot/verify/src/", "host", "Print | Sleep =>", "and tell the verifier what it does."),
     ],
     check: "Run `UPDATE_DOCS=1 cargo test -p sno-std` for docs/library.md, then `cargo test -p sno --test library`.",
 };

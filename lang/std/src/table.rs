@@ -1,0 +1,383 @@
+//! Every name that ties the library to the compiler or to a host, listed once with its type.
+//!
+//! Whoever gives a primitive its meaning matches with no default arm, so a new row does not compile
+//! until it has its cases. The tests hold the rows against the signatures in `sno/`.
+
+#[cfg(test)]
+mod tests;
+
+use crate::host::IMPORT_MODULE;
+
+macro_rules! table {
+    ($(
+        $(#[$meta:meta])*
+        enum $table:ident { $($variant:ident $name:literal: $signature:literal,)* }
+    )*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $table { $($variant,)* }
+
+        impl $table {
+            pub const ALL: &[$table] = &[$($table::$variant,)*];
+
+            pub fn named(name: &str) -> Option<$table> {
+                match name { $($name => Some($table::$variant),)* _ => None }
+            }
+
+            pub fn name(self) -> &'static str {
+                match self { $($table::$variant => $name,)* }
+            }
+
+            /// Its type, as the library writes it.
+            pub fn signature(self) -> &'static str {
+                match self { $($table::$variant => $signature,)* }
+            }
+        }
+    )*};
+}
+
+macro_rules! host_calls {
+    ($($variant:ident $name:literal: $signature:literal on $hosts:ident,)*) => {
+        /// A function that a program imports. The library declares it as `host_<name>`.
+        ///
+        /// An `Int` travels as `i64` and a `String` as the `i32` address of its cell. A `()`
+        /// parameter or result is left out.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum HostCall { $($variant,)* System(SystemCall) }
+
+        impl HostCall {
+            /// The calls that an engine answers.
+            pub const ALL: &[HostCall] = &[$(HostCall::$variant,)*];
+
+            pub fn from_import_name(name: &str) -> Option<HostCall> {
+                match name { $($name => Some(HostCall::$variant),)* _ => None }
+            }
+
+            pub fn import_name(self) -> &'static str {
+                match self { $(HostCall::$variant => $name,)* HostCall::System(call) => call.name() }
+            }
+
+            /// Its type, as the library writes it. A board gives no status for a mode or a write.
+            pub fn signature(self) -> &'static str {
+                match self {
+                    $(HostCall::$variant => $signature,)*
+                    HostCall::System(call) => call.signature(),
+                }
+            }
+
+            pub fn hosts(self) -> Hosts {
+                match self { $(HostCall::$variant => Hosts::$hosts,)* HostCall::System(_) => Hosts::Systems }
+            }
+        }
+    };
+}
+
+host_calls! {
+    Print "print": "String -> ()" on Systems,
+    Finish "finish": "String -> ()" on Systems,
+    FinishInt "finish_int": "Int -> ()" on Engines,
+    FinishErr "finish_err": "String -> ()" on Systems,
+    Fail "fail": "Int -> Int -> String -> ()" on Systems,
+    ReplySize "reply_size": "() -> Int" on Systems,
+    ReplyCopy "reply_copy": "String -> ()" on Systems,
+    Readline "readline": "() -> Int" on Systems,
+    ArgCount "arg_count": "() -> Int" on Systems,
+    Arg "arg": "Int -> ()" on Systems,
+    Env "env": "String -> Int" on Systems,
+    Sleep "sleep": "Int -> ()" on Boards,
+    FileRead "file_read": "String -> Int" on Systems,
+    FileWrite "file_write": "String -> String -> Int" on Systems,
+    FdOpen "fd_open": "String -> Int" on Systems,
+    FdOpenWrite "fd_open_write": "String -> Int" on Systems,
+    FdReadline "fd_readline": "Int -> Int" on Systems,
+    FdRead "fd_read": "Int -> Int -> Int" on Systems,
+    FdWrite "fd_write": "Int -> String -> Int" on Systems,
+    FdClose "fd_close": "Int -> Int" on Systems,
+    TcpListen "tcp_listen": "Int -> Int" on Linux,
+    TcpAccept "tcp_accept": "Int -> Int" on Linux,
+    TcpConnect "tcp_connect": "String -> Int -> Int" on Linux,
+    FdPopen "fd_popen": "String -> Int" on Linux,
+    Draw "draw": "Int -> Int -> Int" on Engines,
+    DrawInt "draw_int": "() -> Int" on Engines,
+    Note "note": "String -> String -> ()" on Engines,
+    GpioOpen "gpio_open": "String -> Int" on Boards,
+    GpioMode "gpio_mode": "Int -> Int -> Int" on Boards,
+    GpioRead "gpio_read": "Int -> Int" on Boards,
+    GpioWrite "gpio_write": "Int -> Int -> Int" on Boards,
+    GpioLog "gpio_log": "String -> Int" on Boards,
+    GpioGuard "gpio_guard": "Int -> Int" on Boards,
+    GpioSafe "gpio_safe": "Int -> Int -> Int" on Boards,
+}
+
+table! {
+    /// An operation that the lowering expands in place.
+    enum Intrinsic {
+        Fail "fail": "Failure -> String -> a",
+        FailureNumbered "failure_numbered": "Int -> Failure",
+        IntAnd "int_and": "Int -> Int -> Int",
+        IntOr "int_or": "Int -> Int -> Int",
+        IntXor "int_xor": "Int -> Int -> Int",
+        IntShiftLeft "int_shift_left": "Int -> Int -> Int",
+        IntShiftRight "int_shift_right": "Int -> Int -> Int",
+        IntShiftRightUnsigned "int_shift_right_unsigned": "Int -> Int -> Int",
+        IntLeadingZeros "int_leading_zeros": "Int -> Int",
+        IntLessUnsigned "int_less_unsigned": "Int -> Int -> Bool",
+        IntDivideUnsigned "int_divide_unsigned": "Int -> Int -> Int",
+        IntRemainderUnsigned "int_remainder_unsigned": "Int -> Int -> Int",
+        IntToFloat "int_to_float": "Int -> Float",
+        FloatDivide "float_divide": "Float -> Float -> Float",
+        FloatSqrt "float_sqrt": "Float -> Float",
+        FloatAbs "float_abs": "Float -> Float",
+        FloatFloor "float_floor": "Float -> Float",
+        FloatCeil "float_ceil": "Float -> Float",
+        FloatTrunc "float_trunc": "Float -> Float",
+        FloatToInt "float_to_int": "Float -> Int",
+        FloatToBits "float_to_bits": "Float -> Int",
+        FloatFromBits "float_from_bits": "Int -> Float",
+        CharToCode "char_to_code": "Char -> Int",
+        CharFromCode "char_from_code": "Int -> Char",
+        PairFirst "pair_first": "a -> b",
+        PairSecond "pair_second": "a -> b",
+        Load8 "load8": "a -> Int -> Int",
+        Load32 "load32": "a -> Int -> Int",
+        Load64 "load64": "a -> Int -> Int",
+        Store8 "store8": "a -> Int -> Int -> ()",
+        Store32 "store32": "a -> Int -> Int -> ()",
+        Store64 "store64": "a -> Int -> Int -> ()",
+        CopyMemory "copy_memory": "a -> Int -> b -> Int -> Int -> ()",
+        MemoryPages "memory_pages": "() -> Int",
+        MemoryGrow "memory_grow": "Int -> Int",
+        StringAt "string_at": "Int -> String",
+        AddressOf "address_of": "String -> Int",
+        IsUnique "is_unique": "a -> Bool",
+        RefNew "ref_new": "a -> Ref a",
+        RefGet "ref_get": "Ref a -> a",
+        RefSwap "ref_swap": "Ref a -> a -> a",
+        Suspend "suspend": "(Suspended a -> ()) -> a",
+        StartTask "start_task": "(() -> ()) -> ()",
+        ResumeTask "resume_task": "Suspended a -> a -> ()",
+        BoardGpioMode "board_gpio_mode": "Int -> String -> ()",
+        BoardGpioRead "board_gpio_read": "Int -> Int",
+        BoardGpioWrite "board_gpio_write": "Int -> Int -> ()",
+    }
+
+    /// What a program with no engine imports from its system, as `host_<name>`. The files of
+    /// `sno/system` write the host calls over these.
+    #[derive(serde::Serialize, serde::Deserialize)]
+    enum SystemCall {
+        Syscall "syscall": "Int -> Int -> a -> b -> c -> d -> e -> f -> Int",
+        FaultHandler "fault_handler": "() -> Int",
+        MemoryBase "memory_base": "() -> Int",
+        PeekByte "peek_byte": "Int -> Int",
+        PeekWord "peek_word": "Int -> Int",
+        LibcRead "libc_read": "Int -> Int -> Int -> Int",
+        LibcWrite "libc_write": "Int -> Int -> Int -> Int",
+        LibcOpen "libc_open": "String -> Int -> Int",
+        LibcCreat "libc_creat": "String -> Int -> Int",
+        LibcClose "libc_close": "Int -> Int",
+        LibcExit "libc_exit": "Int -> ()",
+        LibcIsatty "libc_isatty": "Int -> Int",
+        LibcNanosleep "libc_nanosleep": "String -> Int -> Int",
+        LibcErrno "libc_errno": "() -> Int",
+        WasiFdRead "wasi_fd_read": "Char -> Char -> Char -> Char -> Char",
+        WasiFdWrite "wasi_fd_write": "Char -> Char -> Char -> Char -> Char",
+        WasiFdClose "wasi_fd_close": "Char -> Char",
+        WasiFdFdstatGet "wasi_fd_fdstat_get": "Char -> Char -> Char",
+        WasiFdPrestatGet "wasi_fd_prestat_get": "Char -> Char -> Char",
+        WasiFdPrestatDirName "wasi_fd_prestat_dir_name": "Char -> Char -> Char -> Char",
+        WasiPathOpen "wasi_path_open": "Char -> Char -> Char -> Char -> Char -> Int -> Int -> Char -> Char -> Char",
+        WasiProcExit "wasi_proc_exit": "Char -> ()",
+        WasiPollOneoff "wasi_poll_oneoff": "Char -> Char -> Char -> Char -> Char",
+        WasiArgsSizesGet "wasi_args_sizes_get": "Char -> Char -> Char",
+        WasiArgsGet "wasi_args_get": "Char -> Char -> Char",
+        WasiEnvironSizesGet "wasi_environ_sizes_get": "Char -> Char -> Char",
+        WasiEnvironGet "wasi_environ_get": "Char -> Char -> Char",
+    }
+
+    /// What every system writes in the library, for the shared files to call as `host_<name>`.
+    enum SystemFn {
+        Read "read": "Int -> Int -> Int -> Int",
+        Write "write": "Int -> Int -> Int -> Int",
+        Open "open": "String -> Bool -> Int",
+        Close "close": "Int -> Int",
+        Exit "exit": "Int -> ()",
+        IsTerminal "is_terminal": "() -> Bool",
+        Pause "pause": "Int -> ()",
+        Arguments "arguments": "() -> List String",
+        Environment "environment": "() -> List String",
+        Reap "reap": "Int -> ()",
+        LineClaim "line_claim": "Int -> Int -> Int",
+        LineRead "line_read": "Int -> Int",
+        LineWrite "line_write": "Int -> Int -> Int",
+        CatchSignals "catch_signals": "() -> ()",
+        MakePinsSafe "make_pins_safe": "() -> ()",
+    }
+
+    /// A text that the compiler words for a program with no engine, as `host_text_<name>`.
+    enum SystemText {
+        Hints "hints": "() -> String",
+        MemoryLimit "memory_limit": "() -> String",
+        StackOverflow "stack_overflow": "() -> String",
+        OutputClosed "output_closed": "() -> String",
+        SimulatedPins "simulated_pins": "() -> String",
+    }
+
+    /// A function with equations that the lowering or the verifier calls, replaces or recognises.
+    enum LibraryFn {
+        // Memory
+        Allocate "allocate": "Int -> Int",
+        Refill "refill": "Int -> Int",
+        RefillOne "refill_one": "Int -> Int",
+        Release "release": "Int -> ()",
+        DropReference "drop_reference": "Int -> ()",
+        ResetHeap "reset_heap": "() -> ()",
+        AllocatedBytes "allocated_bytes": "() -> Int",
+        CopyBytewise "copy_bytewise": "a -> Int -> b -> Int -> Int -> ()",
+        OutOfMemory "out_of_memory": "() -> ()",
+        // Operators and literals
+        Precedes "precedes": "a -> a -> Bool",
+        IntPower "int_power": "Int -> Int -> Int",
+        PowerProduct "power_product": "Int -> Int -> Int",
+        FloatPower "float_power": "Float -> Float -> Float",
+        ListRange "list_range": "Int -> Int -> List Int",
+        ListAppend "list_append": "List a -> List a -> List a",
+        Reverse "reverse": "List a -> List a",
+        StrEqual "str_equal": "String -> String -> Bool",
+        StrCompare "str_compare": "String -> String -> Int",
+        StrAppend "str_append": "String -> String -> String",
+        AppendInt "append_int": "String -> Int -> String",
+        AppendFloat "append_float": "String -> Float -> String",
+        AppendChar "append_char": "String -> Char -> String",
+        Print "print": "a -> ()",
+        Error "error": "String -> a",
+        // What can be fused into one loop
+        Map "map": "(a -> b) -> List a -> List b",
+        Filter "filter": "(a -> Bool) -> List a -> List a",
+        Sum "sum": "List a -> a ? Num a",
+        Length "length": "a -> Int",
+        Foldl "foldl": "(b -> a -> b) -> b -> List a -> b",
+        Fold "fold": "(b -> a -> b) -> b -> List a -> b",
+        ForEach "for_each": "(a -> b) -> List a -> ()",
+        Any "any": "(a -> Bool) -> List a -> Bool",
+        All "all": "(a -> Bool) -> List a -> Bool",
+        OverflowMark "overflow_mark": "() -> Ref Bool",
+        AddMarking "add_marking": "Ref Bool -> Int -> Int -> Int",
+        IsMarked "is_marked": "Ref Bool -> Bool",
+        // Tasks
+        Recv "recv": "Chan a -> a",
+        Sleep "sleep": "Int -> ()",
+        TcpAccept "tcp_accept": "Fd -> Fd",
+        TaskSleep "task_sleep": "Int -> ()",
+        TaskTcpAccept "task_tcp_accept": "Fd -> Fd",
+        TaskSpawn "task_spawn": "(() -> ()) -> ()",
+        RunMainTask "run_main_task": "(() -> ()) -> ()",
+        ValueReady "value_ready": "() -> ()",
+        ValueWait "value_wait": "() -> ()",
+        // Pins
+        GpioMode "gpio_mode": "Int -> String -> ()",
+        GpioRead "gpio_read": "Int -> Int",
+        GpioWrite "gpio_write": "Int -> Int -> ()",
+        IsOutputMode "is_output_mode": "String -> Bool",
+        GuardPins "guard_pins": "Int -> ()",
+        StartSafePin "start_safe_pin": "Int -> Int -> ()",
+        // Systems
+        SystemStart "system_start": "() -> ()",
+        LinuxPrepare "linux_prepare": "Int -> Int",
+        LinuxFault "linux_fault": "Int -> Int -> ()",
+        LibcPrepare "libc_prepare": "Int -> Int -> ()",
+    }
+}
+
+/// Who answers a host call. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hosts {
+    Engines,
+    Linux,
+    Systems,
+    Boards,
+}
+
+/// A signature without equations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Intrinsic(Intrinsic),
+    Host(HostCall),
+    SystemFn(SystemFn),
+    SystemText(SystemText),
+}
+
+/// What a program runs on when it has no engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SystemKind {
+    Linux,
+    Libc,
+    Wasi,
+}
+
+impl Primitive {
+    /// By the name of its declaration.
+    pub fn named(name: &str) -> Option<Primitive> {
+        let Some(name) = name.strip_prefix("host_") else {
+            return Intrinsic::named(name).map(Primitive::Intrinsic);
+        };
+        if let Some(topic) = name.strip_prefix("text_") {
+            return SystemText::named(topic).map(Primitive::SystemText);
+        }
+        if let Some(function) = SystemFn::named(name) {
+            return Some(Primitive::SystemFn(function));
+        }
+        let system_call = SystemCall::named(name).map(HostCall::System);
+        let call = HostCall::from_import_name(name).or(system_call)?;
+        Some(Primitive::Host(call))
+    }
+}
+
+impl HostCall {
+    /// The module and the name under which WebAssembly imports it.
+    pub fn wasm_import(self) -> (&'static str, &'static str) {
+        let name = self.import_name();
+        match name.strip_prefix("wasi_") {
+            Some(name) => ("wasi_snapshot_preview1", name),
+            None => (IMPORT_MODULE, name),
+        }
+    }
+}
+
+impl SystemKind {
+    pub const ALL: &[SystemKind] = &[SystemKind::Linux, SystemKind::Libc, SystemKind::Wasi];
+
+    pub fn answers(self, call: HostCall) -> bool {
+        match self {
+            SystemKind::Linux => call.hosts() >= Hosts::Linux,
+            SystemKind::Libc | SystemKind::Wasi => call.hosts() >= Hosts::Systems,
+        }
+    }
+
+    /// The library functions that may serve a [`HostCall`] or a [`SystemFn`] of this name: the
+    /// system's own, and then the one that all share.
+    pub fn candidates(self, name: &str) -> [String; 2] {
+        let own = match self {
+            SystemKind::Linux => "linux",
+            SystemKind::Libc => "libc",
+            SystemKind::Wasi => "wasi",
+        };
+        [format!("{own}_{name}"), format!("system_{name}")]
+    }
+
+    /// What is exported as [`PREPARE_EXPORT`](crate::host::PREPARE_EXPORT).
+    pub fn prepare(self) -> Option<LibraryFn> {
+        match self {
+            SystemKind::Linux => Some(LibraryFn::LinuxPrepare),
+            SystemKind::Libc => Some(LibraryFn::LibcPrepare),
+            SystemKind::Wasi => None,
+        }
+    }
+
+    /// What is exported as [`FAULT_EXPORT`](crate::host::FAULT_EXPORT).
+    pub fn fault_handler(self) -> Option<LibraryFn> {
+        match self {
+            SystemKind::Linux => Some(LibraryFn::LinuxFault),
+            SystemKind::Libc | SystemKind::Wasi => None,
+        }
+    }
+}
