@@ -29,7 +29,7 @@ pub use examples::{Example, examples};
 pub use pinout::Pinout;
 pub use plot::Plot;
 pub use readings::{Reading, Readings};
-pub use rule::{Param, Rule, SafeState, rules};
+pub use rule::{Param, Rule, SafeState, param_name, rules};
 pub use run::{ENGINE, Pins, Runner};
 pub use safety::{check_safe_results, writers_of_inputs};
 pub use simulate::{Decision, Simulation, Table, Totals};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sno_syntax::ast::{self, Decl, PatternKind};
 use sno_syntax::{Code, Diagnostic, Span};
-use sno_types::{Checked, DefId, Literal, Program, SafePin, TypeId, TypeView};
+use sno_types::{Checked, Def, DefId, Literal, Program, SafePin, TypeId, TypeView};
 
 use crate::{Pins, Scalar, ScalarType};
 
@@ -21,7 +21,7 @@ pub struct Rule {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Param {
-    /// The first name that an equation gives it, or else `arg1`, `arg2` and so on.
+    /// As [`param_name`] gives it.
     pub name: String,
     pub ty: ScalarType,
 }
@@ -41,10 +41,7 @@ pub fn rules(checked: &Checked) -> Result<Vec<Rule>, Box<Diagnostic>> {
         return Ok(Vec::new());
     };
     // Only the syntax tree has the parameters' names.
-    let decls = sno_syntax::parse_file(checked.sources.entry())
-        .module
-        .decls
-        .into_iter();
+    let decls = checked.syntax().decls.iter();
     let found = decls.filter_map(|decl| match decl {
         Decl::Function(function) => Some(rule(program, *defs.get(&*function.name.name)?, function)),
         _ => None,
@@ -52,7 +49,7 @@ pub fn rules(checked: &Checked) -> Result<Vec<Rule>, Box<Diagnostic>> {
     found.collect()
 }
 
-fn rule(program: &Program, def: DefId, function: ast::Function) -> Result<Rule, Box<Diagnostic>> {
+fn rule(program: &Program, def: DefId, function: &ast::Function) -> Result<Rule, Box<Diagnostic>> {
     let (name, span) = (function.name.name.to_string(), function.name.span);
     let refuse = |part: String| {
         Diagnostic::error(
@@ -65,7 +62,7 @@ fn rule(program: &Program, def: DefId, function: ast::Function) -> Result<Rule, 
     };
     let (mut params, mut rest) = (Vec::new(), program.def(def).ty);
     while let TypeView::Function(param, result) = program.view(rest) {
-        let name = param_name(&function, params.len());
+        let name = param_name(program.def(def), Some(function), params.len());
         let ty = scalar(program, param).ok_or_else(|| refuse(format!("The parameter {name}")))?;
         params.push(Param { name, ty });
         rest = result;
@@ -104,13 +101,26 @@ pub(crate) fn safe_result(literal: &Literal) -> Scalar {
     }
 }
 
-fn param_name(function: &ast::Function, position: usize) -> String {
-    let mut equations = function.equations.iter();
-    let named = equations.find_map(|equation| match &equation.params.get(position)?.kind {
-        PatternKind::Var(ident) => Some(ident.name.to_string()),
-        _ => None,
-    });
-    named.unwrap_or_else(|| format!("arg{}", position + 1))
+/// The first name that an equation gives a parameter, or else `arg1`, `arg2` and so on.
+pub fn param_name(def: &Def, written: Option<&ast::Function>, position: usize) -> String {
+    let contract = def
+        .function
+        .as_ref()
+        .and_then(|function| function.contract.as_ref());
+    if let Some(Some(name)) = contract.and_then(|contract| contract.param_names.get(position)) {
+        return name.to_string();
+    }
+    for equation in written.iter().flat_map(|function| &function.equations) {
+        for (index, pattern) in equation.params.iter().enumerate() {
+            match &pattern.kind {
+                PatternKind::Var(name) if index == position => return name.name.to_string(),
+                // A bare one takes the patterns after it, so their positions are not the parameters'.
+                PatternKind::Constructor { .. } => break,
+                _ => {}
+            }
+        }
+    }
+    format!("arg{}", position + 1)
 }
 
 impl Param {

@@ -2,7 +2,6 @@
 
 use sno_syntax::{Code, Diagnostic, Span};
 use sno_toolchain::Scalar;
-use sno_types::Checked;
 
 use crate::finding::{Finding, Status, Witness};
 use crate::proof::{Prover, Search};
@@ -23,7 +22,6 @@ const NEARBY_BYTES: usize = 2000;
 
 struct Verifier<'a> {
     file: &'a File<'a>,
-    checked: &'a Checked,
     candidate: &'a Candidate<'a>,
     trials: Trials<'a>,
     clock: &'a Clock<'a>,
@@ -38,16 +36,15 @@ pub fn verify(
     let (checked, program) = (file.checked, file.program);
     let mut verifier = Verifier {
         file,
-        checked,
         candidate,
-        trials: Trials::new(file.toolchain.probe(checked, candidate.id)?, candidate),
+        trials: Trials::new(file.toolchain, checked, candidate)?,
         clock,
     };
     if effort == Effort::Glance {
         return Ok(verifier.glance());
     }
     let mut prover = Prover {
-        encoding: symbolic::encode(program, candidate, &|| clock.has_used(0.5)),
+        encoding: symbolic::encode(file.toolchain, checked, candidate, &|| clock.has_used(0.5))?,
         clock,
     };
     // A trial lacks the outputs that safe states start with, so its pins may fail where a device's do not.
@@ -149,7 +146,7 @@ impl Verifier<'_> {
     }
 
     fn landmarks(&self) -> Vec<f64> {
-        let text = self.checked.sources.entry().text();
+        let text = self.file.checked.sources.entry().text();
         let start = text.floor_char_boundary(self.candidate.def.span.start as usize);
         let first_clause = self.candidate.requires().first();
         let start = first_clause.map_or(start, |clause| start.min(clause.test.span.start as usize));
@@ -179,7 +176,7 @@ impl Verifier<'_> {
         );
         let witness = Witness {
             inputs: Vec::new(),
-            report: self.checked.sources.report(&error),
+            report: self.file.checked.sources.report(&error),
         };
         Finding::failed(self.candidate.name, Status::Unsatisfiable, witness)
     }
@@ -254,7 +251,7 @@ impl Verifier<'_> {
         });
         Witness {
             inputs: args.chain(pins).collect(),
-            report: self.checked.sources.report(error),
+            report: self.file.checked.sources.report(error),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Which functions of a file are verified, and what they take.
 
-use sno_syntax::ast::{self, Decl, PatternKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sno_syntax::ast::{self, Decl};
 use sno_types::{
     BinaryOp, Checked, Clause, Def, DefId, Expr, ExprKind, Fallback, LocalId, Program, TypeId,
     TypeView,
@@ -25,6 +26,8 @@ pub struct Candidate<'a> {
     pub params: Vec<Kind>,
     pub param_names: Vec<String>,
     pub result: Kind,
+    /// Whether any code names it. If none does, it cannot run inside itself.
+    pub is_called: bool,
 }
 
 impl Candidate<'_> {
@@ -83,13 +86,19 @@ fn contract(def: &Def) -> Option<&sno_types::Contract> {
 /// callers, so it is taken on its own only in a file that has nothing else.
 pub fn candidates<'a>(checked: &'a Checked, program: &'a Program) -> Vec<Candidate<'a>> {
     let decls = &checked.syntax().decls;
-    let written: rustc_hash::FxHashMap<&str, &ast::Function> = decls
+    let written: FxHashMap<&str, &ast::Function> = decls
         .iter()
         .filter_map(|decl| match decl {
             Decl::Function(function) => Some((function.name.name.as_str(), function)),
             _ => None,
         })
         .collect();
+    let mut callees = FxHashSet::default();
+    for id in program.own_defs() {
+        if let Some(function) = &program.def(id).function {
+            function.each_part(&mut |part| note_callees(part, &mut callees));
+        }
+    }
     let candidate = |(name, id)| {
         let def = program.def(id);
         let (mut params, mut result) = (Vec::new(), def.ty);
@@ -97,11 +106,8 @@ pub fn candidates<'a>(checked: &'a Checked, program: &'a Program) -> Vec<Candida
             params.push(kind(program, param));
             result = rest;
         }
-        let param_name = |position: usize| {
-            let named = contract(def).and_then(|all| all.param_names.get(position)?.as_deref());
-            let named = named.or_else(|| written_name(written.get(name)?, position));
-            named.map_or_else(|| format!("argument_{}", position + 1), str::to_owned)
-        };
+        let param_name =
+            |position| sno_rules::param_name(def, written.get(name).copied(), position);
         Candidate {
             name,
             id,
@@ -109,6 +115,7 @@ pub fn candidates<'a>(checked: &'a Checked, program: &'a Program) -> Vec<Candida
             param_names: (0..params.len()).map(param_name).collect(),
             params,
             result: kind(program, result),
+            is_called: callees.contains(&id),
         }
     };
     let all = checked.definitions().map(candidate);
@@ -118,18 +125,12 @@ pub fn candidates<'a>(checked: &'a Checked, program: &'a Program) -> Vec<Candida
     if marked.is_empty() { rest } else { marked }
 }
 
-fn written_name(function: &ast::Function, position: usize) -> Option<&str> {
-    let equations = function.equations.iter();
-    // A bare constructor takes the patterns after it, so later positions are not the parameters'.
-    let plain = equations.filter(|equation| {
-        let mut earlier = equation.params.iter().take(position);
-        !earlier.any(|param| matches!(param.kind, PatternKind::Constructor { .. }))
-    });
-    let mut patterns = plain.filter_map(|equation| equation.params.get(position));
-    patterns.find_map(|pattern| match &pattern.kind {
-        PatternKind::Var(name) => Some(name.name.as_str()),
-        _ => None,
-    })
+/// Adds the definitions that an expression names.
+fn note_callees(expr: &Expr, callees: &mut FxHashSet<DefId>) {
+    if let ExprKind::Def(id) = expr.kind {
+        callees.insert(id);
+    }
+    expr.each_part(&mut |part| note_callees(part, callees));
 }
 
 fn kind(program: &Program, ty: TypeId) -> Kind {

@@ -1,7 +1,7 @@
 //! Running the compiled function: to confirm what the solver found, and to test it.
 
-use sno_syntax::{Code, Diagnostic, Stage};
-use sno_toolchain::{Probe, Scalar};
+use sno_syntax::{Code, Diagnostic, Report, Stage};
+use sno_toolchain::{Probe, Program, Scalar, Toolchain};
 
 use crate::Effort;
 use crate::inputs::{self, Random};
@@ -36,6 +36,8 @@ pub enum Verdict {
 pub struct Trials<'a> {
     candidate: &'a Candidate<'a>,
     probe: Probe<'a>,
+    /// The `requires` alone, for a function that may also be refused in a call of itself.
+    requires: Option<Probe<'a>>,
     /// Set when the function is known to use no file, so that only a misused pin gives `io_error`.
     pub blames_io: bool,
 }
@@ -52,12 +54,22 @@ pub struct Tally {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(probe: Probe<'a>, candidate: &'a Candidate<'a>) -> Trials<'a> {
-        Trials {
+    pub fn new(
+        toolchain: &Toolchain,
+        program: &'a Program,
+        candidate: &'a Candidate<'a>,
+    ) -> Result<Trials<'a>, Box<Report>> {
+        let probe = toolchain.probe(program, candidate.id)?;
+        let mut requires = None;
+        if candidate.is_called && !candidate.requires().is_empty() {
+            requires = Some(toolchain.probe_requires(program, candidate.id)?);
+        }
+        Ok(Trials {
             candidate,
             probe,
+            requires,
             blames_io: false,
-        }
+        })
     }
 
     /// A rule with `prev` is called a second time, with its own result.
@@ -92,13 +104,22 @@ impl<'a> Trials<'a> {
         };
         let mut clauses = self.candidate.requires().iter();
         match clauses.position(|clause| Some(clause.test.span) == error.span) {
-            Some(clause) if error.code == Code::ContractViolation && is_about(&error, case) => {
+            Some(clause) if error.code == Code::ContractViolation && self.refuses(clause, case) => {
                 Verdict::Refused(clause)
             }
             _ if error.code == Code::IoError && self.blames_io => Verdict::Failed(error),
             _ if is_fault(error.code) => Verdict::Failed(error),
             _ => Verdict::GivenUp,
         }
+    }
+
+    /// Whether it was the outermost call that this clause refused.
+    fn refuses(&self, clause: usize, case: &Case) -> bool {
+        let Some(requires) = &self.requires else {
+            return true;
+        };
+        let first_refusal = requires.call(&case.args, &case.pins);
+        first_refusal.is_ok_and(|first| first == Scalar::Int(clause as i64))
     }
 
     pub fn fails(&self, case: &Case) -> bool {
@@ -218,18 +239,4 @@ pub fn shrink(
 /// Whether an error is the function's fault, rather than that of a limit or of the outside world.
 pub fn is_fault(code: Code) -> bool {
     code.stage() == Stage::Run && code != Code::IoError
-}
-
-/// Whether a broken precondition is that of the outermost call. The message lists the arguments,
-/// and an inner call with the same ones would have been refused outside already.
-fn is_about(error: &Diagnostic, case: &Case) -> bool {
-    let Some((_, listed)) = error.message.rsplit_once(", with ") else {
-        return true;
-    };
-    let shown = listed.split(", ").filter_map(|part| part.split_once(" = "));
-    shown.zip(&case.args).all(|((_, shown), arg)| {
-        // A program's own `impl Show` leaves nothing to compare.
-        let is_readable = shown.parse::<f64>().is_ok() || shown.parse::<bool>().is_ok();
-        !is_readable || shown == arg.to_string()
-    })
 }

@@ -10,8 +10,8 @@ mod solver;
 mod tests;
 mod word;
 
-pub use arithmetic::{Bitwise, Shift};
+pub use arithmetic::{Bitwise, Shift, Wrapping};
 pub use circuit::Bit;
-pub use path::{Path, Truth};
+pub use path::{Mark, Path, Truth};
 pub use solver::{Answer, Model};
 pub use word::Word;

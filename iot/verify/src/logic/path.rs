@@ -49,6 +49,14 @@ impl Not for Truth {
     }
 }
 
+impl Truth {
+    /// `bit` tells apart two cases, in which `yes` and `no` hold. It is meant only where one does.
+    pub fn between(bit: Bit, yes: &Truth, no: &Truth) -> Truth {
+        let facts = [no.facts[1].clone(), yes.facts[1].clone()];
+        Truth { bit, facts }
+    }
+}
+
 pub struct Path {
     pub circuit: Circuit,
     /// True for exactly the inputs that bring control here.
@@ -235,6 +243,10 @@ impl Path {
 
     pub fn both(&mut self, a: &Truth, b: &Truth) -> Truth {
         self.choose_truth(a, b, &false.into())
+    }
+
+    pub fn either(&mut self, a: &Truth, b: &Truth) -> Truth {
+        self.choose_truth(a, &true.into(), b)
     }
 
     /// `yes` need be meant only where the test is true, and `no` only where it is false.

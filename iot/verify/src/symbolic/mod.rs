@@ -1,24 +1,30 @@
 //! Runs a function on unknown inputs, and gives the conditions under which it fails.
 //!
-//! Both sides of every branch are taken and their values merged, and calls are inlined. The
-//! library is read from its own source, so only its intrinsics have a meaning written here.
+//! It runs the compiler's middle form, so it knows no rule of the language: matching, contracts,
+//! comparison and the library all arrive as plain steps. Every arm of a switch is taken, values
+//! are merged where paths meet, and calls are inlined.
 
 mod call;
-mod expr;
-mod operator;
-mod pattern;
+mod flow;
+mod operation;
 #[cfg(test)]
 mod tests;
 mod value;
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
-use sno_types::{Function, Program};
+use sno_lower::mir::{FuncId, Module, StaticId};
+use sno_syntax::Report;
+use sno_toolchain::{Target, Toolchain};
+use sno_types::Program;
 
 use crate::logic::{Bit, Path, Truth, Word};
 use crate::subject::{Candidate, Kind};
-use value::{Locals, Value};
+use call::Calls;
+use flow::Fork;
+use value::Value;
+
+const FLOATS: &str = "it uses Float";
+const TOO_LARGE: &str = "it is too large for the solver";
 
 const MAX_STEPS: usize = 2_000_000;
 /// This bounds the memory of the solver, which runs inside the daemon.
@@ -63,42 +69,50 @@ enum Halt {
     Unsupported(String),
 }
 
-type Outcome<T> = Result<T, Halt>;
+type Evaluated<T> = Result<T, Halt>;
 
-fn unsupported<T>(reason: impl Into<String>) -> Outcome<T> {
+fn unsupported<T>(reason: impl Into<String>) -> Evaluated<T> {
     Err(Halt::Unsupported(reason.into()))
 }
 
 struct Runner<'p> {
     program: &'p Program,
+    module: &'p Module,
     path: Path,
+    /// Each place on this path at which some inputs failed or went another way, the latest last.
+    forks: Vec<Fork>,
     failures: Vec<Bit>,
     readings: Vec<Reading>,
     writes_pins: bool,
-    /// The functions that are running, the innermost last.
-    running: Vec<&'p Function>,
-    /// The library function that the program's own code called last.
-    called: &'p str,
-    /// A number for each text that is written out.
-    texts: FxHashMap<Arc<str>, i64>,
+    calls: Calls<'p>,
+    constants: FxHashMap<StaticId, Value>,
     steps: usize,
     should_stop: &'p dyn Fn() -> bool,
 }
 
 pub fn encode(
-    program: &Program,
+    toolchain: &Toolchain,
+    checked: &sno_toolchain::Program,
     candidate: &Candidate,
     should_stop: &dyn Fn() -> bool,
-) -> Encoding {
+) -> Result<Encoding, Box<Report>> {
+    let built = toolchain.build(checked, Target::Contract { def: candidate.id }, &());
+    let artifact = built.map_err(|error| error.into_reports().swap_remove(0))?;
+    let module = artifact
+        .mir
+        .as_ref()
+        .expect("this target has a middle form");
+    let program = checked.program().expect("it has been built");
     let mut runner = Runner {
         program,
+        module,
         path: Path::default(),
+        forks: Vec::new(),
         failures: Vec::new(),
         readings: Vec::new(),
         writes_pins: false,
-        running: Vec::new(),
-        called: "",
-        texts: FxHashMap::default(),
+        calls: Calls::new(program),
+        constants: FxHashMap::default(),
         steps: 0,
         should_stop,
     };
@@ -112,9 +126,9 @@ pub fn encode(
     let mut admitted = None;
     let outcome = match &inputs {
         Some(inputs) => runner.entry(candidate, inputs, &mut admitted),
-        None => unsupported(expr::FLOATS),
+        None => unsupported(FLOATS),
     };
-    Encoding {
+    Ok(Encoding {
         path: runner.path,
         inputs: inputs.unwrap_or_default(),
         admitted,
@@ -125,10 +139,10 @@ pub fn encode(
             Ok(()) | Err(Halt::DeadEnd) => None,
             Err(Halt::Unsupported(reason)) => Some(reason),
         },
-    }
+    })
 }
 
-impl<'p> Runner<'p> {
+impl Runner<'_> {
     /// Assumes the function's own `requires`, and then calls it. A rule with `prev` also fails where
     /// its result would be refused as the next `prev`.
     fn entry(
@@ -136,42 +150,38 @@ impl<'p> Runner<'p> {
         candidate: &Candidate,
         inputs: &[Input],
         admitted: &mut Option<Bit>,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         let value = |input: &Input| match input {
             Input::Int(word) => Value::Int(word.clone()),
             Input::Bool(bit) => Value::Bool((*bit).into()),
             Input::Unit => Value::Unit,
         };
         let mut args: Vec<Value> = inputs.iter().map(value).collect();
-        let def = self.program.def(candidate.id);
-        let Some(function) = &def.function else {
-            return unsupported("it has no equations");
-        };
-        let mut locals = Locals::for_call(def, function, &args);
-        let assumed = self.assume_requires(function, &mut locals);
+        let parts: Vec<FuncId> = self.module.exports.iter().map(|(_, id)| *id).collect();
+        let (body, requires) = parts.split_last().expect("the body is exported last");
+        let assumed = self.assume_requires(requires, &args);
         *admitted = match assumed {
             Ok(()) => Some(self.path.reached),
             Err(Halt::DeadEnd) => Some(Bit::FALSE),
             Err(Halt::Unsupported(_)) => None,
         };
         assumed?;
-        self.running.push(function);
-        let result = self.body_and_ensures(function, &mut locals)?;
-        let rest = args.get(function.params.len()..).unwrap_or_default();
-        let result = self.apply(result, rest.to_vec())?;
+        let result = self.call(*body, args.clone())?;
         if let Some(position) = candidate.prev() {
             args[position] = result;
-            self.demand_requires(function, &mut Locals::for_call(def, function, &args))?;
+            for clause in requires {
+                let holds = self.clause(*clause, &args)?;
+                self.require(holds)?;
+            }
         }
         Ok(())
     }
 
-    fn assume_requires(&mut self, function: &'p Function, locals: &mut Locals<'p>) -> Outcome<()> {
-        let clauses = function.contract.iter().flat_map(|all| &all.requires);
+    fn assume_requires(&mut self, clauses: &[FuncId], args: &[Value]) -> Evaluated<()> {
         for _ in 0..REQUIRES_ROUNDS {
-            for clause in clauses.clone() {
-                let holds = self.truth(&clause.test, locals)?;
-                self.assume(&holds)?;
+            for clause in clauses {
+                let holds = self.clause(*clause, args)?;
+                self.assume(holds)?;
             }
             // A pin may read otherwise the second time.
             if !self.readings.is_empty() {
@@ -181,83 +191,17 @@ impl<'p> Runner<'p> {
         Ok(())
     }
 
-    fn spend(&mut self, steps: usize) -> Outcome<()> {
+    fn clause(&mut self, clause: FuncId, args: &[Value]) -> Evaluated<Truth> {
+        let holds = self.call(clause, args.to_vec())?;
+        self.truth(&holds)
+    }
+
+    fn spend(&mut self, steps: usize) -> Evaluated<()> {
         self.steps += steps;
         let is_over = self.steps > MAX_STEPS || self.path.circuit.size() > MAX_GATES;
-        match is_over || (self.should_stop)() {
-            true => unsupported("it is too large for the solver"),
-            false => Ok(()),
+        if is_over || (self.should_stop)() {
+            return unsupported(TOO_LARGE);
         }
-    }
-
-    fn assume(&mut self, truth: &Truth) -> Outcome<()> {
-        self.path.assume(truth);
-        match self.path.reached {
-            Bit::FALSE => Err(Halt::DeadEnd),
-            _ => Ok(()),
-        }
-    }
-
-    /// The program fails here unless this holds.
-    fn require(&mut self, truth: &Truth) -> Outcome<()> {
-        let fails = self.path.circuit.and(self.path.reached, !truth.bit);
-        if fails != Bit::FALSE {
-            self.failures.push(fails);
-        }
-        self.assume(truth)
-    }
-
-    fn fail<T>(&mut self) -> Outcome<T> {
-        self.failures.push(self.path.reached);
-        Err(Halt::DeadEnd)
-    }
-
-    /// Runs `arm` once for each outcome of the test, and merges what it gives.
-    fn branch(
-        &mut self,
-        test: &Truth,
-        mut arm: impl FnMut(&mut Self, bool) -> Outcome<Value<'p>>,
-    ) -> Outcome<Value<'p>> {
-        if let Some(taken) = test.bit.known() {
-            return arm(self, taken);
-        }
-        let before = self.path.mark();
-        let mut is_whole = true;
-        let mut side = |this: &mut Self, taken: bool, test: Truth| {
-            let outcome = this.assume(&test).and_then(|()| {
-                let entered = this.path.reached;
-                let value = arm(this, taken).inspect_err(|_| is_whole = false)?;
-                is_whole &= this.path.reached == entered;
-                Ok((this.narrowed(value), this.path.reached))
-            });
-            this.path.go_back(before);
-            match outcome {
-                Err(Halt::DeadEnd) => Ok(None),
-                other => other.map(Some),
-            }
-        };
-        let (yes, no) = (
-            side(self, true, test.clone())?,
-            side(self, false, !test.clone())?,
-        );
-        let (value, reached) = match (yes, no) {
-            (Some((yes, one)), Some((no, other))) => (
-                self.merge(test, &yes, &no)?,
-                self.path.circuit.or(one, other),
-            ),
-            (one, other) => {
-                let taken = if one.is_some() {
-                    test.clone()
-                } else {
-                    !test.clone()
-                };
-                self.path.assume(&taken);
-                one.or(other).ok_or(Halt::DeadEnd)?
-            }
-        };
-        if !is_whole {
-            self.path.reached = reached;
-        }
-        Ok(value)
+        Ok(())
     }
 }

@@ -21,10 +21,23 @@ tenth : Int -> Int
   requires n != 5
   ensures result != 3
 tenth n = n / 10
+Colour = Red | Green | Blue
+colour n = ? n < 0 -> Red : ? n < 5 -> Green : Blue
+Metres = Metres Int
+unwrapped (Metres n) = n
+mix Red 0 = 1
+mix _ 5 = 2
+mix Blue n = n
+mix Green _ = 4
+first_two (a:b:_) = a - b
+first_two [a] = a
+limit = 3 * 3
+twice f n = f (f n)
+word n = ? n > 2 -> \"many\" : ? n == 1 -> \"one\" : \"none\"
 ";
 
 /// `I` stands for an Int and `B` for a Bool.
-const INTS: [&str; 27] = [
+const INTS: [&str; 41] = [
     "I + I",
     "I - I",
     "I * I",
@@ -52,8 +65,22 @@ const INTS: [&str; 27] = [
     "tenth I",
     "cmp (I, B) (I, B)",
     "(? B -> (\\n -> n + x) : max y) I",
+    "mix (colour I) I",
+    "unwrapped (? B -> Metres I : Metres limit)",
+    "first_two [n | n <- [I I I], n > 0]",
+    "sum [n | (Mid n) <- [(level I) (level I)]]",
+    "sum [a * b | a <- [I 2], a != 0, b <- [1 I]]",
+    "length [n | n <- [1..clamp (-2) 4 I], n != x]",
+    "twice (? B -> (\\n -> n / 2) : min I) I",
+    "{...{a = I, b = I}, b = I}.a",
+    "fst (? B -> (I, 1) : (2, I))",
+    "index I [3 x 9]",
+    "maximum (take I [x y 4])",
+    "head (sort [I y 5])",
+    "from_maybe I (find odd [I I])",
+    "? B -> error \"${I}\" : I",
 ];
-const BOOLS: [&str; 12] = [
+const BOOLS: [&str; 18] = [
     "I < I",
     "I >= I",
     "I == I",
@@ -66,6 +93,12 @@ const BOOLS: [&str; 12] = [
     "level I < level I",
     "[n | n <- [I I], n > 0] == [I]",
     "level I == level I",
+    "(B || B) && (B || B)",
+    "B && B || B && B",
+    "colour I <= colour I",
+    "word I == word I",
+    "B > B",
+    "[I] < filter even [I I]",
 ];
 const NUMBERS: [i64; 10] = [0, 1, -1, 2, 5, 9, -20, 1000, 1 << 40, i64::MAX];
 
@@ -102,8 +135,8 @@ fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
     let program = program.unwrap_or_else(|| panic!("{text}\n{:?}", checked.reports()));
     let rule = &candidates(&checked, program)[0];
     let (encoding, trials) = (
-        encode(program, rule, &|| false),
-        Trials::new(toolchain.probe(&checked, rule.id).unwrap(), rule),
+        encode(&toolchain, &checked, rule, &|| false).unwrap(),
+        Trials::new(&toolchain, &checked, rule).unwrap(),
     );
     assert_eq!(encoding.gap, None, "{text}");
     let [Input::Int(x), Input::Int(y)] = &encoding.inputs[..] else {
@@ -139,6 +172,54 @@ fn compare_one_rule(random: &mut Random, seen: &mut [u32; 4]) {
             _ => 3,
         }] += 1;
     }
+}
+
+fn gap(rule: &'static str) -> Option<String> {
+    let encode = move || {
+        let toolchain = Toolchain::in_process(&Settings::defaults(Home::at("/dev/null")));
+        let checked = sno_rules::check(&toolchain, rule);
+        let program = checked.program();
+        let program = program.unwrap_or_else(|| panic!("{rule}\n{:?}", checked.reports()));
+        let candidate = &candidates(&checked, program)[0];
+        encode(&toolchain, &checked, candidate, &|| false)
+            .unwrap()
+            .gap
+    };
+    let thread = std::thread::Builder::new().stack_size(sno_syntax::STACK_BYTES);
+    thread.spawn(encode).unwrap().join().unwrap()
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_cannot_be_encoded_says_why() {
+    for (rule, reason) in [
+        ("rule_r n = to_float n > 0.5", "it uses Float"),
+        ("rule_r n = ? n <= 0 -> 0 : rule_r 0", "it uses recursion"),
+        ("rule_r n =\n  down k = ? k <= 0 -> 0 : down (k - 1)\n  down n", "it uses recursion"),
+        ("rule_r n = sum [1..n]", "it works through a list that may be long"),
+        ("rule_r n = str_len (show (n + 1))", "the solver has no model of `str_len`"),
+        ("rule_r n = length (show (n + 1))", "the solver has no model of this use of `length`"),
+        ("rule_r n = show (n + 1) == \"1\"", "it compares strings that it has computed"),
+        ("rule_r n = (? n > 0 -> \"a\" : \"b\") < \"b\"", "it orders strings or characters"),
+        (
+            "T = T Int\nimpl Eq T\n  eq _ _ = true\nrule_r n = [(T n)] == [(T 1)]",
+            "the program has an `impl Eq` of its own",
+        ),
+        (
+            "T = T Int\nimpl Show T\n  show _ = error \"no\"\nrule_r n = print [(T n)]",
+            "the program has an `impl Show` of its own",
+        ),
+    ] {
+        assert_eq!(gap(rule).as_deref(), Some(reason), "{rule}");
+    }
+}
+
+#[test]
+fn a_guard_does_not_double_the_work_for_each_element() {
+    assert_eq!(
+        gap("rule_r x = length [i | i <- [0..39], odd (shift_right x i)]"),
+        None
+    );
 }
 
 #[test]

@@ -1,159 +1,182 @@
-//! Values that depend on the inputs, and merging two of them after a branch.
+//! Values that depend on the inputs, and merging two of them where paths meet.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use sno_types::{DataId, Def, DefId, Function, Label, LocalId, TraitId};
+use sno_lower::mir::{Atom, Kind, ShapeId, Static, StaticId};
 
-use super::{Outcome, Runner, unsupported};
+use super::flow::Frame;
+use super::{Evaluated, FLOATS, Runner, TOO_LARGE, unsupported};
 use crate::logic::{Truth, Word};
 
-pub const NIL: u32 = 0;
-pub const CONS: u32 = 1;
+/// The longest constant list. Values are merged and freed by recursion.
+const MAX_CONSTANT_DEPTH: usize = 4000;
 
 #[derive(Clone)]
-pub enum Value<'p> {
+pub enum Value {
     Int(Word),
+    /// A number that is 0 or 1. Unlike a word, it carries the bounds that follow from either.
     Bool(Truth),
     Unit,
-    /// A string or character that is written out somewhere, by its number.
+    /// A string that is written out somewhere, by its number.
     Text(Word),
     /// Any other string. Nothing can be asked of it.
     ComputedText,
-    Record(Rc<BTreeMap<Label, Value<'p>>>),
-    Data(Rc<Data<'p>>),
-    /// With the arguments that it has been given so far.
-    Function(Callee<'p>, Rc<[Value<'p>]>),
-    /// One of two functions.
-    Either(Rc<(Truth, Value<'p>, Value<'p>)>),
+    /// A list, a record, a value of a data type, or a closure.
+    Cell(Rc<Cell>),
 }
 
-pub struct Data<'p> {
-    /// A list has none.
-    pub ty: Option<DataId>,
+pub struct Cell {
     pub tag: Word,
-    /// For each constructor that it may have, the fields that it then has.
-    pub variants: BTreeMap<u32, Vec<Value<'p>>>,
+    /// For each shape that it may have, the fields that it then has.
+    pub variants: BTreeMap<ShapeId, Vec<Value>>,
 }
 
-#[derive(Clone)]
-pub enum Callee<'p> {
-    Def(DefId),
-    Method(TraitId, u32),
-    Constructor(DataId, u32),
-    /// A lambda or a local function, with its own name if it has one.
-    Local(&'p Function, Option<LocalId>, Rc<Locals<'p>>),
-}
-
-#[derive(Clone)]
-pub struct Locals<'p>(Vec<Value<'p>>);
-
-impl<'p> Locals<'p> {
-    pub fn for_call(def: &Def, function: &Function, args: &[Value<'p>]) -> Locals<'p> {
-        let mut locals = Locals(vec![Value::Unit; def.locals as usize]);
-        locals.bind_all(function, args);
-        locals
+impl Runner<'_> {
+    pub(super) fn values(&mut self, atoms: &[Atom], frame: &Frame) -> Evaluated<Vec<Value>> {
+        atoms.iter().map(|atom| self.value(*atom, frame)).collect()
     }
 
-    pub fn bind_all(&mut self, function: &Function, args: &[Value<'p>]) {
-        for (param, arg) in function.params.iter().zip(args) {
-            self.bind(*param, arg.clone());
+    pub(super) fn value(&mut self, atom: Atom, frame: &Frame) -> Evaluated<Value> {
+        match atom {
+            Atom::Var(var) => Ok(frame.get(var)),
+            _ => self.constant(atom, 0),
         }
     }
 
-    pub fn bind(&mut self, local: LocalId, value: Value<'p>) {
-        self.0[local.0 as usize] = value;
+    fn constant(&mut self, atom: Atom, depth: usize) -> Evaluated<Value> {
+        Ok(match atom {
+            Atom::Var(_) => unreachable!("static data holds no variable"),
+            Atom::Unit => Value::Unit,
+            Atom::I32(number @ (0 | 1)) => Value::Bool((number == 1).into()),
+            Atom::I32(number) => Value::Int(self.path.constant(number.into())),
+            Atom::I64(number) => Value::Int(self.path.constant(number)),
+            Atom::F64(_) => return unsupported(FLOATS),
+            Atom::Static(id) => self.static_data(id, depth)?,
+        })
     }
 
-    pub fn get(&self, local: LocalId) -> Value<'p> {
-        self.0[local.0 as usize].clone()
+    fn static_data(&mut self, id: StaticId, depth: usize) -> Evaluated<Value> {
+        if let Some(known) = self.constants.get(&id) {
+            return Ok(known.clone());
+        }
+        if depth == MAX_CONSTANT_DEPTH {
+            return unsupported(TOO_LARGE);
+        }
+        self.spend(1)?;
+        let value = match self.module.static_data(id) {
+            // Equal texts are one static.
+            Static::Text(_) => Value::Text(self.path.constant(id.0.into())),
+            Static::Cell(shape, fields) => {
+                let fields = fields.iter().map(|field| self.constant(*field, depth + 1));
+                let fields = fields.collect::<Evaluated<_>>()?;
+                self.cell(*shape, fields)
+            }
+            Static::Slot(..) => return self.no_model(),
+        };
+        self.constants.insert(id, value.clone());
+        Ok(value)
     }
 
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-}
-
-impl<'p> Runner<'p> {
-    pub(super) fn construct(
-        &mut self,
-        ty: Option<DataId>,
-        tag: u32,
-        fields: Vec<Value<'p>>,
-    ) -> Value<'p> {
-        Value::Data(Rc::new(Data {
-            ty,
-            tag: self.path.constant(tag.into()),
-            variants: [(tag, fields)].into(),
+    pub(super) fn cell(&mut self, shape: ShapeId, fields: Vec<Value>) -> Value {
+        Value::Cell(Rc::new(Cell {
+            tag: self.tag_of(shape),
+            variants: [(shape, fields)].into(),
         }))
     }
 
-    pub(super) fn text(&mut self, text: &str) -> Value<'p> {
-        let next = self.texts.len() as i64;
-        let number = *self.texts.entry(text.into()).or_insert(next);
-        Value::Text(self.path.constant(number))
+    /// It tells apart the shapes of one type.
+    fn tag_of(&mut self, shape: ShapeId) -> Word {
+        let tag = match self.module.shape(shape).kind {
+            Kind::Data { tag } => tag,
+            Kind::Closure { .. } => shape.0,
+        };
+        self.path.constant(tag.into())
     }
 
-    pub(super) fn has_tag(&mut self, data: &Data, tag: u32) -> Truth {
-        if !data.variants.contains_key(&tag) || data.variants.len() == 1 {
-            return data.variants.contains_key(&tag).into();
+    pub(super) fn has_shape(&mut self, cell: &Cell, shape: ShapeId) -> Truth {
+        let tag = self.tag_of(shape);
+        self.path.equal(&cell.tag, &tag)
+    }
+
+    pub(super) fn word(&mut self, value: &Value) -> Evaluated<Word> {
+        match value {
+            Value::Int(word) => Ok(word.clone()),
+            Value::Bool(truth) => {
+                let [zero, one] = [0, 1].map(|number| self.path.constant(number));
+                Ok(match truth.bit.known() {
+                    Some(false) => zero,
+                    Some(true) => one,
+                    None => self.path.choose_word(truth.bit, &one, &zero),
+                })
+            }
+            // An address.
+            Value::Unit | Value::Text(_) | Value::ComputedText | Value::Cell(_) => self.no_model(),
         }
-        let tag = self.path.constant(tag.into());
-        self.path.equal(&data.tag, &tag)
     }
 
-    pub(super) fn narrowed(&self, value: Value<'p>) -> Value<'p> {
+    /// Whether a number is not zero.
+    pub(super) fn truth(&mut self, value: &Value) -> Evaluated<Truth> {
+        Ok(!self.is_number(value, 0)?)
+    }
+
+    pub(super) fn is_number(&mut self, value: &Value, number: i64) -> Evaluated<Truth> {
+        Ok(match (value, number) {
+            (Value::Bool(truth), 0) => !truth.clone(),
+            (Value::Bool(truth), 1) => truth.clone(),
+            _ => {
+                let (word, number) = (self.word(value)?, self.path.constant(number));
+                self.path.equal(&word, &number)
+            }
+        })
+    }
+
+    pub(super) fn narrowed(&self, value: Value) -> Value {
         match value {
             Value::Int(word) => Value::Int(self.path.narrowed(&word)),
             other => other,
         }
     }
 
-    pub(super) fn merge(
+    pub(super) fn merge_all(
         &mut self,
         test: &Truth,
-        yes: &Value<'p>,
-        no: &Value<'p>,
-    ) -> Outcome<Value<'p>> {
+        yes: &[Value],
+        no: &[Value],
+    ) -> Evaluated<Vec<Value>> {
+        let pairs = yes.iter().zip(no);
+        pairs.map(|(yes, no)| self.merge(test, yes, no)).collect()
+    }
+
+    pub(super) fn merge(&mut self, test: &Truth, yes: &Value, no: &Value) -> Evaluated<Value> {
         use Value::*;
         self.spend(1)?;
         Ok(match (yes, no) {
-            (Int(a), Int(b)) => Int(self.path.choose_word(test.bit, a, b)),
-            (Text(a), Text(b)) => Text(self.path.choose_word(test.bit, a, b)),
             (Bool(a), Bool(b)) => Bool(self.path.choose_truth(test, a, b)),
-            (Unit, Unit) => Unit,
-            (Text(_) | ComputedText, _) => ComputedText,
-            (Record(a), Record(b)) => {
-                let mut fields = BTreeMap::new();
-                for ((label, a), b) in a.iter().zip(b.values()) {
-                    fields.insert(*label, self.merge(test, a, b)?);
-                }
-                Record(fields.into())
+            (Int(_) | Bool(_), _) => {
+                let (a, b) = (self.word(yes)?, self.word(no)?);
+                Int(self.path.choose_word(test.bit, &a, &b))
             }
-            (Data(a), Data(b)) if Rc::ptr_eq(a, b) => yes.clone(),
-            (Data(a), Data(b)) => Data(self.merge_data(test, a, b)?.into()),
-            (Function(..) | Either(_), _) => Either((test.clone(), yes.clone(), no.clone()).into()),
-            _ => return unsupported("a branch gives a value that the solver has no model of"),
+            (Unit, _) => Unit,
+            (Text(a), Text(b)) => Text(self.path.choose_word(test.bit, a, b)),
+            (Text(_) | ComputedText, _) => ComputedText,
+            (Cell(a), Cell(b)) if Rc::ptr_eq(a, b) => yes.clone(),
+            (Cell(a), Cell(b)) => Cell(self.merge_cells(test, a, b)?.into()),
+            (Cell(_), _) => unreachable!("both values are of one type"),
         })
     }
 
-    fn merge_data(&mut self, test: &Truth, yes: &Data<'p>, no: &Data<'p>) -> Outcome<Data<'p>> {
+    fn merge_cells(&mut self, test: &Truth, yes: &Cell, no: &Cell) -> Evaluated<Cell> {
         let mut variants = no.variants.clone();
         self.spend(variants.len() + yes.variants.len())?;
-        for (tag, fields) in &yes.variants {
-            let merged = match no.variants.get(tag) {
+        for (shape, fields) in &yes.variants {
+            let merged = match no.variants.get(shape) {
                 None => fields.clone(),
-                Some(others) => {
-                    let pairs = fields.iter().zip(others);
-                    pairs
-                        .map(|(a, b)| self.merge(test, a, b))
-                        .collect::<Outcome<_>>()?
-                }
+                Some(others) => self.merge_all(test, fields, others)?,
             };
-            variants.insert(*tag, merged);
+            variants.insert(*shape, merged);
         }
-        Ok(Data {
-            ty: yes.ty,
+        Ok(Cell {
             tag: self.path.choose_word(test.bit, &yes.tag, &no.tag),
             variants,
         })
