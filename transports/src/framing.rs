@@ -9,7 +9,7 @@ pub const MAX_FRAME_BYTES: usize = 1 << 20;
 
 /// How much of each end of an oversized line is searched for its id.
 const EDGE_BYTES: usize = 4096;
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+const BYTE_ORDER_MARK: &[u8] = sno_text::BOM.as_bytes();
 const MAX_BUFFERED_BYTES: usize = BYTE_ORDER_MARK.len() + MAX_FRAME_BYTES + "\r\n".len();
 
 #[derive(Debug, PartialEq)]
@@ -120,7 +120,7 @@ fn oversized(head: &[u8], tail: &[u8]) -> Frame {
 
 /// The `id` is the request's own if the text up to a comma after it, closed off, is a whole object.
 fn id_in_head(head: &[u8]) -> Option<Value> {
-    let head = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
+    let head = sno_text::Encoding::Utf8.skip_bom(head);
     let first = memchr::memmem::find(head, b"\"id\"")?;
     memchr::memchr_iter(b',', &head[first..])
         .find_map(|comma| id_of(&[&head[..first + comma], b"}"].concat()))

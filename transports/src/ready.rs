@@ -1,8 +1,7 @@
 //! The ready file, which tells a harness or a health check that every listener is bound.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use sno_config::{ReadyFile, Server};
 
@@ -25,20 +24,13 @@ pub fn path(server: &Server) -> Option<PathBuf> {
 /// Writes `<pid> <time>`. The rename makes that atomic, and replaces a symlink instead of
 /// following it.
 pub fn write(path: &Path) -> io::Result<OwnedFile> {
-    let draft = path.with_added_extension(ulid::Ulid::generate().to_string());
     let write = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        writeln!(
-            File::create_new(&draft)?,
-            "{} {}",
-            std::process::id(),
-            timestamp()
-        )?;
-        fs::rename(&draft, path)?;
+        let line = format!("{} {}\n", std::process::id(), timestamp());
+        sno_files::replace_entry(path, line.as_bytes(), 0o666)?;
         OwnedFile::adopt(path)
     };
     write().map_err(|error| {
-        let _ = fs::remove_file(&draft);
         let text = format!("cannot write the ready file {}: {error}; set MCP_READY_FILE to another path, or to nothing", path.display());
         io::Error::new(error.kind(), text)
     })

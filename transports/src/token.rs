@@ -1,7 +1,7 @@
 //! The token that is made when the settings give none, and kept in `SNO_HOME`.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 
 use sno_config::Home;
@@ -37,13 +37,11 @@ pub(crate) fn read_or_make(home: &Home) -> io::Result<String> {
     let mut random = [0; RANDOM_BYTES];
     File::open("/dev/urandom")?.read_exact(&mut random)?;
     let token: String = random.iter().map(|byte| format!("{byte:02x}")).collect();
-    let mut draft = tempfile::NamedTempFile::new_in(home.create_dir("")?)?;
-    draft.write_all(token.as_bytes())?;
-    draft.as_file().sync_all()?;
-    match draft.persist_noclobber(home.token_file()) {
-        Ok(_) => Ok(token),
+    home.create_dir("")?;
+    match sno_files::create_whole(&home.token_file(), token.as_bytes(), 0o600) {
+        Ok(()) => Ok(token),
         // A daemon and a front may start together.
-        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => read(home),
-        Err(failure) => Err(failure.error),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => read(home),
+        Err(error) => Err(error),
     }
 }

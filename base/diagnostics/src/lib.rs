@@ -16,5 +16,6 @@ pub use diagnostic::{Diagnostic, Fix};
 pub use error::Error;
 pub use registry::Code;
 pub use report::{Location, Report, ReportFix};
-pub use source::{Encoding, Origin, SourceFile};
+pub use sno_text::Encoding;
+pub use source::{Origin, SourceFile};
 pub use span::{FileId, Span};

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
+use sno_text::{BOM, Decoded, Encoding, Invalid};
 
 use crate::{FileId, Location, Span};
 
@@ -46,29 +47,6 @@ impl TryFrom<String> for Origin {
     }
 }
 
-/// How a file's text was stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Encoding {
-    #[default]
-    Utf8,
-    Utf8Bom,
-    Utf16Le,
-    Utf16Be,
-}
-
-impl Encoding {
-    /// Stores `text` in this encoding, byte order mark included.
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
-        match self {
-            Encoding::Utf8 => text.as_bytes().to_vec(),
-            Encoding::Utf8Bom => [b"\xEF\xBB\xBF", text.as_bytes()].concat(),
-            Encoding::Utf16Le => units().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Be => units().flat_map(u16::to_be_bytes).collect(),
-        }
-    }
-}
-
 /// The decoded text of one file. Line ends stay as they were written. A clone shares the text.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -80,19 +58,12 @@ pub struct SourceFile {
     line_starts: OnceLock<Arc<[u32]>>,
 }
 
-/// The first byte or UTF-16 unit that could not be decoded.
-#[derive(Clone, Copy, Debug)]
-struct Invalid {
-    offset: usize,
-    value: u16,
-}
-
 impl SourceFile {
     /// Wraps text that is already decoded, dropping a byte order mark.
     pub fn new(id: FileId, origin: Origin, text: impl Into<String>) -> SourceFile {
         let mut text = text.into();
         let mut encoding = Encoding::Utf8;
-        if text.starts_with('\u{FEFF}') {
+        if text.starts_with(BOM) {
             text.remove(0);
             encoding = Encoding::Utf8Bom;
         }
@@ -109,12 +80,8 @@ impl SourceFile {
     /// Decodes UTF-8, or UTF-16 with a byte order mark. Invalid bytes become U+FFFD, and
     /// [`SourceFile::decoding_error`] names the first.
     pub fn decode(id: FileId, origin: Origin, bytes: &[u8]) -> SourceFile {
-        let (encoding, (text, invalid)) = match bytes {
-            [0xEF, 0xBB, 0xBF, rest @ ..] => (Encoding::Utf8Bom, decode_utf8(rest)),
-            [0xFF, 0xFE, rest @ ..] => (Encoding::Utf16Le, decode_utf16(rest, u16::from_le_bytes)),
-            [0xFE, 0xFF, rest @ ..] => (Encoding::Utf16Be, decode_utf16(rest, u16::from_be_bytes)),
-            _ => (Encoding::Utf8, decode_utf8(bytes)),
-        };
+        let encoding = Encoding::by_bom(bytes);
+        let Decoded { text, invalid } = encoding.decode(bytes);
         SourceFile {
             id,
             origin,
@@ -210,31 +177,4 @@ impl SourceFile {
             std::iter::once(0).chain(later).collect()
         })
     }
-}
-
-fn decode_utf8(bytes: &[u8]) -> (String, Option<Invalid>) {
-    let invalid = str::from_utf8(bytes).err().map(|error| Invalid {
-        offset: error.valid_up_to(),
-        value: bytes[error.valid_up_to()].into(),
-    });
-    (String::from_utf8_lossy(bytes).into_owned(), invalid)
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Option<Invalid>) {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let decoded = char::decode_utf16(pairs.iter().map(|&pair| unit(pair)))
-        .map(|result| result.map_err(|error| error.unpaired_surrogate()))
-        .chain(odd_byte.iter().map(|&byte| Err(u16::from(byte))));
-    let mut text = String::with_capacity(pairs.len());
-    let mut invalid = None;
-    for result in decoded {
-        if let Err(value) = result {
-            invalid.get_or_insert(Invalid {
-                offset: text.len(),
-                value,
-            });
-        }
-        text.push(result.unwrap_or(char::REPLACEMENT_CHARACTER));
-    }
-    (text, invalid)
 }

@@ -1,13 +1,13 @@
 //! A [`Policy`] as it applies to the files of one root.
 
 use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use crate::hard_links::{ClosedLinks, Identity, identity};
+use crate::hard_links::ClosedLinks;
+use crate::os::{self, Identity, identity_at};
 use crate::{Closed, Policy, is_source, keys};
 
 /// Where a path leads, and the symbolic links that it passes on the way.
@@ -78,7 +78,7 @@ impl Guard {
             return Err(Closed::Key(real.to_owned()));
         }
         match file {
-            Some(file) if file.nlink() > 1 => self.check_other_names(root, real, file),
+            Some(file) if os::has_other_names(file) => self.check_other_names(root, real, file),
             _ => Ok(()),
         }
     }
@@ -114,19 +114,18 @@ impl Guard {
 
     /// Folders are compared by identity, since a file system may ignore the case of their names.
     fn is_in_home(&self, root: &Path, real: &Path) -> bool {
-        let identity_of = |path: &Path| path.metadata().ok().map(|found| identity(&found));
         let home = self.home.get_or_init(|| {
             let home = self.policy.home().canonicalize().ok()?;
-            let root = identity_of(root)?;
-            let mut holders = home.ancestors().filter_map(identity_of);
+            let root = identity_at(root)?;
+            let mut holders = home.ancestors().filter_map(identity_at);
             holders.find(|folder| *folder == root)?;
-            identity_of(&home)
+            identity_at(&home)
         });
         if home.is_none() || !real.starts_with(root) {
             return false;
         }
         let mut folders = real.ancestors().take_while(|path| path.starts_with(root));
-        match folders.find(|folder| identity_of(folder) == *home) {
+        match folders.find(|folder| identity_at(folder) == *home) {
             // Sources stay open to a user whose project is `SNO_HOME` itself.
             Some(folder) if folder == root => {
                 let is_sounio = real.extension().is_some_and(|ending| ending == "sio");

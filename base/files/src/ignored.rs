@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+use sno_text::Encoding;
 
 use crate::read_regular;
 
@@ -75,9 +76,10 @@ impl IgnoreRules {
 
 fn read_rules(folder: &Path, file: &Path) -> io::Result<Gitignore> {
     let bytes = read_regular(file, MAX_RULES_BYTES)?;
-    let text = String::from_utf8_lossy(&bytes);
+    // Git reads no other encoding.
+    let text = Encoding::Utf8.decode(&bytes).text;
     let mut builder = GitignoreBuilder::new(folder);
-    for line in text.trim_start_matches('\u{FEFF}').lines() {
+    for line in text.lines() {
         // Git too passes over a pattern that it cannot read.
         builder.add_line(None, line).ok();
     }

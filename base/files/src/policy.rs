@@ -1,11 +1,13 @@
 //! Which files inside a root stay closed, and the user's exceptions.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
+
+use crate::walk::is_hidden;
 
 /// Closes hidden files and folders, private keys and `SNO_HOME`. See [`crate::Root::guarded`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,7 +44,6 @@ impl Policy {
     /// Whether the path has a hidden name that the user has not opened. Opening a folder does not
     /// open what is hidden inside it.
     pub(crate) fn hides(&self, root: &Path, relative: &Path) -> bool {
-        let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
         let mut hidden = relative
             .ancestors()
             .filter(|path| path.file_name().is_some_and(is_hidden));

@@ -4,9 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use rustix::fs::{Mode, OFlags};
-
-use crate::PathProblem;
+use crate::{PathProblem, os};
 
 /// Reads a whole file, refusing a large one before reading any of it.
 pub fn read_bounded(file: File, max_bytes: u64) -> Result<Vec<u8>, PathProblem> {
@@ -31,8 +29,7 @@ pub fn read_regular(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     };
     // Merely opening a device can have effects.
     accept(path.symlink_metadata()?)?;
-    let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::NONBLOCK;
-    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    let file = os::open_unfollowed(path)?;
     let mut bytes = Vec::with_capacity(accept(file.metadata()?)? + 1);
     file.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -1,13 +1,12 @@
 //! Replacing a file's contents and nothing else about it.
 
-use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, AtFlags, CWD, accessat};
 use tempfile::{Builder, NamedTempFile};
 
+use crate::os::{self, copy_attributes, set_mode};
 use crate::root::MAX_LINKS;
 
 /// How the name of all that is half made starts. It may be removed once its writer has gone.
@@ -28,11 +27,31 @@ pub fn replace_if_unchanged(path: &Path, old: &[u8], new: &[u8]) -> io::Result<(
     replace_checked(path, new, PRIVATE, Some(old))
 }
 
+/// For a file of our own that can be made again: puts a new one at `path` in one step.
+///
+/// Nothing of the old one is kept, a symbolic link is replaced and not followed, and the disk is
+/// not waited for.
+pub fn replace_entry(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    let mut draft = empty_draft(path, mode)?;
+    draft.as_file_mut().write_all(bytes)?;
+    // It is closed first, since a program that is open for writing cannot be run.
+    Ok(draft.into_temp_path().persist(path)?)
+}
+
+/// Makes a file that nobody can see half written. Fails with `AlreadyExists` if the name is taken.
+pub fn create_whole(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    let mut draft = empty_draft(path, mode)?;
+    draft.as_file_mut().write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(path)?;
+    Ok(())
+}
+
 /// Writes a file that nobody may read who may not read `original`.
 pub fn write_backup(original: &Path, backup: &Path, bytes: &[u8]) -> io::Result<()> {
     let original = File::open(original)?;
     let draft = draft_for(backup, bytes, PRIVATE)?;
-    if copy_attributes(&original, draft.as_file(), original.metadata()?.mode()).is_err() {
+    if copy_attributes(&original, draft.as_file(), os::mode(&original.metadata()?)).is_err() {
         set_mode(draft.as_file(), PRIVATE)?;
     }
     commit(draft, backup)
@@ -48,7 +67,7 @@ pub fn require_writable(path: &Path) -> io::Result<()> {
     if path.metadata()?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    Ok(accessat(CWD, path, Access::WRITE_OK, AtFlags::EACCESS)?)
+    os::check_write_access(path)
 }
 
 fn replace_checked(path: &Path, bytes: &[u8], mode: u32, old: Option<&[u8]>) -> io::Result<()> {
@@ -64,7 +83,7 @@ fn replace_checked(path: &Path, bytes: &[u8], mode: u32, old: Option<&[u8]>) -> 
     };
     require_writable(path)?;
     let target = follow_links(path);
-    let mut kept_mode = found.mode();
+    let mut kept_mode = os::mode(&found);
     if mode & RUNS != 0 && kept_mode & RUNS == 0 {
         // Whoever may read it may run it.
         kept_mode |= (kept_mode >> 2) & RUNS;
@@ -89,7 +108,7 @@ fn successor(
     bytes: &[u8],
     mode: u32,
 ) -> io::Result<Option<NamedTempFile>> {
-    if found.nlink() > 1 {
+    if os::has_other_names(found) {
         return Ok(None);
     }
     let old = File::open(target)?;
@@ -107,12 +126,13 @@ fn overwrite(target: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let old = fs::read(target)?;
     let copy = safety_copy(target, &old)?;
     let fill = |bytes: &[u8]| {
-        file.write_all_at(bytes, 0)?;
+        (&file).rewind()?;
+        (&file).write_all(bytes)?;
         file.set_len(bytes.len() as u64)?;
         file.sync_all()
     };
     let written = fill(bytes).and_then(|()| {
-        if file.metadata()?.mode() & RUNS != mode & RUNS {
+        if os::mode(&file.metadata()?) & RUNS != mode & RUNS {
             set_mode(&file, mode)?;
         }
         Ok(())
@@ -146,14 +166,16 @@ fn safety_copy(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 
 /// The new contents, beside the file. They are removed unless they are committed.
 fn draft_for(target: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
-    let mut draft = Builder::new()
-        .prefix(DRAFT_PREFIX)
-        .permissions(Permissions::from_mode(mode))
-        .tempfile_in(folder_of(target))
-        // The draft's own name would only confuse.
-        .map_err(|error| error.kind())?;
+    let mut draft = empty_draft(target, mode).map_err(|error| error.kind())?;
     draft.as_file_mut().write_all(bytes)?;
     Ok(draft)
+}
+
+fn empty_draft(target: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let create = |path: &Path| os::create_new(path, mode);
+    Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder_of(target), create)
 }
 
 fn commit(draft: NamedTempFile, target: &Path) -> io::Result<()> {
@@ -173,71 +195,4 @@ pub fn follow_links(path: &Path) -> PathBuf {
     let next = |path: &PathBuf| Some(folder_of(path).join(path.read_link().ok()?));
     let chain = std::iter::successors(Some(path.to_owned()), next);
     chain.take(MAX_LINKS + 1).last().unwrap_or_default()
-}
-
-fn set_mode(file: &File, mode: u32) -> io::Result<()> {
-    file.set_permissions(Permissions::from_mode(mode))
-}
-
-/// The mode comes last: with an ACL its group bits are the mask, which alone would admit the group.
-fn copy_attributes(from: &File, to: &File, mode: u32) -> io::Result<()> {
-    let (old, new) = (from.metadata()?, to.metadata()?);
-    if (old.uid(), old.gid()) != (new.uid(), new.gid()) {
-        fchown(to, Some(old.uid()), Some(old.gid()))?;
-    }
-    copy_extended_attributes(from, to)?;
-    set_mode(to, mode)
-}
-
-/// On Linux the ACL is one of them.
-#[cfg(not(target_os = "macos"))]
-fn copy_extended_attributes(from: &File, to: &File) -> io::Result<()> {
-    use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fremovexattr, fsetxattr};
-    use rustix::io::Errno;
-
-    /// The kernel's limit on a value, and on the list of names.
-    const MAX_BYTES: usize = 64 << 10;
-    /// These vouch for the old contents, and any write ends them.
-    const OF_CONTENTS: [&[u8]; 3] = [b"security.capability", b"security.ima", b"security.evm"];
-
-    let attributes = |file: &File| -> io::Result<Vec<(Vec<u8>, Vec<u8>)>> {
-        let (mut names, mut value) = (vec![0; MAX_BYTES], vec![0; MAX_BYTES]);
-        let length = match flistxattr(file, &mut names[..]) {
-            Err(Errno::NOTSUP) => 0,
-            listed => listed?,
-        };
-        let mut found = Vec::new();
-        for name in names[..length].split(|&byte| byte == 0) {
-            if !name.is_empty() && !OF_CONTENTS.contains(&name) {
-                let length = fgetxattr(file, name, &mut value[..])?;
-                found.push((name.to_vec(), value[..length].to_vec()));
-            }
-        }
-        Ok(found)
-    };
-    // A new file may have got an ACL from its folder, and a label from the system.
-    let (wanted, inherited) = (attributes(from)?, attributes(to)?);
-    for (name, _) in &inherited {
-        if !wanted.iter().any(|(kept, _)| kept == name) {
-            fremovexattr(to, &name[..])?;
-        }
-    }
-    for (name, value) in wanted.iter().filter(|one| !inherited.contains(one)) {
-        fsetxattr(to, &name[..], value, XattrFlags::empty())?;
-    }
-    Ok(())
-}
-
-#[cfg(target_os = "macos")]
-#[allow(unsafe_code)]
-fn copy_extended_attributes(from: &File, to: &File) -> io::Result<()> {
-    use std::os::fd::AsRawFd;
-
-    let (from, to) = (from.as_raw_fd(), to.as_raw_fd());
-    let what = libc::COPYFILE_ACL | libc::COPYFILE_XATTR;
-    // SAFETY: both descriptors are open, and a null state asks for the defaults.
-    match unsafe { libc::fcopyfile(from, to, std::ptr::null_mut(), what) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
 }

@@ -4,26 +4,21 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::io::{self, Read, Seek};
-use std::os::fd::OwnedFd;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use rustix::fs::{Mode, OFlags};
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
+use cap_std::fs::OpenOptions;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::guard::{Guard, Route};
-use crate::{Closed, PathError, PathProblem, Policy, read_bounded};
+use crate::{Closed, PathError, PathProblem, Policy, os, read_bounded};
 
 /// As many symbolic links as Linux follows in one path.
 pub(crate) const MAX_LINKS: usize = 40;
 const MAX_PATH_BYTES: usize = 4096;
 /// How much is searched for a key in a file that is not read whole.
 const SEARCHED_BYTES: u64 = 1 << 20;
-/// Opens a folder only to pass through it, which on Linux needs no right to list it.
-#[cfg(target_os = "linux")]
-const PASS_THROUGH: OFlags = OFlags::DIRECTORY.union(OFlags::PATH);
-#[cfg(not(target_os = "linux"))]
-const PASS_THROUGH: OFlags = OFlags::DIRECTORY;
 
 /// A folder that paths cannot leave, by `..`, by being absolute, or through a symbolic link.
 #[derive(Clone, Debug)]
@@ -89,7 +84,7 @@ impl Root {
         max_bytes: u64,
     ) -> Result<(PathBuf, Vec<u8>), PathError> {
         self.at(path.as_ref(), |route| {
-            let file = self.open_resolved(&route.real, OFlags::RDONLY)?;
+            let file = self.open_resolved(&route.real, OpenOptions::new().read(true))?;
             let found = file.metadata()?;
             let bytes = read_bounded(file, max_bytes)?;
             self.check_file(&route, Some(&found), &bytes)?;
@@ -110,7 +105,8 @@ impl Root {
                 Err(PathProblem::NotFound) => self.check_file(&route, None, &[])?,
                 Err(problem) => return Err(problem),
             }
-            self.open_resolved(&route.real, OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC)
+            let mut options = OpenOptions::new();
+            self.open_resolved(&route.real, options.write(true).create(true).truncate(true))
         })
     }
 
@@ -163,7 +159,7 @@ impl Root {
     }
 
     fn open_checked(&self, route: &Route) -> Result<File, PathProblem> {
-        let mut file = self.open_resolved(&route.real, OFlags::RDONLY)?;
+        let mut file = self.open_resolved(&route.real, OpenOptions::new().read(true))?;
         let mut start = Vec::new();
         (&file).take(SEARCHED_BYTES).read_to_end(&mut start)?;
         self.check_file(route, Some(&file.metadata()?), &start)?;
@@ -171,26 +167,23 @@ impl Root {
         Ok(file)
     }
 
-    /// Opens a regular file at a path that [`Root::route`] gave. No link is followed, so one that
-    /// has appeared since cannot lead outside.
-    fn open_resolved(&self, path: &Path, access: OFlags) -> Result<File, PathProblem> {
+    /// Opens a regular file at a path that [`Root::route`] gave.
+    ///
+    /// No link is followed, should one have appeared since. Given the whole path, cap-std would
+    /// follow one that stays inside, and that could lead to a closed file. So it gets a name at a time.
+    fn open_resolved(&self, path: &Path, options: &mut OpenOptions) -> Result<File, PathProblem> {
         // Merely opening a device or a FIFO can have effects.
         if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) {
             return Err(PathProblem::NotAFile);
         }
         let mut names = self.relative(path).iter();
         let name = names.next_back().ok_or(PathProblem::NotAFile)?;
-        let guarded = OFlags::CLOEXEC | OFlags::NOFOLLOW;
-        let as_folder = guarded | PASS_THROUGH;
-        let as_file = guarded | access | OFlags::NONBLOCK | OFlags::NOCTTY;
-        let open = || -> rustix::io::Result<OwnedFd> {
-            let mut folder = rustix::fs::open(self.path(), as_folder, Mode::empty())?;
-            for name in names {
-                folder = rustix::fs::openat(&folder, name, as_folder, Mode::empty())?;
-            }
-            rustix::fs::openat(&folder, name, as_file, Mode::from_raw_mode(0o666))
-        };
-        let file = File::from(open().map_err(io::Error::from)?);
+        let mut folder = os::open_root(self.path())?;
+        for name in names {
+            folder = folder.open_dir_nofollow(name)?;
+        }
+        os::never_wait(options.follow(FollowSymlinks::No));
+        let file = folder.open_with(name, options)?.into_std();
         if !file.metadata()?.is_file() {
             return Err(PathProblem::NotAFile);
         }
@@ -221,7 +214,7 @@ fn follow(start: &Path, path: &Path) -> io::Result<Route> {
         if let Ok(target) = fs::read_link(&resolved) {
             links.push(resolved.clone());
             if links.len() > MAX_LINKS {
-                return Err(rustix::io::Errno::LOOP.into());
+                return Err(os::too_many_links());
             }
             resolved.pop();
             push_parts(&mut pending, &target);

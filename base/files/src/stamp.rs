@@ -1,16 +1,14 @@
 //! Telling that a file has changed without reading it.
 
-use std::hash::BuildHasher;
-use std::os::fd::AsFd;
 use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 
-use rustc_hash::FxBuildHasher;
-use rustix::fs::{AtFlags, CWD, statat};
 use serde::{Deserialize, Serialize};
 
+use crate::os::{self, Status};
+
 /// File times move in ticks, and a second write in the same tick would leave no trace.
-const FINE_TICK: Duration = Duration::from_millis(50);
+pub(crate) const FINE_TICK: Duration = Duration::from_millis(50);
 const COARSE_TICK: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,27 +20,29 @@ pub enum Stamp {
 }
 
 impl Stamp {
+    /// A symbolic link has a stamp of its own.
     pub fn of_path(path: &Path) -> Stamp {
-        Stamp::within(CWD, path)
+        Stamp::of(os::status(path).as_ref())
     }
 
-    /// Of a file in an open folder, which spares the system most of the look-up.
-    pub fn within(folder: impl AsFd, name: &Path) -> Stamp {
-        let Ok(file) = statat(folder, name, AtFlags::SYMLINK_NOFOLLOW) else {
+    /// Of the file that symbolic links lead to.
+    pub fn of_target(path: &Path) -> Stamp {
+        Stamp::of(os::status_of_target(path).as_ref())
+    }
+
+    pub(crate) fn of(file: Option<&Status>) -> Stamp {
+        let Some(file) = file else {
             return Stamp::Absent;
         };
-        let changed = Duration::new(file.st_ctime.max(0) as u64, file.st_ctime_nsec as u32);
-        let now = SystemTime::now().duration_since(UNIX_EPOCH);
-        let tick = match file.st_ctime_nsec {
+        let tick = match file.change_time.subsec_nanos() {
             0 => COARSE_TICK,
             _ => FINE_TICK,
         };
-        if now.unwrap_or_default().abs_diff(changed) < tick {
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default();
+        if now.abs_diff(file.change_time) < tick {
             return Stamp::Unsettled;
         }
-        // The change time gives away an edit after which the modification time was put back.
-        let modified = (file.st_mtime, file.st_mtime_nsec);
-        Stamp::Settled(FxBuildHasher.hash_one((file.st_ino, file.st_size, modified, changed)))
+        Stamp::Settled(file.digest)
     }
 
     /// Whether what was read under this stamp is still what is there.

@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
-use notify::{RecursiveMode, Watcher};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use sno_files::Watch;
 use sno_syntax::Code;
 use sno_toolchain::{Reach, Toolchain};
 
@@ -54,23 +54,23 @@ pub fn run(args: &Args) -> Status {
 }
 
 fn watch(args: &Args, toolchain: &Toolchain) -> io::Result<()> {
-    let [stopped, touched] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
+    let stopped = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         signal_hook::flag::register(signal, stopped.clone())?;
     }
-    let mut watcher = watcher(touched.clone());
+    // Without one, polling alone finds the changes.
+    let mut watch = Watch::new(&args.file);
     let mut seen = None;
     let mut running = None;
     loop {
         let now = snapshot(toolchain, &args.file);
+        if let Some(watch) = &mut watch {
+            // A save often replaces the file, which would end a watch on the file itself.
+            let folders = now.keys().filter_map(|file| file.parent());
+            let folders = folders.filter(|folder| folder.is_absolute());
+            watch.cover(folders.map(Path::to_owned).collect());
+        }
         if seen.as_ref() != Some(&now) {
-            let is_new =
-                |file: &&PathBuf| seen.iter().all(|old: &Snapshot| !old.contains_key(*file));
-            let folders = now.keys().filter(is_new).filter_map(|file| file.parent());
-            if let Some(watcher) = &mut watcher {
-                // A save often replaces the file, which would end a watch on the file itself.
-                folders.for_each(|folder| drop(watcher.watch(folder, RecursiveMode::NonRecursive)));
-            }
             drop(running.take());
             running = Some(Running::start(args)?);
             seen = Some(now);
@@ -83,22 +83,14 @@ fn watch(args: &Args, toolchain: &Toolchain) -> io::Result<()> {
                 return Ok(());
             }
             running.take_if(Running::has_ended);
-            match touched.swap(false, Ordering::Relaxed) {
-                false if saving => break,
-                is_touched => saving |= is_touched,
+            let events = watch.as_ref().map(Watch::take_events);
+            if !events.unwrap_or_default().is_empty() {
+                saving = true;
+            } else if saving {
+                break;
             }
         }
     }
-}
-
-/// Without one, polling alone finds the changes.
-fn watcher(touched: Arc<AtomicBool>) -> Option<impl Watcher> {
-    let notice = move |event: notify::Result<notify::Event>| {
-        if !event.is_ok_and(|event| event.kind.is_access()) {
-            touched.store(true, Ordering::Relaxed);
-        }
-    };
-    notify::recommended_watcher(notice).ok()
 }
 
 fn snapshot(toolchain: &Toolchain, path: &Path) -> Snapshot {

@@ -87,7 +87,7 @@ fn id_in(body: &[u8]) -> Option<String> {
     struct Created {
         id: Value,
     }
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let body = sno_text::Encoding::Utf8.skip_bom(body);
     // An array would fill the struct too.
     let body = Some(body.trim_ascii_start()).filter(|body| body.starts_with(b"{"))?;
     let id = match serde_json::from_slice::<Created>(body).ok()?.id {

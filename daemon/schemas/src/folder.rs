@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use sno_config::GivenPath;
-use sno_files::{PathProblem, Policy, Root};
-use walkdir::WalkDir;
+use sno_files::{PathProblem, Policy, Root, Walk};
 
 /// How many files and folders one listing looks at.
 const MAX_ENTRIES: usize = 20_000;
@@ -84,10 +83,11 @@ impl Folder {
     /// Opens a file that was found or listed.
     pub(crate) fn open(&self, relative: &str) -> io::Result<File> {
         let path = self.path.join(relative);
-        let Some(root) = self.guarded() else {
-            return File::open(path);
+        let opened = match self.guarded() {
+            Some(root) => root.open(path),
+            None => Root::new(&self.path)?.open(relative),
         };
-        root.open(path).map_err(|error| match error.problem {
+        opened.map_err(|error| match error.problem {
             PathProblem::Io(cause) => cause,
             problem => io::Error::other(sno_files::PathError::new(relative.as_ref(), problem)),
         })
@@ -129,38 +129,44 @@ impl Folder {
 
     /// The real path of a regular file, which no symbolic link may lead out of the folder.
     pub(crate) fn file(&self, relative: &str) -> Result<PathBuf, Missing> {
-        if self.is_hidden(&self.path.join(relative)) {
+        let path = self.path.join(relative);
+        if self.is_hidden(&path) {
             return Err(Missing::Outside);
         }
-        let real = |path: &Path| path.canonicalize().map_err(|_| Missing::NotFound);
-        let file = real(&self.path.join(relative))?;
-        if !file.starts_with(real(&self.path)?) {
-            Err(Missing::Outside)
-        } else if file.is_file() {
-            Ok(file)
-        } else {
-            Err(Missing::NotFound)
+        if !path.exists() {
+            return Err(Missing::NotFound);
+        }
+        let root = Root::new(&self.path).map_err(|_| Missing::NotFound)?;
+        match root.locate(relative).map_err(|error| error.problem) {
+            Ok(file) if file.is_file() => Ok(file),
+            Err(PathProblem::Outside) => Err(Missing::Outside),
+            _ => Err(Missing::NotFound),
         }
     }
 
     /// The `.json` files that [`Folder::file`] accepts, down to `depth`.
     pub(crate) fn list(&self, depth: usize) -> Listing {
         let mut listing = Listing::default();
-        let walk = WalkDir::new(&self.path).min_depth(1).max_depth(depth);
-        let mut entries = walk.sort_by_file_name().into_iter().flatten();
-        for entry in entries.by_ref().take(MAX_ENTRIES) {
-            let relative = entry.path().strip_prefix(&self.path).ok();
-            if entry.file_type().is_dir() {
-                listing.folders.push(entry.into_path());
-            } else if let Some(relative) = relative.and_then(Path::to_str)
+        let mut walk = Walk::all(&self.path);
+        for _ in 0..MAX_ENTRIES {
+            let Some(entry) = walk.next() else {
+                break;
+            };
+            let path = self.path.join(&entry.path);
+            if entry.kind.is_dir() {
+                if entry.path.iter().count() >= depth {
+                    walk.skip_folder();
+                }
+                listing.folders.push(path);
+            } else if let Some(relative) = entry.path.to_str()
                 && relative.ends_with(".json")
-                && (entry.file_type().is_file() || self.file(relative).is_ok())
-                && !self.is_hidden(entry.path())
+                && (entry.kind.is_file() || self.file(relative).is_ok())
+                && !self.is_hidden(&path)
             {
                 listing.files.push(relative.to_owned());
             }
         }
-        listing.truncated = entries.next().is_some();
+        listing.truncated = walk.next().is_some();
         listing.files.sort_by_key(|file| file.matches('/').count());
         listing
     }

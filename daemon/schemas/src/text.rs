@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use jsonschema::json::JsonText;
 use serde_json::Value;
 use sno_diagnostics::Code;
+use sno_text::{Encoding, trim_boms};
 
 use crate::reply::Failure;
 use crate::value::tree;
@@ -73,49 +74,13 @@ pub fn read(file: io::Result<impl Read>) -> Result<String, FileError> {
         let cause = format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20);
         return Err(FileError::Unreadable(io::Error::other(cause)));
     }
-    let (mut text, complete) = decode(&bytes);
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    if complete {
-        Ok(text)
-    } else {
+    let decoded = Encoding::sniff(&bytes).decode(&bytes);
+    if let Some(invalid) = decoded.invalid {
+        let before = trim_boms(&decoded.text[..invalid.offset]);
         let cause = "the text is neither UTF-8 nor UTF-16; save it as UTF-8";
-        Err(FileError::after(&text, cause))
+        return Err(FileError::after(before, cause));
     }
-}
-
-/// As much as can be decoded, and whether that is all. JSON starts with an ASCII character, so its
-/// zero bytes give the encoding away when there is no mark.
-fn decode(bytes: &[u8]) -> (String, bool) {
-    let utf32 = |unit: fn([u8; 4]) -> u32| {
-        let (units, rest) = bytes.as_chunks();
-        collect(units.iter().map(|&u| char::from_u32(unit(u))), rest)
-    };
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (units, rest) = bytes.as_chunks();
-        let characters = char::decode_utf16(units.iter().map(|&u| unit(u)));
-        collect(characters.map(Result::ok), rest)
-    };
-    match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => utf32(u32::from_le_bytes),
-        [0, 0, ..] => utf32(u32::from_be_bytes),
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes),
-        _ => {
-            let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-            (valid.to_owned(), valid.len() == bytes.len())
-        }
-    }
-}
-
-fn collect(characters: impl Iterator<Item = Option<char>>, rest: &[u8]) -> (String, bool) {
-    let mut text = String::new();
-    for character in characters {
-        match character {
-            Some(character) => text.push(character),
-            None => return (text, false),
-        }
-    }
-    (text, rest.is_empty())
+    Ok(trim_boms(&decoded.text).to_owned())
 }
 
 pub fn parse(text: &str) -> Result<Value, FileError> {

@@ -1,10 +1,11 @@
 //! A package's files, held in memory so that all is checked before anything is written.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
+use sno_files::{Entry, Walk};
 use sno_syntax::Code;
 
 use crate::selection::{Omission, Purpose, Selection};
@@ -27,7 +28,7 @@ impl Contents {
     pub fn read(folder: &Path) -> Result<Self> {
         require_manifest(folder)?;
         let mut contents = Self::default();
-        contents.read_below(folder, Path::new(""), None)?;
+        contents.read_below(folder, None)?;
         Ok(contents)
     }
 
@@ -36,29 +37,28 @@ impl Contents {
         require_manifest(folder)?;
         let selection = Selection::new(folder, store, purpose)?;
         let mut contents = Self::default();
-        contents.read_below(folder, Path::new(""), Some(&selection))?;
+        contents.read_below(folder, Some(selection))?;
         Ok(contents)
     }
 
     /// Archives and registries that were packed into the folder are left out.
-    fn read_below(
-        &mut self,
-        folder: &Path,
-        relative: &Path,
-        selection: Option<&Selection>,
-    ) -> Result<()> {
-        let failed = |cause| Error::io("read", folder, cause);
-        for entry in fs::read_dir(folder).map_err(failed)? {
-            let entry = entry.map_err(failed)?;
-            let (path, inner) = (entry.path(), relative.join(entry.file_name()));
-            let kind = entry.file_type().map_err(failed)?;
-            if is_left_out(&entry.file_name().to_string_lossy()) || crate::registry::is_at(&path) {
-                continue;
+    fn read_below(&mut self, folder: &Path, selection: Option<Selection>) -> Result<()> {
+        // One for each folder on the way to an entry.
+        let mut selections = Vec::from_iter(selection);
+        let mut walk = Walk::all(folder);
+        while let Some(Entry { path: inner, kind }) = walk.next() {
+            selections.truncate(inner.iter().count());
+            let selection = selections.last();
+            let path = folder.join(&inner);
+            let name = inner.file_name().unwrap_or_default().to_string_lossy();
+            if is_left_out(&name) || crate::registry::is_at(&path) {
+                walk.skip_folder();
             } else if selection.is_some_and(|it| it.ignores(&inner, kind)) {
+                walk.skip_folder();
                 self.omitted.insert(inner, Omission::Ignored);
             } else if kind.is_dir() {
                 let inside = selection.map(|it| it.entering(&inner)).transpose()?;
-                self.read_below(&path, &inner, inside.as_ref())?;
+                selections.extend(inside);
             } else if kind.is_file() {
                 let bytes = disk::read(&path, MAX_BYTES)?;
                 if selection.is_some_and(|it| it.is_secret(&inner, &bytes)) {
@@ -70,7 +70,10 @@ impl Contents {
                 return Err(not_a_file(&inner));
             }
         }
-        Ok(())
+        match walk.into_failure() {
+            Some((folder, cause)) => Err(Error::io("read", &folder, cause)),
+            None => Ok(()),
+        }
     }
 
     /// Whether `installed` has just these files. It may also have those that were omitted here.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use sno_files::Root;
 use sno_syntax::Code;
 use toml_edit::{DocumentMut, TableLike};
 
@@ -20,9 +21,13 @@ impl Project {
         let root = root.filter(|root| folder.starts_with(root));
         let is_inside = |path: &Path| root.is_none_or(|root| path.starts_with(root));
         let folders = folder.ancestors().take_while(|folder| is_inside(folder));
-        let mut manifests =
-            folders.filter_map(|folder| folder.join(MANIFEST_FILE).canonicalize().ok());
-        let manifest_path = manifests.find(|path| is_inside(path))?;
+        let resolve = |path: PathBuf| match root {
+            Some(root) if path.exists() => Root::from_resolved(root).locate(path).ok(),
+            Some(_) => None,
+            None => path.canonicalize().ok(),
+        };
+        let mut manifests = folders.map(|folder| folder.join(MANIFEST_FILE));
+        let manifest_path = manifests.find_map(resolve)?;
         Some(Self { manifest_path })
     }
 

@@ -10,10 +10,8 @@ mod outline;
 mod source;
 mod units;
 pub mod views;
-mod walk;
 
 pub use budget::Fitted;
 pub use index::{Project, Projects};
 pub use outline::Types;
 pub use source::{Language, Source};
-pub use walk::{Entry, Walk};

@@ -51,9 +51,13 @@ pub struct Source {
 }
 
 impl Source {
-    /// Decodes as the compiler does. `None` for a file that is not text.
+    /// `None` for a file that is not text. A Synoema source is decoded as the compiler does it.
     pub fn decode(language: Language, bytes: &[u8]) -> Option<Source> {
-        let file = SourceFile::decode(FileId::default(), Origin::User, bytes);
+        let (id, origin) = (FileId::default(), Origin::User);
+        let file = match language {
+            Language::Synoema => SourceFile::decode(id, origin, bytes),
+            _ => SourceFile::new(id, origin, sno_text::decode_legacy(bytes)),
+        };
         let text = file.text().as_bytes();
         if text.contains(&0) {
             return None;

@@ -3,9 +3,9 @@
 //! A file is named by its own hash, so one that was changed is never handed out. A link beside it,
 //! named by a hash of the sources, the recipe and this executable, finds it again.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
-use std::os::unix::fs::{OpenOptionsExt, symlink};
+use std::fs;
+use std::io;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -78,17 +78,10 @@ impl Toolchain {
         if before == 0 || before / BYTES_BETWEEN_TRIMS != (before + counted) / BYTES_BETWEEN_TRIMS {
             trim(&home.join(FOLDER), MAX_BYTES - BYTES_BETWEEN_TRIMS);
         }
-        let draft = path.with_extension(format!("{}-{before}.part", std::process::id()));
         let mode = if ending.is_empty() { 0o755 } else { 0o644 };
-        let write = || {
-            let mut options = OpenOptions::new();
-            options.write(true).create(true).truncate(true).mode(mode);
-            options.open(&draft)?.write_all(&bytes)?;
-            fs::rename(&draft, &path)
-        };
+        let write = || sno_files::replace_entry(&path, &bytes, mode);
         let written = write().or_else(|_| home.create_dir(FOLDER).and_then(|_| write()));
         written.map_err(|error: io::Error| {
-            fs::remove_file(&draft).ok();
             Report::error(
                 Code::IoError,
                 format!("Cannot write {}: {error}", path.display()),

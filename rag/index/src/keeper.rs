@@ -51,7 +51,7 @@ fn tend_project(shared: &Shared, open: &OpenProject) -> Result<bool> {
     let mut project = shared.enter(open);
     if project.is_due() {
         let library = shared.library(&Unobserved)?;
-        project.refresh(true, library.embedder.as_ref(), &Unobserved)?;
+        project.current(library.embedder.as_ref(), &Unobserved)?;
     }
     let Some(index) = &mut project.index else {
         return Ok(false);

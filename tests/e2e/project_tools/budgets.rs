@@ -82,7 +82,7 @@ fn on_this_repository_as_a_whole() {
 fn on_every_source_file_of_this_repository() {
     let fixture = Fixture::new();
     let mut client = client_at(&fixture, &repository());
-    let paths = sno_project::Walk::new(&repository())
+    let paths = sno_files::Walk::project(&repository())
         .files()
         .map(|it| it.display().to_string());
     let sources: Vec<String> = paths

@@ -142,7 +142,7 @@ fn the_files_are_those_that_git_lists() {
     );
     fixture.write("part/a/.gitignore", "!local.rs\ngen/\n!gen/main.rs\n");
     let listed = git(&["ls-files", "--others", "--exclude-standard", "*.rs"]);
-    let mut walked: Vec<String> = sno_project::Walk::new(&root)
+    let mut walked: Vec<String> = sno_files::Walk::project(&root)
         .files()
         .map(|it| it.display().to_string())
         .collect();

@@ -29,7 +29,7 @@ impl Checkout {
     fn new() -> Checkout {
         let (fixture, original) = (Fixture::new(), repository());
         let wanted = ["lang", "iot/verify", "docs", "tests/language/cases"];
-        for path in sno_project::Walk::new(&original).files() {
+        for path in sno_files::Walk::project(&original).files() {
             if wanted.iter().any(|folder| path.starts_with(folder)) {
                 fixture.write(&path, fs::read(original.join(&path)).unwrap());
             }
@@ -86,7 +86,7 @@ impl Checkout {
     fn assert_names_every_file_with(&mut self, task: &str, variants: &[&str]) {
         let steps = self.steps(task);
         let mut count = 0;
-        for path in sno_project::Walk::new(self.fixture.root()).files() {
+        for path in sno_files::Walk::project(self.fixture.root()).files() {
             let text = fs::read_to_string(self.fixture.root().join(&path)).unwrap_or_default();
             if variants.iter().all(|variant| text.contains(variant))
                 && !path.iter().any(|it| it == "tests")

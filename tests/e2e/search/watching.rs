@@ -186,6 +186,6 @@ fn skipped_folders_take_no_watches() {
     let described: String = descriptors
         .flat_map(|entry| fs::read_to_string(entry.unwrap().path()))
         .collect();
-    // The root, `src`, and the index's own folder.
-    assert_eq!(described.matches("inotify wd:").count(), 3);
+    // The root and `src`.
+    assert_eq!(described.matches("inotify wd:").count(), 2);
 }

@@ -123,3 +123,21 @@ fn another_user_who_may_write_does_not_become_the_owner() {
         assert_eq!(attributes(&file), before);
     }
 }
+
+#[test]
+fn our_own_files_take_the_place_of_a_link_or_of_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let [target, link] = ["target", "link"].map(|name| folder.path().join(name));
+    sno_files::create_whole(&target, b"first", 0o600).unwrap();
+    let second = sno_files::create_whole(&target, b"second", 0o600);
+    assert_eq!(
+        second.unwrap_err().kind(),
+        std::io::ErrorKind::AlreadyExists
+    );
+    symlink(&target, &link).unwrap();
+    sno_files::replace_entry(&link, b"new", 0o700).unwrap();
+    assert_eq!(fs::read(&target).unwrap(), b"first");
+    assert_eq!(fs::read(&link).unwrap(), b"new");
+    assert_eq!(link.metadata().unwrap().mode() & 0o777, 0o700);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}

@@ -78,3 +78,11 @@ fn only_regular_files_of_a_modest_size_are_read() {
     assert_eq!(refusal(&root, "a\0b"), "io_error");
     assert_eq!(refusal(&Root::new("/dev").unwrap(), "zero"), "not_a_file");
 }
+
+#[test]
+fn a_root_that_has_become_a_link_leads_nowhere() {
+    let (folder, root) = project();
+    fs::rename(root.path(), folder.path().join("moved")).unwrap();
+    symlink("project-secrets", root.path()).unwrap();
+    assert_eq!(refusal(&root, "key"), "not_found");
+}

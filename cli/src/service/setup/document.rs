@@ -8,8 +8,6 @@ use sno_syntax::Code;
 use super::{Client, ENTRY, Entry};
 use crate::service::{Error, Result};
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
-
 pub struct Format {
     /// The whole file as data, or what is wrong with it and where.
     pub parse: fn(&str) -> std::result::Result<Value, String>,
@@ -33,7 +31,8 @@ impl<'a> Document<'a> {
             _ => super::json::FORMAT,
         };
         let section = client.section();
-        let data = (format.parse)(without_mark(text)).map_err(|cause| unusable(path, &cause))?;
+        let data =
+            (format.parse)(sno_text::trim_boms(text)).map_err(|cause| unusable(path, &cause))?;
         if !data.is_object() {
             return Err(unusable(path, "it must hold one object"));
         }
@@ -60,7 +59,7 @@ impl<'a> Document<'a> {
         if self.entry() == wanted.as_ref() {
             return Ok(self.text.to_owned());
         }
-        let body = without_mark(self.text);
+        let body = sno_text::trim_boms(self.text);
         let (lines, crlf_lines) = (body.matches('\n').count(), body.matches("\r\n").count());
         let old = self.entry().unwrap_or(&Value::Null);
         let mut edited = (self.format.edit)(body, self.section, old, entry).unwrap_or_default();
@@ -87,11 +86,7 @@ impl<'a> Document<'a> {
 }
 
 pub fn is_plain_json(text: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(without_mark(text)).is_ok()
-}
-
-fn without_mark(text: &str) -> &str {
-    text.trim_start_matches(BYTE_ORDER_MARK)
+    serde_json::from_str::<serde::de::IgnoredAny>(sno_text::trim_boms(text)).is_ok()
 }
 
 fn unusable(path: &Path, cause: &str) -> Error {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sno_project::Walk;
+use sno_files::Walk;
 use sno_toolchain::{Root, shorten};
 
 use crate::tool::{Call, Resource, ResourceText};
@@ -68,7 +68,7 @@ fn library_module(call: &Call, root: &Root, name: &str) -> Option<ResourceText> 
 
 fn examples(root: &Root, code: &str) -> String {
     let code = code[..code.floor_char_boundary(40)].to_ascii_uppercase();
-    let files = Walk::new(root.path()).files().take(MAX_SEARCHED);
+    let files = Walk::project(root.path()).files().take(MAX_SEARCHED);
     let mut tests = files
         .filter(|path| path.extension().is_some_and(|ending| ending == "sio"))
         .filter_map(|path| Some((text_of(root, &path)?, path)))
@@ -98,11 +98,7 @@ fn examples(root: &Root, code: &str) -> String {
 
 /// Whether a file is a compile-fail test with the code, as a whole word, in one of its markers.
 fn expects(text: &str, path: &Path, code: &str) -> bool {
-    let lines = text
-        .trim_start_matches('\u{FEFF}')
-        .lines()
-        .take(MARKED_LINES)
-        .map(str::trim);
+    let lines = text.lines().take(MARKED_LINES).map(str::trim);
     let markers = lines.filter_map(|line| line.strip_prefix("//@").or(line.strip_prefix("--@")));
     let must_fail = |marker: &str| {
         ["compile-fail", "error-pattern"]
@@ -118,5 +114,5 @@ fn expects(text: &str, path: &Path, code: &str) -> bool {
 
 fn text_of(root: &Root, path: &Path) -> Option<String> {
     let (_, bytes) = root.read(path, MAX_FILE_BYTES).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+    Some(sno_text::decode_legacy(&bytes).into_owned())
 }

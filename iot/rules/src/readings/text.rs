@@ -1,21 +1,17 @@
 //! Turns a file's bytes into text with `\n` line ends, as a stream.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
+
+use sno_text::{Encoding, Transcoder};
 
 /// A longer row most likely has a quote that is never closed.
 pub(super) const MAX_ROW_BYTES: usize = 1 << 20;
 const CHUNK_BYTES: u64 = 32 << 10;
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    /// UTF-8, or one byte a character. Either keeps digits and delimiters as they are.
-    Bytes,
-    Utf16(fn([u8; 2]) -> u16),
-}
-
 pub(super) struct Text<R> {
     source: BufReader<R>,
-    encoding: Encoding,
+    transcoder: Transcoder,
     /// Decoded, and read up to `position`.
     ready: Vec<u8>,
     position: usize,
@@ -30,20 +26,13 @@ pub(super) struct Text<R> {
 impl<R: Read> Text<R> {
     pub fn new(source: R) -> io::Result<Text<R>> {
         let mut source = BufReader::new(source);
-        let little = Encoding::Utf16(u16::from_le_bytes);
-        let big = Encoding::Utf16(u16::from_be_bytes);
-        let (encoding, mark_bytes) = match source.fill_buf()? {
-            [0xEF, 0xBB, 0xBF, ..] => (Encoding::Bytes, 3),
-            [0xFF, 0xFE, ..] => (little, 2),
-            [0xFE, 0xFF, ..] => (big, 2),
-            [1..=255, 0, 1..=255, 0, ..] => (little, 0),
-            [0, 1..=255, 0, 1..=255, ..] => (big, 0),
-            _ => (Encoding::Bytes, 0),
-        };
-        source.consume(mark_bytes);
+        let start = source.fill_buf()?;
+        let encoding = Encoding::sniff(start);
+        let bom_bytes = start.len() - encoding.skip_bom(start).len();
+        source.consume(bom_bytes);
         Ok(Text {
             source,
-            encoding,
+            transcoder: Transcoder::new(encoding),
             ready: Vec::new(),
             position: 0,
             last: b'\n',
@@ -74,9 +63,8 @@ impl<R: Read> Text<R> {
                 return Ok(false);
             }
             chunk.push(b'\n');
-        } else if let Encoding::Utf16(unit) = self.encoding {
-            let units: Vec<u16> = chunk.as_chunks().0.iter().copied().map(unit).collect();
-            chunk = String::from_utf16_lossy(&units).into_bytes();
+        } else {
+            chunk = self.transcoder.convert(chunk);
         }
         for byte in chunk {
             match (std::mem::replace(&mut self.last, byte), byte) {
@@ -106,13 +94,10 @@ impl<R: Read> Read for Text<R> {
     }
 }
 
-/// A cell without the space around it. Bytes that are not UTF-8 are read as Latin-1.
-pub(super) fn cell(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => text.trim().into(),
-        Err(_) => {
-            let text: String = bytes.iter().copied().map(char::from).collect();
-            text.trim().to_owned().into()
-        }
+/// A cell without the space around it.
+pub(super) fn cell(bytes: &[u8]) -> Cow<'_, str> {
+    match sno_text::decode_cell(bytes) {
+        Cow::Borrowed(text) => text.trim().into(),
+        Cow::Owned(text) => text.trim().to_owned().into(),
     }
 }

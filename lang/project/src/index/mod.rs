@@ -1,7 +1,6 @@
 //! The indexes of the projects in use, each brought up to date at the start of a call.
 
 mod scan;
-mod watch;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobMatcher};
-use ignore::WalkBuilder;
+use sno_files::Walk;
 use sno_syntax::{Code, Report};
 
 use super::TestFile;
@@ -97,22 +97,8 @@ pub fn find_files(
 
 /// Regular files only: no link is followed.
 fn walk(folder: &Path, extension: &str) -> impl Iterator<Item = PathBuf> {
-    // Reading a `.gitignore` that is a FIFO would never end.
-    let is_safe = |folder: &Path| {
-        let rules = folder.join(".gitignore").symlink_metadata();
-        rules.ok().is_none_or(|rules| rules.is_file())
-    };
-    WalkBuilder::new(folder)
-        .standard_filters(false)
-        .hidden(true)
-        .git_ignore(is_safe(folder))
-        .require_git(false)
-        .filter_entry(move |entry| is_safe(entry.path()))
-        .sort_by_file_name(Ord::cmp)
-        .build()
-        .flatten()
-        .inspect(|_| sno_budget::checkpoint())
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .map(ignore::DirEntry::into_path)
+    let files = Walk::visible(folder).files();
+    files
         .filter(move |path| path.extension().is_some_and(|found| found == extension))
+        .map(move |path| folder.join(path))
 }

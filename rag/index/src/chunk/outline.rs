@@ -13,7 +13,7 @@ pub enum Line<'a> {
 }
 
 pub fn lines(markdown: &str) -> Vec<(Line<'_>, &str)> {
-    let markdown = markdown.trim_start_matches('\u{FEFF}');
+    let markdown = sno_text::trim_boms(markdown);
     let mut lines: Vec<_> = markdown.lines().map(|text| (Line::Text, text)).collect();
     let front = front_matter_lines(&lines);
     let mut open_fence: Option<&str> = None;

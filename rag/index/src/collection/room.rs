@@ -61,7 +61,7 @@ mod tests {
                 let path = folder.path().join(format!("{file}.md"));
                 fs::write(path, "# a\n".repeat(sections)).unwrap();
             }
-            tree.scan();
+            tree.view.refresh();
             index
                 .follow(&Reader::new(&tree, &front_end), &Unobserved)
                 .unwrap();

@@ -126,7 +126,7 @@ pub fn read_versioned<T: DeserializeOwned>(
 ) -> Result<T> {
     let bytes = sno_files::read_regular(path, MAX_DESCRIPTION_BYTES);
     let bytes = bytes.map_err(|cause| damaged(cause.to_string()))?;
-    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
+    let bytes = sno_text::Encoding::Utf8.skip_bom(&bytes);
     let value: Value = serde_json::from_slice(bytes).map_err(|cause| damaged(cause.to_string()))?;
     if let Some(format) = value["format_version"]
         .as_u64()

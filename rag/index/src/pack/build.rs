@@ -32,9 +32,9 @@ pub fn build(home: &Home, root: &Path, out: &Path, observer: &dyn Observer) -> R
     let embedder = Installed::embedder_of(installed.as_ref())?;
     // A pack is for others, so what the user opened to their own tools stays closed.
     let mut tree = Tree::new(root, Policy::new(home.path(), &[]));
-    tree.scan();
+    tree.view.refresh();
     let chunks =
-        parallel::map(tree.files.keys().collect(), |name| chunks_of(&tree, name))?.concat();
+        parallel::map(tree.view.names().collect(), |name| chunks_of(&tree, name))?.concat();
     if chunks.is_empty() {
         let message = format!(
             "{} holds no Markdown and no .sno file to pack",

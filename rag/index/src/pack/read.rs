@@ -65,7 +65,7 @@ fn verify(name: &str, found: &str, manifest: &Manifest) -> Result<()> {
 }
 
 fn parse_chunks(lines: &[u8], promised: usize) -> Result<Vec<Chunk>> {
-    let lines = lines.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(lines);
+    let lines = sno_text::Encoding::Utf8.skip_bom(lines);
     let numbered = (1..).zip(lines.split(|byte| *byte == b'\n'));
     let filled = numbered.filter(|(_, line)| !line.trim_ascii().is_empty());
     let count = filled.clone().count();

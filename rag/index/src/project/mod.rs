@@ -2,28 +2,24 @@
 
 pub mod read;
 pub mod tree;
-mod watch;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sno_budget::Budget;
 use sno_config::Home;
 use sno_embed::Embedder;
-use sno_files::Policy;
+use sno_files::{Policy, WatchLimits};
 use sno_toolchain::FrontEnd;
 
 use crate::collection::Collection;
 use crate::error::stopped;
 use crate::{Observer, Result, indexes, store};
 use read::Reader;
-use tree::{Change, Tree};
-use watch::Watch;
+use tree::Tree;
 
-/// Between two scans of a project that should be watched and cannot be.
-const POLL: Duration = Duration::from_secs(2);
-/// Between two scans of a watched one. Network file systems send no events.
+/// Between two comparisons of every file in a watched project.
 const SAFETY_POLL: Duration = Duration::from_secs(30);
 
 pub struct Project {
@@ -32,12 +28,9 @@ pub struct Project {
     /// Where its index is stored.
     folder: PathBuf,
     pub index: Option<Collection>,
-    watch: Option<Watch>,
-    /// The most folders to watch, once watching is asked for.
-    watch_limit: Option<usize>,
     is_polled: bool,
-    /// When the index last matched the tree. `None` while a refresh is unfinished.
-    refreshed: Option<Instant>,
+    /// Whether the index matches the tree. It does not while a refresh is unfinished.
+    is_in_step: bool,
 }
 
 impl Project {
@@ -47,20 +40,25 @@ impl Project {
             front_end,
             folder: home.join(indexes::project_folder(root)),
             index: None,
-            watch: None,
-            watch_limit: None,
             is_polled: false,
-            refreshed: None,
+            is_in_step: false,
         }
     }
 
-    pub fn start_watching(&mut self, most_folders: usize) {
-        if self.watch_limit.replace(most_folders).is_none() {
-            indexes::make_folder(&self.folder);
-            self.watch = Watch::new(&self.folder);
-            self.tree.forget_layout();
-            self.refreshed = None;
+    pub fn start_watching(&mut self, max_folders: usize) {
+        if !self.tree.view.wants_watch() {
+            self.tree.view.start_watching(WatchLimits {
+                max_folders,
+                max_trust: SAFETY_POLL,
+            });
+            self.is_in_step = false;
         }
+    }
+
+    /// Whether a watched project calls for [`Project::current`].
+    pub fn is_due(&self) -> bool {
+        let view = &self.tree.view;
+        view.wants_watch() && (view.is_due() || !self.is_in_step)
     }
 
     /// Gives the index, with every change that was made before this call.
@@ -69,36 +67,13 @@ impl Project {
         embedder: Option<&Arc<Embedder>>,
         observer: &dyn Observer,
     ) -> Result<&mut Collection> {
-        let is_caught_up = self.watch.as_mut().is_some_and(Watch::catch_up);
-        let is_due = self.is_due();
-        self.refresh(is_due || !is_caught_up, embedder, observer)
-    }
-
-    /// Whether a watched project calls for a refresh. The caller must then make one.
-    pub fn is_due(&mut self) -> bool {
-        let watch = self.watch.as_ref();
-        let pause = match watch.is_some_and(Watch::is_complete) {
-            true => SAFETY_POLL,
-            false => POLL,
-        };
-        let has_changed = watch.is_some_and(Watch::take_changed);
-        let is_old = self.refreshed.is_none_or(|when| when.elapsed() > pause);
-        self.watch_limit.is_some() && (has_changed || is_old)
-    }
-
-    pub fn refresh(
-        &mut self,
-        must_scan: bool,
-        embedder: Option<&Arc<Embedder>>,
-        observer: &dyn Observer,
-    ) -> Result<&mut Collection> {
-        let refreshed = self.refreshed.take();
+        let was_in_step = std::mem::take(&mut self.is_in_step);
         // The index is out of `self` while it changes, so that a panic drops it.
         let kept = self
             .index
             .take()
             .filter(|index| index.uses(embedder.map(Arc::as_ref)));
-        let matches_last_scan = kept.is_some() && refreshed.is_some();
+        let matches_last_scan = kept.is_some() && was_in_step;
         let mut index = match kept {
             Some(index) => index,
             None => {
@@ -111,40 +86,28 @@ impl Project {
                 sno_budget::exempt(|| unlimited.enforce(open))?
             }
         };
-        if matches_last_scan && !must_scan {
-            self.refreshed = refreshed;
-            return Ok(self.index.insert(index));
-        }
-        let change = match sno_budget::catch(|| self.tree.scan()) {
-            Ok(change) => change,
+        let changed = match sno_budget::catch(|| self.tree.view.refresh()) {
+            Ok(changed) => changed,
             Err(exceeded) => {
-                self.tree.forget_layout();
                 self.index = Some(index);
                 return Err(stopped(exceeded));
             }
         };
-        if change == Change::Layout {
-            self.cover_folders();
+        self.log_polling();
+        let mut outcome = Ok(());
+        if !matches_last_scan || !changed.is_empty() {
+            outcome = index.follow(&Reader::new(&self.tree, &self.front_end), observer);
         }
-        let outcome = match matches_last_scan && change == Change::None {
-            true => Ok(()),
-            false => index.follow(&Reader::new(&self.tree, &self.front_end), observer),
-        };
-        self.refreshed = outcome.is_ok().then(Instant::now);
+        self.is_in_step = outcome.is_ok();
         let index = self.index.insert(index);
         outcome.map(|()| index)
     }
 
-    fn cover_folders(&mut self) {
-        let Some(most) = self.watch_limit else {
-            return;
-        };
-        if let Some(watch) = &mut self.watch {
-            watch.cover(&self.tree.folders, most);
-        }
-        let is_polled = !self.watch.as_ref().is_some_and(Watch::is_complete);
+    fn log_polling(&mut self) {
+        let view = &self.tree.view;
+        let is_polled = view.wants_watch() && !view.is_watched();
         if is_polled && !self.is_polled {
-            let (root, folders) = (self.tree.root.display(), self.tree.folders.len());
+            let (root, folders) = (view.root().display(), view.folder_count());
             tracing::info!("rag:polling root={root} folders={folders}");
         }
         self.is_polled = is_polled;
@@ -156,7 +119,7 @@ impl Project {
             .as_ref()
             .map(Collection::notes)
             .unwrap_or_default();
-        if self.tree.is_cut {
+        if self.tree.view.is_cut() {
             notes.push("The project has too many files, so some were left out. List what need not be searched in .gitignore.".into());
         }
         notes

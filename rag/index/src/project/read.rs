@@ -33,7 +33,7 @@ struct Checker<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(tree: &'a Tree, front_end: &Arc<FrontEnd>) -> Reader<'a> {
-        let (session, files) = front_end.open(&Reach::Inside(tree.guarded().clone()));
+        let (session, files) = front_end.open(&Reach::Inside(tree.view.guarded().clone()));
         let checker = Checker {
             session,
             imports: Imports { tree, files },
@@ -81,11 +81,11 @@ impl<'a> Reader<'a> {
 
 impl Origin for Reader<'_> {
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.tree.files.keys().map(String::as_str)
+        self.tree.view.names()
     }
 
     fn has(&self, name: &str) -> bool {
-        self.tree.files.contains_key(name)
+        self.tree.view.has(name)
     }
 
     fn is_current(&self, name: &str, version: &Version) -> bool {
@@ -110,8 +110,7 @@ impl Origin for Reader<'_> {
     }
 
     fn size(&self, name: &str) -> u64 {
-        let file = self.tree.root.join(name).symlink_metadata();
-        file.map_or(0, |file| file.len())
+        self.tree.view.readable_bytes(name)
     }
 }
 
@@ -166,8 +165,7 @@ impl Loader for Imports<'_> {
             _ if source.package.is_some() => true,
             // No link lies between, so the index knows which file to follow.
             (Import::File(path), Some(importer), Some(name)) => {
-                self.tree.files.contains_key(name)
-                    && beside(importer, path).as_deref() == Some(name)
+                self.tree.view.has(name) && beside(importer, path).as_deref() == Some(name)
             }
             _ => false,
         };
