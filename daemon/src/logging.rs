@@ -4,6 +4,7 @@ use std::fmt;
 
 use sno_config::{LogFormat, Logging, SettingError};
 use sno_transports::ready;
+use sno_web::WIRE_LOG_TARGET;
 use tracing::{Event, Subscriber};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::Writer;
@@ -15,9 +16,9 @@ use tracing_subscriber::registry::LookupSpan;
 pub const LIFE: &str = "life";
 
 pub fn start(settings: &Logging) -> Result<(), SettingError> {
-    // At `trace`, ureq_proto would log each request's bytes, and so a model's key.
+    // At `trace`, the HTTP client would log each request's bytes, and so a model's key.
     let directives = format!(
-        "hnsw_rs=warn,{},ureq_proto=off,{LIFE}=info",
+        "hnsw_rs=warn,{},{WIRE_LOG_TARGET}=off,{LIFE}=info",
         settings.filter
     );
     let filter = EnvFilter::try_new(directives).map_err(|_| SettingError::Invalid {

@@ -1,13 +1,22 @@
-//! HTTP, as a client. This crate knows nothing of what is fetched.
+//! The one HTTP client, with what goes with a download: retries, checksums and `.tar.gz` archives.
+//!
+//! Every call blocks. This crate knows nothing of what is fetched, and writes no file. Its errors are
+//! data, which each caller words for its own users.
 
-use std::sync::Arc;
+pub mod archive;
+mod checksum;
+mod error;
+mod request;
+mod response;
+pub mod retry;
+mod url;
 
-use ureq::tls::{RootCerts, TlsConfig};
+pub use checksum::{Hashing, is_same_checksum, sha256};
+pub use error::Error;
+pub use request::{MAX_REDIRECTS, Request, Timeouts};
+pub use response::Response;
+pub use ureq::http::{StatusCode, Uri};
+pub use url::{is_url, url_label, without_credentials};
 
-/// Trusts what the system trusts.
-pub fn tls() -> TlsConfig {
-    TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()))
-        .build()
-}
+/// The target under which each request's bytes are logged, keys and all. A log must turn it off.
+pub const WIRE_LOG_TARGET: &str = "ureq_proto";

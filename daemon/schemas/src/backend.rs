@@ -1,11 +1,11 @@
 //! Posting an asset to the lab's back end.
 
-use std::io::Read;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
 use sno_diagnostics::Code;
+use sno_web::{Error, Request, Timeouts, without_credentials};
 
 use crate::reply::{Failure, Posted};
 use crate::wording::shorten;
@@ -25,15 +25,8 @@ pub fn post(base_url: &str, assets_path: &str, asset: &str) -> Result<Posted, Bo
         base_url.trim_end_matches('/'),
         assets_path.trim_start_matches('/')
     );
-    let agent = ureq::Agent::config_builder()
-        .tls_config(sno_web::tls())
-        .timeout_global(Some(TIME_LIMIT))
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .build()
-        .new_agent();
-    let request = agent.post(url).content_type("application/json");
-    let response = (request.header("Accept", "application/json").send(asset))
+    let response = Request::post_json(&url, asset, Timeouts::Total(TIME_LIMIT))
+        .send()
         .map_err(|error| failure(503, network_cause(&error)))?;
     let status = response.status();
     let limit = if status.is_success() {
@@ -42,8 +35,7 @@ pub fn post(base_url: &str, assets_path: &str, asset: &str) -> Result<Posted, Bo
         4 * DETAIL_CHARS as u64 + 1
     };
     let mut body = Vec::new();
-    let reader = response.into_body().into_reader();
-    let read = reader.take(limit).read_to_end(&mut body);
+    let read = response.read_prefix(limit, &mut body);
     if !status.is_success() {
         let detail = match String::from_utf8_lossy(&body).trim() {
             "" => status.to_string(),
@@ -52,7 +44,7 @@ pub fn post(base_url: &str, assets_path: &str, asset: &str) -> Result<Posted, Bo
         return Err(failure(status.as_u16(), detail));
     }
     if let Err(error) = read {
-        let cause = network_cause(&error.into());
+        let cause = network_cause(&error);
         let detail = format!("{cause}; it had answered {status}, so the asset may be stored");
         return Err(failure(503, detail));
     }
@@ -68,14 +60,14 @@ fn failure(status: u16, detail: String) -> Box<Failure> {
     failure
 }
 
-fn network_cause(error: &ureq::Error) -> String {
+fn network_cause(error: &Error) -> String {
     match error {
-        ureq::Error::Timeout(_) => format!(
+        Error::ConnectTimeout(_) | Error::Timeout(_) => format!(
             "timeout: the back end did not finish within {} s",
             TIME_LIMIT.as_secs()
         ),
-        // These errors repeat the URL, which may hold a password.
-        ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
+        // This error repeats the URL, which may hold a password.
+        Error::Invalid(_) => {
             "SYN_BACKEND_URL is not an address such as http://localhost:8000".into()
         }
         other => format!("the connection to the back end failed: {other}"),
@@ -96,11 +88,4 @@ fn id_in(body: &[u8]) -> Option<String> {
         other => other.to_string(),
     };
     (id.len() <= MAX_ID_BYTES).then_some(id)
-}
-
-fn without_credentials(url: &str) -> String {
-    let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
-    let authority = rest.split('/').next().unwrap_or(rest);
-    let host_start = authority.rfind('@').map_or(0, |at| at + 1);
-    format!("{scheme}://{}", &rest[host_start..])
 }

@@ -4,12 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use flate2::Compression;
-use flate2::read::MultiGzDecoder;
-use flate2::write::GzEncoder;
-use sha2::{Digest, Sha256};
 use sno_syntax::Code;
-use tar::EntryType;
+use sno_web::archive::{self, Kind, Limits, Unpacker};
+use sno_web::{is_same_checksum, sha256};
 
 use crate::contents::{self, Contents};
 use crate::selection::{Omission, Purpose};
@@ -17,6 +14,10 @@ use crate::{Error, Package, Result, Store, disk, verify};
 
 /// Leaves room for the headers of the most files that a package may hold.
 pub(crate) const MAX_BYTES: u64 = contents::MAX_BYTES + (4 << 20);
+const LIMITS: Limits = Limits {
+    unpacked_bytes: MAX_BYTES,
+    header_bytes: MAX_BYTES,
+};
 /// The time of every packed file. Some tools warn about 0.
 const FILE_TIME: u64 = 1_000_000_000;
 
@@ -100,28 +101,22 @@ fn require_ours(path: &Path, is_ours: impl FnOnce(&[u8]) -> bool) -> Result<()> 
 }
 
 fn is_our_archive(bytes: &[u8]) -> bool {
-    let mut archive = tar::Archive::new(MultiGzDecoder::new(bytes).take(MAX_BYTES));
-    let first = archive.entries().ok().and_then(|mut all| all.next()?.ok());
-    first.is_some_and(|entry| entry.header().mtime().is_ok_and(|time| time == FILE_TIME))
+    let mut unpacker = Unpacker::new(bytes, LIMITS);
+    let Ok(mut entries) = unpacker.entries() else {
+        return false;
+    };
+    matches!(entries.next(), Some(Ok(first)) if first.modified == Some(FILE_TIME))
 }
 
 pub(crate) fn checksum_path(archive: &Path) -> PathBuf {
     archive.with_added_extension("sha256")
 }
 
-/// In hexadecimal.
-pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
-}
-
 /// `expected` is a checksum, or a line of `sha256sum` that starts with one.
 pub(crate) fn check_sum(bytes: &[u8], expected: &str, label: &str) -> Result<()> {
     let expected = expected.split_whitespace().next().unwrap_or_default();
     let found = sha256(bytes);
-    if found.eq_ignore_ascii_case(expected) {
+    if is_same_checksum(&found, expected) {
         return Ok(());
     }
     let expected: String = expected.escape_debug().take(found.len()).collect();
@@ -133,56 +128,57 @@ pub(crate) fn check_sum(bytes: &[u8], expected: &str, label: &str) -> Result<()>
 }
 
 fn write(contents: &Contents, top: &str) -> io::Result<Vec<u8>> {
-    let mut builder = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
-    for (path, bytes) in contents.files() {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(bytes.len() as u64);
-        header.set_mode(0o644);
-        header.set_uid(0);
-        header.set_gid(0);
-        header.set_mtime(FILE_TIME);
-        builder.append_data(&mut header, format!("{top}/{path}"), bytes)?;
-    }
-    builder.into_inner()?.finish()
+    let files = contents
+        .files()
+        .map(|(path, bytes)| (format!("{top}/{path}"), bytes));
+    archive::pack(files, FILE_TIME)
 }
 
 pub(crate) fn read(bytes: &[u8], label: &str) -> Result<Contents> {
-    let damaged = |cause: io::Error| {
-        Error::new(
+    let entries = unpack(bytes).map_err(|cause| match cause {
+        archive::Error::TooLarge => disk::too_large(&format!("Unpacked, {label}"), MAX_BYTES),
+        cause => Error::new(
             Code::BadArchive,
             format!(
                 "{label} is not a whole .tar.gz archive: {}",
                 cause.to_string().escape_debug()
             ),
             "Give a package's folder, or an archive that `sno pkg pack` made.",
-        )
-    };
-    let mut unpacked = Vec::new();
-    let mut decoder = MultiGzDecoder::new(bytes).take(MAX_BYTES + 1);
-    decoder.read_to_end(&mut unpacked).map_err(damaged)?;
-    if unpacked.len() as u64 > MAX_BYTES {
-        return Err(disk::too_large(&format!("Unpacked, {label}"), MAX_BYTES));
-    }
+        ),
+    })?;
     let mut contents = Contents::default();
-    let mut archive = tar::Archive::new(unpacked.as_slice());
-    for entry in archive.entries().map_err(damaged)? {
-        let mut entry = entry.map_err(damaged)?;
-        let path = entry.path().map_err(damaged)?.into_owned();
-        match entry.header().entry_type() {
-            EntryType::Regular => {
-                let mut bytes = Vec::new();
-                entry.read_to_end(&mut bytes).map_err(damaged)?;
-                contents.insert(&path, bytes)?;
-            }
-            EntryType::Directory | EntryType::XGlobalHeader => {}
-            _ => return Err(contents::not_a_file(&path)),
+    for (path, kind, bytes) in entries {
+        match kind {
+            Kind::File => contents.insert(&path, bytes)?,
+            Kind::Structure => {}
+            Kind::Special => return Err(contents::not_a_file(&path)),
         }
     }
     Ok(contents.without_top_folder())
 }
 
+/// Reads to the end first, so that damage is reported as such and not as a strange entry.
+fn unpack(bytes: &[u8]) -> std::result::Result<Vec<(PathBuf, Kind, Vec<u8>)>, archive::Error> {
+    let mut unpacker = Unpacker::new(bytes, LIMITS);
+    let mut entries = Vec::new();
+    for entry in unpacker.entries()? {
+        let mut entry = entry?;
+        let mut data = Vec::new();
+        if entry.kind == Kind::File {
+            entry.read_to_end(&mut data)?;
+        }
+        entries.push((entry.path, entry.kind, data));
+    }
+    unpacker.finish()?;
+    Ok(entries)
+}
+
 #[cfg(test)]
 mod tests {
+    use flate2::Compression;
+    use flate2::write::GzEncoder;
+    use tar::EntryType;
+
     use super::*;
 
     /// An archive with any path in it, which `tar::Builder` would refuse to write.

@@ -35,7 +35,7 @@ impl Source {
             || text.starts_with('.')
             || text.ends_with(".tar.gz")
             || text.ends_with(".tgz");
-        if fetch::is_url(text) {
+        if sno_web::is_url(text) {
             Ok(Self::Url(text.to_owned()))
         } else if looks_like_path || !is_bundled && path.join(MANIFEST_FILE).exists() {
             Ok(Self::Path(
@@ -220,7 +220,7 @@ fn read_archive(path: &Path, sha256: Option<&str>) -> Result<Contents> {
 }
 
 fn download(url: &str, sha256: Option<&str>) -> Result<Contents> {
-    let label = fetch::label(url);
+    let label = sno_web::url_label(url);
     let bytes = fetch::get(url, archive::MAX_BYTES, ARCHIVE_TIMEOUT)?;
     let expected = match sha256 {
         Some(given) => given.to_owned(),
@@ -230,7 +230,7 @@ fn download(url: &str, sha256: Option<&str>) -> Result<Contents> {
                 format!("{label} has no checksum to be held to. {cause}"),
                 format!(
                     "Pass the one that its author gives with --sha256. What arrived has {}.",
-                    archive::sha256(&bytes)
+                    sno_web::sha256(&bytes)
                 ),
             )
         })?,

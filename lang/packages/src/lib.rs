@@ -21,9 +21,8 @@ mod selection;
 mod store;
 mod verify;
 
-pub use archive::{Packed, pack, sha256};
+pub use archive::{Packed, pack};
 pub use error::{Error, Result};
-pub use fetch::{is_url, label as url_label};
 pub use install::{Added, Installer, Source};
 pub use manifest::{Capabilities, Dependencies, Exports, Manifest, Package, UseCases};
 pub use project::{Project, ProjectKind, init};

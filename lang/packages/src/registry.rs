@@ -44,7 +44,7 @@ impl Registry {
     /// `location` names the folder, or the index in it.
     pub fn new(location: &str) -> Self {
         let folder = location.strip_suffix(INDEX_FILE).unwrap_or(location);
-        if fetch::is_url(folder) {
+        if sno_web::is_url(folder) {
             Self::Url(folder.trim_end_matches('/').to_owned())
         } else {
             Self::Folder(folder.strip_prefix("file://").unwrap_or(folder).into())
@@ -125,7 +125,7 @@ impl Registry {
     fn label(&self, path: &str) -> String {
         match self {
             Self::Folder(folder) => folder.join(path).display().to_string(),
-            Self::Url(base) => fetch::label(&format!("{base}/{path}")),
+            Self::Url(base) => sno_web::url_label(&format!("{base}/{path}")),
         }
     }
 }

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sno_packages::sha256;
 use sno_syntax::{Code, Report};
+use sno_web::sha256;
 
 use crate::loader::hash_parts;
 use crate::{Program, Toolchain};

@@ -1,10 +1,12 @@
 //! What can go wrong with a request, and what the user can do about it.
 
+use std::time::Duration;
+
 use sno_config::LlmTask;
 use sno_syntax::{Code, Report};
+use sno_web::retry::Advice;
 
 use crate::Api;
-use crate::retry::Advice;
 use crate::transport::Endpoint;
 
 #[derive(Debug)]
@@ -24,6 +26,16 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// How long to wait before the next try, or `None` if there is to be none.
+    pub fn retry_delay(&self, retries_so_far: u32) -> Option<Duration> {
+        let advice = match self {
+            Failure::Status { advice, .. } => *advice,
+            Failure::Unreachable(_) | Failure::Timeout | Failure::Broken => Advice::TRANSIENT,
+            Failure::Malformed(_) | Failure::Declined | Failure::Cancelled => return None,
+        };
+        advice.delay(retries_so_far)
+    }
+
     pub fn report(&self, api: Api, endpoint: &Endpoint, tries: u32) -> Box<Report> {
         let server = &endpoint.origin;
         let (url_setting, key_setting) = match api {

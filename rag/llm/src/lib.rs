@@ -5,7 +5,6 @@
 //! knows nothing of what is asked, and no text that leaves it holds the key.
 
 mod failure;
-mod retry;
 mod transport;
 mod wire;
 
@@ -15,6 +14,7 @@ use std::time::Duration;
 use serde::Serialize;
 use sno_config::{Llm, LlmBackend, LlmTask};
 use sno_syntax::{Code, Report};
+use sno_web::retry;
 
 use failure::Failure;
 use transport::Endpoint;
@@ -151,7 +151,7 @@ impl Client {
             if self.api == Api::OpenAi && wire::leave_out_refused(&mut body, &failure) {
                 continue;
             }
-            let Some(delay) = retry::delay(&failure, retries) else {
+            let Some(delay) = failure.retry_delay(retries) else {
                 return Err(failure.report(self.api, &self.endpoint, retries + 1));
             };
             if !retry::wait(delay, is_cancelled) {

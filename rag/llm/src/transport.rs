@@ -1,7 +1,5 @@
 //! One POST, which can be given up while it waits.
 
-use std::io;
-use std::net::IpAddr;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -9,13 +7,14 @@ use std::time::Duration;
 use serde_json::Value;
 use sno_config::Secret;
 use sno_syntax::{Code, Report};
-use ureq::http::Uri;
+use sno_web::retry::{Advice, POLL};
+use sno_web::{Request, Timeouts, Uri};
 
 use crate::failure::Failure;
-use crate::retry::{Advice, POLL};
 use crate::{Api, Result};
 
 const ANTHROPIC_VERSION: &str = "2026-10-21";
+const USER_AGENT: &str = concat!("snod/", env!("CARGO_PKG_VERSION"));
 const HIDDEN: &str = "(hidden)";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_BODY_BYTES: u64 = 4 << 20;
@@ -76,40 +75,32 @@ impl Endpoint {
     }
 
     fn exchange(&self, body: &str) -> std::result::Result<String, Failure> {
-        let mut config = ureq::Agent::config_builder()
-            .tls_config(sno_web::tls())
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_global(Some(self.timeout))
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .user_agent(concat!("snod/", env!("CARGO_PKG_VERSION")));
-        if self.is_on_this_machine() {
-            config = config.proxy(None);
-        }
-        let request = config.build().new_agent().post(self.uri.clone());
-        let mut request = request
-            .content_type("application/json")
-            .header("Accept", "application/json");
-        if let Some(key) = &self.key {
-            request = request.header("Authorization", format!("Bearer {}", key.expose()));
-        }
+        let url = self.uri.to_string();
+        let timeouts = Timeouts::ConnectAndTotal {
+            connect: CONNECT_TIMEOUT,
+            total: self.timeout,
+        };
+        let mut request = Request::post_json(&url, body, timeouts)
+            .header("User-Agent", USER_AGENT)
+            .bearer_token(self.key.as_ref().map(Secret::expose))
+            .no_proxy_for_loopback();
         if self.api == Api::Anthropic {
             request = request.header("anthropic-version", ANTHROPIC_VERSION);
         }
-        let mut response = request.send(body).map_err(|error| self.failure(error))?;
-        let (status, advice) = (response.status(), Advice::read(response.headers()));
-        let reader = response.body_mut().with_config().limit(MAX_BODY_BYTES);
-        let text = reader
-            .read_to_vec()
+        let response = request.send().map_err(|error| self.failure(error))?;
+        let status = response.status();
+        let advice = Advice::of(&response);
+        let text = response
+            .read_all(MAX_BODY_BYTES)
             .map(|bytes| self.without_key(&bytes, status.is_success()));
-        match status.is_success() {
-            true => text.map_err(|error| self.failure(error)),
-            false => Err(Failure::Status {
-                status: status.as_u16(),
-                detail: crate::wire::error_detail(&text.unwrap_or_default()),
-                advice,
-            }),
+        if status.is_success() {
+            return text.map_err(|error| self.failure(error));
         }
+        Err(Failure::Status {
+            status: status.as_u16(),
+            detail: crate::wire::error_detail(&text.unwrap_or_default()),
+            advice,
+        })
     }
 
     fn without_key(&self, body: &[u8], is_reply: bool) -> String {
@@ -128,30 +119,23 @@ impl Endpoint {
         }
     }
 
-    fn failure(&self, error: ureq::Error) -> Failure {
-        use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    fn failure(&self, error: sno_web::Error) -> Failure {
+        use sno_web::Error;
         match error {
-            ureq::Error::Timeout(ureq::Timeout::Connect | ureq::Timeout::Resolve) => {
+            Error::ConnectTimeout(_) => {
                 Failure::Unreachable("no connection was made in time".to_owned())
             }
-            ureq::Error::Timeout(_) => Failure::Timeout,
-            ureq::Error::BodyExceedsLimit(_) => {
+            Error::Timeout(_) => Failure::Timeout,
+            Error::TooLarge(_) => {
                 Failure::Malformed(format!("it is larger than {} MiB", MAX_BODY_BYTES >> 20))
             }
-            ureq::Error::Io(error) => match error.kind() {
-                UnexpectedEof | ConnectionReset | ConnectionAborted | BrokenPipe => Failure::Broken,
-                _ => Failure::Unreachable(error.to_string()),
-            },
+            error if error.is_disconnect() => Failure::Broken,
+            Error::Io(error) => Failure::Unreachable(error.to_string()),
             other => {
                 let cause = other.to_string();
                 Failure::Unreachable(cause.replace(&self.uri.to_string(), &self.origin))
             }
         }
-    }
-
-    fn is_on_this_machine(&self) -> bool {
-        let host = self.uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 }
 

@@ -1,69 +1,46 @@
-//! Taking a pack out of a `.tar.gz`, which may unpack to a thousand times its size.
+//! Taking a pack out of a `.tar.gz`.
 
-use std::cell::Cell;
-use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use sno_web::archive::{self, Kind, Limits, Unpacker};
 
 use super::files::{Incoming, MAX_FILE_BYTES};
-use crate::{Result, Unobserved, pack};
+use crate::{Error, Result, Unobserved, pack};
 
-/// What may come before an entry's data. The tar crate holds long names and attributes in memory.
-const MAX_HEADER_BYTES: u64 = 64 << 10;
-/// Each header counts as if it were the longest, which bounds the number of entries too.
-const MAX_UNPACKED_BYTES: u64 = 2 * MAX_FILE_BYTES;
-
-/// Fails once it has given what is `left`.
-struct Rationed<'a, R> {
-    reader: R,
-    left: &'a Cell<u64>,
-}
-
-impl<R: Read> Read for Rationed<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.left.get() == 0 {
-            return Err(io::Error::other("an entry's header is too long"));
-        }
-        let count = (&mut self.reader).take(self.left.get()).read(buffer)?;
-        self.left.update(|left| left - count as u64);
-        Ok(count)
-    }
-}
+const LIMITS: Limits = Limits {
+    unpacked_bytes: 2 * MAX_FILE_BYTES,
+    header_bytes: 64 << 10,
+};
 
 /// Takes the pack's three files from wherever they lie in the archive. No path of the archive's
 /// is ever written to.
 pub fn unpack(archive: &Path, into: &Path) -> Result<()> {
-    let unreadable = |cause| pack::damaged(format!("it is not a .tar.gz archive ({cause})"));
-    let too_large = || {
-        let most = MAX_UNPACKED_BYTES >> 30;
-        pack::damaged(format!("the archive unpacks to more than {most} GiB"))
-    };
-    let (left, mut room) = (Cell::new(MAX_HEADER_BYTES), MAX_UNPACKED_BYTES);
-    let mut archive = tar::Archive::new(Rationed {
-        reader: MultiGzDecoder::new(Incoming::file(archive)?.reader),
-        left: &left,
-    });
-    for entry in archive.entries().map_err(unreadable)? {
-        let mut entry = entry.map_err(unreadable)?;
-        let taken = entry.size().saturating_add(MAX_HEADER_BYTES);
-        room = room.checked_sub(taken).ok_or_else(too_large)?;
-        left.set(taken);
-        let path = entry.path().map_err(unreadable)?;
-        let name = pack::FILES.into_iter().find(|name| path.ends_with(name));
-        if let Some(name) = name.filter(|_| entry.header().entry_type().is_file()) {
+    let mut unpacker = Unpacker::new(Incoming::file(archive)?.reader, LIMITS);
+    for entry in unpacker.entries().map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        let is_its_name = |name: &&str| entry.path.ends_with(name);
+        if entry.kind == Kind::File
+            && let Some(name) = pack::FILES.into_iter().find(is_its_name)
+        {
             let incoming = Incoming {
                 reader: Box::new(entry),
                 origin: format!("{name} in the archive"),
                 size: None,
             };
             incoming.save(&into.join(name), &Unobserved)?;
-        } else {
-            io::copy(&mut entry, &mut io::sink()).map_err(unreadable)?;
         }
-        left.set(MAX_HEADER_BYTES);
     }
     Ok(())
+}
+
+fn unreadable(cause: archive::Error) -> Error {
+    pack::damaged(match cause {
+        archive::Error::TooLarge => {
+            let most = LIMITS.unpacked_bytes >> 30;
+            format!("the archive unpacks to more than {most} GiB")
+        }
+        cause => format!("it is not a .tar.gz archive ({cause})"),
+    })
 }
 
 #[cfg(test)]

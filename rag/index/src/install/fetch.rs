@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use sno_embed::{CONFIG_FILE, Kind};
-use sno_packages::is_url;
 use sno_syntax::Code;
+use sno_web::is_url;
 
 use super::archive::unpack;
 use super::files::{Incoming, check_sum};

@@ -1,13 +1,13 @@
-//! Copying, hashing and reading the files of an installation.
+//! Copying and reading the files of an installation.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 use sno_syntax::Code;
+use sno_web::{Hashing, is_same_checksum};
 
 use crate::error::{io_error, newer_format};
 use crate::{Error, Observer, Result};
@@ -16,41 +16,8 @@ use crate::{Error, Observer, Result};
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 const MAX_DESCRIPTION_BYTES: u64 = 1 << 20;
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-/// Hashes what is read through it.
-pub struct Hashing<R> {
-    reader: R,
-    hasher: Sha256,
-}
-
-impl<R: Read> Hashing<R> {
-    pub fn new(reader: R) -> Hashing<R> {
-        let hasher = Sha256::new();
-        Hashing { reader, hasher }
-    }
-
-    pub fn sha256(self) -> String {
-        hex(&self.hasher.finalize())
-    }
-}
-
-impl<R: Read> Read for Hashing<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.reader.read(buffer)?;
-        self.hasher.update(&buffer[..count]);
-        Ok(count)
-    }
-}
-
 pub fn check_sum(name: &str, found: &str, promised: &str) -> Result<()> {
-    if found.eq_ignore_ascii_case(promised) {
+    if is_same_checksum(found, promised) {
         return Ok(());
     }
     Err(Error::new(

@@ -183,7 +183,7 @@ impl<'a> Installer<'a> {
         Ok(PackRecord {
             origin: origin.to_owned(),
             chunks,
-            sha256: files::sha256(&manifest),
+            sha256: sno_web::sha256(&manifest),
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use sno_config::Home;
-use sno_packages::{is_url, url_label};
+use sno_web::{is_url, url_label};
 
 use super::{Installed, PackRecord};
 use crate::library::Library;

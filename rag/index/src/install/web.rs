@@ -1,67 +1,44 @@
-//! HTTP, and the Hugging Face hub.
+//! Downloads, and the Hugging Face hub.
 
 use std::env;
 use std::time::Duration;
 
-use sno_packages::url_label;
 use sno_syntax::Code;
-use ureq::http::Response;
-use ureq::{Agent, Body};
+use sno_web::{MAX_REDIRECTS, Request, Response, Timeouts, url_label};
 
 use super::files::Incoming;
 use crate::{Error, Result};
 
 const DEFAULT_HUB: &str = "https://huggingface.co";
-const CONNECT_PATIENCE: Duration = Duration::from_secs(20);
-const REPLY_PATIENCE: Duration = Duration::from_secs(300);
-const BODY_PATIENCE: Duration = Duration::from_secs(3600);
-const MOST_REDIRECTS: u32 = 10;
-
-fn agent(url: &str, redirects: u32) -> Agent {
-    let config = Agent::config_builder()
-        .tls_config(sno_web::tls())
-        .https_only(url.starts_with("https://"))
-        .max_redirects(redirects)
-        .timeout_connect(Some(CONNECT_PATIENCE))
-        .timeout_recv_response(Some(REPLY_PATIENCE))
-        .timeout_recv_body(Some(BODY_PATIENCE));
-    config.build().new_agent()
-}
+const TIMEOUTS: Timeouts = Timeouts::Stages {
+    connect: Duration::from_secs(20),
+    headers: Duration::from_secs(300),
+    body: Duration::from_secs(3600),
+};
 
 /// The code is `not_found` when the server answers that it will not give the file.
-fn failure(url: &str, cause: ureq::Error) -> Error {
-    let message = format!("Cannot fetch {}: {cause}", url_label(url));
-    match cause {
-        ureq::Error::StatusCode(401 | 403 | 404 | 410) => {
-            Error::new(Code::NotFound, message, "Check the name or the address.")
+fn send(request: Request, url: &str) -> Result<Response> {
+    let response = request.send().and_then(Response::error_for_status);
+    response.map_err(|cause| {
+        let message = format!("Cannot fetch {}: {cause}", url_label(url));
+        match cause {
+            sno_web::Error::Status(401 | 403 | 404 | 410) => {
+                Error::new(Code::NotFound, message, "Check the name or the address.")
+            }
+            _ => Error::new(
+                Code::DownloadFailed,
+                message,
+                "Check the network, and try again.",
+            ),
         }
-        _ => Error::new(
-            Code::DownloadFailed,
-            message,
-            "Check the network, and try again.",
-        ),
-    }
+    })
 }
 
-fn prepared<B>(request: ureq::RequestBuilder<B>, token: Option<&str>) -> ureq::RequestBuilder<B> {
-    // A checksum is that of the file as it is stored.
-    let request = request.header("Accept-Encoding", "identity");
-    match token {
-        Some(token) => request.header("Authorization", format!("Bearer {token}")),
-        None => request,
-    }
-}
-
-/// The token is not passed on in a redirect.
 pub fn get(url: &str, token: Option<&str>) -> Result<Incoming<'static>> {
-    let request = prepared(agent(url, MOST_REDIRECTS).get(url), token);
-    let body = request
-        .call()
-        .map_err(|cause| failure(url, cause))?
-        .into_body();
+    let response = send(Request::download(url, TIMEOUTS).bearer_token(token), url)?;
     Ok(Incoming {
-        size: body.content_length(),
-        reader: Box::new(body.into_reader()),
+        size: response.content_length(),
+        reader: Box::new(response.into_reader()),
         origin: url_label(url),
     })
 }
@@ -87,11 +64,11 @@ impl Hub {
         let mut url = format!("{}/{model}/resolve/main/{path}", self.endpoint);
         let mut checksum = None;
         // The checksum comes with the hub's own reply, not with that of the store it redirects to.
-        for _ in 0..MOST_REDIRECTS {
-            let request = prepared(agent(&url, 0).head(&url), self.token.as_deref());
-            let reply = request.call().map_err(|cause| failure(&url, cause))?;
+        for _ in 0..MAX_REDIRECTS {
+            let request = Request::head(&url, TIMEOUTS).bearer_token(self.token.as_deref());
+            let reply = send(request, &url)?;
             checksum = checksum_in(&reply);
-            match header(&reply, "location").filter(|to| to.starts_with('/')) {
+            match reply.header("location").filter(|to| to.starts_with('/')) {
                 Some(within_hub) if checksum.is_none() => {
                     url = format!("{}{within_hub}", self.host())
                 }
@@ -108,12 +85,8 @@ impl Hub {
     }
 }
 
-fn header<'a>(reply: &'a Response<Body>, name: &str) -> Option<&'a str> {
-    reply.headers().get(name)?.to_str().ok()
-}
-
-fn checksum_in(reply: &Response<Body>) -> Option<String> {
-    let tag = header(reply, "x-linked-etag").or(header(reply, "etag"))?;
+fn checksum_in(reply: &Response) -> Option<String> {
+    let tag = reply.header("x-linked-etag").or(reply.header("etag"))?;
     let tag = tag.trim_start_matches("W/").trim_matches('"');
     (tag.len() == 64 && tag.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| tag.to_owned())
 }

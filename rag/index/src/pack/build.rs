@@ -4,18 +4,16 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use sno_config::Home;
 use sno_embed::Embedder;
 use sno_files::Policy;
 use sno_syntax::Code;
+use sno_web::sha256;
 
 use super::{CHUNKS, FILES, FORMAT, MANIFEST, Manifest, PackEmbedder, VECTORS};
 use crate::chunk::{self, Chunk};
 use crate::error::io_error;
 use crate::install::Installed;
-use crate::install::files::sha256;
 use crate::project::tree::{FileKind, Tree};
 use crate::{Error, Observer, Result, Scope, parallel};
 
@@ -132,14 +130,7 @@ fn floats(embedder: &Embedder, chunks: &[Chunk], observer: &dyn Observer) -> Res
 }
 
 fn archive(contents: [&[u8]; 3]) -> io::Result<Vec<u8>> {
-    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
-    for (name, bytes) in FILES.iter().zip(contents) {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(bytes.len() as u64);
-        header.set_mode(0o644);
-        archive.append_data(&mut header, name, bytes)?;
-    }
-    archive.into_inner()?.finish()
+    sno_web::archive::pack(FILES.iter().zip(contents), 0)
 }
 
 /// The file is whole or as it was, and gets the usual permissions: packs are for sharing.

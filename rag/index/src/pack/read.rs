@@ -7,11 +7,12 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use sno_embed::Embedder;
+use sno_web::{Hashing, sha256};
 
 use super::{CHUNKS, MANIFEST, MAX_CHUNKS_BYTES, Manifest, VECTORS, check_size, damaged};
 use crate::chunk::Chunk;
 use crate::collection::Document;
-use crate::install::files::{Hashing, check_sum, sha256};
+use crate::install::files::check_sum;
 use crate::shard::vector::{self, Vector};
 use crate::{Error, Result, digest};
 use sno_files::Stamp;
