@@ -72,8 +72,7 @@ struct Serve {
 
 pub fn main() -> ExitCode {
     // The system lists a process by its file, and people look for this one with `pgrep snod`.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::set_name(c"snod");
+    sno_platform::process::set_name(c"snod");
     let cli = Cli::parse();
     if !cli.validate.is_empty() {
         return crate::validate::validate_files(&cli.validate, None, cli.serve.root.as_deref());

@@ -1,7 +1,6 @@
 //! The settings that a shim brings along, which hold for its connection only.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::declare::{section, words};
@@ -92,5 +91,5 @@ impl ClientSettings {
 
 fn is_program(path: &Path) -> bool {
     path.metadata()
-        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+        .is_ok_and(|file| sno_platform::fs::is_program(&file))
 }

@@ -1,13 +1,11 @@
 //! `SNO_HOME` and the paths inside it.
 
-use std::fs::{self, DirBuilder, Permissions};
-use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use rustix::fs::{Access, access};
-use rustix::io::Errno;
+use sno_platform::fs::{
+    check_write_access, is_open_to_others, is_own, is_private, is_writable_by_all, set_mode,
+};
 
 use crate::{Environment, SettingError};
 
@@ -88,13 +86,14 @@ impl Home {
     /// `run/`, or the spare folder when that is read-only or could not be made, so that the daemon
     /// can still start.
     fn run_dir(&self) -> PathBuf {
+        use io::ErrorKind::{NotFound, PermissionDenied, ReadOnlyFilesystem};
         let natural = self.join("run");
         let nearest_that_exists = natural
             .ancestors()
-            .map(|folder| access(folder, Access::WRITE_OK))
-            .find(|verdict| *verdict != Err(Errno::NOENT));
+            .map(|folder| check_write_access(folder).map_err(|error| error.kind()))
+            .find(|verdict| *verdict != Err(NotFound));
         match nearest_that_exists {
-            Some(Err(Errno::ROFS | Errno::ACCESS)) => self.spare_dir(),
+            Some(Err(ReadOnlyFilesystem | PermissionDenied)) => self.spare_dir(),
             _ if !natural.exists() && self.has_moved_to_spare_dir() => self.spare_dir(),
             _ => natural,
         }
@@ -110,8 +109,8 @@ impl Home {
 
     /// A short path that is this user's and this home's alone.
     fn spare_dir(&self) -> PathBuf {
-        let user = rustix::process::geteuid().as_raw();
-        let hash = fnv1a(self.0.as_os_str().as_bytes());
+        let user = sno_platform::user::id();
+        let hash = fnv1a(self.0.as_os_str().as_encoded_bytes());
         format!("/tmp/snod-{user}-{hash:016x}").into()
     }
 
@@ -153,33 +152,23 @@ impl Home {
     /// is shared on purpose, and is left as it is.
     fn close_to_others(&self) {
         let is_merely_readable = |folder: fs::Metadata| {
-            folder.uid() == rustix::process::geteuid().as_raw()
-                && folder.mode() & 0o077 != 0
-                && folder.mode() & 0o002 == 0
+            is_own(&folder) && is_open_to_others(&folder) && !is_writable_by_all(&folder)
         };
         if self.0.metadata().is_ok_and(is_merely_readable) {
-            let _ = fs::set_permissions(&self.0, Permissions::from_mode(0o700));
+            let _ = set_mode(&self.0, 0o700);
         }
     }
 }
 
 fn is_private_dir(found: &fs::Metadata) -> bool {
-    found.is_dir()
-        && found.uid() == rustix::process::geteuid().as_raw()
-        && found.mode() & 0o077 == 0
+    found.is_dir() && is_private(found)
 }
 
 fn create_private_dir(path: &Path) -> io::Result<()> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(path)
-        .map_err(|error| {
-            io::Error::new(
-                error.kind(),
-                format!("cannot create {}: {error}", path.display()),
-            )
-        })
+    sno_platform::fs::create_private_dir(path).map_err(|error| {
+        let message = format!("cannot create {}: {error}", path.display());
+        io::Error::new(error.kind(), message)
+    })
 }
 
 /// Programs of different versions must derive the same path, which rules out `DefaultHasher`.

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use sno_config::{Server, Settings};
+use sno_platform::socket::PeerUser;
 use subtle::ConstantTimeEq;
 
 use crate::listen::Listener;
-use crate::peer_user::PeerUser;
 use crate::token;
 
 /// What one listener asks of network clients, or of one of them.

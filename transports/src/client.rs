@@ -1,21 +1,17 @@
 //! A blocking client of the daemon, for the shim and the command line.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpStream, ToSocketAddrs};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use serde::Serialize;
 use serde_json::{Value, json};
+use sno_platform::socket::{PeerUser, Socket};
 
 use crate::message::{self, TOKEN_KEY};
-use crate::peer_user::PeerUser;
 
 /// How long a daemon may take to accept, or to answer a request that needs no work.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -62,31 +58,26 @@ impl fmt::Display for Address {
 }
 
 pub struct Client {
-    socket: BufReader<File>,
+    socket: BufReader<Socket>,
     is_local: bool,
 }
 
 impl Client {
     pub fn connect(address: &Address) -> io::Result<Self> {
-        let connect = || -> io::Result<(OwnedFd, bool)> {
-            Ok(match address {
-                Address::Tcp(address) => (connect_tcp(address)?.into(), false),
-                Address::Unix(path) => {
-                    let stream = UnixStream::connect(path)?;
-                    let is_local = PeerUser::of_unix(&stream) == PeerUser::Same;
-                    (stream.into(), is_local)
-                }
-            })
+        let connected = match address {
+            Address::Tcp(address) => connect_tcp(address).map(Socket::from),
+            Address::Unix(path) => Socket::connect_local(path),
         };
-        let (socket, is_local) = connect().map_err(|error| {
+        let socket = connected.map_err(|error| {
             io::Error::new(
                 error.kind(),
                 format!("cannot connect to {address}: {error}"),
             )
         })?;
-        set_socket_timeout(&socket, Timeout::Recv, Some(PATIENCE))?;
+        let is_local = matches!(address, Address::Unix(_)) && socket.peer_user() == PeerUser::Same;
+        socket.set_read_timeout(Some(PATIENCE))?;
         Ok(Self {
-            socket: BufReader::new(socket.into()),
+            socket: BufReader::new(socket),
             is_local,
         })
     }
@@ -99,13 +90,13 @@ impl Client {
     /// Whether the daemon is on a loopback port, and not known to be another user's. That can be
     /// known only once it has answered.
     pub(crate) fn may_be_own(&self) -> bool {
-        let Ok(socket) = self.socket.get_ref().try_clone() else {
+        let socket = self.socket.get_ref();
+        let Some(stream) = socket.as_tcp() else {
             return false;
         };
-        let stream = TcpStream::from(OwnedFd::from(socket));
         let address = stream.peer_addr();
         address.is_ok_and(|address| address.ip().to_canonical().is_loopback())
-            && PeerUser::of_tcp(&stream) != PeerUser::Other
+            && socket.peer_user() != PeerUser::Other
     }
 
     /// Sends a request and waits for its `result`. A JSON-RPC error has the kind `InvalidData`.
@@ -147,7 +138,7 @@ impl Client {
     }
 
     pub(crate) fn send(&mut self, line: &[u8]) -> io::Result<()> {
-        self.socket.get_mut().write_all(line)
+        self.socket.get_ref().write_all(line)
     }
 
     pub(crate) fn wait_until_closed(&mut self) {
@@ -155,8 +146,8 @@ impl Client {
     }
 
     /// The socket, with no time limit on reading.
-    pub(crate) fn into_socket(self) -> io::Result<BufReader<File>> {
-        set_socket_timeout(self.socket.get_ref(), Timeout::Recv, None)?;
+    pub(crate) fn into_socket(self) -> io::Result<BufReader<Socket>> {
+        self.socket.get_ref().set_read_timeout(None)?;
         Ok(self.socket)
     }
 }

@@ -15,7 +15,6 @@ pub mod http;
 pub mod listen;
 mod message;
 pub mod owned_file;
-pub mod peer_user;
 mod probes;
 pub mod ready;
 mod revision;
@@ -37,10 +36,4 @@ pub const DRAIN_LIMIT: Duration = Duration::from_secs(5);
 /// Locks `mutex` even if a holder panicked: a panic costs one reply, not all that follow.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A parent may hand over non-blocking pipes, on which a pause would look like a failure.
-fn make_stdio_blocking() {
-    let _ = rustix::io::ioctl_fionbio(std::io::stdin(), false);
-    let _ = rustix::io::ioctl_fionbio(std::io::stdout(), false);
 }

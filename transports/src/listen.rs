@@ -1,19 +1,15 @@
 //! Listening sockets, for the daemon and for the shim's fronts.
 
-use std::fs::{self, Permissions};
-use std::io;
-use std::net::{SocketAddr, TcpListener};
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use sno_config::FileMode;
-use tokio::io::unix::AsyncFd;
+use sno_platform::fs::{is_open_to_others, is_socket, set_mode};
+use sno_platform::socket::{self, ListenAddress, PeerUser, Socket};
 
 use crate::owned_file::OwnedFile;
-use crate::peer_user::PeerUser;
 use crate::service::Transport;
 
 /// Enough for every allowed connection to arrive at once.
@@ -24,18 +20,18 @@ pub(crate) const ACCEPT_BACKOFF: Duration = Duration::from_millis(50);
 
 pub enum Listener {
     Unix {
-        socket: UnixListener,
+        socket: socket::Listener,
         path: PathBuf,
         admits_other_users: bool,
     },
     Tcp {
-        socket: TcpListener,
+        socket: socket::Listener,
         address: SocketAddr,
     },
 }
 
 pub struct Accepted {
-    pub socket: OwnedFd,
+    pub socket: Socket,
     /// On a Unix socket, as this process's user.
     pub is_local: bool,
     pub user: PeerUser,
@@ -46,9 +42,9 @@ impl Listener {
     pub fn unix(path: &Path, mode: FileMode) -> io::Result<(Self, OwnedFile)> {
         let bind = || {
             remove_if_stale(path)?;
-            let socket = UnixListener::bind(path)?;
+            let socket = socket::Listener::bind_local(path)?;
             let file = OwnedFile::adopt(path)?;
-            fs::set_permissions(path, Permissions::from_mode(mode.0))?;
+            set_mode(path, mode.0)?;
             Ok((
                 Self::Unix {
                     socket,
@@ -67,15 +63,8 @@ impl Listener {
             Ok(port) => format!("127.0.0.1:{port}"),
             Err(_) => address.to_owned(),
         };
-        let bind = || {
-            let socket = TcpListener::bind(&address)?;
-            rustix::net::listen(&socket, BACKLOG)?;
-            Ok(Self::Tcp {
-                address: socket.local_addr()?,
-                socket,
-            })
-        };
-        bind().map_err(|mut error: io::Error| {
+        let bound = socket::Listener::bind_tcp(&address, BACKLOG).and_then(Self::inherited);
+        bound.map_err(|mut error| {
             if error.kind() == io::ErrorKind::InvalidInput {
                 error = io::Error::new(
                     error.kind(),
@@ -86,28 +75,15 @@ impl Listener {
         })
     }
 
-    /// Takes a listening socket from a supervisor, whose choice of mode decides who may connect.
-    pub fn inherited(socket: OwnedFd) -> io::Result<Self> {
-        if rustix::net::getsockname(&socket)?.address_family() != rustix::net::AddressFamily::UNIX {
-            let socket = TcpListener::from(socket);
-            return Ok(Self::Tcp {
-                address: socket.local_addr()?,
+    /// Takes a socket that is already bound, as a supervisor's is. Its mode decides who may connect.
+    pub fn inherited(socket: socket::Listener) -> io::Result<Self> {
+        Ok(match socket.address()? {
+            ListenAddress::Tcp(address) => Self::Tcp { socket, address },
+            ListenAddress::Local(path) => Self::Unix {
                 socket,
-            });
-        }
-        let socket = UnixListener::from(socket);
-        let path = socket
-            .local_addr()?
-            .as_pathname()
-            .map(Path::to_owned)
-            .unwrap_or_default();
-        let admits_other_users = path
-            .metadata()
-            .is_ok_and(|file| FileMode(file.mode()).admits_other_users());
-        Ok(Self::Unix {
-            socket,
-            path,
-            admits_other_users,
+                admits_other_users: path.metadata().is_ok_and(|file| is_open_to_others(&file)),
+                path,
+            },
         })
     }
 
@@ -150,72 +126,59 @@ impl Listener {
 
     /// The next client that may come in.
     pub fn accept(&self) -> io::Result<Accepted> {
-        match self {
-            Self::Tcp { socket, .. } => {
-                let (stream, _) = socket.accept()?;
-                // This fails only for a client that has already gone, as the first read will show.
-                let _ = stream.set_nodelay(true);
-                Ok(Accepted {
-                    user: PeerUser::of_tcp(&stream),
-                    socket: stream.into(),
-                    is_local: false,
-                })
+        let (Self::Unix { socket, .. } | Self::Tcp { socket, .. }) = self;
+        loop {
+            if let Some(accepted) = admit(socket.accept()?, self.is_shared()) {
+                return Ok(accepted);
             }
-            Self::Unix {
-                socket,
-                admits_other_users,
-                ..
-            } => loop {
-                let (stream, _) = socket.accept()?;
-                let user = PeerUser::of_unix(&stream);
-                let is_local = user == PeerUser::Same;
-                if is_local || *admits_other_users {
-                    return Ok(Accepted {
-                        socket: stream.into(),
-                        is_local,
-                        user,
-                    });
-                }
-            },
         }
     }
 
     /// Must be called inside a tokio runtime.
-    #[allow(unsafe_code)]
     pub fn into_async(self) -> io::Result<AsyncListener> {
-        match &self {
-            Self::Unix { socket, .. } => socket.set_nonblocking(true)?,
-            Self::Tcp { socket, .. } => socket.set_nonblocking(true)?,
-        }
-        // SAFETY: a `Listener` owns its descriptor, and never closes or swaps it while it lives.
-        Ok(AsyncListener(unsafe { AsyncFd::register(self) }?))
+        let (transport, is_shared) = (self.transport(), self.is_shared());
+        let (Self::Unix { socket, .. } | Self::Tcp { socket, .. }) = self;
+        Ok(AsyncListener {
+            socket: socket.into_async()?,
+            transport,
+            is_shared,
+        })
     }
 }
 
-impl AsRawFd for Listener {
-    fn as_raw_fd(&self) -> RawFd {
-        match self {
-            Self::Unix { socket, .. } => socket.as_raw_fd(),
-            Self::Tcp { socket, .. } => socket.as_raw_fd(),
-        }
+/// Hangs up on another user, unless the listener is shared.
+fn admit(socket: Socket, is_shared: bool) -> Option<Accepted> {
+    let user = socket.peer_user();
+    let is_local = socket.as_tcp().is_none() && user == PeerUser::Same;
+    if !is_local && !is_shared {
+        return None;
     }
+    Some(Accepted {
+        socket,
+        is_local,
+        user,
+    })
 }
 
-pub struct AsyncListener(AsyncFd<Listener>);
+pub struct AsyncListener {
+    socket: socket::AsyncListener,
+    transport: Transport,
+    is_shared: bool,
+}
 
 impl AsyncListener {
     pub fn transport(&self) -> Transport {
-        self.0.get_ref().transport()
+        self.transport
     }
 
     pub async fn accept(&self) -> Accepted {
         loop {
-            match self
-                .0
-                .async_io(tokio::io::Interest::READABLE, Listener::accept)
-                .await
-            {
-                Ok(accepted) => return accepted,
+            match self.socket.accept().await {
+                Ok(socket) => {
+                    if let Some(accepted) = admit(socket, self.is_shared) {
+                        return accepted;
+                    }
+                }
                 Err(error) => {
                     tracing::warn!(reason = %"accept_failed", detail = %error, "mcp:warning");
                     tokio::time::sleep(ACCEPT_BACKOFF).await;
@@ -234,28 +197,16 @@ pub fn host_and_port(host: &str, port: u16) -> String {
     }
 }
 
-/// Raises the limit on open descriptors, whose usual 1,024 is below the connection limit.
-pub fn allow_many_descriptors() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    // The most that macOS accepts.
-    const WANTED: u64 = 10_240;
-    let limit = getrlimit(Resource::Nofile);
-    if limit.current.is_some_and(|current| current < WANTED) {
-        let current = Some(limit.maximum.map_or(WANTED, |maximum| maximum.min(WANTED)));
-        let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
-    }
-}
-
 fn remove_if_stale(path: &Path) -> io::Result<()> {
     let Ok(file) = path.symlink_metadata() else {
         return Ok(());
     };
-    if !file.file_type().is_socket() {
+    if !is_socket(&file) {
         return Err(io::Error::other(
             "something that is not a socket is there; move it or choose another path",
         ));
     }
-    match UnixStream::connect(path) {
+    match Socket::connect_local(path) {
         Err(error) if error.kind() == io::ErrorKind::ConnectionRefused => fs::remove_file(path),
         _ => Err(io::ErrorKind::AddrInUse.into()),
     }

@@ -1,13 +1,14 @@
 //! Sockets and ready files, which go when their process does.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
+
+use sno_platform::fs::FileId;
 
 /// A file that this process made. It is removed on drop, unless another has taken its place.
 pub struct OwnedFile {
     path: PathBuf,
-    identity: (u64, u64),
+    identity: FileId,
 }
 
 impl OwnedFile {
@@ -31,6 +32,6 @@ impl Drop for OwnedFile {
     }
 }
 
-fn identity(path: &Path) -> io::Result<(u64, u64)> {
-    path.symlink_metadata().map(|file| (file.dev(), file.ino()))
+fn identity(path: &Path) -> io::Result<FileId> {
+    path.symlink_metadata().map(|file| FileId::of(&file))
 }

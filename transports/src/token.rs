@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 
 use sno_config::Home;
 
@@ -13,11 +12,8 @@ const MAX_FILE_BYTES: u64 = 4096;
 pub(crate) fn read(home: &Home) -> io::Result<String> {
     let path = home.token_file();
     let found = path.symlink_metadata()?;
-    let is_private = found.is_file()
-        && found.uid() == rustix::process::geteuid().as_raw()
-        && found.mode() & 0o077 == 0;
     let mut token = String::new();
-    if is_private {
+    if found.is_file() && sno_platform::fs::is_private(&found) {
         let mut file = File::open(path)?.take(MAX_FILE_BYTES);
         file.read_to_string(&mut token)?;
     }
@@ -35,7 +31,7 @@ pub(crate) fn read_or_make(home: &Home) -> io::Result<String> {
         found => return found,
     }
     let mut random = [0; RANDOM_BYTES];
-    File::open("/dev/urandom")?.read_exact(&mut random)?;
+    sno_platform::fill_random(&mut random)?;
     let token: String = random.iter().map(|byte| format!("{byte:02x}")).collect();
     home.create_dir("")?;
     match sno_files::create_whole(&home.token_file(), token.as_bytes(), 0o600) {

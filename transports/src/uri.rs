@@ -1,10 +1,9 @@
 //! `file://` URIs.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use sno_platform::fs::path_from_bytes;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -21,7 +20,8 @@ pub fn file_uri(path: &str) -> String {
 pub fn file_path(uri: &str) -> Option<PathBuf> {
     let rest = uri.strip_prefix("file://")?;
     let path = rest.strip_prefix("localhost").unwrap_or(rest);
-    let bytes = percent_decode_str(path).collect();
-    path.starts_with('/')
-        .then(|| OsString::from_vec(bytes).into())
+    if !path.starts_with('/') {
+        return None;
+    }
+    Some(path_from_bytes(percent_decode_str(path).collect()))
 }

@@ -3,8 +3,9 @@
 
 use std::convert::Infallible;
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
+
+use sno_platform::process::{call_by_name, replace_with};
 
 fn main() -> ExitCode {
     let Err(error) = become_sno();
@@ -21,8 +22,8 @@ fn become_sno() -> io::Result<Infallible> {
     if launcher.ends_with("sno") {
         return Err(io::Error::other("this file has taken its name"));
     }
-    Err(Command::new(launcher.with_file_name("sno"))
-        .arg0(launcher.with_file_name("snod"))
-        .args(std::env::args_os().skip(1))
-        .exec())
+    let mut command = Command::new(launcher.with_file_name("sno"));
+    call_by_name(&mut command, launcher.with_file_name("snod"));
+    command.args(std::env::args_os().skip(1));
+    Err(replace_with(&mut command))
 }

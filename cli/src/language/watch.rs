@@ -9,7 +9,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use sno_files::Watch;
 use sno_syntax::Code;
 use sno_toolchain::{Reach, Toolchain};
@@ -55,9 +54,7 @@ pub fn run(args: &Args) -> Status {
 
 fn watch(args: &Args, toolchain: &Toolchain) -> io::Result<()> {
     let stopped = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
-        signal_hook::flag::register(signal, stopped.clone())?;
-    }
+    sno_platform::signals::flag_stop_or_hang_up(&stopped)?;
     // Without one, polling alone finds the changes.
     let mut watch = Watch::new(&args.file);
     let mut seen = None;

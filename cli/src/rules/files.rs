@@ -1,11 +1,11 @@
 //! Writes what was compiled, and never over a source or, unasked, over somebody else's file.
 
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 pub use sno_files::replace;
+use sno_platform::fs::FileId;
 use sno_syntax::Code;
 use sno_toolchain::Program;
 
@@ -51,7 +51,7 @@ pub fn is_source(program: &Program, path: &Path) -> bool {
 
 /// Whether two paths lead to one file, through links of either kind.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    let identity = |path: &Path| path.metadata().ok().map(|file| FileId::of(&file));
     identity(a).is_some_and(|file| identity(b) == Some(file))
 }
 

@@ -1,8 +1,7 @@
 //! Finding and installing the three programs.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
@@ -139,7 +138,7 @@ pub fn install(from: &Path, to: &Path) -> Result<bool> {
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     fs::copy(from, to)?;
-    fs::set_permissions(to, Permissions::from_mode(0o755))?;
+    sno_platform::fs::set_mode(to, 0o755)?;
     File::open(to)?.sync_all()
 }
 

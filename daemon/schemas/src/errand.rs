@@ -3,16 +3,14 @@
 //! Nothing can stop a regex engine within one match, which may take hours on a long string. So a
 //! match that is not sure to be brief is left to a process that can be killed.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use jsonschema::json::JsonText;
-use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
+use sno_platform::fs::path_from_bytes;
+use sno_platform::process::cpu_time;
 
 use crate::compile::Cache;
 use crate::folder::Folder;
@@ -49,10 +47,7 @@ impl Errand {
 
     fn decide(&self, events: &Sender<Event>) -> Option<Verdict> {
         static CACHE: LazyLock<Cache> = LazyLock::new(Cache::default);
-        let folder = Folder::at(
-            Path::new(OsStr::from_bytes(&self.folder)),
-            self.guarded.clone(),
-        );
+        let folder = Folder::at(&path_from_bytes(self.folder.clone()), self.guarded.clone());
         let schema = match CACHE.load(&folder, &self.file)? {
             Ok(schema) => schema,
             Err(cause) => return Some(Verdict::Unusable(cause)),
@@ -81,11 +76,11 @@ pub fn do_errand(errand: &[u8]) -> (Vec<u8>, bool) {
     thread.spawn(work).ok();
 
     let (mut first_pass, mut latest_pass) = (None, None);
-    let since = |start: Option<Duration>| start.map_or(Duration::ZERO, |at| process_time() - at);
+    let since = |start: Option<Duration>| start.map_or(Duration::ZERO, |at| cpu_time() - at);
     let (verdict, is_stuck) = loop {
         match events.recv_timeout(GLANCE) {
             Ok(Event::PassStarts) => {
-                latest_pass = Some(process_time());
+                latest_pass = Some(cpu_time());
                 first_pass = first_pass.or(latest_pass);
             }
             Ok(Event::Done(verdict)) => break (verdict, false),
@@ -96,8 +91,4 @@ pub fn do_errand(errand: &[u8]) -> (Vec<u8>, bool) {
     };
     let answer = postcard::to_stdvec(&(verdict, since(first_pass)));
     (answer.unwrap_or_default(), is_stuck)
-}
-
-fn process_time() -> Duration {
-    Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default()
 }

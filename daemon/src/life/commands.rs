@@ -42,7 +42,7 @@ pub fn stop(home: &Home) -> io::Result<Option<i32>> {
         .and_then(|mut daemon| daemon.request(control::STOP, &json!({})))
         .is_err()
     {
-        lock::terminate(pid);
+        sno_platform::process::terminate(pid);
     }
     if lock::wait_for_release(home, pid) {
         Ok(Some(pid))

@@ -1,10 +1,10 @@
 //! Choosing and binding the daemon's listeners.
 
 use std::io;
-use std::os::fd::{FromRawFd, OwnedFd};
 use std::path::Path;
 
 use sno_config::{Endpoint, FileMode, Settings};
+use sno_platform::supervisor;
 use sno_transports::listen::{Listener, host_and_port};
 use sno_transports::owned_file::OwnedFile;
 
@@ -57,20 +57,13 @@ pub struct Listeners {
 
 impl Listeners {
     /// The sockets that a supervisor handed over.
-    #[allow(unsafe_code)]
     pub fn inherited() -> io::Result<Self> {
-        let adopt = |(descriptor, name): (i32, String)| {
-            // SAFETY: the supervisor passed this descriptor to this very process, as `LISTEN_PID`
-            // says, and this function, which runs once, is its only user.
-            let listener = Listener::inherited(unsafe { OwnedFd::from_raw_fd(descriptor) })?;
-            Ok(Bound {
-                is_http: name == HTTP_DESCRIPTOR && listener.address().is_some(),
-                listener,
-            })
-        };
-        let bound = sd_notify::listen_fds_with_names()?
-            .map(adopt)
-            .collect::<io::Result<_>>()?;
+        let mut bound = Vec::new();
+        for (socket, name) in supervisor::take_listeners()? {
+            let listener = Listener::inherited(socket)?;
+            let is_http = name == HTTP_DESCRIPTOR && listener.address().is_some();
+            bound.push(Bound { listener, is_http });
+        }
         Ok(Self {
             bound,
             files: Vec::new(),

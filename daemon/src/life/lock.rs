@@ -2,13 +2,13 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::FileExt;
-use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 use sno_config::Home;
+use sno_platform::fs::write_at_start;
+use sno_platform::process::terminate;
+use sno_platform::socket::Socket;
 use sno_transports::client::{Address, Client};
 use sno_transports::control;
 
@@ -69,7 +69,7 @@ impl Lock {
             match holder.filter(|_| std::mem::replace(&mut seen, holder) == holder) {
                 None | Some((_, Role::Stopping)) => {}
                 Some((pid, _)) if role == Role::AutoStarted => {
-                    if UnixStream::connect(home.socket()).is_ok() {
+                    if Socket::connect_local(&home.socket()).is_ok() {
                         return Ok(Claim::Lost(pid));
                     }
                 }
@@ -91,14 +91,8 @@ impl Lock {
         // One write of a fixed width, so that a reader never finds the file empty or half changed.
         let words = format!("{} {}", std::process::id(), role.as_str());
         let line = format!("{words:<31}\n");
-        let written = self.0.write_all_at(line.as_bytes(), 0);
+        let written = write_at_start(&self.0, line.as_bytes());
         let _ = self.0.set_len(written.map_or(0, |()| line.len() as u64));
-    }
-}
-
-pub fn terminate(pid: i32) {
-    if let Some(pid) = Pid::from_raw(pid) {
-        let _ = kill_process(pid, Signal::TERM);
     }
 }
 

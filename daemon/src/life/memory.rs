@@ -11,15 +11,7 @@ const ROOMY_KIB: std::ffi::c_long = 32 << 10;
 /// Huge pages would double the heap of an idle daemon, and save it no time.
 pub fn use_small_pages() {
     mimalloc::option_set(mi_option_allow_thp, 0);
-    allow_huge_pages(false);
-}
-
-/// A worker inherits the daemon's choice, and its programs do gain from huge pages.
-pub fn allow_huge_pages(allowed: bool) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(!allowed);
-    #[cfg(not(target_os = "linux"))]
-    let _ = allowed;
+    sno_platform::memory::huge_pages::allow(false);
 }
 
 /// The allocator cuts each thread's pages from freed blocks, which are still resident, so among many

@@ -13,7 +13,6 @@ use std::process::ExitCode;
 
 use sno_config::{Endpoint, Environment, FileMode, Logging, Root, SettingError, Settings};
 use sno_transports::control::STARTED;
-use sno_transports::listen;
 
 use crate::daemon::Daemon;
 use crate::logging::{self, LIFE};
@@ -46,9 +45,7 @@ impl Options {
     fn report_start(&self, outcome: &str) {
         if self.auto_started {
             let _ = writeln!(io::stdout(), "{}", outcome.replace('\n', " "));
-            if let Ok(nowhere) = File::options().write(true).open("/dev/null") {
-                let _ = rustix::stdio::dup2_stdout(nowhere);
-            }
+            let _ = sno_platform::stdio::release_output();
         }
     }
 }
@@ -87,7 +84,8 @@ pub fn serve(options: &Options) -> ExitCode {
 
 /// The body of the hidden `snod worker` and `sno worker`.
 pub fn work() -> ExitCode {
-    memory::allow_huge_pages(true);
+    // A worker inherits the daemon's small pages, but its programs do gain from huge ones.
+    sno_platform::memory::huge_pages::allow(true);
     sno_toolchain::serve_worker(|errand| {
         let (bytes, is_still_busy) = sno_schemas::do_errand(errand);
         sno_toolchain::Answer {
@@ -100,7 +98,7 @@ pub fn work() -> ExitCode {
 fn try_serve(options: &Options) -> Result<(), StartError> {
     let mut listeners = Listeners::inherited()?;
     let (settings, root) = load_settings(options)?;
-    listen::allow_many_descriptors();
+    sno_platform::socket::allow_many_connections();
     let home = &settings.home;
     let serves_stdio = options.serves_stdio(&settings);
     let (mut lock, mut rival, mut turn) = (None, None, None);

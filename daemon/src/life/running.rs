@@ -4,8 +4,8 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sd_notify::NotifyState;
 use sno_config::{ReadyFile, Settings};
+use sno_platform::{signals, supervisor};
 use sno_syntax::STACK_BYTES;
 use sno_transports::access::Gate;
 use sno_transports::control::STARTED;
@@ -13,7 +13,6 @@ use sno_transports::http::Http;
 use sno_transports::owned_file::OwnedFile;
 use sno_transports::stream::Streams;
 use sno_transports::{DRAIN_LIMIT, ready};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -72,10 +71,7 @@ impl Running {
         lock: Option<&Lock>,
         options: &Options,
     ) -> io::Result<()> {
-        let (mut terminate, mut interrupt) = (
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::interrupt())?,
-        );
+        let stop_signal = signals::stop_signal()?;
         let daemon = Arc::clone(&self.daemon);
         let settings = &daemon.shared.settings;
         let Listeners { bound, files } = listeners;
@@ -87,7 +83,7 @@ impl Running {
             self.serve_stdio(has_other_listeners)?;
         }
         let ready_file = write_ready_file(settings, lock.is_some())?;
-        let _ = sd_notify::notify(&[NotifyState::Ready]);
+        supervisor::announce_ready();
         options.report_start(STARTED);
         let warming = Arc::clone(&daemon);
         std::thread::Builder::new()
@@ -96,14 +92,13 @@ impl Running {
             .spawn(move || warming.shared.warm_up())?;
 
         let reason = tokio::select! {
-            _ = terminate.recv() => "SIGTERM",
-            _ = interrupt.recv() => "SIGINT",
+            name = stop_signal => name,
             () = daemon.stop_requested.notified() => "requested",
             reason = self.watch(&files) => reason,
         };
 
         drop(ready_file);
-        let _ = sd_notify::notify(&[NotifyState::Stopping]);
+        supervisor::announce_stopping();
         lock.inspect(|lock| lock.announce(Role::Stopping));
         self.drain().await;
         tracing::info!(target: LIFE, %reason, "mcp:shutdown");

@@ -2,14 +2,14 @@
 
 mod secrets;
 
-use std::fs::{self, DirBuilder, File};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::sync::{Mutex, Once};
 
 use serde_json::{Value, json};
 use sno_config::{Logging, Secret, Settings, TrafficLevel};
+use sno_platform::fs::{create_private_dir, private_file};
 use sno_transports::service::Exchange;
 use sno_transports::{lock, ready};
 
@@ -92,16 +92,9 @@ impl TrafficLog {
                 self.rotate()?
             }
             Ok(_) => {}
-            Err(_) => DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(&self.folder)?,
+            Err(_) => create_private_dir(&self.folder)?,
         }
-        let mut file = File::options()
-            .create(true)
-            .append(true)
-            .mode(0o600)
-            .open(path)?;
+        let mut file = private_file().create(true).append(true).open(path)?;
         let length = file.metadata()?.len();
         // Half a line, as a full disk leaves it, would spoil the next one too.
         file.write_all(line.as_bytes())

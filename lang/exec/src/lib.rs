@@ -8,7 +8,6 @@
 
 mod console;
 mod host;
-mod huge_pages;
 mod instance;
 mod interpreter;
 mod job;

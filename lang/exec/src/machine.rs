@@ -4,6 +4,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use sno_platform::memory::huge_pages;
 use sno_std::host::{HostCall, LEAKED_BYTES_EXPORT, MAIN_EXPORT, MEMORY_EXPORT};
 use wasmtime::{
     Caller, Config, Engine, Error, Extern, Func, Instance, Memory, Module, OptLevel, Store,
@@ -11,7 +12,7 @@ use wasmtime::{
 };
 
 use crate::host::{Host, Returned, with_signature};
-use crate::{Console, Ending, Imports, Job, Limits, Stop, huge_pages};
+use crate::{Console, Ending, Imports, Job, Limits, Stop};
 
 /// The stack that host calls may use below the program's deepest frame.
 const HOST_STACK_BYTES: usize = 2 << 20;

@@ -26,7 +26,8 @@ impl Target {
 
     /// The machine that this compiler runs on.
     pub fn host() -> Target {
-        match (cfg!(target_arch = "aarch64"), cfg!(target_os = "macos")) {
+        use std::env::consts::{ARCH, OS};
+        match (ARCH == "aarch64", OS == "macos") {
             (false, false) => Target::X86_64Linux,
             (true, false) => Target::Aarch64Linux,
             (false, true) => Target::X86_64Macos,

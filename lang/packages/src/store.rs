@@ -1,13 +1,12 @@
 //! The installed packages, each in `packages/<name>@<version>/` under the home folder.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 use semver::Version;
 use sno_files::{DRAFT_PREFIX, sync_folder};
+use sno_platform::fs::{create_private_dir, exchange};
 use sno_syntax::Code;
 use tempfile::TempDir;
 
@@ -146,11 +145,7 @@ impl Store {
     pub(crate) fn put(&self, package: &Package, files: &Contents, replace: bool) -> Result<bool> {
         let target = self.folder.join(package.id());
         let failed = |cause| Error::io("write", &target, cause);
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&self.folder)
-            .map_err(failed)?;
+        create_private_dir(&self.folder).map_err(failed)?;
         let _turn = Turn::take(&self.folder);
         let present = Installed::at(target.clone()).filter(|one| one.folder.is_dir());
         if let Some(present) = &present {
@@ -170,8 +165,7 @@ impl Store {
         let staged = draft.path().join("package");
         files.write(&staged)?;
         match present {
-            Some(_) => renameat_with(CWD, &staged, CWD, &target, RenameFlags::EXCHANGE)
-                .map_err(io::Error::from),
+            Some(_) => exchange(&staged, &target),
             None => fs::rename(&staged, &target),
         }
         .map_err(failed)?;

@@ -3,7 +3,6 @@
 //! The file is only a cache. When it is damaged it is replaced, and when it cannot be used, or
 //! is of a newer format, programs are compiled again.
 
-use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -211,13 +210,8 @@ fn known_format(connection: &Connection) -> Result<i64, Trouble> {
 
 /// Names this executable.
 pub(crate) fn this_build() -> std::io::Result<Hash> {
-    let program = std::fs::metadata(crate::worker::this_executable()?)?;
-    let identity = (
-        program.ino(),
-        program.len(),
-        program.ctime(),
-        program.ctime_nsec(),
-    );
+    let program = std::fs::metadata(sno_platform::process::this_executable()?)?;
+    let identity = sno_platform::fs::Revision::of(&program);
     Ok(blake3::hash(format!("{identity:?}").as_bytes()))
 }
 

@@ -118,7 +118,7 @@ impl Toolchain {
     /// The memory and the default time of one call, which `cancel` stops too.
     pub fn budget(&self, cancel: Arc<AtomicBool>) -> Budget {
         // The workers may have half of the memory, and the caches need some too.
-        let eighth = || Arc::new(SharedLimit::new(worker::memory_limit() / 8));
+        let eighth = || Arc::new(SharedLimit::new(sno_platform::memory::limit_bytes() / 8));
         let all_calls = self.all_calls.get_or_init(eighth).clone();
         Budget::new(cancel, CALL_BYTES, Some(all_calls)).lasting(self.default_timeout())
     }

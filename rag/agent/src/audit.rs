@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -31,10 +30,9 @@ impl Audit {
             .strftime("%Y%m%dT%H%M%S%.3fZ")
             .to_string();
         let path = folder.join(format!("{time}-{}.jsonl", std::process::id()));
-        let file = File::options()
+        let file = sno_platform::fs::private_file()
             .append(true)
             .create_new(true)
-            .mode(0o600)
             .open(&path);
         let file = file.map_err(unwritable(&path))?;
         let mut audit = Audit { path, file };

@@ -1,7 +1,6 @@
 //! The folders in which projects' indexes are stored: naming, listing and thinning them.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
@@ -21,7 +20,7 @@ const INDEXES_KEPT: usize = 64;
 pub fn project_folder(root: &Path) -> PathBuf {
     let name = outline::slug(&root.file_name().unwrap_or_default().to_string_lossy());
     let name = &name[..name.floor_char_boundary(NAME_BYTES)];
-    let hash = digest(&[root.as_os_str().as_bytes()]);
+    let hash = digest(&[root.as_os_str().as_encoded_bytes()]);
     Path::new(INDEXES).join(format!("{name}-{hash:016x}"))
 }
 

@@ -7,7 +7,7 @@ mod guard;
 mod reply;
 mod sessions;
 
-use std::io;
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,13 +22,13 @@ use hyper::service::{Service as _, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use sno_config::Settings;
+use sno_platform::socket::PeerUser;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::access::Gate;
 use crate::listen::{Accepted, AsyncListener};
-use crate::peer_user::PeerUser;
 use crate::service::Service;
 use reply::Rejection;
 use sessions::Sessions;
@@ -80,7 +80,7 @@ impl Http {
         loop {
             let accepted = listener.accept().await;
             let Ok(permit) = Arc::clone(&places).try_acquire_owned() else {
-                let _ = rustix::io::write(&accepted.socket, BUSY);
+                let _ = (&accepted.socket).write(BUSY);
                 continue;
             };
             let gate = Arc::new(gate.for_peer(accepted.user));
@@ -112,7 +112,10 @@ async fn serve_connection(
     router: Router,
     stopping: CancellationToken,
 ) -> io::Result<()> {
-    let stream = std::net::TcpStream::from(accepted.socket);
+    let stream = accepted
+        .socket
+        .into_tcp()
+        .ok_or(io::ErrorKind::Unsupported)?;
     stream.set_nonblocking(true)?;
     let stream = TokioIo::new(tokio::net::TcpStream::from_std(stream)?);
     let mut builder = hyper::server::conn::http1::Builder::new();

@@ -1,11 +1,12 @@
 //! The shim as a Unix-socket or TCP front for the daemon.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use sno_config::Endpoint;
+use sno_platform::socket::allow_many_connections;
+use sno_platform::stdio::Stream;
 
 use super::relay::Relay;
 use super::{Shim, log, spawn};
@@ -34,7 +35,7 @@ impl Shim {
     }
 
     pub(super) fn accept_from(self: &Arc<Self>, listener: &Listener, gate: &Gate) {
-        listen::allow_many_descriptors();
+        allow_many_connections();
         let limit = self.settings.limits.connections;
         let places = Arc::new(tokio::sync::Semaphore::new(limit));
         loop {
@@ -47,7 +48,7 @@ impl Shim {
                 std::thread::sleep(ACCEPT_BACKOFF);
                 continue;
             };
-            let mut input = File::from(socket);
+            let mut input = Stream::from(socket);
             if self.stopping.load(Ordering::Relaxed) {
                 continue;
             }

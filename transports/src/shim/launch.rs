@@ -1,8 +1,7 @@
 //! Starting the per-user daemon when none runs.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -51,7 +50,8 @@ fn start(home: &Home) -> io::Result<()> {
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(log);
-    detach(&mut command);
+    // An IDE that ends the shim's process group or tree must not end the daemon.
+    sno_platform::process::detach(&mut command);
     let mut child = command.spawn().map_err(|error| {
         io::Error::other(format!(
             "cannot run {}: {error}; install snod beside synoema-mcp",
@@ -86,31 +86,4 @@ fn daemon_program() -> PathBuf {
     beside
         .filter(|path| path.is_file())
         .unwrap_or_else(|| "snod".into())
-}
-
-/// Gives the daemon a session of its own, none of our descriptors, and no parent: an IDE that
-/// ends the shim's process group or tree, or waits for its pipes to close, does not meet it.
-#[allow(unsafe_code)]
-fn detach(command: &mut Command) {
-    let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let descriptors: Vec<i32> = open
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-        .filter(|&fd| fd > 2)
-        .collect();
-    let in_child = move || {
-        // SAFETY: these calls take plain integers. A descriptor that has been closed gives EBADF.
-        unsafe {
-            for &descriptor in &descriptors {
-                libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
-            }
-            libc::setsid();
-            match libc::fork() {
-                -1 => Err(io::Error::last_os_error()),
-                0 => Ok(()),
-                _ => libc::_exit(0),
-            }
-        }
-    };
-    // SAFETY: the closure allocates nothing and makes only async-signal-safe calls.
-    unsafe { command.pre_exec(in_child) };
 }

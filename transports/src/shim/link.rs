@@ -1,15 +1,16 @@
 //! One connection to the daemon, and the requests that it has yet to answer.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
+use std::net::Shutdown;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use rustix::net::Shutdown;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use sno_platform::socket::Socket;
+use sno_platform::stdio::Stream;
 
 use super::Shim;
 use crate::client::Client;
@@ -20,7 +21,7 @@ const DAEMON_LOST: &str =
     "The daemon stopped before it answered. The call was not repeated; the next one reconnects";
 
 /// Where replies go. Several links write to it while an old daemon drains.
-pub type Output = Arc<Mutex<File>>;
+pub type Output = Arc<Mutex<Stream>>;
 
 /// A reply that the client is owed.
 #[derive(Clone)]
@@ -42,7 +43,7 @@ impl Owed {
 type Ledger = Mutex<Option<VecDeque<Owed>>>;
 
 pub struct Link {
-    socket: File,
+    socket: Socket,
     ledger: Arc<Ledger>,
     reader: JoinHandle<()>,
 }
@@ -70,7 +71,7 @@ impl Link {
             Some(ledger) => ledger.extend(owed.iter().cloned()),
             None => return false,
         }
-        if self.socket.write_all(line).is_ok() {
+        if (&self.socket).write_all(line).is_ok() {
             return true;
         }
         match &mut *lock(&self.ledger) {
@@ -90,14 +91,14 @@ impl Link {
 
     /// Tells the daemon that no more requests come. It closes once it has answered.
     pub fn finish_sending(&self) {
-        let _ = rustix::net::shutdown(&self.socket, Shutdown::Write);
+        let _ = self.socket.shutdown(Shutdown::Write);
     }
 
     pub fn is_finished(&self) -> bool {
         self.reader.is_finished()
     }
 
-    pub fn socket(&self) -> &File {
+    pub fn socket(&self) -> &Socket {
         &self.socket
     }
 
@@ -108,7 +109,7 @@ impl Link {
 
     /// Hangs up, which cancels what the daemon is still doing for this client.
     pub fn abandon(&self) {
-        let _ = rustix::net::shutdown(&self.socket, Shutdown::Both);
+        let _ = self.socket.shutdown(Shutdown::Both);
     }
 }
 
@@ -132,7 +133,7 @@ impl Links {
     }
 }
 
-fn pass_replies(mut replies: BufReader<File>, ledger: &Ledger, output: &Output) {
+fn pass_replies(mut replies: BufReader<Socket>, ledger: &Ledger, output: &Output) {
     loop {
         let mut line = Vec::new();
         // A line without its end is one that the daemon died writing.
@@ -140,7 +141,7 @@ fn pass_replies(mut replies: BufReader<File>, ledger: &Ledger, output: &Output) 
             break;
         }
         if lock(output).write_all(&line).is_err() {
-            let _ = rustix::net::shutdown(replies.get_ref(), Shutdown::Both);
+            let _ = replies.get_ref().shutdown(Shutdown::Both);
             break;
         }
         for id in answered_ids(&line) {

@@ -11,7 +11,6 @@ mod relay;
 
 use std::fmt;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,9 +18,9 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
 use sno_config::{ClientSettings, Endpoint, Environment, Root, RootSource, SettingError, Settings};
+use sno_platform::signals;
+use sno_platform::stdio::{self, Stream};
 
 use crate::access::Gate;
 use crate::client::{Address, Client};
@@ -136,10 +135,8 @@ impl Shim {
 
     fn run(self: &Arc<Self>) -> io::Result<ExitCode> {
         let (finish, finished) = mpsc::channel();
-        let mut signals = Signals::new([SIGTERM, SIGINT])?;
         let signalled = finish.clone();
-        spawn("signals", move || {
-            signals.forever().next();
+        signals::on_stop(move || {
             let _ = signalled.send(true);
         })?;
         let (listener, _socket_file) = self.bind_front()?;
@@ -162,9 +159,9 @@ impl Shim {
         match gate.zip(listener) {
             Some((gate, listener)) => spawn("accept", move || shim.accept_from(&listener, &gate))?,
             None => {
-                crate::make_stdio_blocking();
-                let input = io::stdin().as_fd().try_clone_to_owned()?.into();
-                let output = io::stdout().as_fd().try_clone_to_owned()?.into();
+                stdio::make_blocking();
+                let input = Stream::stdin()?;
+                let output = Stream::stdout()?;
                 spawn("requests", move || {
                     let _ = finish.send(Relay::new(&shim, None, output).run(input));
                 })?;

@@ -1,10 +1,9 @@
 //! Forwards one client's frames to the daemon, reconnecting when the daemon has gone.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use sno_platform::stdio::{HangUp, Stream, wait_for_hang_up};
 
 use super::conversation::{Conversation, Outgoing};
 use super::link::{Link, Output};
@@ -28,7 +27,7 @@ pub struct Relay<'a> {
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(shim: &'a Shim, gate: Option<Gate>, output: File) -> Self {
+    pub fn new(shim: &'a Shim, gate: Option<Gate>, output: Stream) -> Self {
         let output = Arc::new(Mutex::new(output));
         Self {
             shim,
@@ -42,7 +41,7 @@ impl<'a> Relay<'a> {
 
     /// Serves until `input` ends and every reply is written. Returns false if the last request
     /// found no daemon.
-    pub fn run(mut self, mut input: File) -> bool {
+    pub fn run(mut self, mut input: Stream) -> bool {
         let mut framer = Framer::default();
         let mut buffer = vec![0; READ_BUFFER_BYTES];
         let mut may_be_a_web_page = self.gate.is_some();
@@ -127,21 +126,10 @@ impl<'a> Relay<'a> {
 }
 
 /// Waits until the daemon has said everything, or nobody is left to hear it.
-fn client_leaves_first(client: &File, link: &Link, mut meanwhile: impl FnMut()) -> bool {
-    // Asking for no events reports only hang-ups, and macOS may not report even those.
-    let recheck = Timespec {
-        tv_sec: 0,
-        tv_nsec: Probes::GLANCE.subsec_nanos().into(),
-    };
-    let hung_up = |watched: &PollFd| {
-        watched
-            .revents()
-            .intersects(PollFlags::HUP | PollFlags::ERR)
-    };
+fn client_leaves_first(client: &Stream, link: &Link, mut meanwhile: impl FnMut()) -> bool {
     while !link.is_finished() {
-        let mut watched = [client, link.socket()].map(|file| PollFd::new(file, PollFlags::empty()));
-        if poll(&mut watched, Some(&recheck)).is_ok_and(|ready| ready > 0) {
-            return hung_up(&watched[0]);
+        if let Some(hang_up) = wait_for_hang_up(client, link.socket(), Probes::GLANCE) {
+            return hang_up == HangUp::Stream;
         }
         meanwhile();
     }

@@ -6,18 +6,16 @@
 //! same connection. An idle connection has no thread and no buffer.
 
 mod peer;
-mod poller;
 
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use sno_config::Limits;
+use sno_platform::socket::{Poller, Socket};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::access::{Gate, Standing};
@@ -27,7 +25,6 @@ use crate::lock;
 use crate::message::{self, RpcError};
 use crate::service::{Service, Transport};
 use peer::{Peer, Turn};
-use poller::Poller;
 
 const READ_BUFFER_BYTES: usize = 32 << 10;
 
@@ -90,7 +87,7 @@ impl Streams {
             } = listener.accept().await;
             let gate = Arc::new(gate.for_peer(user));
             let Ok(permit) = Arc::clone(&places).try_acquire_owned() else {
-                let _ = rustix::io::write(&socket, &too_many_connections(self.limits.connections));
+                let _ = (&socket).write(&too_many_connections(self.limits.connections));
                 continue;
             };
             let standing = if is_local {
@@ -109,11 +106,11 @@ impl Streams {
     /// Serves standard input and output, which may be files or terminals, through a socket pair.
     /// `ended` is called once the last reply is written.
     pub fn serve_stdio(&self, gate: Gate, ended: impl FnOnce() + Send + 'static) -> io::Result<()> {
-        crate::make_stdio_blocking();
-        let (served, replies) = UnixStream::pair()?;
+        sno_platform::stdio::make_blocking();
+        let (served, replies) = Socket::pair()?;
         let requests = replies.try_clone()?;
         self.adopt(
-            served.into(),
+            served,
             Transport::Stdio,
             Standing::Local,
             &Arc::new(gate),
@@ -155,13 +152,13 @@ impl Streams {
 
     fn adopt(
         &self,
-        socket: OwnedFd,
+        socket: Socket,
         transport: Transport,
         standing: Standing,
         gate: &Arc<Gate>,
         permit: Option<OwnedSemaphorePermit>,
     ) -> io::Result<()> {
-        rustix::io::ioctl_fionbio(&socket, true)?;
+        socket.set_nonblocking()?;
         let key = self.next_key.fetch_add(1, Ordering::Relaxed);
         self.poller.add(&socket, key)?;
         let peer = Arc::new(Peer {

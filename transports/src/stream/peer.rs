@@ -1,13 +1,13 @@
 //! One socket: its unread frames, its unsent replies, and when to wake for it.
 
 use std::collections::VecDeque;
-use std::os::fd::OwnedFd;
+use std::io::ErrorKind::{Interrupted, WouldBlock};
+use std::io::{Read, Write};
+use std::net::Shutdown;
 use std::sync::{Arc, Mutex};
 
-use rustix::io::Errno;
-use rustix::net::Shutdown;
+use sno_platform::socket::{Event, Interest, Poller, Socket};
 
-use super::poller::{Event, Interest, Poller};
 use crate::connection::{Connection, Dialect, Job, Response, Step};
 use crate::framing::Framer;
 use crate::lock;
@@ -18,7 +18,7 @@ const MAX_UNSENT_BYTES: usize = 2 << 20;
 
 pub struct Peer {
     pub key: usize,
-    pub socket: OwnedFd,
+    pub socket: Socket,
     pub is_tcp: bool,
     pub max_running: usize,
     pub connection: Arc<Connection>,
@@ -67,13 +67,13 @@ impl Peer {
         }
         self.flush(state);
         if self.wants_input(state) {
-            match rustix::io::read(&self.socket, &mut *buffer) {
+            match (&self.socket).read(buffer) {
                 Ok(0) => {
                     state.input_ended = true;
                     state.framer.end_line();
                 }
                 Ok(length) => state.framer.push(&buffer[..length]),
-                Err(Errno::AGAIN | Errno::INTR) => {}
+                Err(error) if matches!(error.kind(), WouldBlock | Interrupted) => {}
                 Err(_) => self.close(state),
             }
         }
@@ -94,7 +94,7 @@ impl Peer {
     /// Stops taking requests. What the client has already sent is still answered, and a shim
     /// learns from its next write that it must reconnect.
     pub fn stop_reading(&self) {
-        let _ = rustix::net::shutdown(&self.socket, Shutdown::Read);
+        let _ = self.socket.shutdown(Shutdown::Read);
     }
 
     /// True once, when a TCP client's input has ended while a call of its runs.
@@ -228,9 +228,9 @@ impl Peer {
     }
 
     fn write(&self, state: &mut State, bytes: &[u8]) -> usize {
-        match rustix::io::write(&self.socket, bytes) {
+        match (&self.socket).write(bytes) {
             Ok(written) => written,
-            Err(Errno::AGAIN | Errno::INTR) => 0,
+            Err(error) if matches!(error.kind(), WouldBlock | Interrupted) => 0,
             Err(_) => {
                 self.close(state);
                 0
@@ -245,6 +245,6 @@ impl Peer {
             ..State::default()
         };
         self.connection.cancel_all();
-        let _ = rustix::net::shutdown(&self.socket, Shutdown::Both);
+        let _ = self.socket.shutdown(Shutdown::Both);
     }
 }

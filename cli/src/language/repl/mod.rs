@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use signal_hook::consts::SIGINT;
+use sno_platform::signals;
 use sno_syntax::{Code, FileId, Location, Origin, Report, SourceFile};
 use sno_toolchain::{Access, Job, Limits, Mode, Output, Program, Reach, Run, Subject, Toolchain};
 
@@ -59,8 +59,7 @@ pub fn run(args: Args) -> Status {
         interrupted: Arc::default(),
     };
     if reader.is_interactive() {
-        signal_hook::flag::register(SIGINT, session.interrupted.clone())
-            .map_err(|error| cannot_start(&error))?;
+        signals::flag_interrupt(&session.interrupted).map_err(|error| cannot_start(&error))?;
         println!("sno {}. Type :help for help.", env!("CARGO_PKG_VERSION"));
     }
     args.files.iter().for_each(|file| session.load(file));

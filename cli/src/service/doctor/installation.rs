@@ -1,6 +1,5 @@
 //! Checks of the files: programs, state, settings and clients' entries.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -62,7 +61,7 @@ pub fn home(patient: &Patient) -> Finding {
         home.path().metadata()
     });
     match written {
-        Ok(found) if found.mode() & 0o077 == 0 => Finding::ok(name.to_string()),
+        Ok(found) if !sno_platform::fs::is_open_to_others(&found) => Finding::ok(name.to_string()),
         Ok(_) => Status::Warn.because(
             format!("other users can look into {name}"),
             format!("Run: chmod 700 \"{name}\""),

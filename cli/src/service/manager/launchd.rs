@@ -20,7 +20,7 @@ impl Launchd<'_> {
 }
 
 fn domain() -> String {
-    format!("gui/{}", rustix::process::getuid().as_raw())
+    format!("gui/{}", sno_platform::user::login_id())
 }
 
 fn about_agent(verb: &str) -> Result<String> {

@@ -97,7 +97,7 @@ impl Command {
 
 impl Target {
     fn manager<'a>(&self, user: &'a User) -> Result<Box<dyn Manager + 'a>> {
-        let (system, on_macos) = (self.system, cfg!(target_os = "macos"));
+        let (system, on_macos) = (self.system, sno_platform::IS_MACOS);
         match self.manager.map_or(on_macos, |kind| kind == Kind::Launchd) {
             false => Ok(Box::new(systemd::Systemd { user, system })),
             true if !system => Ok(Box::new(launchd::Launchd { user })),
@@ -128,7 +128,7 @@ impl Target {
     }
 
     fn require_rights(&self) -> Result<()> {
-        if self.system && self.destdir.is_none() && !rustix::process::geteuid().is_root() {
+        if self.system && self.destdir.is_none() && !sno_platform::user::is_administrator() {
             let hint = "Run this with sudo, or leave out --system.";
             return Err(Error::new(
                 Code::PermissionDenied,

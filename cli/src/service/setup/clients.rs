@@ -38,7 +38,7 @@ impl Client {
             user.config_folder(),
             user.folder.join("Library/Application Support"),
         ];
-        if cfg!(target_os = "macos") {
+        if sno_platform::IS_MACOS {
             applications.reverse();
         }
         match self {
@@ -56,7 +56,7 @@ impl Client {
                 in_those_present(folders, "settings/cline_mcp_settings.json")
             }
             Self::Cursor => vec![user.folder.join(".cursor/mcp.json")],
-            Self::Zed if cfg!(target_os = "macos") => {
+            Self::Zed if sno_platform::IS_MACOS => {
                 vec![user.folder.join(".config/zed/settings.json")]
             }
             Self::Zed => vec![user.config_folder().join("zed/settings.json")],

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
-use rustix::time::{ClockId, clock_gettime};
+use sno_platform::process::thread_cpu_time;
 
 use crate::compile::Patterns;
 
@@ -94,7 +94,7 @@ impl Meter {
 
     pub fn time_used(&self) -> Duration {
         let start = self.processor_start.get();
-        start.map_or(Duration::ZERO, |start| processor_time() - start)
+        start.map_or(Duration::ZERO, |start| thread_cpu_time() - start)
     }
 
     /// Counts one step, and says whether the pass may go on.
@@ -120,7 +120,7 @@ impl Meter {
         let elapsed = self.started.elapsed();
         if self.processor_start.get().is_none() {
             self.processor_start
-                .set((elapsed > UNMETERED).then(processor_time));
+                .set((elapsed > UNMETERED).then(thread_cpu_time));
         } else if elapsed > self.allowance {
             self.spent.set(self.time_used() > self.allowance);
         }
@@ -133,8 +133,4 @@ impl Meter {
         self.spent.set(self.is_spent() || total > MAX_ERROR_BYTES);
         self.step();
     }
-}
-
-fn processor_time() -> Duration {
-    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }

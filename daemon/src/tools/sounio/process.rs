@@ -1,32 +1,18 @@
 //! Runs a program that we do not trust to end, to read its input, or to clean up after itself.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, Stdio};
-use std::time::Instant;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::ioctl_fionbio;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use sno_platform::process::{ProcessGroup, wait_for_pipes};
 use sno_toolchain::Watch;
 
 /// How often the deadline, the cancel flag and the exit are looked at while nothing is printed.
-const TICK: Timespec = nanoseconds(10_000_000);
+const TICK: Duration = Duration::from_millis(10);
 /// With its output closed, a process is about to exit.
-const LAST_TICK: Timespec = nanoseconds(500_000);
+const LAST_TICK: Duration = Duration::from_micros(500);
 /// The most that a pipe holds, unless the system's limit was raised.
 const PIPE_BYTES: u64 = 1 << 20;
-
-/// A shell adds the signal to this for the exit code of a process that was killed.
-pub(super) const KILLED: i32 = 128;
-
-const fn nanoseconds(count: i32) -> Timespec {
-    Timespec {
-        tv_sec: 0,
-        tv_nsec: count as _,
-    }
-}
 
 pub(super) struct Finished {
     /// `None` if we stopped it.
@@ -47,10 +33,10 @@ pub(super) fn run(
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let mut group = Group(command.process_group(0).spawn()?);
-    let mut stdin = without_waiting(group.0.stdin.take())?;
-    let mut stdout = Capture::new(without_waiting(group.0.stdout.take())?, max_bytes);
-    let mut stderr = Capture::new(without_waiting(group.0.stderr.take())?, max_bytes);
+    let mut group = ProcessGroup::spawn(command)?;
+    let (mut stdin, stdout, stderr) = group.take_pipes()?;
+    let mut stdout = Capture::new(stdout, max_bytes);
+    let mut stderr = Capture::new(stderr, max_bytes);
     let (started, mut reported_sec, mut unsent) = (Instant::now(), 0, input);
     let exited = loop {
         match stdin.as_mut().map(|pipe| pipe.write(unsent)) {
@@ -68,65 +54,21 @@ pub(super) fn run(
             reported_sec = started.elapsed().as_secs();
             watch.still_running(started.elapsed());
         }
-        let mut pipes: Vec<PollFd> = [
-            stdin.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::OUT)),
-            stdout
-                .pipe
-                .as_ref()
-                .map(|pipe| PollFd::new(pipe, PollFlags::IN)),
-            stderr
-                .pipe
-                .as_ref()
-                .map(|pipe| PollFd::new(pipe, PollFlags::IN)),
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
-        let tick = if pipes.is_empty() { LAST_TICK } else { TICK };
-        // A signal only ends the wait early.
-        poll(&mut pipes, Some(&tick)).ok();
+        let is_closed = stdin.is_none() && stdout.pipe.is_none() && stderr.pipe.is_none();
+        let tick = if is_closed { LAST_TICK } else { TICK };
+        wait_for_pipes(
+            stdin.as_ref(),
+            stdout.pipe.as_ref(),
+            stderr.pipe.as_ref(),
+            tick,
+        );
     };
-    group.kill();
-    let status = group.0.wait()?;
-    let exit_code = status
-        .code()
-        .or(status.signal().map(|signal| KILLED + signal));
+    let exit_code = group.finish()?;
     Ok(Finished {
-        exit_code: exit_code.filter(|_| exited),
+        exit_code: if exited { exit_code } else { None },
         stdout: stdout.finish(),
         stderr: stderr.finish(),
     })
-}
-
-fn without_waiting<P: AsFd>(pipe: Option<P>) -> io::Result<Option<P>> {
-    pipe.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
-    Ok(pipe)
-}
-
-/// A child and all that it starts.
-struct Group(Child);
-
-impl Group {
-    /// It is not reaped, so that the group's id cannot pass to another process before the kill.
-    fn leader_has_exited(&self) -> io::Result<bool> {
-        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        Ok(waitid(WaitId::Pid(Pid::from_child(&self.0)), peek)?.is_some())
-    }
-
-    fn kill(&mut self) {
-        kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
-        // The leader may have left its group.
-        self.0.kill().ok();
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        if matches!(self.0.try_wait(), Ok(None)) {
-            self.kill();
-            self.0.wait().ok();
-        }
-    }
 }
 
 /// The start of what comes through a pipe. The rest is counted and dropped.

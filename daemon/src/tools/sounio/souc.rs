@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use sno_platform::process::KILLED;
 use sno_syntax::{Code, Report};
 use sno_toolchain::testing::{Execution, Language};
 use sno_toolchain::{Subject, Watch, shorten};
 
 use super::diagnostics;
-use super::process::{self, Finished, KILLED};
+use super::process::{self, Finished};
 use crate::tool::{Call, ToolError};
 use crate::tools::files::{
     Compiler, Findings, Invocation, Ran, Status, TIMEOUT_EXIT_CODE, is_sensitive,

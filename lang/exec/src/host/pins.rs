@@ -1,64 +1,22 @@
-//! Real pins, through version 2 of Linux's GPIO character device, and the log and the safe state of
-//! all pins. The library simulates readings.
+//! Real pins, and the log and the safe state of all pins. The library simulates readings.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use rustix::ioctl::{Opcode, Updater, ioctl, opcode};
+use sno_platform::gpio::{self, Chip, Direction, FIRST_CHIP, Lines};
 use sno_std::host::SIMULATED_PINS_NOTE;
 
 use super::guard::{self, lock};
 use super::world::{Answer, Refusal, World, create_file, require};
 use crate::{Access, Failure, Grant, Job};
 
-const FIRST_CHIP: &str = "/dev/gpiochip0";
-
-const GET_LINE: Opcode = opcode::read_write::<LineRequest>(0xB4, 0x07);
-const GET_VALUES: Opcode = opcode::read_write::<LineValues>(0xB4, 0x0E);
-const SET_VALUES: Opcode = opcode::read_write::<LineValues>(0xB4, 0x0F);
-const INPUT: u64 = 1 << 2;
-const OUTPUT: u64 = 1 << 3;
-const OUTPUT_VALUES: u32 = 2;
-
-/// `struct gpio_v2_line_request`
-#[repr(C)]
-struct LineRequest {
-    pins: [u32; 64],
-    consumer: [u8; 32],
-    flags: u64,
-    attribute_count: u32,
-    reserved: [u32; 5],
-    attributes: [Attribute; 10],
-    pin_count: u32,
-    unused: [u32; 6],
-    line: i32,
-}
-
-/// `struct gpio_v2_line_config_attribute`
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-struct Attribute {
-    kind: u32,
-    reserved: u32,
-    levels: u64,
-    mask: u64,
-}
-
-/// `struct gpio_v2_line_values`
-#[repr(C)]
-struct LineValues {
-    levels: u64,
-    mask: u64,
-}
-
 #[derive(Default)]
 pub(super) struct Pins {
-    chip: Option<File>,
-    lines: HashMap<i64, OwnedFd>,
+    chip: Option<Chip>,
+    lines: Lines,
     outputs: BTreeSet<i64>,
     log: Option<File>,
     safe_levels: BTreeMap<i64, i64>,
@@ -83,13 +41,11 @@ impl Pins {
         } else {
             setting
         };
-        let number = path.strip_prefix("/dev/gpiochip");
-        let is_chip = number.is_some_and(|number| number.parse::<u32>().is_ok());
-        if !is_chip && !matches!(job.access, Access::Full) {
+        if !gpio::is_chip_path(path) && !matches!(job.access, Access::Full) {
             let message = format!("SNO_GPIO must be `sim` or a chip such as {FIRST_CHIP}");
             return Err(Refusal(Failure::PermissionDenied, message));
         }
-        let chip = File::options().read(true).write(true).open(path);
+        let chip = Chip::open(path);
         let action = format!("open the GPIO chip {path}");
         let refused = |error| Refusal::of_action(Failure::BadGpioSetting, &action, &error);
         self.chip = Some(chip.map_err(refused)?);
@@ -105,8 +61,15 @@ impl Pins {
     /// `mode` is 0 for an input, and 1 plus its first level for an output.
     pub fn set_mode(&mut self, pin: i64, mode: i64) -> Answer {
         self.outputs.remove(&pin);
-        if self.chip.is_some() {
-            self.claim(pin, mode)?;
+        if let Some(chip) = &self.chip {
+            let direction = match mode {
+                0 => Direction::Input,
+                _ => Direction::Output {
+                    starts_high: mode == 2,
+                },
+            };
+            let claimed = self.lines.claim(chip, pin, direction);
+            claimed.map_err(failed("claim", pin))?;
         }
         if mode != 0 {
             self.outputs.insert(pin);
@@ -114,44 +77,9 @@ impl Pins {
         Ok(0)
     }
 
-    fn claim(&mut self, pin: i64, mode: i64) -> Answer<()> {
-        self.lines.remove(&pin);
-        let mut request = LineRequest {
-            pins: [0; 64],
-            consumer: [0; 32],
-            flags: if mode == 0 { INPUT } else { OUTPUT },
-            attribute_count: 0,
-            reserved: [0; 5],
-            attributes: Default::default(),
-            pin_count: 1,
-            unused: [0; 6],
-            line: -1,
-        };
-        request.pins[0] = pin as u32;
-        request.consumer[..3].copy_from_slice(b"sno");
-        if mode == 2 {
-            request.attribute_count = 1;
-            request.attributes[0] = Attribute {
-                kind: OUTPUT_VALUES,
-                reserved: 0,
-                levels: 1,
-                mask: 1,
-            };
-        }
-        ask::<GET_LINE, _>(self.chip.as_ref(), &mut request, "claim", pin)?;
-        if request.line >= 0 {
-            #[allow(unsafe_code)]
-            // SAFETY: the kernel has just opened this descriptor for us, and nothing else knows it.
-            let line = unsafe { OwnedFd::from_raw_fd(request.line) };
-            self.lines.insert(pin, line);
-        }
-        Ok(())
-    }
-
     pub fn read(&self, pin: i64) -> Answer {
-        let mut values = LineValues { levels: 0, mask: 1 };
-        ask::<GET_VALUES, _>(self.lines.get(&pin), &mut values, "read", pin)?;
-        Ok((values.levels & 1) as i64)
+        let is_high = self.lines.is_high(pin).map_err(failed("read", pin))?;
+        Ok(i64::from(is_high))
     }
 
     pub fn write(&self, world: &mut World, job: &Job, pin: i64, level: i64) -> Answer {
@@ -169,9 +97,8 @@ impl Pins {
         if self.chip.is_none() {
             return Ok(());
         }
-        let levels = u64::from(level != 0);
-        let mut values = LineValues { levels, mask: 1 };
-        ask::<SET_VALUES, _>(self.lines.get(&pin), &mut values, "write to", pin)
+        let driven = self.lines.drive(pin, level != 0);
+        driven.map_err(failed("write to", pin))
     }
 
     pub fn declare_safe(&mut self, pin: i64, level: i64) -> Answer {
@@ -216,22 +143,6 @@ fn log_line(pin: i64, level: i64) -> String {
     format!("{pin} {level}\n")
 }
 
-fn ask<const REQUEST: Opcode, T>(
-    file: Option<&impl AsFd>,
-    argument: &mut T,
-    verb: &str,
-    pin: i64,
-) -> Answer<()> {
-    #[allow(unsafe_code)]
-    // SAFETY: each of the three requests is made with the structure whose size it encodes, and any
-    // bytes are valid in both structures.
-    let send = |file| unsafe { ioctl(file, Updater::<REQUEST, T>::new(argument)) };
-    let answer = file.ok_or(rustix::io::Errno::BADF).and_then(send);
-    answer.map_err(|error| {
-        Refusal::of_action(
-            Failure::PinError,
-            &format!("{verb} pin {pin}"),
-            &error.into(),
-        )
-    })
+fn failed(verb: &'static str, pin: i64) -> impl Fn(io::Error) -> Refusal {
+    move |error| Refusal::of_action(Failure::PinError, &format!("{verb} pin {pin}"), &error)
 }

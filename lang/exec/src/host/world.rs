@@ -9,6 +9,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use sno_files::read_bounded;
+use sno_platform::stdio::create_or_share;
 
 use crate::{Access, Failure, Grant, Job, PathError, PathProblem, Root, Sandbox};
 
@@ -275,16 +276,6 @@ pub(super) fn create_file(job: &Job, path: &str) -> Answer<File> {
         }
         Access::Sandboxed(sandbox) => confined(job, sandbox, path, |root| root.create(path)),
     }
-}
-
-/// Opening a standard stream anew would empty a file that it was redirected to.
-fn create_or_share(path: &str) -> io::Result<File> {
-    let stream = match path {
-        "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1" => rustix::stdio::stdout(),
-        "/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2" => rustix::stdio::stderr(),
-        _ => return File::create(path),
-    };
-    stream.try_clone_to_owned().map(File::from)
 }
 
 fn confined<T>(

@@ -1,28 +1,25 @@
 //! The inside of a worker.
 
-use std::io::{self, IsTerminal};
-use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
+use std::io;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 
-use rustix::process::{self, Signal};
 use sno_exec::{Console, Note};
+use sno_platform::process;
+use sno_platform::socket::Socket;
 
 use super::{Answer, Finish, FromWorker, Inbox, ToWorker, send};
 use crate::lock;
 use crate::output::Outflow;
 
-/// Added to the parent's niceness, so that quick calls go ahead of busy programs.
-const NICENESS: i32 = 5;
 /// Larger machine code is not sent to the parent, which would hold it several times over.
 const MAX_KEPT_CODE_BYTES: usize = 16 << 20;
 
 /// The worker's side of the socket.
 #[derive(Clone)]
 struct Parent {
-    socket: Arc<Mutex<UnixStream>>,
+    socket: Arc<Mutex<Socket>>,
     printed: Outflow,
     messages: Arc<Mutex<Receiver<ToWorker>>>,
 }
@@ -30,7 +27,10 @@ struct Parent {
 /// Works for the process that started this one, until that process goes. `do_errand` is the other
 /// end of [`crate::Toolchain::delegate`].
 pub fn serve_worker(do_errand: fn(&[u8]) -> Answer) -> ExitCode {
-    step_back();
+    // Quick calls go ahead of busy programs.
+    process::lower_priority();
+    // Started through the link to its parent's program, it would be listed as `exe`.
+    process::set_name(c"sno-worker");
     match Parent::connect() {
         Ok(parent) => {
             parent.serve(do_errand);
@@ -43,22 +43,11 @@ pub fn serve_worker(do_errand: fn(&[u8]) -> Answer) -> ExitCode {
     }
 }
 
-/// Gives way to the parent, for the processor and when memory runs out. Neither is essential.
-fn step_back() {
-    process::nice(NICENESS).ok();
-    if cfg!(target_os = "linux") {
-        std::fs::write("/proc/self/oom_score_adj", "1000").ok();
-        // Started through /proc/self/exe, it would be listed as `exe`.
-        std::fs::write("/proc/self/comm", "sno-worker").ok();
-    }
-}
-
 impl Parent {
     fn connect() -> io::Result<Parent> {
-        let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-        if io::stdin().is_terminal() || socket.local_addr().is_err() {
+        let Some(socket) = Socket::from_stdin()? else {
             return Err(io::Error::other("its standard input must be a socket"));
-        }
+        };
         let (sender, messages) = mpsc::sync_channel(1);
         let reading = socket.try_clone()?;
         std::thread::Builder::new().spawn(move || {
@@ -128,7 +117,7 @@ impl Console for Parent {
 }
 
 /// Reads all the time, also during a run, and so notices at once when the parent has gone.
-fn forward_messages(socket: &UnixStream, to: &SyncSender<ToWorker>) -> io::Result<()> {
+fn forward_messages(socket: &Socket, to: &SyncSender<ToWorker>) -> io::Result<()> {
     let mut inbox = Inbox::default();
     loop {
         match inbox.take()? {
@@ -139,7 +128,6 @@ fn forward_messages(socket: &UnixStream, to: &SyncSender<ToWorker>) -> io::Resul
 }
 
 fn end_with_descendants() -> ! {
-    // This names the worker's own group, or nothing if the worker does not lead one.
-    sno_exec::with_safe_pins(|| process::kill_process_group(process::getpid(), Signal::KILL).ok());
+    sno_exec::with_safe_pins(process::kill_own_group);
     std::process::exit(0)
 }

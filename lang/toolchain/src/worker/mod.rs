@@ -6,19 +6,16 @@
 
 mod child;
 mod ledger;
-mod memory;
 mod native;
 mod pool;
 mod process;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use sno_exec::{Ending, Job, Note, Stop};
 
 pub use child::serve_worker;
-pub(crate) use memory::memory_limit;
 pub(crate) use native::NativeBuild;
 pub(crate) use pool::Pool;
 
@@ -140,13 +137,4 @@ impl Inbox {
 fn is_brief(error: &io::Error) -> bool {
     use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
     matches!(error.kind(), Interrupted | TimedOut | WouldBlock)
-}
-
-/// On Linux this is the running program even after an upgrade has replaced its file.
-pub(crate) fn this_executable() -> io::Result<PathBuf> {
-    let running = PathBuf::from("/proc/self/exe");
-    if running.exists() {
-        return Ok(running);
-    }
-    std::env::current_exe()
 }

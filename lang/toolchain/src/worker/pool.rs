@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use sno_budget::Budget;
 use sno_exec::{Access, Ending, Job, Stop};
+use sno_platform::memory;
 
 use super::ledger::{Eviction, LeaseId, Ledger, WORKER_BYTES};
 use super::process::{GLANCE, Halt, Worker};
-use super::{Finish, Request, ToWorker, memory};
+use super::{Finish, Request, ToWorker};
 use crate::output::Sink;
 use crate::{MIB, Output, Watch, cores, lock};
 
@@ -56,6 +57,13 @@ impl Drop for Slot<'_> {
     }
 }
 
+/// The default for all workers together: a quarter of the machine, or `one_run` if that is more,
+/// and never over half of what the machine or the container has.
+fn default_budget(one_run: usize) -> usize {
+    let wanted = one_run.max(memory::machine_bytes() / 4);
+    wanted.min(memory::limit_bytes() / 2)
+}
+
 impl Pool {
     pub fn new(limits: &sno_config::Limits) -> Pool {
         let one_run = (limits.memory_mib.saturating_add(limits.stack_mib))
@@ -63,7 +71,7 @@ impl Pool {
             .saturating_add(2 * WORKER_BYTES + MAX_IDLE_BYTES);
         let budget = match limits.workers_mib {
             Some(mib) => mib.saturating_mul(MIB),
-            None => memory::default_budget(one_run),
+            None => default_budget(one_run),
         };
         // The upper end only keeps sums of it from overflowing.
         let budget = budget.clamp(MIN_BUDGET_BYTES, usize::MAX >> 16);

@@ -1,18 +1,17 @@
 //! One worker, as its parent sees it.
 
 use std::io;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 use sno_exec::{Console, Stop};
+use sno_platform::memory;
+use sno_platform::process::{ProcessGroup, call_by_name, this_executable};
+use sno_platform::socket::Socket;
 
 use super::ledger::Eviction;
-use super::{Finish, FromWorker, Inbox, ToWorker, memory, send, this_executable};
+use super::{Finish, FromWorker, Inbox, ToWorker, send};
 use crate::output::Sink;
 
 /// How often a waiting caller looks at its deadline, its worker's memory, and for cancellation.
@@ -38,22 +37,22 @@ pub(super) type Glance<'a> = &'a mut dyn FnMut(&Worker) -> Result<(), Halt>;
 
 /// A process that leads its own group. Dropping it kills the group.
 pub(super) struct Worker {
-    process: Child,
-    socket: UnixStream,
+    process: ProcessGroup,
+    socket: Socket,
 }
 
 impl Worker {
     pub fn start() -> io::Result<Worker> {
-        let (socket, workers_end) = UnixStream::pair()?;
+        let (socket, workers_end) = Socket::pair()?;
         socket.set_read_timeout(Some(GLANCE))?;
         socket.set_write_timeout(Some(SEND_TIMEOUT))?;
-        let process = Command::new(this_executable()?)
-            .arg0(std::env::args_os().next().unwrap_or_default())
+        let mut command = Command::new(this_executable()?);
+        call_by_name(&mut command, std::env::args_os().next().unwrap_or_default());
+        command
             .arg("worker")
-            .stdin(OwnedFd::from(workers_end))
-            .stdout(Stdio::null())
-            .process_group(0)
-            .spawn()?;
+            .stdin(workers_end)
+            .stdout(Stdio::null());
+        let process = ProcessGroup::spawn(&mut command)?;
         Ok(Worker { process, socket })
     }
 
@@ -107,18 +106,15 @@ impl Worker {
 
     /// 0 where the system does not say.
     pub fn resident_bytes(&self) -> usize {
-        memory::resident_bytes(self.process.id()).unwrap_or(0)
+        memory::resident_bytes(self.process.leader_id()).unwrap_or(0)
     }
 
-    /// Looks without reaping, so that the process id stays ours until the group is killed.
     pub fn is_alive(&self) -> bool {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        let id = WaitId::Pid(Pid::from_child(&self.process));
-        matches!(rustix::process::waitid(id, options), Ok(None))
+        matches!(self.process.leader_has_exited(), Ok(false))
     }
 
     pub fn cause_of_loss(&self, error: &io::Error) -> Stop {
-        tracing::warn!(reason = %"worker_lost", pid = self.process.id(), "mcp:warning");
+        tracing::warn!(reason = %"worker_lost", pid = self.process.leader_id(), "mcp:warning");
         Stop::WorkerKilled(format!(
             "its worker process ended first, perhaps because the machine ran out of memory ({error})"
         ))
@@ -127,13 +123,11 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // SIGTERM ends a worker at once, unless its program has pins to make safe first.
-        rustix::process::kill_process(Pid::from_child(&self.process), Signal::TERM).ok();
+        // This ends a worker at once, unless its program has pins to make safe first.
+        self.process.terminate_leader();
         let asked = Instant::now();
         while self.is_alive() && asked.elapsed() < TIME_FOR_SAFE_PINS {
             std::thread::sleep(Duration::from_micros(200));
         }
-        rustix::process::kill_process_group(Pid::from_child(&self.process), Signal::KILL).ok();
-        self.process.wait().ok();
     }
 }

@@ -1,11 +1,11 @@
 //! What `models/embed/current` points at.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sno_config::Home;
 use sno_embed::Embedder;
+use sno_platform::fs::Revision;
 use sno_syntax::Code;
 
 use super::files::read_versioned;
@@ -50,11 +50,11 @@ pub struct PackRecord {
 }
 
 /// Differs after every flip of the link.
-pub(crate) type LinkStamp = Option<(u64, i64, i64)>;
+pub(crate) type LinkStamp = Option<Revision>;
 
 pub(crate) fn link_stamp(home: &Home) -> LinkStamp {
     let link = home.join(VERSIONS).join(CURRENT).symlink_metadata().ok()?;
-    Some((link.ino(), link.ctime(), link.ctime_nsec()))
+    Some(Revision::of(&link))
 }
 
 fn damaged(folder: &Path, why: impl std::fmt::Display) -> Error {

@@ -201,7 +201,7 @@ impl<'a> Installer<'a> {
         delete(&folder)?;
         fs::rename(staging, &folder)?;
         delete(&next)?;
-        std::os::unix::fs::symlink(&version, &next)?;
+        sno_platform::fs::symlink(&version, &next)?;
         fs::rename(&next, &link)?;
         self.prune(&[CURRENT, &version]);
         Ok(folder)

@@ -28,6 +28,7 @@ mod system {
     use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
 
     use super::{Event, Interest};
+    use crate::socket::Socket;
 
     pub struct Poller(OwnedFd);
 
@@ -36,23 +37,23 @@ mod system {
             Ok(Self(epoll::create(CreateFlags::CLOEXEC)?))
         }
 
-        pub fn add(&self, socket: &OwnedFd, key: usize) -> io::Result<()> {
+        pub fn add(&self, socket: &Socket, key: usize) -> io::Result<()> {
             Ok(epoll::add(
                 &self.0,
-                socket,
+                socket.descriptor(),
                 EventData::new_u64(key as u64),
                 EventFlags::ONESHOT,
             )?)
         }
 
         /// Asks for one event.
-        pub fn arm(&self, socket: &OwnedFd, key: usize, interest: Interest) -> io::Result<()> {
+        pub fn arm(&self, socket: &Socket, key: usize, interest: Interest) -> io::Result<()> {
             let mut flags = EventFlags::ONESHOT;
             flags.set(EventFlags::IN, interest.read);
             flags.set(EventFlags::OUT, interest.write);
             Ok(epoll::modify(
                 &self.0,
-                socket,
+                socket.descriptor(),
                 EventData::new_u64(key as u64),
                 flags,
             )?)
@@ -84,6 +85,7 @@ mod system {
     use rustix::event::kqueue::{self, EventFilter, EventFlags};
 
     use super::{Event, Interest};
+    use crate::socket::Socket;
 
     pub struct Poller(OwnedFd);
 
@@ -92,13 +94,13 @@ mod system {
             Ok(Self(kqueue::kqueue()?))
         }
 
-        pub fn add(&self, _socket: &OwnedFd, _key: usize) -> io::Result<()> {
+        pub fn add(&self, _socket: &Socket, _key: usize) -> io::Result<()> {
             Ok(())
         }
 
         /// Asks for one event.
-        pub fn arm(&self, socket: &OwnedFd, key: usize, interest: Interest) -> io::Result<()> {
-            let fd = socket.as_raw_fd();
+        pub fn arm(&self, socket: &Socket, key: usize, interest: Interest) -> io::Result<()> {
+            let fd = socket.descriptor().as_raw_fd();
             let flags = EventFlags::ADD | EventFlags::ONESHOT;
             let wanted = [
                 (interest.read, EventFilter::Read(fd)),

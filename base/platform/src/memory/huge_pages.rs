@@ -7,13 +7,21 @@ use std::ops::Range;
 /// What stays in ordinary pages, so that a small program never pays for clearing a huge one.
 const SMALL_START: usize = 2 << 20;
 
+/// For this process and those that it starts.
+pub fn allow(allowed: bool) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(!allowed);
+    #[cfg(not(target_os = "linux"))]
+    let _ = allowed;
+}
+
 /// For a linear memory that never moves, with `reserved` bytes of address space from `base`.
-pub(crate) fn for_memory(base: *mut u8, reserved: usize) {
+pub fn for_memory(base: *mut u8, reserved: usize) {
     advise(base, base.addr() + SMALL_START..base.addr() + reserved);
 }
 
 /// For the `bytes` of this thread's stack below the caller.
-pub(crate) fn for_stack(bytes: usize) {
+pub fn for_stack(bytes: usize) {
     let mut marker = 0u8;
     let top = &raw mut marker;
     advise(top, top.addr() - bytes..top.addr() - SMALL_START);

@@ -13,18 +13,18 @@ pub enum PeerUser {
 }
 
 impl PeerUser {
-    pub(crate) fn of_unix(stream: &UnixStream) -> Self {
+    pub(super) fn of_unix(stream: &UnixStream) -> Self {
         Self::with_id(unix_peer(stream))
     }
 
-    pub(crate) fn of_tcp(stream: &TcpStream) -> Self {
+    pub(super) fn of_tcp(stream: &TcpStream) -> Self {
         let id = tcp_peer(stream);
         Self::with_id(id.filter(|&id| !may_stand_for_anyone(id)))
     }
 
     fn with_id(id: Option<u32>) -> Self {
         match id {
-            Some(id) if id == rustix::process::geteuid().as_raw() => Self::Same,
+            Some(id) if id == crate::user::id() => Self::Same,
             Some(_) => Self::Other,
             None => Self::Unknown,
         }

@@ -1,32 +1,9 @@
-//! How much memory this process may use, and how much a worker has taken.
+//! The memory limit of a container, or of a service, on Linux.
 
-use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
-/// The default for all workers together: a quarter of the machine, or `one_run` if that is more,
-/// and never over half of what the machine or the container has.
-pub(crate) fn default_budget(one_run: usize) -> usize {
-    (machine_bytes() / 4).max(one_run).min(memory_limit() / 2)
-}
-
-/// The memory of the machine, or of the container if that is less.
-pub(crate) fn memory_limit() -> usize {
-    let read = |path: &Path| read_to_string(path).ok();
-    cgroup_limit(&read)
-        .unwrap_or(usize::MAX)
-        .min(machine_bytes())
-}
-
-fn machine_bytes() -> usize {
-    #[allow(unsafe_code)]
-    // SAFETY: `sysconf` takes a number and gives one.
-    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
-    let pages = usize::try_from(pages).unwrap_or(usize::MAX);
-    pages.saturating_mul(rustix::param::page_size())
-}
-
 /// The lowest limit of this process's cgroup and of those above it, in either version.
-fn cgroup_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<usize> {
+pub(super) fn cgroup_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<usize> {
     let groups = read(Path::new("/proc/self/cgroup"))?;
     let mounts = read(Path::new("/proc/self/mountinfo"))?;
     let mut limits = Vec::new();
@@ -34,9 +11,10 @@ fn cgroup_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<usize> {
         let Some(own) = groups.lines().find_map(|line| mount.folder_of(line)) else {
             continue;
         };
-        let files: &[&str] = match mount.is_v2 {
-            true => &["memory.max", "memory.high"],
-            false => &["memory.limit_in_bytes"],
+        let files: &[&str] = if mount.is_v2 {
+            &["memory.max", "memory.high"]
+        } else {
+            &["memory.limit_in_bytes"]
         };
         for folder in own.ancestors().take_while(|it| it.starts_with(mount.point)) {
             let texts = files.iter().filter_map(|file| read(&folder.join(file)));
@@ -75,28 +53,21 @@ impl Mount<'_> {
     /// Where the group in a line of `/proc/self/cgroup` is, if it is of this hierarchy.
     fn folder_of(&self, line: &str) -> Option<PathBuf> {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        let is_ours = match self.is_v2 {
-            true => controllers.is_empty(),
-            false => names_memory(controllers),
+        let is_ours = if self.is_v2 {
+            controllers.is_empty()
+        } else {
+            names_memory(controllers)
         };
+        if !is_ours {
+            return None;
+        }
         let inside = Path::new(group).strip_prefix(self.root);
-        is_ours.then(|| self.point.join(inside.unwrap_or(Path::new(""))))
+        Some(self.point.join(inside.unwrap_or(Path::new(""))))
     }
 }
 
 fn names_memory(controllers: &str) -> bool {
     controllers.split(',').any(|name| name == "memory")
-}
-
-/// Whether [`resident_bytes`] works on this system.
-pub(super) const IS_MEASURED: bool = cfg!(target_os = "linux");
-
-/// The memory of a process that no file backs: its heaps, its stacks and the code that it made.
-pub(super) fn resident_bytes(pid: u32) -> Option<usize> {
-    let text = read_to_string(format!("/proc/{pid}/statm")).ok()?;
-    let mut pages = text.split(' ').skip(1).map(str::parse::<usize>);
-    let (resident, from_files) = (pages.next()?.ok()?, pages.next()?.ok()?);
-    Some(resident.saturating_sub(from_files) * rustix::param::page_size())
 }
 
 #[cfg(test)]
