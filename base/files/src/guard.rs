@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
+use sno_platform::fs::{self as platform, FileId};
 
 use crate::hard_links::ClosedLinks;
-use crate::os::{self, Identity, identity_at};
 use crate::{Closed, Policy, is_source, keys};
 
 /// Where a path leads, and the symbolic links that it passes on the way.
@@ -30,7 +30,7 @@ pub(crate) struct Guard {
     policy: Policy,
     /// `SNO_HOME`, if the root holds it.
     #[serde(skip)]
-    home: OnceLock<Option<Identity>>,
+    home: OnceLock<Option<FileId>>,
     #[serde(skip)]
     closed_links: Mutex<Option<ClosedLinks>>,
 }
@@ -78,7 +78,9 @@ impl Guard {
             return Err(Closed::Key(real.to_owned()));
         }
         match file {
-            Some(file) if os::has_other_names(file) => self.check_other_names(root, real, file),
+            Some(file) if platform::has_other_names(file) => {
+                self.check_other_names(root, real, file)
+            }
             _ => Ok(()),
         }
     }
@@ -116,16 +118,16 @@ impl Guard {
     fn is_in_home(&self, root: &Path, real: &Path) -> bool {
         let home = self.home.get_or_init(|| {
             let home = self.policy.home().canonicalize().ok()?;
-            let root = identity_at(root)?;
-            let mut holders = home.ancestors().filter_map(identity_at);
+            let root = FileId::at(root)?;
+            let mut holders = home.ancestors().filter_map(FileId::at);
             holders.find(|folder| *folder == root)?;
-            identity_at(&home)
+            FileId::at(&home)
         });
         if home.is_none() || !real.starts_with(root) {
             return false;
         }
         let mut folders = real.ancestors().take_while(|path| path.starts_with(root));
-        match folders.find(|folder| identity_at(folder) == *home) {
+        match folders.find(|folder| FileId::at(folder) == *home) {
             // Sources stay open to a user whose project is `SNO_HOME` itself.
             Some(folder) if folder == root => {
                 let is_sounio = real.extension().is_some_and(|ending| ending == "sio");

@@ -5,8 +5,9 @@ use std::fs::Metadata;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+use sno_platform::fs::{self as platform, FileId};
+
 use crate::Walk;
-use crate::os::{self, Identity, identity};
 use crate::stamp::FINE_TICK;
 
 const MAX_ENTRIES: usize = 500_000;
@@ -16,7 +17,7 @@ const LIFETIME: Duration = Duration::from_secs(2);
 /// What one search of a root found. It spares a scan of many linked files a search for each.
 #[derive(Debug)]
 pub(crate) struct ClosedLinks {
-    files: HashSet<Identity>,
+    files: HashSet<FileId>,
     pub is_complete: bool,
     started: SystemTime,
     ended: Instant,
@@ -34,9 +35,9 @@ impl ClosedLinks {
             if kind.is_file()
                 && is_closed(&path)
                 && let Ok(file) = path.symlink_metadata()
-                && os::has_other_names(&file)
+                && platform::has_other_names(&file)
             {
-                files.insert(identity(&file));
+                files.insert(FileId::of(&file));
             }
         }
         ClosedLinks {
@@ -50,10 +51,10 @@ impl ClosedLinks {
     /// Whether the search still holds for this file. A new name moves a file's change time.
     pub fn is_current_for(&self, file: &Metadata) -> bool {
         let started = self.started.duration_since(UNIX_EPOCH).unwrap_or_default();
-        os::change_time(file) + FINE_TICK < started && self.ended.elapsed() < LIFETIME
+        platform::change_time(file) + FINE_TICK < started && self.ended.elapsed() < LIFETIME
     }
 
     pub fn contains(&self, file: &Metadata) -> bool {
-        self.files.contains(&identity(file))
+        self.files.contains(&FileId::of(file))
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::os::{self, Identity};
+use sno_platform::fs::{self as platform, FileId};
+
 use crate::{RULES_FILE, Stamp, Walk, outer_rule_files};
 
 /// The part of [`Walk::project`] that a view holds. Each path is from the root.
@@ -62,11 +63,11 @@ impl Layout {
 
     /// The stamps are taken before the folder is read, so a change in between shows next time.
     fn enter(&mut self, folder: PathBuf, devices: &mut HashSet<u64>) {
-        let status = os::status_of_target(&folder);
+        let status = platform::status_of_target(&folder);
         self.stamps
             .push((folder.clone(), Stamp::of(status.as_ref())));
         if status.is_some_and(|status| devices.insert(status.device)) {
-            self.is_local &= os::is_on_local_disk(&folder);
+            self.is_local &= platform::is_on_local_disk(&folder);
         }
         let rules = folder.join(RULES_FILE);
         let stamp = Stamp::of_target(&rules);
@@ -89,7 +90,7 @@ impl Layout {
 #[derive(Default)]
 pub(crate) struct Surroundings {
     /// Which folder the root is. One above it may have been moved.
-    pub root: Option<Identity>,
+    pub root: Option<FileId>,
     outer_rules: Vec<Stamp>,
 }
 
@@ -97,7 +98,7 @@ impl Surroundings {
     pub fn of(root: &Path) -> Surroundings {
         let files = outer_rule_files(root).into_iter();
         Surroundings {
-            root: os::identity_at(root),
+            root: FileId::at(root),
             outer_rules: files.map(|(_, file)| Stamp::of_target(&file)).collect(),
         }
     }

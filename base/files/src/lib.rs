@@ -10,7 +10,6 @@ mod hard_links;
 mod ignored;
 mod keys;
 mod layout;
-mod os;
 mod policy;
 mod read;
 mod replace;
@@ -30,7 +29,8 @@ pub use replace::{
     require_writable, sync_folder, write_backup,
 };
 pub use root::Root;
+pub use sno_platform::fs::EVENTS_ARE_PROMPT;
 pub use stamp::Stamp;
 pub use view::{View, WatchLimits};
 pub use walk::{Entry, Walk};
-pub use watch::{Coverage, EVENTS_ARE_PROMPT, Events, Watch};
+pub use watch::{Coverage, Events, Watch};

@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::{PathProblem, os};
+use sno_platform::fs as platform;
+
+use crate::PathProblem;
 
 /// Reads a whole file, refusing a large one before reading any of it.
 pub fn read_bounded(file: File, max_bytes: u64) -> Result<Vec<u8>, PathProblem> {
@@ -29,7 +31,7 @@ pub fn read_regular(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     };
     // Merely opening a device can have effects.
     accept(path.symlink_metadata()?)?;
-    let file = os::open_unfollowed(path)?;
+    let file = platform::open_unfollowed(path)?;
     let mut bytes = Vec::with_capacity(accept(file.metadata()?)? + 1);
     file.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)

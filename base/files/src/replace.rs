@@ -4,9 +4,9 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use sno_platform::fs::{self as platform, copy_attributes, set_file_mode};
 use tempfile::{Builder, NamedTempFile};
 
-use crate::os::{self, copy_attributes, set_mode};
 use crate::root::MAX_LINKS;
 
 /// How the name of all that is half made starts. It may be removed once its writer has gone.
@@ -51,8 +51,9 @@ pub fn create_whole(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
 pub fn write_backup(original: &Path, backup: &Path, bytes: &[u8]) -> io::Result<()> {
     let original = File::open(original)?;
     let draft = draft_for(backup, bytes, PRIVATE)?;
-    if copy_attributes(&original, draft.as_file(), os::mode(&original.metadata()?)).is_err() {
-        set_mode(draft.as_file(), PRIVATE)?;
+    let mode = platform::mode(&original.metadata()?);
+    if copy_attributes(&original, draft.as_file(), mode).is_err() {
+        set_file_mode(draft.as_file(), PRIVATE)?;
     }
     commit(draft, backup)
 }
@@ -67,7 +68,7 @@ pub fn require_writable(path: &Path) -> io::Result<()> {
     if path.metadata()?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    os::check_write_access(path)
+    platform::check_effective_write_access(path)
 }
 
 fn replace_checked(path: &Path, bytes: &[u8], mode: u32, old: Option<&[u8]>) -> io::Result<()> {
@@ -83,7 +84,7 @@ fn replace_checked(path: &Path, bytes: &[u8], mode: u32, old: Option<&[u8]>) -> 
     };
     require_writable(path)?;
     let target = follow_links(path);
-    let mut kept_mode = os::mode(&found);
+    let mut kept_mode = platform::mode(&found);
     if mode & RUNS != 0 && kept_mode & RUNS == 0 {
         // Whoever may read it may run it.
         kept_mode |= (kept_mode >> 2) & RUNS;
@@ -108,7 +109,7 @@ fn successor(
     bytes: &[u8],
     mode: u32,
 ) -> io::Result<Option<NamedTempFile>> {
-    if os::has_other_names(found) {
+    if platform::has_other_names(found) {
         return Ok(None);
     }
     let old = File::open(target)?;
@@ -132,8 +133,8 @@ fn overwrite(target: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
         file.sync_all()
     };
     let written = fill(bytes).and_then(|()| {
-        if os::mode(&file.metadata()?) & RUNS != mode & RUNS {
-            set_mode(&file, mode)?;
+        if platform::mode(&file.metadata()?) & RUNS != mode & RUNS {
+            set_file_mode(&file, mode)?;
         }
         Ok(())
     });
@@ -172,7 +173,7 @@ fn draft_for(target: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile
 }
 
 fn empty_draft(target: &Path, mode: u32) -> io::Result<NamedTempFile> {
-    let create = |path: &Path| os::create_new(path, mode);
+    let create = |path: &Path| platform::create_new(path, mode);
     Builder::new()
         .prefix(DRAFT_PREFIX)
         .make_in(folder_of(target), create)

@@ -10,9 +10,10 @@ use std::sync::Arc;
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
 use cap_std::fs::OpenOptions;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use sno_platform::fs as platform;
 
 use crate::guard::{Guard, Route};
-use crate::{Closed, PathError, PathProblem, Policy, os, read_bounded};
+use crate::{Closed, PathError, PathProblem, Policy, read_bounded};
 
 /// As many symbolic links as Linux follows in one path.
 pub(crate) const MAX_LINKS: usize = 40;
@@ -178,11 +179,11 @@ impl Root {
         }
         let mut names = self.relative(path).iter();
         let name = names.next_back().ok_or(PathProblem::NotAFile)?;
-        let mut folder = os::open_root(self.path())?;
+        let mut folder = platform::open_root(self.path())?;
         for name in names {
             folder = folder.open_dir_nofollow(name)?;
         }
-        os::never_wait(options.follow(FollowSymlinks::No));
+        platform::never_wait(options.follow(FollowSymlinks::No));
         let file = folder.open_with(name, options)?.into_std();
         if !file.metadata()?.is_file() {
             return Err(PathProblem::NotAFile);
@@ -214,7 +215,7 @@ fn follow(start: &Path, path: &Path) -> io::Result<Route> {
         if let Ok(target) = fs::read_link(&resolved) {
             links.push(resolved.clone());
             if links.len() > MAX_LINKS {
-                return Err(os::too_many_links());
+                return Err(platform::too_many_links());
             }
             resolved.pop();
             push_parts(&mut pending, &target);

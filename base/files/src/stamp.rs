@@ -4,8 +4,7 @@ use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
-
-use crate::os::{self, Status};
+use sno_platform::fs::{self as platform, Status};
 
 /// File times move in ticks, and a second write in the same tick would leave no trace.
 pub(crate) const FINE_TICK: Duration = Duration::from_millis(50);
@@ -22,12 +21,12 @@ pub enum Stamp {
 impl Stamp {
     /// A symbolic link has a stamp of its own.
     pub fn of_path(path: &Path) -> Stamp {
-        Stamp::of(os::status(path).as_ref())
+        Stamp::of(platform::status(path).as_ref())
     }
 
     /// Of the file that symbolic links lead to.
     pub fn of_target(path: &Path) -> Stamp {
-        Stamp::of(os::status_of_target(path).as_ref())
+        Stamp::of(platform::status_of_target(path).as_ref())
     }
 
     pub(crate) fn of(file: Option<&Status>) -> Stamp {

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use sno_platform::fs::{Status, StatusReader};
+
 use crate::layout::{Layout, Selection, Surroundings};
-use crate::os::{Status, StatusReader};
 use crate::walk::{CACHE_MARK, is_never_in_project};
 use crate::watch::{Coverage, Events, Watch};
 use crate::{Policy, RULES_FILE, Root, Stamp, read_regular};

@@ -8,9 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use notify::{
     Config, ErrorKind, Event, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher,
 };
+use sno_platform::fs::EVENTS_ARE_PROMPT;
 
-/// Whether [`Watch::catch_up`] can work. Only inotify queues an event before the write returns.
-pub const EVENTS_ARE_PROMPT: bool = cfg!(target_os = "linux");
 /// An inbox holds so many paths. Beyond them it only says that events were lost.
 const MAX_PATHS: usize = 4096;
 

@@ -51,8 +51,7 @@ pub fn is_source(program: &Program, path: &Path) -> bool {
 
 /// Whether two paths lead to one file, through links of either kind.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|file| FileId::of(&file));
-    identity(a).is_some_and(|file| identity(b) == Some(file))
+    FileId::at(a).is_some_and(|file| FileId::at(b) == Some(file))
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> ExitCode {

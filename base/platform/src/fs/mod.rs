@@ -1,5 +1,9 @@
 //! Files and folders: who may use them, which one a name leads to, and links.
 
+mod attributes;
+mod open;
+mod status;
+
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io;
@@ -9,7 +13,14 @@ use std::os::unix::fs::{
 };
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{Access, CWD, RenameFlags};
+use rustix::fs::{Access, AtFlags, CWD, RenameFlags};
+
+pub use attributes::copy_attributes;
+pub use open::{create_new, never_wait, open_root, open_unfollowed, too_many_links};
+pub use status::{
+    EVENTS_ARE_PROMPT, FileId, Revision, Status, StatusReader, change_time, has_other_names,
+    is_on_local_disk, status, status_of_target,
+};
 
 /// Makes a folder, and any that are missing on the way, for this user only.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -18,13 +29,8 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 
 /// Options under which a new file is for this user only.
 pub fn private_file() -> OpenOptions {
-    file_with_mode(0o600)
-}
-
-/// Options under which a new file has these permission bits, less the user's mask.
-pub fn file_with_mode(mode: u32) -> OpenOptions {
     let mut options = OpenOptions::new();
-    options.mode(mode);
+    options.mode(0o600);
     options
 }
 
@@ -54,9 +60,17 @@ pub fn is_socket(found: &Metadata) -> bool {
     found.file_type().is_socket()
 }
 
+pub fn mode(found: &Metadata) -> u32 {
+    found.mode()
+}
+
 /// Sets permission bits as `chmod` takes them.
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+pub fn set_file_mode(file: &File, mode: u32) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(mode))
 }
 
 /// Asks whether this user could write there, without trying. The error says why not.
@@ -64,39 +78,14 @@ pub fn check_write_access(path: &Path) -> io::Result<()> {
     Ok(rustix::fs::access(path, Access::WRITE_OK)?)
 }
 
-/// A file, whatever it is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId {
-    device: u64,
-    inode: u64,
-}
-
-impl FileId {
-    pub fn of(found: &Metadata) -> FileId {
-        FileId {
-            device: found.dev(),
-            inode: found.ino(),
-        }
-    }
-}
-
-/// Differs once a file has been changed or replaced. It leaves out the device, whose number may change
-/// when a machine or a container restarts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Revision {
-    inode: u64,
-    length: u64,
-    changed: (i64, i64),
-}
-
-impl Revision {
-    pub fn of(found: &Metadata) -> Revision {
-        Revision {
-            inode: found.ino(),
-            length: found.len(),
-            changed: (found.ctime(), found.ctime_nsec()),
-        }
-    }
+/// The same, counting any rights that this process has beyond its user's.
+pub fn check_effective_write_access(path: &Path) -> io::Result<()> {
+    Ok(rustix::fs::accessat(
+        CWD,
+        path,
+        Access::WRITE_OK,
+        AtFlags::EACCESS,
+    )?)
 }
 
 pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> io::Result<()> {
