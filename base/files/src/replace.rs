@@ -1,7 +1,7 @@
 //! Replacing a file's contents and nothing else about it.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use sno_platform::fs::{self as platform, copy_attributes, set_file_mode};
@@ -127,8 +127,7 @@ fn overwrite(target: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let old = fs::read(target)?;
     let copy = safety_copy(target, &old)?;
     let fill = |bytes: &[u8]| {
-        (&file).rewind()?;
-        (&file).write_all(bytes)?;
+        platform::write_at_start(&file, bytes)?;
         file.set_len(bytes.len() as u64)?;
         file.sync_all()
     };
