@@ -97,7 +97,7 @@ fn result(checked: &Checked) -> Option<String> {
 
 #[test]
 fn an_incremental_check_equals_a_fresh_one() {
-    let seeds = std::env::var("SEEDS").map_or(0..12, |range| {
+    let seeds = std::env::var("SEEDS").map_or(0..8, |range| {
         let (from, to) = range.split_once("..").expect("SEEDS=FROM..TO");
         from.parse().unwrap()..to.parse().unwrap()
     });

@@ -124,7 +124,7 @@ const PARTS: &[&[&str]] = &[
     ],
 ];
 
-const MAIN: &str = "main =\n  print (point#, Box@ 1 2, same#, same@)\n  print (name@ 4, size# (Box# () 3), far# point#)\n  Tools#.half (step# 4)";
+const MAIN: &str = "main =\n  print (point#, Box@ 1 2)\n  print [same# same@]\n  print (name@ 4, size# (Box# () 3) + far# point#)\n  Tools#.half (step# 4)";
 
 pub struct Project {
     random: fastrand::Rng,
