@@ -8,11 +8,13 @@ cd "$(dirname "$0")/.."
 if [ $# -gt 0 ]; then
     exec cargo test --locked --no-fail-fast "$@"
 fi
-cargo test --locked --no-fail-fast --workspace --features sno/wasm3
+cargo test --locked --no-fail-fast --workspace
 # Only root can act as another user.
 if [ "$(id -u)" = 0 ]; then
-    cargo test --locked --workspace --features sno/wasm3 --test daemon --test files -- --ignored another_user
+    cargo test --locked --workspace --test daemon --test files -- --ignored another_user
 fi
 if [ -n "${SNO_LAB_DATA:-}" ]; then
-    cargo test --locked --workspace --features sno/wasm3 --test schemas -- --ignored replay::
+    cargo test --locked --workspace --test schemas -- --ignored replay::
 fi
+# All of the above has the default features, as users do. This simulates rules on wasm3.
+cargo test --locked --no-fail-fast --workspace --features sno/wasm3 --test rules
