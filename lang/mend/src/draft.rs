@@ -178,7 +178,10 @@ impl<'a> Draft<'a> {
             false => [from.checked_sub(start)?, to - start],
         };
         let (index, offset) = self.piece_at(to);
-        (offset <= from && to <= length).then(|| (index, from - offset..to - offset))
+        if from < offset || to > length {
+            return None;
+        }
+        Some((index, from - offset..to - offset))
     }
 
     fn length(&self) -> usize {

@@ -23,5 +23,8 @@ pub(crate) fn as_float(literal: &str) -> Option<String> {
     let (number, closers) = literal.split_at(literal.trim_end_matches([')', ' ']).len());
     let is_decimal =
         number.ends_with(|c: char| c.is_ascii_digit()) && !number.contains(char::is_alphabetic);
-    is_decimal.then(|| format!("{number}.0{closers}"))
+    if !is_decimal {
+        return None;
+    }
+    Some(format!("{number}.0{closers}"))
 }

@@ -63,14 +63,11 @@ pub(crate) fn improve(checked: &mut Checked, recheck: &mut Recheck) {
     // Checking the translation finds the independent errors, and none that the habits caused.
     let replacement = |rewrite: &Rewrite| {
         let range = &rewrite.range;
-        let translation = rewrite
-            .translation
-            .as_ref()
-            .filter(|_| !rewrite.dialect.is_dynamic());
-        Fix::new(
-            Span::new(file, range.start as u32, range.end as u32),
-            translation.unwrap_or(&rewrite.stand_in),
-        )
+        let text = match &rewrite.translation {
+            Some(translation) if !rewrite.dialect.is_dynamic() => translation,
+            _ => &rewrite.stand_in,
+        };
+        Fix::new(Span::new(file, range.start as u32, range.end as u32), text)
     };
     let Some(edits) = Edits::default().with(&rewrites.iter().map(replacement).collect::<Vec<_>>())
     else {
@@ -154,7 +151,9 @@ fn blocking(
     let first = rewrites
         .iter_mut()
         .find(|rewrite| rewrite.translation.is_none());
-    if let Some(first) = first.filter(|_| waiting > 1) {
+    if let Some(first) = first
+        && waiting > 1
+    {
         first
             .error
             .notes
@@ -175,10 +174,8 @@ fn within_limit(rewrites: Vec<Rewrite>) -> impl Iterator<Item = Diagnostic> {
     let mut errors: Vec<Diagnostic> = rewrites.into_iter().map(|rewrite| rewrite.error).collect();
     let rest = errors.split_off(errors.len().min(MAX_ERRORS));
     let further: Vec<Fix> = rest.into_iter().flat_map(|error| error.fixes).collect();
-    if let Some(last) = errors
-        .iter_mut()
-        .rfind(|error| !error.fixes.is_empty())
-        .filter(|_| !further.is_empty())
+    if let Some(last) = errors.iter_mut().rfind(|error| !error.fixes.is_empty())
+        && !further.is_empty()
     {
         last.notes
             .push("Its fixes also mend the later declarations that are not listed.".to_owned());

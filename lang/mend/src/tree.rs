@@ -241,10 +241,11 @@ impl<'a> Tree<'a> {
     }
 
     pub fn arity_of(&self, name: &str) -> Option<usize> {
-        self.arities
-            .get(name)
-            .copied()
-            .or_else(|| library_arity(name).filter(|_| !self.variables.contains(name)))
+        match self.arities.get(name) {
+            Some(arity) => Some(*arity),
+            None if self.variables.contains(name) => None,
+            None => library_arity(name),
+        }
     }
 
     pub fn is_library(&self, name: &str) -> bool {
@@ -314,7 +315,10 @@ impl<'a> Tree<'a> {
             _ => u32::MAX,
         };
         let inside = self.slice(expr.span).strip_prefix('(')?.strip_suffix(')')?;
-        (first > expr.span.start).then(|| inside.trim())
+        if first <= expr.span.start {
+            return None;
+        }
+        Some(inside.trim())
     }
 
     /// The text of an expression, without parentheses that only group it.

@@ -87,11 +87,10 @@ pub(super) fn guesses(tree: &Tree, node: usize) -> Guesses {
                     "An argument that is itself a call needs parentheses.",
                 ));
             }
-            if let (Some(1), [first, second]) = (
-                tree.arity(function)
-                    .filter(|_| !tree.is_library(tree.slice(function.span))),
-                &args[..],
-            ) {
+            if let [first, second] = &args[..]
+                && tree.arity(function) == Some(1)
+                && !tree.is_library(tree.slice(function.span))
+            {
                 let pair = format!("({}, {})", tree.code(first).text, tree.code(second).text);
                 guesses.push(one(
                     Fix::new(first.span.to(second.span), pair),
@@ -160,7 +159,10 @@ fn printed_operation(tree: &Tree, node: usize) -> Option<Fix> {
     };
     let takes_all = ["print", "error", "Ok", "Err", "Just"].contains(&tree.slice(function.span))
         && !tree.is_parenthesised(first);
-    (continues(whole) && is_whole && takes_all).then(|| wrap(tree, args[0].span.to(right.span)))
+    if !(continues(whole) && is_whole && takes_all) {
+        return None;
+    }
+    Some(wrap(tree, args[0].span.to(right.span)))
 }
 
 /// Ways to read some of `items`, which stand side by side, as calls.

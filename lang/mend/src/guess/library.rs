@@ -86,7 +86,10 @@ fn rewritten(tree: &Tree, call: &Call, template: &str) -> Option<Fix> {
     let is_safe = template
         .split([' ', '('])
         .all(|word| tree.clash(word) != Clash::Function);
-    is_safe.then(|| tree.replace(call.node, &fill(template, &args)))
+    if !is_safe {
+        return None;
+    }
+    Some(tree.replace(call.node, &fill(template, &args)))
 }
 
 /// Whether the types of a mismatch differ only as a conversion's argument and result do. Without

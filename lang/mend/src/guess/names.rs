@@ -32,11 +32,11 @@ pub(crate) fn for_name(tree: &Tree, error: &Diagnostic, own: &[Fix]) -> Guesses 
             fix.replacement.replace('_', "") == written.to_lowercase()
                 && !first.is_some_and(|first| compares(tree, first))
         };
-        let respelt = own
-            .iter()
-            .any(is_respelt)
-            .then(|| Guess::new(own.to_vec(), ""));
-        let likelier = respelt.or_else(|| printed_chars(tree, node?, written));
+        let likelier = if own.iter().any(is_respelt) {
+            Some(Guess::new(own.to_vec(), ""))
+        } else {
+            node.and_then(|node| printed_chars(tree, node, written))
+        };
         return likelier
             .into_iter()
             .chain([guess])
@@ -175,7 +175,10 @@ fn foreign(tree: &Tree, mut node: usize, span: Span) -> Option<Guess> {
     let codes: Vec<Code> = args.iter().map(|arg| tree.code(arg)).collect();
     let translate = |args: &[Code]| foreign_function(name, args, &|name| tree.clash(name));
     let Some(alone) = translate(&[]) else {
-        return definition(tree, span, name).filter(|_| is_used_as_function(tree, node));
+        if !is_used_as_function(tree, node) {
+            return None;
+        }
+        return definition(tree, span, name);
     };
     let is_word = alone.text.chars().all(|c| c.is_alphanumeric() || c == '_');
     let is_value = name.starts_with(char::is_uppercase)

@@ -59,13 +59,11 @@ pub(super) fn conversions(tree: &Tree, blamed: usize, types: Types) -> Vec<Guess
             let is_whole = tree
                 .call(blamed)
                 .is_some_and(|call| ["floor", "ceil", "round"].contains(&call.name));
-            let whole = is_whole.then(|| {
-                Guess::writing(
-                    tree,
-                    vec![tree.replace(blamed, &fill("to_int $1", &[tree.code(expr)]))],
-                    "Rounding gives a Float.",
-                )
-            });
+            let mut whole = None;
+            if is_whole {
+                let fix = tree.replace(blamed, &fill("to_int $1", &[tree.code(expr)]));
+                whole = Some(Guess::writing(tree, vec![fix], "Rounding gives a Float."));
+            }
             let other_side = match tree.parent(blamed).map(|(_, parent)| &parent.kind) {
                 Some(ExprKind::Binary {
                     op, left, right, ..
@@ -114,20 +112,18 @@ fn floated(tree: &Tree, expr: &Expr) -> Vec<Fix> {
         fixes.append(&mut floated(tree, right));
         return fixes;
     }
-    let literal = matches!(expr.kind, ExprKind::Literal(_))
-        .then(|| as_float(tree.slice(expr.span)))
-        .flatten();
+    if let ExprKind::Literal(_) = expr.kind
+        && let Some(float) = as_float(tree.slice(expr.span))
+    {
+        return vec![Fix::new(expr.span, float)];
+    }
     let converted = |node| {
         tree.replace(
             node,
             &Code::apply(&Code::atom("to_float"), &[tree.code(expr)]),
         )
     };
-    literal
-        .map(|float| Fix::new(expr.span, float))
-        .or_else(|| tree.at(expr.span).map(converted))
-        .into_iter()
-        .collect()
+    tree.at(expr.span).map(converted).into_iter().collect()
 }
 
 fn divides(expr: &Expr, depth: usize) -> bool {

@@ -125,11 +125,10 @@ fn shown_operands(tree: &Tree, blamed: usize) -> Vec<Fix> {
         .any(|(_, parent)| tree.slice(parent.span).contains('"'));
     let shown =
         |&node: &usize| tree.replace(node, &fill("show $1", &[tree.code(tree.nodes[node].expr)]));
-    operands
-        .iter()
-        .filter(|_| has_text && operands.len() > 1)
-        .map(shown)
-        .collect()
+    if !has_text || operands.len() < 2 {
+        return Vec::new();
+    }
+    operands.iter().map(shown).collect()
 }
 
 /// The tests that Python and JavaScript would make of a value that is not a Bool.
@@ -179,7 +178,10 @@ fn other_quotes(tree: &Tree, node: usize) -> Option<Fix> {
         ),
         _ => return None,
     };
-    is_plain.then(|| Fix::new(expr.span, tree.slice(expr.span).replace(from, to)))
+    if !is_plain {
+        return None;
+    }
+    Some(Fix::new(expr.span, tree.slice(expr.span).replace(from, to)))
 }
 
 fn other_operator(tree: &Tree, node: usize) -> Vec<Guess> {

@@ -209,7 +209,7 @@ impl<'a> Checker<'a> {
             );
             return false;
         }
-        self.note_sought_impl(of, Some(ty));
+        self.note_sought_impl(of, Some((ty, Fit::Overlapping)));
         let own = self
             .program
             .impls

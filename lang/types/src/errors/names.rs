@@ -90,9 +90,10 @@ impl Checker<'_> {
             return;
         }
         let message = format!("Undefined {kind}: {name}");
-        let module = (self.errors < MAX_SEARCHES)
-            .then(|| self.scopes.module_with(space, name))
-            .flatten();
+        let mut module = None;
+        if self.errors < MAX_SEARCHES {
+            module = self.scopes.module_with(space, name);
+        }
         let error = match module {
             Some(module) => {
                 let hint = format!(
@@ -255,8 +256,10 @@ impl Checker<'_> {
             .keys()
             .chain(own.constructors.keys())
             .chain(own.types.keys());
-        let members = members.filter(|_| self.errors < MAX_SEARCHES);
-        let near = nearest(name, members.map(|member| member.as_str()));
+        let mut near = None;
+        if self.errors < MAX_SEARCHES {
+            near = nearest(name, members.map(|member| member.as_str()));
+        }
         let (message, otherwise) = (
             format!("Undefined variable: {name}, in the module {module}"),
             format!("Define `{name}` under `mod {module}`."),

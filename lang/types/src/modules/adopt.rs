@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::mem::discriminant;
 
 use rustc_hash::FxHashSet;
 use sno_syntax::ast::Name;
@@ -15,6 +16,7 @@ use crate::checker::Checker;
 use crate::declare::Alias;
 use crate::graph::{GROUND, Node, TOP};
 use crate::scope::{Meaning, Scope, ScopeId, Space, TypeName, Value};
+use crate::solve::Fit;
 use crate::{DataId, DefId, TraitId, TypeId};
 
 /// What the check of one module keeps track of, beyond that of a whole program.
@@ -129,13 +131,15 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes a search among the impls of a trait, for one type or for any.
-    pub fn note_sought_impl(&mut self, of: TraitId, ty: Option<TypeId>) {
+    pub fn note_sought_impl(&mut self, of: TraitId, ty: Option<(TypeId, Fit)>) {
         let Some(adopted) = &mut self.adopted else {
             return;
         };
-        let head = match ty.map(|ty| self.program.graph.node(ty)) {
-            Some(Node::Unknown) => return,
-            Some(node) => Head::of(node),
+        let head = match ty.map(|(ty, fit)| (self.program.graph.node(ty), fit)) {
+            Some((Node::Unknown, _)) => return,
+            // Only an impl for all types surely serves a variable.
+            Some((node @ Node::Variable(_), Fit::Surely)) => Head::Other(discriminant(&node)),
+            Some((node, _)) => Head::of(node),
             None => Head::Any,
         };
         adopted.sought_impls.insert((of, head));

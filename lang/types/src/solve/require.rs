@@ -86,7 +86,7 @@ impl Checker<'_> {
         if !self.solver.spend(self.program.impls.own().len() / 32) {
             return Vec::new();
         }
-        self.note_sought_impl(of, Some(ty));
+        self.note_sought_impl(of, Some((ty, fit)));
         let mut heads: Vec<TypeId> = self.program.impls(of).map(|written| written.ty).collect();
         heads.retain(|head| self.fits(*head, ty, fit));
         heads
