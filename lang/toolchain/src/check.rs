@@ -1,10 +1,10 @@
 //! Checking, through the caches of the front end.
 
-use std::collections::HashMap;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashMap;
 use sno_syntax::{Diagnostic, FileId, Origin, Report, SourceFile};
 use sno_types::{Checked, Digest, NoImports, Options, Session, Source};
 
@@ -65,7 +65,7 @@ impl Program {
         if self.sources.stands_alone() {
             return self.key;
         }
-        Digest::of(&[self.key.as_bytes(), self.sources.digest().as_bytes()])
+        Digest::of(&[self.key.as_bytes(), self.text_digest.as_bytes()])
     }
 
     /// Every error and warning.
@@ -115,7 +115,7 @@ impl Toolchain {
         Workspace {
             front_end: self.front_end.clone(),
             reach,
-            overlays: HashMap::new(),
+            overlays: FxHashMap::default(),
             view: Mutex::new(None),
         }
     }
@@ -126,7 +126,7 @@ impl Toolchain {
 pub struct Workspace {
     front_end: Arc<FrontEnd>,
     reach: Reach,
-    overlays: HashMap<PathBuf, Vec<u8>>,
+    overlays: FxHashMap<PathBuf, Vec<u8>>,
     view: Mutex<Option<View>>,
 }
 

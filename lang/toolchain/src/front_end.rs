@@ -1,7 +1,8 @@
 //! What the checker keeps warm: checked texts, the analyses of modules, and the text of files.
 
+use std::ffi::OsString;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sno_config::{Home, Settings};
 use sno_files::Stamp;
@@ -19,9 +20,17 @@ pub struct FrontEnd {
     pub(crate) home: Home,
     /// Checks of texts that import nothing, with their fixes.
     pub(crate) programs: Cache<Digest, Checked>,
-    files: Cache<Digest, FileEntry>,
+    files: Cache<FileKey, FileEntry>,
     /// For the two caches together.
     max_bytes: usize,
+}
+
+type FileKey = (Digest, Named);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Named {
+    Analysis(Digest),
+    Source(OsString),
 }
 
 enum FileEntry {
@@ -45,6 +54,7 @@ impl FrontEnd {
         let shelf = Arc::new(Shelf {
             front_end: self.clone(),
             reach: reach.clone(),
+            reach_digest: OnceLock::new(),
         });
         (Session::new(shelf.clone()), FileLoader::new(shelf))
     }
@@ -56,7 +66,7 @@ impl FrontEnd {
         kept
     }
 
-    fn keep_file(&self, key: Digest, entry: FileEntry, bytes: usize) {
+    fn keep_file(&self, key: FileKey, entry: FileEntry, bytes: usize) {
         self.files.insert(key, entry, bytes);
         self.programs.shrink_to(self.max_bytes - self.files.bytes());
     }
@@ -76,17 +86,20 @@ impl FrontEnd {
 pub(crate) struct Shelf {
     pub front_end: Arc<FrontEnd>,
     pub reach: Reach,
+    reach_digest: OnceLock<Digest>,
 }
 
 impl Shelf {
-    fn key(&self, kind: &str, subject: &[u8]) -> Digest {
-        let [reach, root] = self.reach.key();
-        Digest::of(&[kind.as_bytes(), reach, root, subject])
+    fn key(&self, named: Named) -> FileKey {
+        let reach = self
+            .reach_digest
+            .get_or_init(|| Digest::of(&self.reach.key()));
+        (*reach, named)
     }
 
     /// The file at a real path, if it was read before and still has this stamp.
     pub fn source(&self, path: &Path, stamp: Stamp) -> Option<Arc<Source>> {
-        let key = self.key("source", path.as_os_str().as_encoded_bytes());
+        let key = self.key(Named::Source(path.into()));
         match &*self.front_end.files.get(&key)? {
             FileEntry::Source(then, source) if then.holds(stamp) => Some(source.clone()),
             _ => None,
@@ -95,7 +108,7 @@ impl Shelf {
 
     /// `stamp` must have been taken before the file was read.
     pub fn keep_source(&self, path: &Path, stamp: Stamp, source: Arc<Source>) {
-        let key = self.key("source", path.as_os_str().as_encoded_bytes());
+        let key = self.key(Named::Source(path.into()));
         let bytes = BYTES_PER_SOURCE + source.bytes();
         (self.front_end).keep_file(key, FileEntry::Source(stamp, source), bytes);
     }
@@ -103,7 +116,7 @@ impl Shelf {
 
 impl Store for Shelf {
     fn get(&self, key: Digest) -> Option<Arc<Analysis>> {
-        let key = self.key("analysis", key.as_bytes());
+        let key = self.key(Named::Analysis(key));
         match &*self.front_end.files.get(&key)? {
             FileEntry::Analysis(analysis) => Some(analysis.clone()),
             FileEntry::Source(..) => None,
@@ -111,8 +124,8 @@ impl Store for Shelf {
     }
 
     fn put(&self, key: Digest, analysis: Arc<Analysis>, is_shared: bool) {
-        let (key, bytes) = (self.key("analysis", key.as_bytes()), analysis.bytes());
-        (self.front_end).keep_file(key, FileEntry::Analysis(analysis), bytes);
+        let (key, bytes) = (self.key(Named::Analysis(key)), analysis.bytes());
+        (self.front_end).keep_file(key.clone(), FileEntry::Analysis(analysis), bytes);
         // Testing a large project must not push out the modules that all its files import.
         if !is_shared {
             self.front_end.files.demote(&key);

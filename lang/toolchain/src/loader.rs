@@ -1,9 +1,10 @@
 //! Finds the files that a program imports, and decides which it may read.
 
-use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use sno_config::Home;
 use sno_files::Stamp;
 use sno_packages::{ENTRY_FILE, MANIFEST_FILE, Project, Store};
@@ -56,13 +57,13 @@ pub struct FileLoader {
     shelf: Arc<Shelf>,
     entry: Option<PathBuf>,
     /// Unsaved text, by real path.
-    pub(crate) overlays: HashMap<PathBuf, Vec<u8>>,
+    pub(crate) overlays: FxHashMap<PathBuf, Vec<u8>>,
     /// The imported files, by identity.
-    places: HashMap<String, Arc<Place>>,
+    places: FxHashMap<String, Arc<Place>>,
     /// The real path of each folder that an `import` has named, with the fence that it lies in.
-    folders: HashMap<(PathBuf, bool), Option<PathBuf>>,
+    folders: FxHashMap<(OsString, bool), Option<PathBuf>>,
     /// By real path, and whether a package's fence was passed on the way.
-    loaded: HashMap<(PathBuf, bool), Arc<Source>>,
+    loaded: FxHashMap<(OsString, bool), Arc<Source>>,
     /// How many imports have been asked for.
     pub(crate) requests: usize,
 }
@@ -72,10 +73,10 @@ impl FileLoader {
         FileLoader {
             shelf,
             entry: None,
-            overlays: HashMap::new(),
-            places: HashMap::new(),
-            folders: HashMap::new(),
-            loaded: HashMap::new(),
+            overlays: FxHashMap::default(),
+            places: FxHashMap::default(),
+            folders: FxHashMap::default(),
+            loaded: FxHashMap::default(),
             requests: 0,
         }
     }
@@ -152,11 +153,11 @@ impl FileLoader {
         let Some(plain) = self.plain_path(from, path) else {
             return self.read(from, path);
         };
-        let key = (plain, is_packaged);
+        let key = (plain.into_os_string(), is_packaged);
         if let Some(source) = self.loaded.get(&key) {
             return Ok(source.clone());
         }
-        let plain = &key.0;
+        let plain = Path::new(&key.0);
         let source = if let Some(bytes) = self.overlays.get(plain) {
             // The fence and its policy hold for unsaved text too.
             let located = from.fence.locate(plain);
@@ -174,7 +175,10 @@ impl FileLoader {
     /// unless the file is a link.
     fn plain_path(&mut self, from: &Place, path: &str) -> Option<PathBuf> {
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-        let key = (from.folder.join(folder), from.package.is_some());
+        let key = (
+            from.folder.join(folder).into_os_string(),
+            from.package.is_some(),
+        );
         let real = self.folders.entry(key);
         let real = real.or_insert_with_key(|(folder, _)| from.fence.folder(folder));
         let real = real

@@ -21,6 +21,8 @@ const MAX_UNBOUND: usize = 200;
 #[derive(Debug)]
 pub struct Checked {
     pub sources: Sources,
+    /// Of the names and the text of all the files, if there are several.
+    pub text_digest: Digest,
     /// Errors in source order, then warnings. There are at most [`sno_syntax::MAX_ERRORS`] of each.
     pub diagnostics: Vec<Diagnostic>,
     /// The entry file's top-level names in source order. A module's read `Module.name`.
@@ -52,12 +54,14 @@ impl Checked {
     /// `import_errors` are those of the `import` lines that gave no file.
     pub(crate) fn new(
         sources: Sources,
+        text_digest: Digest,
         analyses: Vec<Arc<Analysis>>,
         import_errors: Vec<Diagnostic>,
     ) -> Checked {
         let mut checked = Checked {
             is_valid: import_errors.is_empty() && analyses.iter().all(|it| it.is_valid()),
             sources,
+            text_digest,
             diagnostics: import_errors,
             names: Vec::new(),
             unbound: Vec::new(),

@@ -146,14 +146,25 @@ impl FieldOrders {
         }
     }
 
-    /// Each written order, and each label, by rank.
-    pub fn in_source_order(&self) -> (Vec<&[Label]>, Vec<Label>) {
-        let mut writings: Vec<&Writing> =
-            self.sets.values().flat_map(|set| &set.writings).collect();
+    /// Each written order by rank, with whether it is in a doctest and whether it can be edited.
+    pub fn writings(&self) -> Vec<(&[Label], [bool; 2])> {
+        let mut writings: Vec<_> = self.sets.values().flat_map(|set| &set.writings).collect();
         writings.sort_by_key(|writing| writing.rank);
-        let mut labels: Vec<Label> = self.first_mentions.keys().copied().collect();
-        labels.sort_by_key(|label| self.label_rank(*label));
-        (writings.iter().map(|it| &it.order[..]).collect(), labels)
+        let flags = |rank: Rank| [rank.is_in_doctest, rank.is_editable];
+        writings
+            .iter()
+            .map(|it| (&it.order[..], flags(it.rank)))
+            .collect()
+    }
+
+    /// Each label that is mentioned by rank, with whether only in passing.
+    pub fn mentions(&self) -> Vec<(Label, bool)> {
+        let mut mentions: Vec<_> = self.first_mentions.iter().collect();
+        mentions.sort_by_key(|(_, mention)| **mention);
+        mentions
+            .iter()
+            .map(|(label, it)| (**label, it.is_minor))
+            .collect()
     }
 
     /// Gives each set of fields that is written in two orders its error, and says if there is any.

@@ -76,6 +76,11 @@ impl Program {
         })
     }
 
+    pub(crate) fn label_names(&self) -> impl Iterator<Item = &str> {
+        let labels = self.labels.shared().iter().chain(self.labels.own());
+        labels.map(Name::as_str)
+    }
+
     pub(crate) fn label(&self, label: Label) -> &Name {
         &self.labels[label.0]
     }

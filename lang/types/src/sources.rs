@@ -96,7 +96,7 @@ impl Sources {
     }
 
     /// Of all that a check of these files depends on.
-    pub fn digest(&self) -> Digest {
+    pub(crate) fn digest(&self) -> Digest {
         let mut parts = Vec::new();
         for File { source, .. } in &self.files {
             parts.extend(source.digest().as_bytes());

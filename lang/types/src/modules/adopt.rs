@@ -7,11 +7,11 @@ use std::mem::discriminant;
 use rustc_hash::FxHashSet;
 use sno_syntax::ast::Name;
 
-use super::Imports;
 use super::copy::Copier;
 use super::independence::{Head, OrderedRecord};
-use super::interface::{Interface, Numbering, name_hash};
+use super::interface::{Interface, Numbering};
 use super::mentioned::mentioned_names;
+use super::{Imports, NameSet};
 use crate::checker::Checker;
 use crate::declare::Alias;
 use crate::graph::{GROUND, Node, TOP};
@@ -40,7 +40,7 @@ pub(crate) struct Adopted<'a> {
 struct Adopter<'c, 'a> {
     checker: &'c mut Checker<'a>,
     copier: Copier<'a>,
-    mentioned: FxHashSet<u64>,
+    mentioned: NameSet,
 }
 
 impl<'a> Checker<'a> {
@@ -175,7 +175,7 @@ impl Adopter<'_, '_> {
         for &position in imports.in_order() {
             let hashes = &imports.at(position).interface().name_hashes;
             let is_aliased = aliased.contains(&position);
-            if is_aliased || hashes.iter().any(|hash| self.mentioned.contains(hash)) {
+            if is_aliased || self.mentioned.holds_any(hashes) {
                 let scope = self.scope(position, ScopeId(0), None, is_aliased);
                 self.checker.file_scopes[position] = scope;
                 self.checker.scopes.export(scope);
@@ -184,7 +184,7 @@ impl Adopter<'_, '_> {
     }
 
     fn is_mentioned(&self, interface: &Interface, (name, meaning): (&Name, Meaning)) -> bool {
-        if self.mentioned.contains(&name_hash(name)) {
+        if self.mentioned.holds(name) {
             return true;
         }
         let Meaning::Module(inner) = meaning else {

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Imports;
 use super::interface::{Interface, Item, Table};
+use super::name_set::name_hash;
 use crate::graph::Node;
 use crate::{Analysis, DataId, Label, Program, TraitId};
 
@@ -121,6 +122,8 @@ pub(crate) struct OrderedRecord {
 pub(crate) struct RecordUses {
     /// Of all that the module adds to the order in which fields are shown.
     pub digest: u64,
+    /// The [`name_hash`] of each label that it mentions.
+    pub(super) labels: Vec<u64>,
     /// Each sorted set of labels, with the hash of an order in which it is written.
     written: Vec<(Vec<u64>, u64)>,
     /// Each sorted set, and whether it is open.
@@ -142,15 +145,20 @@ impl RecordUses {
             set.sort_unstable();
             set
         };
-        let (writings, mentions) = program.field_orders.in_source_order();
-        let written = writings.iter().map(|it| (set(it), hash(hashes(it))));
-        let written: Vec<_> = written.collect();
+        let writings = program.field_orders.writings().into_iter();
+        let (written, kinds): (Vec<_>, Vec<_>) = writings
+            .map(|(order, kind)| ((set(order), hash(hashes(order))), kind))
+            .unzip();
+        let mentions = program.field_orders.mentions().into_iter();
+        let (mentioned, are_minor): (Vec<_>, Vec<_>) = mentions.unzip();
+        let names = mentioned.iter().map(|label| program.label_name(*label));
         // A tuple has one order however it is written.
         let may_differ = |it: &&OrderedRecord| it.is_open || it.labels != [Label::FST, Label::SND];
         let ordered = ordered.iter().filter(may_differ);
         let ordered: FxHashSet<_> = ordered.map(|it| (set(&it.labels), it.is_open)).collect();
         RecordUses {
-            digest: hash((&written, hashes(&mentions))),
+            digest: hash((&written, kinds, hashes(&mentioned), are_minor)),
+            labels: names.map(name_hash).collect(),
             written,
             ordered: ordered.into_iter().collect(),
         }

@@ -1,10 +1,9 @@
 //! What other modules can learn of one.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::independence::{ImplKind, RecordUses};
+use super::name_set::name_hash;
 use crate::checker::Checker;
 use crate::scope::{Names, ScopeId};
 use crate::{DataId, DefId, Digest, Program, TypeId};
@@ -81,10 +80,6 @@ pub(crate) struct Interface {
     pub is_entangled: bool,
     /// If a message quotes what no interface holds, the digest of all the text that it was made from.
     pub quoted: Option<Digest>,
-}
-
-pub(super) fn name_hash(name: &str) -> u64 {
-    FxBuildHasher.hash_one(name)
 }
 
 impl Interface {

@@ -1,25 +1,24 @@
 //! Lists the names that a module writes, whatever they turn out to mean.
 
-use rustc_hash::FxHashSet;
 use sno_syntax::ast::*;
 
-use super::interface::name_hash;
+use super::NameSet;
 
-/// The hashes of all names that could refer to a declaration.
-pub(super) fn mentioned_names(module: &Module) -> FxHashSet<u64> {
+/// All names that could refer to a declaration.
+pub(super) fn mentioned_names(module: &Module) -> NameSet {
     let mut names = Names::default();
     // `<-` looks for it.
-    names.0.insert(name_hash("Ok"));
+    names.0.insert("Ok");
     names.decls(&module.decls);
     names.0
 }
 
 #[derive(Default)]
-struct Names(FxHashSet<u64>);
+struct Names(NameSet);
 
 impl Names {
     fn add(&mut self, name: &Ident) {
-        self.0.insert(name_hash(&name.name));
+        self.0.insert(&name.name);
     }
 
     fn decls(&mut self, decls: &[Decl]) {

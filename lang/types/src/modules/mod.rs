@@ -14,9 +14,11 @@ mod independence;
 mod interface;
 mod link;
 mod mentioned;
+mod name_set;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use sno_syntax::Span;
 
 use crate::field_order::FieldOrders;
@@ -26,6 +28,7 @@ pub(crate) use independence::{OrderedRecord, are_independent};
 pub(crate) use interface::Interface;
 use interface::{Item, Table};
 pub(crate) use link::link;
+use name_set::NameSet;
 
 /// The analyses of all that the first of some files imports, directly or not.
 #[derive(Clone, Copy)]
@@ -55,14 +58,22 @@ impl<'a> Imports<'a> {
 
     /// How all the files write the records whose labels `first` knows. It has the first file's.
     pub fn field_orders(self, first: &Program) -> FieldOrders {
-        let mut orders = FieldOrders::default();
-        for (turn, &position) in self.sources.order.iter().enumerate() {
-            let writer = match position {
-                0 => first,
-                _ => &self.at(position).program,
-            };
-            orders.absorb(first, writer, self.sources.id(position), turn as u64);
+        let known = NameSet::from_iter(first.label_names());
+        let (mut orders, mut seen) = (FieldOrders::default(), FxHashSet::default());
+        for (turn, &position) in self.in_order().iter().enumerate() {
+            let module = self.at(position);
+            let records = &module.interface().records;
+            // A module that writes just what an earlier one does changes nothing.
+            if known.holds_any(&records.labels) && seen.insert(records.digest) {
+                orders.absorb(
+                    first,
+                    &module.program,
+                    self.sources.id(position),
+                    turn as u64,
+                );
+            }
         }
+        orders.absorb(first, first, self.sources.id(0), self.analyses.len() as u64);
         orders
     }
 

@@ -132,23 +132,26 @@ impl Session {
         // A lenient check leaves the literals of the imports open too.
         if (has_imports || purpose == Purpose::Outline)
             && lenient.is_none()
-            && let Some(analyses) = self.analyse_modules(&walk, &syntax, key, task())
+            && let Some((analyses, digest)) = self.analyse_modules(&walk, &syntax, key, task())
         {
-            return Checked::new(walk.sources, analyses, walk.errors);
+            return Checked::new(walk.sources, digest, analyses, walk.errors);
         }
         key.is_kept &= has_imports;
+        if key.is_kept {
+            key.digest = Digest::of(&[b"program", &key.flags, walk.sources.digest().as_bytes()]);
+        }
         let analysis = self.analyse_program(&walk.sources, syntax, key, task());
-        Checked::new(walk.sources, vec![analysis], walk.errors)
+        Checked::new(walk.sources, key.digest, vec![analysis], walk.errors)
     }
 
-    /// An analysis for each file, unless some can be told only together.
+    /// An analysis for each file and the digest of their text, unless some can be told only together.
     fn analyse_modules(
         &mut self,
         walk: &Walk,
         syntax: &Arc<Parsed>,
         key: Key,
         task: Task,
-    ) -> Option<Vec<Arc<Analysis>>> {
+    ) -> Option<(Vec<Arc<Analysis>>, Digest)> {
         if walk.has_cycle || walk.is_cut || walk.sources.count() > MAX_MODULES {
             return None;
         }
@@ -178,7 +181,7 @@ impl Session {
             )
         });
         analyses.insert(0, entry);
-        are_independent(&analyses).then_some(analyses)
+        are_independent(&analyses).then_some((analyses, text_digest))
     }
 
     /// Its imports have been analysed.
@@ -215,12 +218,9 @@ impl Session {
         &mut self,
         sources: &Sources,
         entry: Arc<Parsed>,
-        mut key: Key,
+        key: Key,
         task: Task,
     ) -> Arc<Analysis> {
-        if key.is_kept {
-            key.digest = Digest::of(&[b"program", &key.flags, sources.digest().as_bytes()]);
-        }
         self.find(key, key.digest).unwrap_or_else(|| {
             let syntax = parse_imports(sources, entry);
             let analysis = Analysis::of_program(sources, &syntax, task);
@@ -346,5 +346,10 @@ pub fn check_with_systems(checked: &Checked) -> Checked {
         lenient: None,
     };
     let analysis = Analysis::of_program(&sources, &parse_imports(&sources, entry.into()), task);
-    Checked::new(sources, vec![analysis.into()], Vec::new())
+    Checked::new(
+        sources,
+        checked.text_digest,
+        vec![analysis.into()],
+        Vec::new(),
+    )
 }
