@@ -87,7 +87,8 @@ fn causes<'a>(error: Error<'a>) -> Vec<Cause<'a>> {
     let context = match error.kind() {
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => context,
         Kind::BacktrackLimitExceeded { .. } => return vec![Cause(vec![error])],
-        _ => return Vec::from_iter((!late).then(|| Cause(vec![error]))),
+        _ if late => return Vec::new(),
+        _ => return vec![Cause(vec![error])],
     };
     let branches = context
         .iter()

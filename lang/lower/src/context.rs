@@ -144,7 +144,7 @@ impl<'a> Context<'a> {
         let mut types = Interner::over(&shared.types);
         if types.len() == 0 {
             for ty in Type::BASIC {
-                types.intern(ty);
+                types.intern(ty.clone());
             }
         }
         Context {

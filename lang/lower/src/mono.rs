@@ -25,7 +25,7 @@ pub enum Type {
 
 impl Type {
     /// Numbered first, in the order of the constants of [`Ty`].
-    pub const BASIC: [Type; 6] = [
+    pub const BASIC: &[Type] = &[
         Type::Int,
         Type::Float,
         Type::Bool,

@@ -185,7 +185,7 @@ impl Store {
                 ..self.not_installed(request)
             });
         }
-        if let Some(dependent) = first_dependent(&removed, &kept).filter(|_| !force) {
+        if !force && let Some(dependent) = first_dependent(&removed, &kept) {
             return Err(Error::new(
                 Code::StillNeeded,
                 format!("{} depends on {}", dependent.id(), request.name),

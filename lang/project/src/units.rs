@@ -29,9 +29,10 @@ impl Unit {
             |path: &str| has_sources && (path.starts_with("tests/") || path == "build.rs");
         let files = self.files.iter().filter(|(path, _)| !is_aside(path));
         let modules = files.filter_map(|(path, source)| {
-            let inside = path
-                .strip_prefix("src/")
-                .filter(|_| source.language == Language::Rust);
+            let inside = match source.language {
+                Language::Rust => path.strip_prefix("src/"),
+                _ => None,
+            };
             let name = inside.and_then(|path| path.split(['/', '.']).next());
             Some(name.unwrap_or(path)).filter(|name| !matches!(*name, "lib" | "main"))
         });

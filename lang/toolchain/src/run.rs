@@ -89,7 +89,10 @@ pub struct RunResult {
 impl RunResult {
     /// The error for a caller that has no exit status to tell it that `main` gave an `Err`.
     pub fn err_report(&self) -> Option<Report> {
-        let value = self.result.as_ref().ok().filter(|_| self.gave_err)?;
+        if !self.gave_err {
+            return None;
+        }
+        let value = self.result.as_ref().ok()?;
         Some(crate::bounded(Report::error(
             Code::MainFailed,
             format!("`main` gave {value}"),

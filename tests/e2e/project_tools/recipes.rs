@@ -2,6 +2,8 @@
 //! recipe names just then, and needs that line to hold the code that it copies or changes.
 
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use serde_json::{Value, json};
 use sno_tests::{Client, Fixture};
@@ -28,11 +30,8 @@ struct Checkout {
 impl Checkout {
     fn new() -> Checkout {
         let (fixture, original) = (Fixture::new(), repository());
-        let wanted = ["lang", "iot/verify", "docs", "tests/language/cases"];
         for path in sno_files::Walk::project(&original).files() {
-            if wanted.iter().any(|folder| path.starts_with(folder)) {
-                fixture.write(&path, fs::read(original.join(&path)).unwrap());
-            }
+            fixture.write(&path, fs::read(original.join(&path)).unwrap());
         }
         Checkout {
             client: fixture.mcp(),
@@ -101,6 +100,29 @@ impl Checkout {
         assert!(count > 0, "no file has {variants:?}");
     }
 
+    /// With the default features, as users build it. The copy shares the dependencies in our target
+    /// folder, and its own version keeps its crates apart from ours.
+    fn assert_compiles(&self) {
+        let manifest = fs::read_to_string(self.fixture.root().join("Cargo.toml")).unwrap();
+        let version = concat!("\nversion = \"", env!("CARGO_PKG_VERSION"));
+        assert!(manifest.contains(version));
+        let manifest = manifest.replacen(version, &format!("{version}-recipes"), 1);
+        self.fixture.write("Cargo.toml", manifest);
+        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["check", "--offline", "--quiet", "-p", "sno", "--target-dir"]);
+        let output = cargo
+            .arg(target)
+            .current_dir(self.fixture.root())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+
     /// The first step's file is the one that is built into the library.
     fn assert_starts_in_the_library(&mut self, task: &str) {
         let file = repository().join(self.steps(task)[0]["file"].as_str().unwrap());
@@ -110,9 +132,16 @@ impl Checkout {
 }
 
 #[test]
-#[rustfmt::skip]
-fn add_operator() {
+fn following_all_three_recipes_gives_code_that_compiles() {
     let mut checkout = Checkout::new();
+    add_operator(&mut checkout);
+    add_builtin(&mut checkout);
+    add_type(&mut checkout);
+    checkout.assert_compiles();
+}
+
+#[rustfmt::skip]
+fn add_operator(checkout: &mut Checkout) {
     checkout.assert_names_every_file_with("add_operator", &["::Pow =>", "::Rem =>", "::Compose =>"]);
     checkout.assert_names_every_file_with("add_operator", &["::Power =>", "::NotEqual =>", "::Cons =>"]);
     checkout.follow("add_operator", &[
@@ -134,10 +163,8 @@ fn add_operator() {
     ]);
 }
 
-#[test]
 #[rustfmt::skip]
-fn add_builtin() {
-    let mut checkout = Checkout::new();
+fn add_builtin(checkout: &mut Checkout) {
     checkout.assert_starts_in_the_library("add_builtin");
     checkout.follow("add_builtin", &[
         After("clamp", "--- A sample.\nsample : Float -> Pair Float Int\nsample x = MkPair (float_negate x) (host_answer ())"),
@@ -155,10 +182,8 @@ fn add_builtin() {
     ]);
 }
 
-#[test]
 #[rustfmt::skip]
-fn add_type() {
-    let mut checkout = Checkout::new();
+fn add_type(checkout: &mut Checkout) {
     checkout.assert_starts_in_the_library("add_type");
     checkout.assert_names_every_file_with("add_type", &["Node::Char =>", "Node::Unit =>", "Node::Unknown", "Node::Function"]);
     checkout.assert_names_every_file_with("add_type", &["Type::Char", "Type::Unit", "Type::Function"]);

@@ -151,7 +151,11 @@ fn ids_in(schema: &mut Value, file: &str) -> Vec<Uri<String>> {
     let draft = declared_draft(schema).unwrap_or_default();
     let address = address_of(file);
     let has_own = (schema.as_object()).is_some_and(|top| own_id(top, draft, &address).is_some());
-    let mut ids = Vec::from_iter((!has_own).then(|| address.clone()));
+    let mut ids = if has_own {
+        Vec::new()
+    } else {
+        vec![address.clone()]
+    };
     each_subschema(schema, &address, &mut |keywords, base| {
         own_id(keywords, draft, base).inspect(|id| ids.push(id.clone()))
     });

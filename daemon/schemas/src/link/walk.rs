@@ -39,7 +39,10 @@ pub fn each_subschema<Scope>(
 /// The address that a subschema gives itself. In older drafts an id can be a mere anchor.
 pub fn own_id(keywords: &Keywords, draft: Draft, base: &Uri<String>) -> Option<Uri<String>> {
     let (id, _) = split_fragment(keywords.get(draft.id_keyword())?.as_str()?);
-    (!id.is_empty()).then(|| uri::resolve_against(&base.borrow(), id).ok())?
+    if id.is_empty() {
+        return None;
+    }
+    uri::resolve_against(&base.borrow(), id).ok()
 }
 
 /// A reference's address, and its fragment with the `#`.

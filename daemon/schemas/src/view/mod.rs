@@ -231,7 +231,10 @@ impl<'a> Object<'a, Metered> for Inside<'a, JsonTextObject<'a>> {
     }
 
     fn get(&self, key: &String) -> Option<View<'a>> {
-        let node = self.1.get(key).filter(|_| !self.0.hides(key))?;
+        let node = self.1.get(key)?;
+        if self.0.hides(key) {
+            return None;
+        }
         self.0.child(node, key.len())
     }
 

@@ -26,7 +26,10 @@ pub(super) fn outline(source: &Source) -> Outline {
             outline.items[place].end_line = line;
         }
         is_test |= code.starts_with("#[") && code.ends_with("test]");
-        let Some((kind, name)) = declaration(code).filter(|_| open.len() < MAX_NESTING) else {
+        if open.len() >= MAX_NESTING {
+            continue;
+        }
+        let Some((kind, name)) = declaration(code) else {
             continue;
         };
         let head = code.split(" {").next().unwrap_or(code);

@@ -112,10 +112,10 @@ impl Outline {
 
     /// What is written, or for a function without a type, its name and what `types` says of it.
     pub fn signature(&self, item: &Item, types: &Types) -> String {
-        let name = self
-            .needs_inference(item)
-            .then(|| self.modules_and_name(item, "."));
-        match name.and_then(|name| types.get(&name)) {
+        if !self.needs_inference(item) {
+            return item.signature.clone();
+        }
+        match types.get(&self.modules_and_name(item, ".")) {
             Some(ty) => one_line(&format!("{} : {ty}", item.name), SIGNATURE_BYTES),
             None => item.signature.clone(),
         }

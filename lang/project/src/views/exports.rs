@@ -164,12 +164,12 @@ impl<'a> Modules<'a> {
         let (name, file) = (owner.item.name.as_str(), owner.file);
         let is_unique = self.namesakes.get(name) == Some(&1);
         let is_type = matches!(owner.item.kind, Kind::Type | Kind::Trait);
-        let methods = self
-            .methods
-            .get(name)
-            .filter(|_| is_type)
-            .into_iter()
-            .flatten();
+        let methods = if is_type {
+            self.methods.get(name)
+        } else {
+            None
+        };
+        let methods = methods.into_iter().flatten();
         methods.filter(move |method| is_unique || method.file == file)
     }
 

@@ -108,5 +108,8 @@ fn shortfall(all: usize, shown: usize, full: usize, advice: &str) -> Option<Stri
     let lacks = [(shown - full, "by name only"), (all - shown, "left out")];
     let lacks = lacks.iter().filter(|(count, _)| *count > 0);
     let lacks: Vec<String> = lacks.map(|(count, how)| format!("{count} {how}")).collect();
-    (!lacks.is_empty()).then(|| format!("{}; {advice}", lacks.join(", ")))
+    if lacks.is_empty() {
+        return None;
+    }
+    Some(format!("{}; {advice}", lacks.join(", ")))
 }

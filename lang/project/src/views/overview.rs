@@ -98,7 +98,10 @@ fn heading(project: &Project, tests: usize) -> String {
             counted(lines.iter().sum(), "line"),
             counted(lines.len(), "file"),
         );
-        (!lines.is_empty()).then(|| format!("{all} of {name} in {files}"))
+        if lines.is_empty() {
+            return None;
+        }
+        Some(format!("{all} of {name} in {files}"))
     });
     let (name, sizes) = (
         clip(&project.name, 60),

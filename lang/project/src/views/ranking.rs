@@ -148,7 +148,10 @@ impl<'q> Query<'q> {
             .filter_map(|item| {
                 let named = self.those(|word| item.name.eq_ignore_ascii_case(word.text));
                 let worth = if item.kind == Kind::Module { 2.0 } else { 8.0 };
-                (named != 0).then(|| (item.line, worth * self.share(named)))
+                if named == 0 {
+                    return None;
+                }
+                Some((item.line, worth * self.share(named)))
             })
     }
 

@@ -22,7 +22,11 @@ pub struct Filter {
 impl Filter {
     /// Text that is not a valid glob is still a substring. The empty filter admits everything.
     pub fn new(text: &str) -> Filter {
-        let glob = Glob::new(text).ok().filter(|_| text.len() <= 256);
+        let glob = if text.len() <= 256 {
+            Glob::new(text).ok()
+        } else {
+            None
+        };
         Filter {
             text: text.to_owned(),
             glob: glob.map(|glob| glob.compile_matcher()),

@@ -43,7 +43,10 @@ impl Language for Synoema<'_> {
     fn errors(&self, file: &Subject) -> Result<Option<String>, Box<Report>> {
         let program = self.check(file, Mode::Program.into())?;
         let errors = program.error_reports();
-        Ok((!errors.is_empty()).then(|| error_lines(&errors)))
+        if errors.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(error_lines(&errors)))
     }
 
     fn run(&self, file: &Subject) -> Execution {

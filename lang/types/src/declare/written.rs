@@ -8,8 +8,8 @@ use crate::graph::{Node, Variable};
 use crate::scope::{Namespace, TRAITS, TYPES, TypeName};
 use crate::typed::{Label, TraitId, TypeId};
 
-pub(crate) const BUILT_IN_TYPES: [&str; 7] =
-    ["Int", "Float", "Bool", "Char", "String", "Nat", "List"];
+pub(crate) const BUILT_IN_TYPES: &[&str] =
+    &["Int", "Float", "Bool", "Char", "String", "Nat", "List"];
 
 pub(super) fn is_built_in(name: &str) -> bool {
     BUILT_IN_TYPES.contains(&name)

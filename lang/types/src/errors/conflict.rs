@@ -49,7 +49,6 @@ impl Shape {
             Node::Bool => return Shape::Bool,
             Node::Char => return Shape::Char,
             Node::String => return Shape::String,
-            Node::Unknown | Node::Link(_) => return Shape::Other,
             Node::Variable(_) => return Shape::Variable(ty),
             Node::List(item) => return Shape::List(Shape::within(program, item, room).into()),
             Node::Unit => "()".to_owned(),
@@ -64,6 +63,7 @@ impl Shape {
                     Vec::from_iter(fields.iter().map(|(label, _)| label.0))
                 )
             }
+            _ => return Shape::Other,
         };
         let parts = parts.into_iter().map(|it| Shape::within(program, it, room));
         Shape::Compound(name, parts.collect())

@@ -233,7 +233,7 @@ impl Checker<'_> {
             "type",
             TYPES,
             written,
-            &BUILT_IN_TYPES,
+            BUILT_IN_TYPES,
             otherwise,
         );
     }
