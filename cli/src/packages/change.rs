@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use sno_packages::{
-    Added, Error, Installer, Manifest, Package, Project, ProjectKind, Request, Result, Source,
+    Added, Error, Installer, Manifest, Package, PackageSource, Project, ProjectKind, Request,
+    Result,
 };
 use sno_syntax::Code;
 
@@ -29,7 +30,7 @@ pub fn init(folder: &Path, kind: ProjectKind) -> Result<()> {
 pub fn add(context: &Context, sources: &[String], sha256: Option<&str>, force: bool) -> Result<()> {
     let sources: Vec<_> = sources
         .iter()
-        .map(|text| Source::parse(text))
+        .map(|text| PackageSource::parse(text))
         .collect::<Result<_>>()?;
     // A manifest that cannot be changed should stop the command before it installs anything.
     context

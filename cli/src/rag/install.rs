@@ -6,7 +6,7 @@ use indicatif::HumanBytes;
 use sno_config::Home;
 use sno_rag::Result;
 use sno_rag::install::{
-    self, DEFAULT_MODEL, FALLBACK_MODEL, Installed, Installer, Outcome, Status,
+    self, DEFAULT_MODEL, FALLBACK_MODEL, Installation, Installed, Installer, Status,
 };
 use sno_syntax::Code;
 
@@ -45,7 +45,7 @@ pub fn update(home: &Home) -> Result<()> {
     Ok(())
 }
 
-fn report(Outcome { installed, is_new }: &Outcome) {
+fn report(Installation { installed, is_new }: &Installation) {
     let verb = if *is_new {
         "Installed"
     } else {

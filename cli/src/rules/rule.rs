@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::builder::RangedU64ValueParser;
 use sno_author::{
-    Backend, DEFAULT_BOARD, DEFAULT_EXAMPLES, Library, Outcome, Pair, Pipeline, Task,
+    Authored, Backend, DEFAULT_BOARD, DEFAULT_EXAMPLES, Library, Pair, Pipeline, Task,
 };
 use sno_config::{Llm, LlmBackend, LlmTask, ModelChoice};
 use sno_rules::Board;
@@ -145,7 +145,7 @@ fn read_pairs(file: &Path) -> Result<Vec<Pair>, ExitCode> {
     }
 }
 
-fn print_failure(outcome: &Outcome) -> ExitCode {
+fn print_failure(outcome: &Authored) -> ExitCode {
     let last = outcome.last();
     let source = SourceFile::new(FileId(0), Origin::User, last.code.clone());
     for error in &last.errors {

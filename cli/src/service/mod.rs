@@ -21,7 +21,7 @@ use crate::output;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Install sno, snod and synoema-mcp in ~/.sno/bin
-    McpInstall(programs::Source),
+    McpInstall(programs::InstallFrom),
     /// Register the MCP server with an IDE or agent
     Setup(setup::Options),
     /// Run the daemon under systemd or launchd

@@ -22,7 +22,7 @@ const BUILD_SCRIPT: &str = "cli/build.sh";
 const STAGING: &str = ".sno-install";
 
 #[derive(clap::Args)]
-pub struct Source {
+pub struct InstallFrom {
     /// Take them from this folder, or from beside this program [default: beside the running sno]
     #[arg(long, value_name = "PATH")]
     local: Option<PathBuf>,
@@ -31,7 +31,7 @@ pub struct Source {
     from_source: bool,
 }
 
-impl Source {
+impl InstallFrom {
     pub(super) fn install(&self, user: &User) -> Result<ExitCode> {
         let from = match &self.local {
             Some(path) if path.is_file() => folder_of(path),

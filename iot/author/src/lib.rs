@@ -22,7 +22,7 @@ pub use backend::Backend;
 pub use decisions::{Decisions, Row};
 pub use judge::{Stage, Written};
 pub use library::{Library, Pair};
-pub use pipeline::{Attempt, DEFAULT_BOARD, DEFAULT_EXAMPLES, Outcome, Pipeline, Task};
+pub use pipeline::{Attempt, Authored, DEFAULT_BOARD, DEFAULT_EXAMPLES, Pipeline, Task};
 pub use prompt::messages;
 pub use sno_llm::{Message, Role};
 

@@ -60,14 +60,14 @@ pub struct Attempt {
 }
 
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct Authored {
     /// At least one.
     pub attempts: Vec<Attempt>,
     /// What the last attempt gave, if it passed every stage.
     pub rule: Option<Written>,
 }
 
-impl Outcome {
+impl Authored {
     pub fn last(&self) -> &Attempt {
         self.attempts.last().expect("there is always an attempt")
     }
@@ -92,8 +92,8 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    /// Fails only when there is no reply to judge. A bad rule is an [`Outcome`] too.
-    pub fn run(&self, task: &Task) -> Result<Outcome> {
+    /// Fails only when there is no reply to judge. A bad rule is an [`Authored`] too.
+    pub fn run(&self, task: &Task) -> Result<Authored> {
         self.admit(task)?;
         let judge = Judge {
             toolchain: self.toolchain,
@@ -104,7 +104,7 @@ impl<'a> Pipeline<'a> {
             let mut attempt = Attempt::new(mock::NAME.to_owned(), mock::write(task.prompt)?);
             let rule = judge.judge(&mut attempt);
             let attempts = vec![attempt];
-            return Ok(Outcome { attempts, rule });
+            return Ok(Authored { attempts, rule });
         };
         let examples = self
             .library
@@ -122,7 +122,7 @@ impl<'a> Pipeline<'a> {
             let rule = is_whole.then(|| judge.judge(&mut attempt)).flatten();
             attempts.push(attempt);
             if rule.is_some() || attempts.len() >= self.attempts {
-                return Ok(Outcome { attempts, rule });
+                return Ok(Authored { attempts, rule });
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The report on a written rule, as Markdown that also reads well in a terminal.
 
-use crate::{Attempt, Decisions, Outcome, Task};
+use crate::{Attempt, Authored, Decisions, Task};
 
 impl Task<'_> {
     /// The prompt on one line, with nothing that could drive a terminal.
@@ -9,7 +9,7 @@ impl Task<'_> {
     }
 }
 
-impl Outcome {
+impl Authored {
     /// There is none for a failure.
     pub fn report(&self, task: &Task) -> Option<String> {
         let rule = self.rule.as_ref()?;

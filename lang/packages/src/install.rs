@@ -18,14 +18,14 @@ const MAX_CHECKSUM_BYTES: u64 = 4 << 10;
 
 /// Where a package is to come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum PackageSource {
     Named(Request),
     /// A package's folder, or an archive.
     Path(PathBuf),
     Url(String),
 }
 
-impl Source {
+impl PackageSource {
     /// Reads `NAME[@VERSION]`, a path or a URL. A bare word is a path when it names a package's
     /// folder, unless it is a bundled package's name.
     pub fn parse(text: &str) -> Result<Self> {
@@ -83,10 +83,10 @@ impl<'a> Installer<'a> {
     }
 
     /// Installs a package. `sha256` is the checksum that its archive must have.
-    pub fn add(&mut self, source: &Source, sha256: Option<&str>) -> Result<Package> {
+    pub fn add(&mut self, source: &PackageSource, sha256: Option<&str>) -> Result<Package> {
         let contents = match source {
-            Source::Url(url) => download(url, sha256)?,
-            Source::Path(path) if !path.is_dir() => read_archive(path, sha256)?,
+            PackageSource::Url(url) => download(url, sha256)?,
+            PackageSource::Path(path) if !path.is_dir() => read_archive(path, sha256)?,
             _ if sha256.is_some() => {
                 return Err(Error::new(
                     Code::BadArgument,
@@ -94,11 +94,13 @@ impl<'a> Installer<'a> {
                     "Leave it out: a registry lists its own checksums, and a folder has none.",
                 ));
             }
-            Source::Path(folder) => Contents::select(folder, self.store, Purpose::Installing)?,
-            Source::Named(request) => self.fetch(request)?,
+            PackageSource::Path(folder) => {
+                Contents::select(folder, self.store, Purpose::Installing)?
+            }
+            PackageSource::Named(request) => self.fetch(request)?,
         };
         let stage = match source {
-            Source::Path(path) if path.is_dir() => Stage::Draft,
+            PackageSource::Path(path) if path.is_dir() => Stage::Draft,
             _ => Stage::Published,
         };
         let installed = self.install(&contents, stage);

@@ -23,7 +23,7 @@ mod verify;
 
 pub use archive::{Packed, pack};
 pub use error::{Error, Result};
-pub use install::{Added, Installer, Source};
+pub use install::{Added, Installer, PackageSource};
 pub use manifest::{Capabilities, Dependencies, Exports, Manifest, Package, UseCases};
 pub use project::{Project, ProjectKind, init};
 pub use registry::{Registry, Release, publish};

@@ -14,4 +14,4 @@ pub mod views;
 pub use budget::Fitted;
 pub use index::{Project, Projects};
 pub use outline::Types;
-pub use source::{Language, Source};
+pub use source::{IndexedFile, Language};

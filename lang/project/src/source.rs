@@ -42,7 +42,7 @@ impl Language {
     }
 }
 
-pub struct Source {
+pub struct IndexedFile {
     pub language: Language,
     file: SourceFile,
     line_starts: Vec<u32>,
@@ -50,9 +50,9 @@ pub struct Source {
     folded: OnceLock<String>,
 }
 
-impl Source {
+impl IndexedFile {
     /// `None` for a file that is not text. A Synoema source is decoded as the compiler does it.
-    pub fn decode(language: Language, bytes: &[u8]) -> Option<Source> {
+    pub fn decode(language: Language, bytes: &[u8]) -> Option<IndexedFile> {
         let (id, origin) = (FileId::default(), Origin::User);
         let file = match language {
             Language::Synoema => SourceFile::decode(id, origin, bytes),
@@ -66,7 +66,7 @@ impl Source {
             memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
         let starts = std::iter::once(0).chain(ends.map(|at| at + 1));
         let starts = starts.filter(|&at| at < text.len()).map(|at| at as u32);
-        Some(Source {
+        Some(IndexedFile {
             language,
             line_starts: starts.collect(),
             file,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::Project;
-use crate::source::{Language, Source};
+use crate::source::{IndexedFile, Language};
 
 #[derive(Default)]
 pub(crate) struct Unit {
@@ -16,7 +16,7 @@ pub(crate) struct Unit {
     pub library: Option<String>,
     pub description: String,
     /// Its Rust and Synoema files, by path from `folder`.
-    pub files: Vec<(String, Arc<Source>)>,
+    pub files: Vec<(String, Arc<IndexedFile>)>,
     pub lines: usize,
     pub tests: usize,
 }

@@ -8,7 +8,7 @@ mod shared;
 pub mod table;
 
 /// One file of the library. All files share one namespace.
-pub struct Source {
+pub struct LibraryFile {
     pub name: &'static str,
     pub text: &'static str,
 }
@@ -16,23 +16,23 @@ pub struct Source {
 macro_rules! sources {
     ($($name:literal)* $(, $generated:expr)?) => {
         &[
-            $(Source { name: $name, text: include_str!(concat!("../sno/", $name, ".sno")) },)*
+            $(LibraryFile { name: $name, text: include_str!(concat!("../sno/", $name, ".sno")) },)*
             $($generated)?
         ]
     };
 }
 
 /// The library. A declaration is visible to programs when it has a `---` doc comment.
-pub const SOURCES: &[Source] = sources!(
+pub const SOURCES: &[LibraryFile] = sources!(
     "intrinsics" "host" "memory"
     "basics" "numbers" "overflow" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
     "parse_number" "results" "maps" "json" "json_parser" "console" "files" "tasks"
     "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing" "pins",
-    Source { name: "shared", text: shared::TEXT }
+    LibraryFile { name: "shared", text: shared::TEXT }
 );
 
 /// The further files that a program needs when it runs with no engine around it.
-pub const SYSTEM_SOURCES: &[Source] = sources!(
+pub const SYSTEM_SOURCES: &[LibraryFile] = sources!(
     "system/console" "system/bytes" "system/streams" "system/pins"
     "system/linux" "system/linux_network" "system/libc" "system/wasi"
 );

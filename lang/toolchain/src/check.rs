@@ -127,10 +127,10 @@ pub struct Workspace {
     front_end: Arc<FrontEnd>,
     reach: Reach,
     overlays: FxHashMap<PathBuf, Vec<u8>>,
-    view: Mutex<Option<View>>,
+    view: Mutex<Option<OpenSession>>,
 }
 
-struct View {
+struct OpenSession {
     session: Session,
     loader: FileLoader,
     /// What the first check needed, which letting go would only bring back.
@@ -189,7 +189,7 @@ impl Workspace {
     ) -> (Arc<Checked>, bool) {
         let mut view = lock(&self.view);
         view.take_if(|view| view.is_outgrown() || !view.loader.serves(subject.path.as_deref()));
-        let View {
+        let OpenSession {
             session,
             loader,
             first_bytes,
@@ -210,10 +210,10 @@ impl Workspace {
         (checked.into(), session.analysed() == before.0)
     }
 
-    fn open(&self) -> View {
+    fn open(&self) -> OpenSession {
         let (session, mut loader) = self.front_end.open(&self.reach);
         loader.overlays.clone_from(&self.overlays);
-        View {
+        OpenSession {
             session,
             loader,
             first_bytes: None,
@@ -221,7 +221,7 @@ impl Workspace {
     }
 }
 
-impl View {
+impl OpenSession {
     fn is_outgrown(&self) -> bool {
         let needed = self.first_bytes.unwrap_or(usize::MAX);
         self.session.held_bytes() > MAX_HELD_BYTES.max(needed.saturating_mul(2))

@@ -51,12 +51,12 @@ impl FrontEnd {
 
     /// A session and its loader, which share what is kept with all others of the same reach.
     pub fn open(self: &Arc<Self>, reach: &Reach) -> (Session, FileLoader) {
-        let shelf = Arc::new(Shelf {
+        let caches = Arc::new(CacheView {
             front_end: self.clone(),
             reach: reach.clone(),
             reach_digest: OnceLock::new(),
         });
-        (Session::new(shelf.clone()), FileLoader::new(shelf))
+        (Session::new(caches.clone()), FileLoader::new(caches))
     }
 
     pub(crate) fn keep_program(&self, key: Digest, checked: Checked) -> Arc<Checked> {
@@ -83,13 +83,13 @@ impl FrontEnd {
 }
 
 /// The part of the caches that callers of one reach can see. Every key holds the reach.
-pub(crate) struct Shelf {
+pub(crate) struct CacheView {
     pub front_end: Arc<FrontEnd>,
     pub reach: Reach,
     reach_digest: OnceLock<Digest>,
 }
 
-impl Shelf {
+impl CacheView {
     fn key(&self, named: Named) -> FileKey {
         let reach = self
             .reach_digest
@@ -114,7 +114,7 @@ impl Shelf {
     }
 }
 
-impl Store for Shelf {
+impl Store for CacheView {
     fn get(&self, key: Digest) -> Option<Arc<Analysis>> {
         let key = self.key(Named::Analysis(key));
         match &*self.front_end.files.get(&key)? {

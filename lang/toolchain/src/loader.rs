@@ -11,7 +11,7 @@ use sno_packages::{ENTRY_FILE, MANIFEST_FILE, Project, Store};
 use sno_syntax::{Code, MAX_SOURCE_BYTES, SourceFile};
 use sno_types::{Import, LoadError, Loaded, Loader, Source};
 
-use crate::front_end::Shelf;
+use crate::front_end::CacheView;
 use crate::{Closed, PathError, PathProblem, Root};
 
 /// The largest source file. UTF-16 takes two bytes for each byte of ASCII text.
@@ -54,7 +54,7 @@ struct Place {
 
 /// Serves the imports of any number of entries. It looks at each file once.
 pub struct FileLoader {
-    shelf: Arc<Shelf>,
+    caches: Arc<CacheView>,
     entry: Option<PathBuf>,
     /// Unsaved text, by real path.
     pub(crate) overlays: FxHashMap<PathBuf, Vec<u8>>,
@@ -69,9 +69,9 @@ pub struct FileLoader {
 }
 
 impl FileLoader {
-    pub(crate) fn new(shelf: Arc<Shelf>) -> FileLoader {
+    pub(crate) fn new(caches: Arc<CacheView>) -> FileLoader {
         FileLoader {
-            shelf,
+            caches,
             entry: None,
             overlays: FxHashMap::default(),
             places: FxHashMap::default(),
@@ -96,18 +96,18 @@ impl FileLoader {
         let folders = [self.entry.as_deref(), path].map(|it| it.and_then(Path::parent));
         let is_here =
             |folder: &Option<&Path>| folder.is_none_or(|it| it.starts_with(working_directory()));
-        self.shelf.reach != Reach::Anywhere
+        self.caches.reach != Reach::Anywhere
             || self.loaded.is_empty()
             || folders[0] == folders[1]
             || folders.iter().all(is_here)
     }
 
     fn home(&self) -> &Home {
-        &self.shelf.front_end.home
+        &self.caches.front_end.home
     }
 
     fn entry_place(&self) -> Option<Arc<Place>> {
-        let (fence, fallback) = match &self.shelf.reach {
+        let (fence, fallback) = match &self.caches.reach {
             Reach::NoFiles => return None,
             Reach::Inside(root) => (root.clone(), root.path().to_owned()),
             Reach::Anywhere => (Root::whole_machine(), working_directory()),
@@ -190,13 +190,13 @@ impl FileLoader {
     /// A file that was read through the same reach, and has not changed since, is not read again.
     fn unless_unchanged(&mut self, from: &Place, path: &str, plain: &Path) -> Loaded {
         let stamp = Stamp::of_path(plain);
-        let known = self.shelf.source(plain, stamp);
+        let known = self.caches.source(plain, stamp);
         if let Some(source) = known.filter(|it| it.name == self.name_of(plain, from)) {
             return Ok(source);
         }
         let source = self.read(from, path)?;
         if Path::new(&source.identity) == plain {
-            self.shelf.keep_source(plain, stamp, source.clone());
+            self.caches.keep_source(plain, stamp, source.clone());
         }
         Ok(source)
     }
@@ -234,7 +234,7 @@ impl FileLoader {
     /// What errors call an imported file.
     fn name_of(&self, resolved: &Path, place: &Place) -> String {
         let inside_fence = place.fence.relative(resolved).display();
-        match (&place.package, &self.shelf.reach) {
+        match (&place.package, &self.caches.reach) {
             (Some(package), _) => format!("{package}/{inside_fence}"),
             (None, Reach::Anywhere) => {
                 let here = working_directory();

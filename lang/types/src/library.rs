@@ -74,7 +74,7 @@ impl Extent {
         FileId(self.files().len() as u32)
     }
 
-    pub fn sources(self) -> impl Iterator<Item = &'static sno_std::Source> {
+    pub fn sources(self) -> impl Iterator<Item = &'static sno_std::LibraryFile> {
         sno_std::SOURCES.iter().chain(match self {
             Extent::Common => &[],
             Extent::WithSystems => sno_std::SYSTEM_SOURCES,

@@ -92,7 +92,7 @@ fn a_wrong_answer_and_a_broken_program_fail() {
     fixture.script("sno/bin/synoema-mcp", &format!("echo '{reply}'"));
     examine(&fixture)
         .says("shim", "fail", "2 + 3 gave 6 : Int")
-        .says("programs", "fail", "snod does not run");
+        .says("programs", "fail", "sno does not run");
 }
 
 #[test]

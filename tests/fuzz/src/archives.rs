@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use sno_packages::{Catalog, Installer, Registry, Source, Store};
+use sno_packages::{Catalog, Installer, PackageSource, Registry, Store};
 
 const SEPARATOR: &str = "\n====\n";
 const GZIP_MARK: [u8; 2] = [0x1F, 0x8B];
@@ -48,8 +48,10 @@ pub fn package(bytes: &[u8]) -> bool {
         let releases = registry.releases().unwrap_or_default();
         let mut installer = Installer::new(&store, Some(&registry));
         let listed = releases.iter().take(2).map(|release| release.package.id());
-        let sources = listed.filter_map(|id| id.parse().ok()).map(Source::Named);
-        for source in sources.chain([Source::Path(archive)]) {
+        let sources = listed
+            .filter_map(|id| id.parse().ok())
+            .map(PackageSource::Named);
+        for source in sources.chain([PackageSource::Path(archive)]) {
             installer.add(&source, None).ok();
         }
         // What was installed can be read back.

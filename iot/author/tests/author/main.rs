@@ -5,7 +5,7 @@ mod grammars;
 mod mock;
 mod pipeline;
 
-use sno_author::{Backend, Library, Outcome, Pipeline, Task};
+use sno_author::{Authored, Backend, Library, Pipeline, Task};
 use sno_config::{Home, Llm, LlmBackend, Settings};
 use sno_rules::Board;
 use sno_syntax::{Report, STACK_BYTES};
@@ -34,14 +34,14 @@ fn task<'a>(prompt: &'a str, board: &str) -> Task<'a> {
     }
 }
 
-fn run(llm: &Llm, task: &Task) -> Result<Outcome, Box<Report>> {
+fn run(llm: &Llm, task: &Task) -> Result<Authored, Box<Report>> {
     with_stack(|| {
         let toolchain = Toolchain::in_process(&Settings::defaults(Home::at("/dev/null")));
         Pipeline::new(&toolchain, &Backend::new(llm)?, &Library::built_in(), llm).run(task)
     })
 }
 
-fn by_mock(prompt: &str, board: &str) -> Result<Outcome, Box<Report>> {
+fn by_mock(prompt: &str, board: &str) -> Result<Authored, Box<Report>> {
     let llm = Llm {
         backend: Some(LlmBackend::Mock),
         ..Llm::default()
@@ -50,7 +50,7 @@ fn by_mock(prompt: &str, board: &str) -> Result<Outcome, Box<Report>> {
 }
 
 /// The outcome when a model answers `prompt` with `code`.
-fn answered(prompt: &str, code: &str) -> Outcome {
+fn answered(prompt: &str, code: &str) -> Authored {
     run(
         &local(&ScriptedModel::start([code]).url),
         &task(prompt, "stm32"),

@@ -31,13 +31,13 @@ impl Model {
     }
 }
 
-struct Patience<'a> {
+struct StopCheck<'a> {
     should_stop: &'a dyn Fn() -> bool,
     asked: Cell<u32>,
     has_stopped: Cell<bool>,
 }
 
-impl Callbacks for Patience<'_> {
+impl Callbacks for StopCheck<'_> {
     fn stop(&self) -> bool {
         let asked = self.asked.replace(self.asked.get().wrapping_add(1));
         if asked.is_multiple_of(DECISIONS_PER_LOOK) && (self.should_stop)() {
@@ -49,7 +49,7 @@ impl Callbacks for Patience<'_> {
 
 /// Part of a circuit, as clauses in a solver.
 pub(super) struct Formula<'a> {
-    solver: Solver<Patience<'a>>,
+    solver: Solver<StopCheck<'a>>,
     /// For each gate that it holds.
     outputs: Vec<Option<Lit>>,
 }
@@ -62,7 +62,7 @@ impl<'a> Formula<'a> {
         free: &[Bit],
         should_stop: &'a dyn Fn() -> bool,
     ) -> Self {
-        let patience = Patience {
+        let stop_check = StopCheck {
             should_stop,
             asked: Cell::new(0),
             has_stopped: Cell::new(false),
@@ -71,7 +71,7 @@ impl<'a> Formula<'a> {
         for bit in free.iter().filter(|bit| bit.known().is_none()) {
             gates[bit.gate()] = Gate::Input;
         }
-        let mut solver = Solver::new(Default::default(), patience);
+        let mut solver = Solver::new(Default::default(), stop_check);
         let variable =
             |is_needed: bool| is_needed.then(|| Lit::new(solver.new_var_default(), true));
         let outputs: Vec<_> = needed(&gates, roots).into_iter().map(variable).collect();

@@ -12,7 +12,7 @@ use lru::LruCache;
 use sno_files::Policy;
 use sno_syntax::{Code, Error};
 
-use crate::source::{Language, Source};
+use crate::source::{IndexedFile, Language};
 use crate::units::{self, Unit};
 use scan::Scanner;
 
@@ -29,7 +29,7 @@ pub struct Project {
     /// The name of its folder.
     pub(crate) name: String,
     /// By path from the root.
-    pub(crate) files: BTreeMap<String, Arc<Source>>,
+    pub(crate) files: BTreeMap<String, Arc<IndexedFile>>,
     /// Whether a limit kept files out.
     pub is_partial: bool,
     /// Whether edits are learnt from the system. If not, every call looks at every file.
@@ -58,7 +58,7 @@ pub struct Projects {
     policy: Policy,
     /// Each with the size of its text when it was last used.
     by_root: Mutex<LruCache<PathBuf, (SharedScanner, usize)>>,
-    named: Mutex<LruCache<PathBuf, Arc<Source>>>,
+    named: Mutex<LruCache<PathBuf, Arc<IndexedFile>>>,
 }
 
 type SharedScanner = Arc<Mutex<Option<Scanner>>>;
@@ -108,7 +108,7 @@ impl Projects {
 
     /// A file that a client named and the caller has just read. It is parsed again only if its
     /// text has changed. `path` has no symbolic link in it.
-    pub fn source(&self, path: &Path, bytes: &[u8]) -> Result<Arc<Source>, Error> {
+    pub fn source(&self, path: &Path, bytes: &[u8]) -> Result<Arc<IndexedFile>, Error> {
         let refusal = |code, problem: &str, hint: &str| Error {
             code,
             message: format!(
@@ -127,7 +127,7 @@ impl Projects {
             ));
         }
         let hint = "Name a source file, saved as UTF-8.";
-        let source = Source::decode(language, bytes)
+        let source = IndexedFile::decode(language, bytes)
             .ok_or_else(|| refusal(Code::BadArgument, "is not a text file", hint))?;
         let mut named = lock(&self.named);
         if let Some(known) = named

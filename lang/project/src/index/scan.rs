@@ -8,7 +8,7 @@ use std::time::Duration;
 use sno_files::{EVENTS_ARE_PROMPT, Policy, Selection, View, WatchLimits};
 
 use super::Project;
-use crate::source::{Language, Source};
+use crate::source::{IndexedFile, Language};
 
 const MAX_TEXT_BYTES: usize = 64 << 20;
 const SELECTION: Selection = Selection {
@@ -87,8 +87,8 @@ impl Scanner {
             return self.leave_out(name);
         };
         let language = Language::of(Path::new(&name));
-        let source = language.and_then(|language| Source::decode(language, &bytes));
-        if source.as_ref().map(Source::text) != known.as_deref().map(Source::text) {
+        let source = language.and_then(|language| IndexedFile::decode(language, &bytes));
+        if source.as_ref().map(IndexedFile::text) != known.as_deref().map(IndexedFile::text) {
             self.store(name, source);
         }
     }
@@ -98,7 +98,7 @@ impl Scanner {
         self.store(name, None);
     }
 
-    fn store(&mut self, name: String, source: Option<Source>) {
+    fn store(&mut self, name: String, source: Option<IndexedFile>) {
         self.text_bytes += source.as_ref().map_or(0, |it| it.text().len());
         let old = match source {
             Some(source) => self.project.files.insert(name, Arc::new(source)),

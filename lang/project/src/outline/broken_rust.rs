@@ -3,12 +3,12 @@
 //! It goes by the words that start a line, and by indentation.
 
 use super::{Item, Kind, Outline, SIGNATURE_BYTES};
-use crate::source::{Source, one_line};
+use crate::source::{IndexedFile, one_line};
 
 /// Deeper declarations are left out.
 const MAX_NESTING: usize = 16;
 
-pub(super) fn outline(source: &Source) -> Outline {
+pub(super) fn outline(source: &IndexedFile) -> Outline {
     let mut outline = Outline::default();
     // The declarations whose end has not been seen, each with its indentation.
     let mut open: Vec<(usize, usize)> = Vec::new();

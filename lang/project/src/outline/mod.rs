@@ -5,7 +5,7 @@ mod rust;
 mod rust_parse;
 mod synoema;
 
-use crate::source::{Language, Source, one_line};
+use crate::source::{IndexedFile, Language, one_line};
 
 /// The inferred type of each name in a Synoema file, as in `main` or `Module.name`.
 pub type Types = std::collections::HashMap<String, String>;
@@ -74,7 +74,7 @@ impl Item {
 }
 
 impl Outline {
-    pub fn of(source: &Source) -> Outline {
+    pub fn of(source: &IndexedFile) -> Outline {
         match source.language {
             Language::Rust => rust::outline(source),
             Language::Synoema => synoema::outline(source),
@@ -129,7 +129,7 @@ impl Outline {
     }
 }
 
-fn manifest(source: &Source) -> Option<Outline> {
+fn manifest(source: &IndexedFile) -> Option<Outline> {
     // A crate should not vanish while some other line of its manifest is half written.
     let name_alone = || {
         let mut package = source.lines().skip_while(|line| line.trim() != "[package]");

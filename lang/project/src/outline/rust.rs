@@ -6,7 +6,7 @@ use syn::{Attribute, Ident, Visibility};
 
 use super::rust_parse::parse;
 use super::{Item, Kind, Outline, SIGNATURE_BYTES, broken_rust, first_paragraph};
-use crate::source::{Source, one_line};
+use crate::source::{IndexedFile, one_line};
 
 /// How many variants or fields a type's signature names.
 const PARTS_NAMED: usize = 6;
@@ -14,7 +14,7 @@ const PARTS_NAMED: usize = 6;
 /// is outlined by its lines.
 const MAX_PARSED_BYTES: usize = 512 << 10;
 
-pub(super) fn outline(source: &Source) -> Outline {
+pub(super) fn outline(source: &IndexedFile) -> Outline {
     let mut reader = Reader {
         source,
         outline: Outline::default(),
@@ -40,7 +40,7 @@ pub(super) fn outline(source: &Source) -> Outline {
 }
 
 struct Reader<'a> {
-    source: &'a Source,
+    source: &'a IndexedFile,
     outline: Outline,
 }
 

@@ -5,11 +5,11 @@ use sno_syntax::ast::{ContractKind, Decl, Doc, Doctest, Function};
 use sno_syntax::{FileId, Span};
 
 use super::{Item, Kind, Outline, SIGNATURE_BYTES, first_paragraph};
-use crate::source::{Source, one_line};
+use crate::source::{IndexedFile, one_line};
 
 const MARKED_LINES: usize = 20;
 
-pub(super) fn outline(source: &Source) -> Outline {
+pub(super) fn outline(source: &IndexedFile) -> Outline {
     let parsed = sno_syntax::parse(FileId::default(), source.text());
     let problem = parsed.diagnostics.iter().find(|found| found.is_error());
     let problem = problem.map(|error| {
@@ -31,7 +31,7 @@ pub(super) fn outline(source: &Source) -> Outline {
 }
 
 /// The opening comment, unless it is the doc comment of the first declaration.
-fn description(source: &Source) -> String {
+fn description(source: &IndexedFile) -> String {
     let is_preamble =
         |line: &&str| line.is_empty() || line.starts_with("#!") || line.starts_with("--@");
     let lines = source.lines().map(str::trim).skip_while(is_preamble);
@@ -57,7 +57,7 @@ fn prose<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 }
 
 struct Reader<'a> {
-    source: &'a Source,
+    source: &'a IndexedFile,
     outline: Outline,
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::outline::{Item, Kind, Outline};
-use crate::source::{Language, Source};
+use crate::source::{IndexedFile, Language};
 use crate::units::Unit;
 
 /// How many `pub use` a name is followed through.
@@ -51,7 +51,7 @@ pub(super) fn of(unit: &Unit) -> Vec<Export<'_>> {
     exports
 }
 
-fn public_items<'a>(file: &'a str, source: &'a Source) -> impl Iterator<Item = Export<'a>> {
+fn public_items<'a>(file: &'a str, source: &'a IndexedFile) -> impl Iterator<Item = Export<'a>> {
     let outline = source.outline();
     let separator = if source.language == Language::Rust {
         "::"

@@ -16,7 +16,7 @@ use serde::Serialize;
 use sno_syntax::{Code, Error};
 
 use crate::outline::{Item, Types};
-use crate::source::{Source, clip, one_line};
+use crate::source::{IndexedFile, clip, one_line};
 pub use api::{Api, crate_info};
 pub use context::{Context, context_for_edit};
 pub use docs::{Docs, doc_query};
@@ -29,7 +29,7 @@ pub use summary::{Summary, file_summary};
 pub struct NamedFile<'a> {
     /// From the root.
     pub path: &'a str,
-    pub source: &'a Source,
+    pub source: &'a IndexedFile,
     pub types: Types,
     /// What the checker found, if the file was checked.
     pub errors: Option<Vec<sno_syntax::Report>>,
@@ -80,7 +80,7 @@ pub struct Line {
 impl Line {
     /// The lines of a file that are within `radius` of `centre`.
     fn around(
-        source: &Source,
+        source: &IndexedFile,
         centre: u32,
         radius: usize,
         text: impl Fn(u32) -> String,

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use super::Scope;
 use crate::Project;
 use crate::outline::{Item, Kind};
-use crate::source::{Language, Source, fold};
+use crate::source::{IndexedFile, Language, fold};
 
 const MAX_WORDS: usize = 8;
 const FILES_SCORED: usize = 30;
@@ -35,7 +35,7 @@ type Words = u8;
 
 pub(super) struct Candidate<'a> {
     pub path: &'a str,
-    pub source: &'a Source,
+    pub source: &'a IndexedFile,
     in_text: Words,
     in_path: Words,
 }
@@ -138,7 +138,7 @@ impl<'q> Query<'q> {
     }
 
     /// The lines that declare a word of the query as a name, each with what that is worth.
-    fn definitions<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = (u32, f32)> {
+    fn definitions<'a>(&'a self, source: &'a IndexedFile) -> impl Iterator<Item = (u32, f32)> {
         let declares = |item: &&Item| !matches!(item.kind, Kind::Impl | Kind::Reexport);
         source
             .outline()

@@ -48,7 +48,7 @@ pub struct Installer<'a> {
 }
 
 /// What an installation came to.
-pub struct Outcome {
+pub struct Installation {
     pub installed: Installed,
     /// False when the same files were installed already.
     pub is_new: bool,
@@ -72,13 +72,13 @@ impl<'a> Installer<'a> {
     }
 
     /// Whichever of the two is not given stays as it is.
-    pub fn install(&self, model: Option<&str>, pack: Option<&str>) -> Result<Outcome> {
+    pub fn install(&self, model: Option<&str>, pack: Option<&str>) -> Result<Installation> {
         let [model, pack] = [model, pack].map(|given| given.map(fetch::origin_of));
         self.install_from(model.as_deref(), pack.as_deref())
     }
 
     /// Fetches both again from where they came.
-    pub fn update(&self) -> Result<Outcome> {
+    pub fn update(&self) -> Result<Installation> {
         let Some(Installed { record, .. }) = Installed::current(self.home)? else {
             return Err(Error::new(
                 Code::RagIndexMissing,
@@ -99,7 +99,7 @@ impl<'a> Installer<'a> {
         Ok(was_installed)
     }
 
-    fn install_from(&self, model: Option<&str>, pack: Option<&str>) -> Result<Outcome> {
+    fn install_from(&self, model: Option<&str>, pack: Option<&str>) -> Result<Installation> {
         let old = match Installed::current(self.home) {
             Err(error) if error.code == Code::NewerFormat => return Err(error),
             readable => readable.ok().flatten(),
@@ -115,7 +115,7 @@ impl<'a> Installer<'a> {
                     .make_current(&staging, &record)
                     .map_err(io_error("install into", &self.versions))?;
                 let installed = Installed { folder, record };
-                Ok(Outcome { installed, is_new })
+                Ok(Installation { installed, is_new })
             });
         delete(&staging).ok();
         outcome

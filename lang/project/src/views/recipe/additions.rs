@@ -7,7 +7,7 @@ use sno_syntax::{Code, Error};
 use super::{Recipe, Step, fitted};
 use crate::Project;
 use crate::budget::Fitted;
-use crate::source::Source;
+use crate::source::IndexedFile;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Addition {
@@ -168,7 +168,7 @@ impl Place {
         })
     }
 
-    fn line_in(&self, source: &Source) -> Option<u32> {
+    fn line_in(&self, source: &IndexedFile) -> Option<u32> {
         let outline = source.outline();
         if self.holds.is_empty() {
             let item = outline.items.iter().find(|item| item.name == self.inside);
