@@ -30,6 +30,7 @@ class Bench:
     only: list[str]
     runs: int
     full: bool
+    beside: Path | None = None
 
 
 class Shim:

@@ -2,8 +2,9 @@
 
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from harness import Bench, Shim, print_table, sandbox
 
@@ -74,7 +75,31 @@ def measure(shim: Shim, row: Row, first_number: int) -> list[str]:
     return [row.name, *(f"{time:.3f}" for time in times), str(row.samples)]
 
 
+def compare(shims: list[Shim], row: Row, first_number: int) -> list[str]:
+    times: list[list[float]] = [[], []]
+    for number in range(first_number, first_number + WARM_UP_CALLS + 4 * row.samples):
+        # Each goes first in turn.
+        for side in (number % 2, 1 - number % 2):
+            times[side].append(shims[side].call(row.tool, *row.make(number)))
+    ours, theirs = (statistics.median(each[WARM_UP_CALLS:]) for each in times)
+    return [row.name, f"{ours:.3f}", f"{theirs:.3f}", f"{ours / theirs:.2f}"]
+
+
+def report_beside(bench: Bench, programs: Path) -> None:
+    other = replace(bench, programs=programs.resolve())
+    with sandbox(bench) as box, box.shim() as ours, sandbox(other) as other_box, other_box.shim() as theirs:
+        rows = [compare([ours, theirs], row, 10000 * place) for place, row in enumerate(ROWS, start=1)]
+    print_table(
+        "Latency beside another build, in milliseconds",
+        ["Call", "This build", "The other", "Ratio"],
+        rows,
+        "Medians. Both daemons run at once, and get each new text in turn.",
+    )
+
+
 def report(bench: Bench) -> None:
+    if bench.beside:
+        report_beside(bench, bench.beside)
     with sandbox(bench) as box, box.shim() as shim:
         rows = [measure(shim, row, 10000 * place) for place, row in enumerate(ROWS, start=1)]
     print_table(

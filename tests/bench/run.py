@@ -42,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--bin", type=Path, default=RELEASE, help="the folder of release programs")
+    parser.add_argument("--beside", type=Path, help="for `latency`: other programs, whose calls alternate with ours")
     parser.add_argument("--only", action="append", default=[], help="a compute program to run alone; may be repeated")
     parser.add_argument("--runs", type=int, default=2, help="runs of each compute program, of which the best counts")
     parser.add_argument("--full", action="store_true", help="give CPython and MiniLM the full size too; takes minutes")
@@ -66,7 +67,7 @@ def processor() -> str:
 
 def main() -> int:
     arguments = parse_arguments()
-    bench = Bench(arguments.bin.resolve(), arguments.only, arguments.runs, arguments.full)
+    bench = Bench(arguments.bin.resolve(), arguments.only, arguments.runs, arguments.full, arguments.beside)
     print(f"{processor()}, {os.cpu_count()} cores, {platform.system()}, load average {os.getloadavg()[0]:.1f}")
     try:
         for name in arguments.sections or SECTIONS:
