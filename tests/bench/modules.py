@@ -37,9 +37,7 @@ TESTS = 'test "small" = totalTHIS_0 [1] == 6\ntest "large" = totalTHIS_7 [3 4] =
 def module(number: int, choose: random.Random) -> str:
     """About 100 lines that import the file before, and up to two other earlier ones."""
     imports = sorted({number - 1, *choose.choices(range(number), k=2)}) if number else []
-    parts = (
-        PART.replace("PART", str(part)).replace("OTHER", str(choose.choice(imports or [0]))) for part in range(8)
-    )
+    parts = (PART.replace("PART", str(part)).replace("OTHER", str(choose.choice(imports or [0]))) for part in range(8))
     text = "".join(f'import "m{other}.sno"\n' for other in imports) + "".join(parts) + TESTS
     return text.replace("THIS", str(number))
 

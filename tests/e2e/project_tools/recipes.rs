@@ -110,6 +110,12 @@ impl Checkout {
         self.fixture.write("Cargo.toml", manifest);
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
         let mut cargo = Command::new(env!("CARGO"));
+        // Build scripts that watch what Cargo tells a test would run again, here and afterwards.
+        for (name, _) in std::env::vars() {
+            if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+                cargo.env_remove(name);
+            }
+        }
         cargo.args(["check", "--offline", "--quiet", "-p", "sno", "--target-dir"]);
         let output = cargo
             .arg(target)
@@ -204,7 +210,7 @@ fn add_type(checkout: &mut Checkout) {
         Above("return Ty::CHAR", "TypeView::Byte => return Ty::BYTE,"),
         Above("| (TypeView::Char", "| (TypeView::Byte, Type::Byte)"),
         Above("Repr::I32", "Type::Byte => Repr::I32,"),
-        Above("\"append_char\"", "Type::Byte => by_library(self, \"append_char\"),"),
+        Above("AppendChar", "Type::Byte => by_library(self, LibraryFn::AppendChar),"),
         Above("Type::Char =>", "Type::Byte => Some(small),"),
     ]);
 }
