@@ -8,8 +8,6 @@ use sno_syntax::{Code, Diagnostic, SourceFile, Span};
 use super::{final_result, near_miss};
 use crate::{DefId, Literal, Program, TypeView};
 
-/// As `pin_count` in the library.
-
 /// What a rule's outputs become after a failure.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SafeState {
