@@ -126,10 +126,12 @@ const PARTS: &[&[&str]] = &[
 
 const MAIN: &str = "main =\n  print (point#, Box@ 1 2)\n  print [same# same@]\n  print (name@ 4, size# (Box# () 3) + far# point#)\n  Tools#.half (step# 4)";
 
+/// What a file imports, and the version of each part with the import that it uses.
+type File = (Vec<usize>, Vec<(usize, usize)>);
+
 pub struct Project {
     random: fastrand::Rng,
-    /// By file: what it imports, and the version of each part with the import that it uses.
-    files: Vec<(Vec<usize>, Vec<(usize, usize)>)>,
+    files: Vec<File>,
     /// The parts that have a marked version, oldest first.
     risky: Vec<(usize, usize)>,
 }

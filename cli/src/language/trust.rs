@@ -46,7 +46,7 @@ impl Trust {
 
 fn project_root(flag: Option<&Path>) -> Result<Option<Root>, ExitCode> {
     let chosen = sno_config::Root::choose(flag, &Environment::of_process());
-    let chosen = chosen.map_err(|error| output::bad_setting(error))?;
+    let chosen = chosen.map_err(output::bad_setting)?;
     Ok(chosen.and_then(|root| Root::new(root.path).ok()))
 }
 
