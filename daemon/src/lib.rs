@@ -19,3 +19,8 @@ mod traffic;
 
 pub use reference::reference_page;
 pub use shared::Shared;
+
+/// Budgets see memory through it. Here, and not in the program's own crate, whose level of
+/// optimisation would not inline it.
+#[global_allocator]
+static ALLOCATOR: sno_budget::Counted<mimalloc::MiMalloc> = sno_budget::Counted(mimalloc::MiMalloc);

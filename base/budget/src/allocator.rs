@@ -62,7 +62,8 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Counted<A> {
 
 #[inline]
 fn count(freed: usize, allocated: usize) {
-    COUNTS.with(|counts| {
+    // Unlike `with`, this is inlined when optimising for size. It cannot fail without a destructor.
+    let _ = COUNTS.try_with(|counts| {
         let growth = allocated as isize - freed as isize;
         counts.held.set(counts.held.get().wrapping_add(growth));
         let until_review = counts.until_review.get();
