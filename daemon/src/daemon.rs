@@ -78,4 +78,8 @@ impl Service for Daemon {
     fn open(self: Arc<Self>, transport: Transport, local: bool) -> Box<dyn Handler> {
         Box::new(Connected::new(self, transport, local))
     }
+
+    fn tidy(&self) {
+        self.shared.toolchain.tidy();
+    }
 }

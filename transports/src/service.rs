@@ -14,6 +14,9 @@ use crate::control::Control;
 pub trait Service: Send + Sync {
     /// Called once for each connection, HTTP session or request outside a session.
     fn open(self: Arc<Self>, transport: Transport, local: bool) -> Box<dyn Handler>;
+
+    /// Called after replies have been written to a socket, for work that no client need wait for.
+    fn tidy(&self) {}
 }
 
 /// The work of one connection. Its methods may be called from several threads at once.

@@ -32,6 +32,9 @@ pub(crate) struct Cache<K, V> {
 struct Contents<K, V> {
     entries: LruCache<K, (Arc<V>, usize)>,
     bytes: usize,
+    /// What the latest change pushed out. Freeing it takes a tenth of a small call's time, so that
+    /// waits for [`Cache::tidy`], or else for the next change.
+    unfreed: Vec<Arc<V>>,
 }
 
 impl<K: Hash + Eq, V> Cache<K, V> {
@@ -43,6 +46,7 @@ impl<K: Hash + Eq, V> Cache<K, V> {
             contents: Mutex::new(Contents {
                 entries: LruCache::unbounded(),
                 bytes: 0,
+                unfreed: Vec::new(),
             }),
             hits: AtomicU64::new(0),
             misses: AtomicU64::new(0),
@@ -86,6 +90,12 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         value
     }
 
+    /// Frees the values that have left.
+    pub fn tidy(&self) {
+        let unfreed = std::mem::take(&mut lock(&self.contents).unfreed);
+        drop(unfreed);
+    }
+
     /// Makes an entry the next to leave.
     pub fn demote(&self, key: &K) {
         lock(&self.contents).entries.demote(key);
@@ -96,9 +106,8 @@ impl<K: Hash + Eq, V> Cache<K, V> {
     }
 
     fn trim(&self, arriving: Option<(K, (Arc<V>, usize))>, max_bytes: usize) {
-        // Declared first, so that large trees are freed after the lock is released.
-        let mut dropped = Vec::new();
         let mut contents = lock(&self.contents);
+        let overdue = std::mem::take(&mut contents.unfreed);
         let mut leaving = arriving.and_then(|(key, entry)| {
             contents.bytes += entry.1;
             contents.entries.put(key, entry)
@@ -106,13 +115,16 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         loop {
             if let Some((old, old_bytes)) = leaving {
                 contents.bytes -= old_bytes;
-                dropped.push(old);
+                contents.unfreed.push(old);
             }
             if contents.bytes <= max_bytes && contents.entries.len() <= self.max_entries {
-                return;
+                break;
             }
             leaving = contents.entries.pop_lru().map(|(_, entry)| entry);
         }
+        // Large trees are freed without the lock.
+        drop(contents);
+        drop(overdue);
     }
 
     pub fn bytes(&self) -> usize {
@@ -148,6 +160,16 @@ mod tests {
         let kept = ["a", "b", "c", "d", "too large"].map(|key| cache.contains(&key));
         assert_eq!(kept, [true, false, true, true, false]);
         assert_eq!(cache.stats().bytes, 25);
+    }
+
+    #[test]
+    fn a_value_that_left_is_freed_by_tidying_or_by_the_next_change() {
+        let cache = Cache::new("test", 1);
+        let values = [0, 1, 2].map(|key| Arc::downgrade(&cache.insert(key, (), 1)));
+        let holders = || values.each_ref().map(|value| value.strong_count());
+        assert_eq!(holders(), [0, 1, 1]);
+        cache.tidy();
+        assert_eq!(holders(), [0, 0, 1]);
     }
 
     #[test]

@@ -94,6 +94,10 @@ impl CodeStore {
         }
     }
 
+    pub fn tidy(&self) {
+        self.memory.tidy();
+    }
+
     pub fn stats(&self) -> CacheStats {
         self.memory.stats()
     }

@@ -71,6 +71,11 @@ impl FrontEnd {
         self.programs.shrink_to(self.max_bytes - self.files.bytes());
     }
 
+    pub(crate) fn tidy(&self) {
+        self.programs.tidy();
+        self.files.tidy();
+    }
+
     /// A hit or a miss is of one whole check.
     pub(crate) fn stats(&self) -> CacheStats {
         let (programs, files) = (self.programs.stats(), self.files.stats());

@@ -107,6 +107,13 @@ impl Toolchain {
         &self.front_end
     }
 
+    /// Frees what has left the caches, which otherwise the next call waits for.
+    pub fn tidy(&self) {
+        self.front_end.tidy();
+        self.artifacts.tidy();
+        self.machine_code.tidy();
+    }
+
     pub fn cache_stats(&self) -> [CacheStats; 3] {
         [
             self.front_end.stats(),

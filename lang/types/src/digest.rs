@@ -21,8 +21,9 @@ impl Digest {
     }
 
     /// Its first 64 bits.
+    #[inline]
     pub fn short(&self) -> u64 {
-        u64::from_le_bytes(std::array::from_fn(|at| self.0[at]))
+        u64::from_le_bytes(self.0.as_chunks().0[0])
     }
 }
 

@@ -220,6 +220,7 @@ impl Streams {
             }
             let started = Instant::now();
             self.run_calls(call);
+            self.service.tidy();
             if started.elapsed() > SLOW_CALL && self.add_thread().is_ok() {
                 return;
             }
