@@ -13,7 +13,7 @@ from scaling import peak_mib
 
 SIZES = (50, 500)
 EDITS = 20
-FIRST_CALLS = 3
+FIRST_CALLS = 5
 TESTS_IN_A_FILE = 2
 
 # Twelve lines. OTHER is a file that this one imports.

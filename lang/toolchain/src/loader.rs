@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use sno_config::Home;
@@ -12,7 +12,7 @@ use sno_syntax::{Code, MAX_SOURCE_BYTES, SourceFile};
 use sno_types::{Import, LoadError, Loaded, Loader, Source};
 
 use crate::front_end::CacheView;
-use crate::{Closed, PathError, PathProblem, Root};
+use crate::{Closed, PathError, PathProblem, Root, lock};
 
 /// The largest source file. UTF-16 takes two bytes for each byte of ASCII text.
 pub const MAX_FILE_BYTES: u64 = 2 * MAX_SOURCE_BYTES as u64 + 2;
@@ -44,12 +44,24 @@ impl Reach {
 }
 
 /// Where a file's own imports start from, and what they must stay inside.
-#[derive(Clone)]
 struct Place {
     folder: PathBuf,
     fence: Root,
     /// As in `sno-csv@1.0.0`, for a file of a package.
     package: Option<String>,
+    /// What each path has given, since files in one folder mostly import the same ones.
+    served: Mutex<FxHashMap<String, Arc<Source>>>,
+}
+
+impl Place {
+    fn new(folder: PathBuf, fence: Root, package: Option<String>) -> Arc<Place> {
+        Arc::new(Place {
+            folder,
+            fence,
+            package,
+            served: Mutex::default(),
+        })
+    }
 }
 
 /// Serves the imports of any number of entries. It looks at each file once.
@@ -60,8 +72,8 @@ pub struct FileLoader {
     pub(crate) overlays: FxHashMap<PathBuf, Vec<u8>>,
     /// The imported files, by identity.
     places: FxHashMap<String, Arc<Place>>,
-    /// The real path of each folder that an `import` has named, with the fence that it lies in.
-    folders: FxHashMap<(OsString, bool), Option<PathBuf>>,
+    /// The real path of each folder that an `import` has named, by the package that fences it.
+    folders: FxHashMap<(OsString, Option<String>), Option<PathBuf>>,
     /// By real path, and whether a package's fence was passed on the way.
     loaded: FxHashMap<(OsString, bool), Arc<Source>>,
     /// How many imports have been asked for.
@@ -113,14 +125,11 @@ impl FileLoader {
             Reach::Anywhere => (Root::whole_machine(), working_directory()),
         };
         let folder = self.entry.as_deref().and_then(Path::parent);
-        Some(Arc::new(Place {
-            folder: folder.map_or(fallback, Path::to_owned),
-            fence,
-            package: None,
-        }))
+        let folder = folder.map_or(fallback, Path::to_owned);
+        Some(Place::new(folder, fence, None))
     }
 
-    fn package(&self, name: &str, importer: Option<&Place>) -> Result<Place, LoadError> {
+    fn package(&self, name: &str, importer: Option<&Place>) -> Result<Arc<Place>, LoadError> {
         let project =
             importer.and_then(|from| Project::find(&from.folder, Some(from.fence.path())));
         if let Some((from, project)) = importer.zip(project.as_ref()) {
@@ -141,14 +150,20 @@ impl FileLoader {
             message: format!("Cannot open the package {}: {error}", installed.id()),
             hint: format!("Remove it with `sno pkg remove {name}`, and add it again."),
         })?;
-        Ok(Place {
-            folder: fence.path().to_owned(),
-            fence,
-            package: Some(installed.id()),
-        })
+        let folder = fence.path().to_owned();
+        Ok(Place::new(folder, fence, Some(installed.id())))
     }
 
-    fn file(&mut self, from: &Place, path: &str) -> Loaded {
+    fn file(&mut self, from: &Arc<Place>, path: &str) -> Loaded {
+        if let Some(source) = lock(&from.served).get(path) {
+            return Ok(source.clone());
+        }
+        let source = self.find(from, path)?;
+        lock(&from.served).insert(path.to_owned(), source.clone());
+        Ok(source)
+    }
+
+    fn find(&mut self, from: &Arc<Place>, path: &str) -> Loaded {
         let is_packaged = from.package.is_some();
         let Some(plain) = self.plain_path(from, path) else {
             return self.read(from, path);
@@ -177,21 +192,20 @@ impl FileLoader {
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
         let key = (
             from.folder.join(folder).into_os_string(),
-            from.package.is_some(),
+            from.package.clone(),
         );
         let real = self.folders.entry(key);
         let real = real.or_insert_with_key(|(folder, _)| from.fence.folder(folder));
-        let real = real
-            .as_ref()
-            .filter(|it| it.starts_with(from.fence.path()))?;
-        Some(real.join(name))
+        Some(real.as_ref()?.join(name))
     }
 
     /// A file that was read through the same reach, and has not changed since, is not read again.
-    fn unless_unchanged(&mut self, from: &Place, path: &str, plain: &Path) -> Loaded {
+    fn unless_unchanged(&mut self, from: &Arc<Place>, path: &str, plain: &Path) -> Loaded {
         let stamp = Stamp::of_path(plain);
         let known = self.caches.source(plain, stamp);
-        if let Some(source) = known.filter(|it| it.name == self.name_of(plain, from)) {
+        if let Some(source) = known
+            && self.has_its_name(&source, plain, from)
+        {
             return Ok(source);
         }
         let source = self.read(from, path)?;
@@ -201,7 +215,16 @@ impl FileLoader {
         Ok(source)
     }
 
-    fn read(&mut self, from: &Place, path: &str) -> Loaded {
+    fn has_its_name(&self, kept: &Source, real: &Path, from: &Place) -> bool {
+        // Inside a root, only a package gives a file a second name.
+        let has_one_name = matches!(self.caches.reach, Reach::Inside(_))
+            && kept.package.is_none()
+            && from.package.is_none();
+        has_one_name || kept.name == self.name_of(real, from)
+    }
+
+    fn read(&mut self, from: &Arc<Place>, path: &str) -> Loaded {
+        sno_budget::check_now();
         let read = from.fence.read(from.folder.join(path), MAX_FILE_BYTES);
         let (real, bytes) = read.map_err(|error| refusal(path, error.problem, from))?;
         let source = self.source(&real, self.overlays.get(&real).unwrap_or(&bytes), from);
@@ -221,14 +244,17 @@ impl FileLoader {
     }
 
     /// Of the ways that lead to a file, the first decides where its imports start.
-    fn note_place(&mut self, source: &Source, real: &Path, from: &Place) {
-        if !self.places.contains_key(&source.identity) {
-            let place = Place {
-                folder: real.parent().unwrap_or(real).to_owned(),
-                ..from.clone()
-            };
-            self.places.insert(source.identity.clone(), place.into());
+    fn note_place(&mut self, source: &Source, real: &Path, from: &Arc<Place>) {
+        if self.places.contains_key(&source.identity) {
+            return;
         }
+        let folder = real.parent().unwrap_or(real);
+        let place = if folder.as_os_str() == from.folder.as_os_str() {
+            from.clone()
+        } else {
+            Place::new(folder.to_owned(), from.fence.clone(), from.package.clone())
+        };
+        self.places.insert(source.identity.clone(), place);
     }
 
     /// What errors call an imported file.
@@ -257,6 +283,7 @@ impl Loader for FileLoader {
         let place = self.places.get(importer).cloned();
         match (import, place.or_else(|| self.entry_place())) {
             (Import::Package(name), place) => {
+                sno_budget::check_now();
                 let package = self.package(name, place.as_deref())?;
                 self.file(&package, ENTRY_FILE)
             }

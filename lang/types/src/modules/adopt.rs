@@ -80,9 +80,12 @@ impl<'a> Checker<'a> {
                 adopted.open_defs.insert(copy);
             }
         }
-        let visible = self.visible_files().into_iter().rev();
-        let visible = visible.map(|position| self.file_scopes[position]);
-        adopted.scopes = visible.filter(|scope| *scope != unnamed).collect();
+        let named = self.file_scopes.iter().filter(|scope| **scope != unnamed);
+        let visible = self.visible_files().map(|file| self.file_scopes[file]);
+        let visible = visible.filter(|scope| *scope != unnamed);
+        // Most named files are near, so this seldom walks the whole program.
+        adopted.scopes = visible.take(named.count()).collect();
+        adopted.scopes.reverse();
         adopted.is_incomplete = (self.sources.imports(0)).any(|(position, import)| {
             import.alias.is_none() && imports.at(position).interface().is_incomplete
         });
@@ -92,18 +95,20 @@ impl<'a> Checker<'a> {
     }
 
     /// The files whose names the first can write, the nearest first.
-    fn visible_files(&self) -> Vec<usize> {
-        let mut is_seen = vec![false; self.sources.count()];
-        let (mut pending, mut found) = (VecDeque::from([0]), Vec::new());
-        while let Some(importer) = pending.pop_front() {
-            for (position, import) in self.sources.imports(importer).rev() {
+    fn visible_files(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let sources = self.sources;
+        let mut is_seen = vec![false; sources.count()];
+        let mut pending = VecDeque::from([0]);
+        let breadth_first = std::iter::from_fn(move || {
+            let importer = pending.pop_front()?;
+            for (position, import) in sources.imports(importer).rev() {
                 if import.alias.is_none() && !std::mem::replace(&mut is_seen[position], true) {
-                    found.push(position);
                     pending.push_back(position);
                 }
             }
-        }
-        found
+            Some(importer)
+        });
+        breadth_first.skip(1)
     }
 
     /// All the names that the imports offer a module, of which its scopes hold only some.
@@ -111,7 +116,7 @@ impl<'a> Checker<'a> {
         let Some(adopted) = &self.adopted else {
             return Vec::new();
         };
-        let files = self.visible_files().into_iter();
+        let files = self.visible_files();
         let tables = files.map(|file| space(adopted.imports.at(file).interface().top_level()));
         tables.flat_map(|it| it.keys().map(Name::as_str)).collect()
     }

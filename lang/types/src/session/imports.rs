@@ -6,7 +6,7 @@ use sno_syntax::{Code, Diagnostic, Span, ast};
 
 use super::{Node, Session};
 use crate::library::Extent;
-use crate::{Import, LoadError, Loader, Mode, NoImports, Source, Sources};
+use crate::{Digest, Import, LoadError, Loader, Mode, NoImports, Source, Sources};
 
 const MAX_IMPORTS: usize = 10_000;
 const MAX_TOTAL_BYTES: usize = 64 << 20;
@@ -21,6 +21,8 @@ pub(super) struct Walk {
     pub has_cycle: bool,
     /// Whether files were left out, since there are too many.
     pub is_cut: bool,
+    /// The first file's id, unless it has a node.
+    entry: Option<Digest>,
     /// By node.
     positions: Vec<Option<usize>>,
     /// The positions of the files whose imports are being followed, from the first on.
@@ -38,6 +40,7 @@ impl Walk {
             errors: Vec::new(),
             has_cycle: false,
             is_cut: false,
+            entry: None,
             positions: Vec::new(),
             path: Vec::new(),
             is_on_path: Vec::new(),
@@ -49,6 +52,12 @@ impl Walk {
         self.sources.count() > MAX_IMPORTS
             || self.bytes > MAX_TOTAL_BYTES
             || self.errors.len() > MAX_IMPORTS
+    }
+
+    /// The position of a node whose imports have all been followed, if the walk may still take it.
+    fn finished(&self, node: usize) -> Option<usize> {
+        let position = (*self.positions.get(node)?)?;
+        (!self.is_on_path[position] && !self.is_full()).then_some(position)
     }
 
     fn refuse(&mut self, importer: usize, import: &ast::Import, error: LoadError) {
@@ -94,6 +103,7 @@ impl Session {
     /// From a text that has been parsed, and that may differ from the file of its identity.
     pub(super) fn walk_entry(&mut self, entry: Arc<Source>, loader: &mut dyn Loader) -> Walk {
         let mut walk = Walk::new(false);
+        walk.entry = Some(entry.module_id());
         self.visit(&mut walk, entry, None, loader);
         walk
     }
@@ -101,6 +111,8 @@ impl Session {
     /// From a file that an earlier walk has passed through, so that nothing is left to load.
     pub(super) fn walk_import(&mut self, node: usize) -> Walk {
         let mut walk = Walk::new(true);
+        walk.positions.resize(self.nodes.len(), None);
+        walk.positions[node] = Some(0);
         let source = self.nodes[node].source.clone();
         self.visit(&mut walk, source, Some(node), &mut NoImports);
         walk
@@ -119,6 +131,14 @@ impl Session {
         walk.path.push(position);
         walk.is_on_path.push(true);
         for (line, import) in source.imports().unwrap_or_default().iter().enumerate() {
+            // Most lines of a large project lead to a file that the walk has left already.
+            if let Some(node) = node
+                && let Some(Ok(target)) = self.nodes[node].targets.get(line)
+                && let Some(finished) = walk.finished(*target)
+            {
+                walk.sources.resolve_import(position, line, finished);
+                continue;
+            }
             let target = if walk.is_full() {
                 walk.is_cut = true;
                 Err(too_much(import))
@@ -148,8 +168,10 @@ impl Session {
             walk.positions.resize(self.nodes.len(), None);
         }
         let source = &self.nodes[node].source;
-        let is_first = || source.module_id() == walk.sources.source(0).module_id();
-        match walk.positions[node].or_else(|| is_first().then_some(0)) {
+        if walk.positions[node].is_none() && walk.entry.is_some_and(|id| id == source.module_id()) {
+            walk.positions[node] = Some(0);
+        }
+        match walk.positions[node] {
             Some(position) if walk.is_on_path[position] => {
                 walk.has_cycle = true;
                 Err(walk.cycle(position, &source.name, import))
@@ -181,7 +203,7 @@ impl Session {
         if let Some(known) = known {
             return known.clone();
         }
-        sno_budget::check_now();
+        sno_budget::checkpoint();
         let wanted = if import.path.ends_with(".sno") {
             Import::File(&import.path)
         } else {
@@ -202,6 +224,7 @@ impl Session {
         }
         let mut syntax = None;
         if source.imports().is_none() {
+            sno_budget::check_now();
             syntax = Some(
                 source
                     .parse(Extent::Common.first_file(), Mode::Program)

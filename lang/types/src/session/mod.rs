@@ -186,7 +186,7 @@ impl Session {
 
     /// Its imports have been analysed.
     fn analyse_import(&mut self, node: usize) {
-        sno_budget::check_now();
+        sno_budget::checkpoint();
         let Node {
             source, targets, ..
         } = &self.nodes[node];
@@ -195,6 +195,7 @@ impl Session {
         let (key, text_digest) = self.digests(source, &targets, key);
         let syntax = self.nodes[node].syntax.take();
         let analysis = self.find(key, text_digest).unwrap_or_else(|| {
+            sno_budget::check_now();
             let walk = self.walk_import(node);
             let source = walk.sources.source(0);
             let parse = || Arc::new(source.parse(walk.sources.id(0), Mode::Program));
