@@ -13,6 +13,8 @@ use crate::reply::Failure;
 use crate::value::tree;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
+/// The parser's own limit.
+const MAX_DEPTH: usize = 127;
 
 #[derive(Debug)]
 pub enum FileError {
@@ -104,23 +106,72 @@ pub fn diagnose(text: &str, error: &serde_json::Error) -> FileError {
         .sum();
     let offset = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
     let (before, rest) = text.split_at(offset);
-    let message = error.to_string();
-    let message = message.split(" at line ").next().unwrap_or_default();
-    if message == "trailing comma" {
+    let context = Context::after(before);
+    if context.last == b',' && !context.is_in_string && rest.starts_with([']', '}']) {
         let comma = before.rfind(',').unwrap_or(offset);
         return FileError::after(&text[..comma], "JSON allows no trailing comma; remove it");
     }
-    FileError::after(before, usual_cause(message, rest).unwrap_or(message))
+    if let Some(cause) = usual_cause(&context, text, rest) {
+        return FileError::after(before, cause);
+    }
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    FileError::after(before, error.to_string().trim_end_matches(&place))
+}
+
+/// Where the parser stood after a start of JSON that it accepted. Its errors have no kinds.
+#[derive(Default)]
+struct Context {
+    /// The brackets that are still open.
+    open: Vec<u8>,
+    /// The last byte outside a string that is not white space, or 0.
+    last: u8,
+    is_in_string: bool,
+    /// The offset of the backslash whose escape has not ended.
+    escape: Option<usize>,
+}
+
+impl Context {
+    fn after(start: &str) -> Context {
+        let (mut context, bytes) = (Context::default(), start.as_bytes());
+        for (at, &byte) in bytes.iter().enumerate() {
+            match (context.escape, byte) {
+                (Some(from), _) if bytes[from + 1] == b'u' && at < from + 5 => {}
+                (Some(_), _) => context.escape = None,
+                (None, b'"') => {
+                    (context.is_in_string, context.last) = (!context.is_in_string, byte)
+                }
+                (None, b'\\') if context.is_in_string => context.escape = Some(at),
+                _ if context.is_in_string || byte.is_ascii_whitespace() => {}
+                _ => context.note(byte),
+            }
+        }
+        context
+    }
+
+    fn note(&mut self, byte: u8) {
+        self.last = byte;
+        match byte {
+            b'[' | b'{' => self.open.push(byte),
+            b']' | b'}' => drop(self.open.pop()),
+            _ => {}
+        }
+    }
 }
 
 /// Names the habit of another format or of an editor that `rest` starts with.
-fn usual_cause(message: &str, rest: &str) -> Option<&'static str> {
+fn usual_cause(context: &Context, text: &str, rest: &str) -> Option<&'static str> {
     let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
-    Some(if message.starts_with("control character") {
+    let is_bad = |from: usize| match text.as_bytes().get(from + 1..from + 6) {
+        Some([b'u', digits @ ..]) => !digits.iter().all(u8::is_ascii_hexdigit),
+        _ => !text[from + 1..].starts_with(['"', '\\', '/', 'b', 'f', 'n', 'r', 't']),
+    };
+    Some(if context.escape.is_some_and(is_bad) {
+        "a backslash starts no valid escape; write \\\\ for a backslash, or \\u and four hex digits"
+    } else if context.is_in_string && rest.starts_with(|next: char| next < ' ') {
         "a string holds a raw line break or tab, or lacks its closing quote; write \\n or \\t"
-    } else if message == "invalid escape" {
-        "a backslash starts no valid escape; write \\\\ for a backslash"
-    } else if message.starts_with("recursion limit") {
+    } else if context.is_in_string {
+        "a \\u escape is half of a surrogate pair; write both halves, or the character itself"
+    } else if context.open.len() >= MAX_DEPTH && starts(&["[", "{"]) {
         "it nests deeper than 127 levels"
     } else if starts(&["//", "/*", "#"]) {
         "JSON allows no comments; remove this one"
@@ -134,9 +185,11 @@ fn usual_cause(message: &str, rest: &str) -> Option<&'static str> {
         "remove the Markdown fence around the JSON"
     } else if rest.starts_with(is_invisible) {
         "an invisible character, such as a no-break space, stands here; remove it"
-    } else if message == "key must be a string" {
+    } else if matches!(context.last, b',' | b'[' | b'{') && starts(&[","]) {
+        "this comma follows no value; remove it"
+    } else if context.open.last() == Some(&b'{') && matches!(context.last, b'{' | b',') {
         "a key needs double quotes"
-    } else if message == "trailing characters" {
+    } else if JsonText::parse(text[..text.len() - rest.len()].as_bytes()).is_ok() {
         "more text follows the JSON value; a file holds one"
     } else {
         return None;
