@@ -47,7 +47,7 @@ impl<'a> Builder<'_, 'a> {
         let (head, args) = tree::spine(expr);
         let mut args = args.into_iter();
         let mut callee = self.callee(head);
-        callee.span = tree::call_span(head, args.clone().take(callee.arity));
+        callee.span = tree::call_span(expr, callee.arity);
         let direct = args
             .by_ref()
             .take(callee.arity)

@@ -148,7 +148,7 @@ impl<'a> Builder<'_, 'a> {
             .library_fn(head)
             .and_then(Action::of)
             .filter(|(_, arity)| *arity == leading.len())?;
-        let span = tree::call_span(head, leading.iter().copied());
+        let span = tree::call_span(call, leading.len());
         let mut list = leading.pop()?;
         if let Some((name, left_side)) = piped {
             // The arguments will be evaluated before the left side.

@@ -36,9 +36,21 @@ pub fn spine(mut head: &Expr) -> (&Expr, Vec<&Expr>) {
 }
 
 /// A failure points at the whole call, but not back along a pipeline.
-pub fn call_span<'a>(head: &Expr, args: impl Iterator<Item = &'a Expr>) -> Span {
-    let own_args = args.filter(|arg| arg.span > head.span);
-    own_args.fold(head.span, |span, arg| span.to(arg.span))
+pub fn call_span(mut call: &Expr, arity: usize) -> Span {
+    let (head, args) = spine(call);
+    let own_args = args.iter().take(arity).filter(|arg| arg.span > head.span);
+    let span = own_args.fold(head.span, |span, arg| span.to(arg.span));
+    // The parts' spans may leave out parentheses, and that of the written call does not.
+    while let ExprKind::Apply(inner, given) = &call.kind {
+        let is_written = given.iter().all(|arg| arg.span > head.span);
+        if is_written && given.last().is_some_and(|arg| arg.span.end == span.end) {
+            let is_just_enclosed =
+                call.span.start + 1 == span.start && call.span.end == span.end + 1;
+            return if is_just_enclosed { span } else { call.span };
+        }
+        call = inner;
+    }
+    span
 }
 
 impl Context<'_> {

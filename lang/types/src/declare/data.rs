@@ -193,12 +193,22 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// A type as it is written after a constructor.
+    fn as_argument(&self, ty: &ast::Type) -> String {
+        let text = self.excerpt(ty.span);
+        match &ty.kind {
+            TypeKind::Named { args, .. } if !args.is_empty() => format!("({text})"),
+            TypeKind::Function { .. } => format!("({text})"),
+            _ => text,
+        }
+    }
+
     fn read_alias(&mut self, alias: usize) -> Option<(Vec<TypeId>, TypeId)> {
         let (scope, written) = match self.aliases[alias].clone() {
             Alias::Read { params, ty } => return Some((params, ty)),
             Alias::Unread(scope, written) => (scope, written),
             Alias::BeingRead(written) => {
-                let (name, ty) = (&written.name.name, &self.excerpt(written.ty.span));
+                let (name, ty) = (&written.name.name, &self.as_argument(&written.ty));
                 self.error(written.name.span, Problem::RecursiveAlias { name, ty });
                 return None;
             }
