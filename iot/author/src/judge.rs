@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sno_budget::Budget;
 use sno_rules::{Board, Rule, Tier};
-use sno_syntax::{Code, FileId, Report};
+use sno_syntax::{Code, Report};
 use sno_toolchain::{
     Artifact, BuildError, Emit, NativeTarget, Program, Reach, RepairLoop, Subject, Target,
     Toolchain, Watch,
@@ -69,10 +69,7 @@ impl Judge<'_> {
         let (repair, program) = repair_loop.repair(&attempt.code, sno_repair::DEFAULT_ROUNDS);
         attempt.fixed = repair.edits.into_iter().map(|edit| edit.message).collect();
         attempt.code = repair.text;
-        if sno_syntax::parse(FileId(0), &attempt.code)
-            .diagnostics
-            .is_empty()
-        {
+        if !program.has_syntax_errors() {
             attempt.reached = Stage::Parsed;
         }
 

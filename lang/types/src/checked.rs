@@ -182,6 +182,10 @@ impl Checked {
         self.is_valid
     }
 
+    pub fn has_syntax_errors(&self) -> bool {
+        self.analyses.iter().any(|it| it.has_syntax_errors)
+    }
+
     /// The typed tree of a program without errors. It has the entry's definitions and all that
     /// they reach. For a program with imports, the first call links it.
     pub fn program(&self) -> Option<&Program> {
