@@ -88,7 +88,7 @@ def validating(box: Sandbox, factor: int) -> tuple[float, float]:
 def searching_code(box: Sandbox, factor: int) -> tuple[float, float]:
     for number in range(factor):
         shutil.copytree(HERE.parents[1] / "lang", box.project / f"copy{number}")
-    row = next(row for row in project.ROWS if row[1] == "search_code")
+    row = ("", "search_code", {"query": "Checked"}, "pub struct Checked", project.RUST_FILE)
     with box.shim() as shim:
         return statistics.median(project.timed(shim, row) for _ in range(21)) / 1000, peak_mib(box.daemon_pid())
 
