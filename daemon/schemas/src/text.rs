@@ -189,7 +189,7 @@ fn usual_cause(context: &Context, text: &str, rest: &str) -> Option<&'static str
         "this comma follows no value; remove it"
     } else if context.open.last() == Some(&b'{') && matches!(context.last, b'{' | b',') {
         "a key needs double quotes"
-    } else if JsonText::parse(text[..text.len() - rest.len()].as_bytes()).is_ok() {
+    } else if JsonText::parse(&text.as_bytes()[..text.len() - rest.len()]).is_ok() {
         "more text follows the JSON value; a file holds one"
     } else {
         return None;
