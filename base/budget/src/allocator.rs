@@ -62,8 +62,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Counted<A> {
 
 #[inline]
 fn count(freed: usize, allocated: usize) {
-    // Unlike `with`, this is inlined when optimising for size. It cannot fail without a destructor.
-    let _ = COUNTS.try_with(|counts| {
+    COUNTS.with(|counts| {
         let growth = allocated as isize - freed as isize;
         counts.held.set(counts.held.get().wrapping_add(growth));
         let until_review = counts.until_review.get();

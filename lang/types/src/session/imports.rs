@@ -6,7 +6,7 @@ use sno_syntax::{Code, Diagnostic, Span, ast};
 
 use super::{Node, Session};
 use crate::library::Extent;
-use crate::{Digest, Import, LoadError, Loader, Mode, NoImports, Source, Sources};
+use crate::{Import, LoadError, Loader, Mode, NoImports, Source, Sources};
 
 const MAX_IMPORTS: usize = 10_000;
 const MAX_TOTAL_BYTES: usize = 64 << 20;
@@ -21,8 +21,6 @@ pub(super) struct Walk {
     pub has_cycle: bool,
     /// Whether files were left out, since there are too many.
     pub is_cut: bool,
-    /// The first file's id, unless it has a node.
-    entry: Option<Digest>,
     /// By node.
     positions: Vec<Option<usize>>,
     /// The positions of the files whose imports are being followed, from the first on.
@@ -40,7 +38,6 @@ impl Walk {
             errors: Vec::new(),
             has_cycle: false,
             is_cut: false,
-            entry: None,
             positions: Vec::new(),
             path: Vec::new(),
             is_on_path: Vec::new(),
@@ -103,7 +100,6 @@ impl Session {
     /// From a text that has been parsed, and that may differ from the file of its identity.
     pub(super) fn walk_entry(&mut self, entry: Arc<Source>, loader: &mut dyn Loader) -> Walk {
         let mut walk = Walk::new(false);
-        walk.entry = Some(entry.module_id());
         self.visit(&mut walk, entry, None, loader);
         walk
     }
@@ -111,8 +107,6 @@ impl Session {
     /// From a file that an earlier walk has passed through, so that nothing is left to load.
     pub(super) fn walk_import(&mut self, node: usize) -> Walk {
         let mut walk = Walk::new(true);
-        walk.positions.resize(self.nodes.len(), None);
-        walk.positions[node] = Some(0);
         let source = self.nodes[node].source.clone();
         self.visit(&mut walk, source, Some(node), &mut NoImports);
         walk
@@ -168,10 +162,8 @@ impl Session {
             walk.positions.resize(self.nodes.len(), None);
         }
         let source = &self.nodes[node].source;
-        if walk.positions[node].is_none() && walk.entry.is_some_and(|id| id == source.module_id()) {
-            walk.positions[node] = Some(0);
-        }
-        match walk.positions[node] {
+        let is_first = || source.module_id() == walk.sources.source(0).module_id();
+        match walk.positions[node].or_else(|| is_first().then_some(0)) {
             Some(position) if walk.is_on_path[position] => {
                 walk.has_cycle = true;
                 Err(walk.cycle(position, &source.name, import))
