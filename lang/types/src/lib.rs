@@ -21,6 +21,7 @@ mod infer;
 mod layer;
 mod library;
 mod linear;
+mod live;
 mod loader;
 mod modules;
 mod occurrence;

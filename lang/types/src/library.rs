@@ -6,6 +6,7 @@ use sno_syntax::ast::{self, Decl};
 use sno_syntax::{FileId, Origin, SourceFile};
 
 use crate::checker::Checker;
+use crate::live;
 use crate::graph::{Needs, Node};
 use crate::print::Printer;
 use crate::scope::{Names, ScopeId, TypeName};
@@ -75,9 +76,9 @@ impl Extent {
     }
 
     pub fn sources(self) -> impl Iterator<Item = &'static sno_std::LibraryFile> {
-        sno_std::SOURCES.iter().chain(match self {
+        live::SOURCES.0.iter().chain(match self {
             Extent::Common => &[],
-            Extent::WithSystems => sno_std::SYSTEM_SOURCES,
+            Extent::WithSystems => live::SOURCES.1,
         })
     }
 }
