@@ -24,10 +24,22 @@ macro_rules! sources {
 
 /// The library. A declaration is visible to programs when it has a `---` doc comment.
 pub const SOURCES: &[LibraryFile] = sources!(
-    "intrinsics" "host" "memory"
-    "basics" "numbers" "overflow" "exponentials" "trigonometry" "lists" "sorting" "strings" "letter_case"
-    "parse_number" "results" "maps" "json" "json_parser" "console" "files" "tasks"
-    "utf8" "show_number" "float_bits" "big" "wide" "tree" "queue" "scheduler" "testing" "pins",
+    // What the compiler's own output needs
+    "intrinsics" "host" "memory" "basics" "overflow"
+    // Numbers
+    "numbers" "exponentials" "trigonometry" "parse_number" "show_number" "float_bits" "big" "wide"
+    // Lists and results
+    "lists" "sorting" "results"
+    // Collections
+    "maps" "tree" "queue"
+    // Text
+    "strings" "letter_case" "utf8"
+    // JSON
+    "json" "json_parser"
+    // The world outside
+    "console" "files" "pins"
+    // Tasks and tests
+    "tasks" "scheduler" "testing",
     LibraryFile { name: "shared", text: shared::TEXT }
 );
 
