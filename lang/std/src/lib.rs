@@ -33,7 +33,7 @@ pub const SOURCES: &[LibraryFile] = sources!(
     // Collections
     "maps" "tree" "queue"
     // Text
-    "strings" "letter_case" "utf8"
+    "strings" "letter_case" "utf8" "text" "characters" "unicode_tables" "bytes" "bytes_as_text"
     // JSON
     "json" "json_parser"
     // The world outside

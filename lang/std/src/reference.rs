@@ -36,7 +36,12 @@ pub const TOPICS: &[Topic] = &[
         introduction: "Lengths and positions count characters. Reaching a position takes constant time in ASCII \
          text, and time in proportion to the position otherwise. `upper` and `lower` know the \
          common letters of the Latin, Greek, Cyrillic and Armenian scripts, and leave others alone.",
-        files: &["strings", "letter_case", "parse_number"],
+        files: &["strings", "letter_case", "text", "characters", "parse_number"],
+    },
+    Topic {
+        title: "Bytes",
+        introduction: "Binary data. Reaching a position takes constant time.",
+        files: &["bytes", "bytes_as_text"],
     },
     Topic {
         title: "Results",
