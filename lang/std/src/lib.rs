@@ -28,12 +28,19 @@ pub const SOURCES: &[LibraryFile] = sources!(
     "intrinsics" "host" "memory" "basics" "overflow"
     // Numbers
     "numbers" "exponentials" "trigonometry" "parse_number" "show_number" "float_bits" "big" "wide"
+    "divisors" "logarithms" "angles"
+    // Formats
+    "formats" "decimals"
     // Lists and results
     "lists" "sorting" "results"
+    "list_parts" "list_making" "grouping"
     // Collections
     "maps" "tree" "queue"
+    "map_items" "sets"
     // Text
     "strings" "letter_case" "utf8" "text" "characters" "unicode_tables" "bytes" "bytes_as_text"
+    // Time and chance
+    "calendar" "time_text" "random"
     // JSON
     "json" "json_parser"
     // The world outside

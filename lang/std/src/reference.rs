@@ -21,15 +21,15 @@ pub const TOPICS: &[Topic] = &[
     },
     Topic {
         title: "Numbers",
-        introduction: "`exp`, `log`, `sin`, `cos` and Float `**` are within one unit in the last place, and give \
-         the same bits on every machine.",
-        files: &["numbers", "exponentials", "trigonometry"],
+        introduction: "`exp`, the logarithms, trigonometry and Float `**` are within one unit in the last place, \
+         and give the same bits on every machine.",
+        files: &["numbers", "divisors", "decimals", "float_bits", "exponentials", "logarithms", "trigonometry", "angles"],
     },
     Topic {
         title: "Lists",
         introduction: "Lists are linked. No function here uses stack along a list, so any length that fits in \
          memory works.",
-        files: &["lists", "sorting"],
+        files: &["lists", "sorting", "list_parts", "list_making", "grouping"],
     },
     Topic {
         title: "Strings",
@@ -51,7 +51,25 @@ pub const TOPICS: &[Topic] = &[
     Topic {
         title: "Maps",
         introduction: "Maps are ordered by key. Finding, adding or removing a key takes logarithmic time.",
-        files: &["maps"],
+        files: &["maps", "map_items"],
+    },
+    Topic {
+        title: "Sets",
+        introduction: "Sets are ordered. Finding, adding or removing a member takes logarithmic time.",
+        files: &["sets"],
+    },
+    Topic {
+        title: "Dates",
+        introduction: "A time is an Int: the milliseconds since 1970 began in UTC, without leap seconds. There \
+         are no named zones, so add a zone's offset to get its parts. `parse_time` also reads \
+         `20240309T1430Z`, week dates such as `2024-W10-6`, and days of the year such as `2024-069`.",
+        files: &["calendar", "time_text"],
+    },
+    Topic {
+        title: "Chance",
+        introduction: "A generator is a value, so each draw also gives the generator for the next. Its values can \
+         be predicted: do not make secrets from them.",
+        files: &["random"],
     },
     Topic {
         title: "JSON",
