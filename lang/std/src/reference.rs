@@ -23,7 +23,16 @@ pub const TOPICS: &[Topic] = &[
         title: "Numbers",
         introduction: "`exp`, the logarithms, trigonometry and Float `**` are within one unit in the last place, \
          and give the same bits on every machine.",
-        files: &["numbers", "divisors", "decimals", "float_bits", "exponentials", "logarithms", "trigonometry", "angles"],
+        files: &[
+            "numbers",
+            "divisors",
+            "decimals",
+            "float_bits",
+            "exponentials",
+            "logarithms",
+            "trigonometry",
+            "angles",
+        ],
     },
     Topic {
         title: "Lists",
@@ -36,7 +45,13 @@ pub const TOPICS: &[Topic] = &[
         introduction: "Lengths and positions count characters. Reaching a position takes constant time in ASCII \
          text, and time in proportion to the position otherwise. `upper` and `lower` know the \
          common letters of the Latin, Greek, Cyrillic and Armenian scripts, and leave others alone.",
-        files: &["strings", "letter_case", "text", "characters", "parse_number"],
+        files: &[
+            "strings",
+            "letter_case",
+            "text",
+            "characters",
+            "parse_number",
+        ],
     },
     Topic {
         title: "Bytes",
