@@ -112,6 +112,8 @@ pub struct Context<'a> {
     pub first_uses: FxHashMap<DefId, Span>,
     /// Whether the program is lowered to run under the scheduler.
     pub has_tasks: bool,
+    /// Whether the program is lowered so that its failures can be caught.
+    pub has_try: bool,
     /// Whether the code is for a solver, and so leaves out the detours that only suit a machine.
     pub is_for_proof: bool,
     /// Whether `main` starts with safe pins, which a failure must restore.
@@ -154,6 +156,7 @@ impl<'a> Context<'a> {
             structural: Structural::of(program),
             first_uses: FxHashMap::default(),
             has_tasks: false,
+            has_try: false,
             is_for_proof: false,
             guards_pins: false,
             types,

@@ -139,7 +139,8 @@ impl Cycle {
     }
 }
 
-fn placeholder(cx: &mut Context<'_>, repr: Repr) -> Atom {
+/// A value that nothing will read, and that is safe to release.
+pub fn placeholder(cx: &mut Context<'_>, repr: Repr) -> Atom {
     match repr {
         Repr::Unit => Atom::Unit,
         Repr::I32 => Atom::I32(0),

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::mir::{Atom, Case, FuncId, Repr, ShapeId, Ty};
 use crate::mono::Type;
 use sno_ir::Access;
-use sno_types::{Data, Label, TypeView};
+use sno_types::{Data, DataId, Label, TypeView};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -163,9 +163,17 @@ fn only_field(data: &Data) -> Option<sno_types::TypeId> {
 }
 
 impl Context<'_> {
+    /// Whether this is `Fd` in a program with `try`, which asks its count whether to close it.
+    pub fn is_watched(&self, id: DataId) -> bool {
+        self.has_try && self.program.is_library_data(id) && &*self.program.data(id).name == "Fd"
+    }
+
     /// A wrapper around another wrapper keeps its cell, or `T = T T` would have no representation.
-    fn is_transparent(&self, data: &Data) -> bool {
-        only_field(data).is_some_and(|field| match self.program.view(field) {
+    fn is_transparent(&self, id: DataId) -> bool {
+        if self.is_watched(id) {
+            return false;
+        }
+        only_field(self.program.data(id)).is_some_and(|field| match self.program.view(field) {
             TypeView::Data(inner, _) => only_field(self.program.data(inner)).is_none(),
             _ => true,
         })
@@ -179,7 +187,7 @@ impl Context<'_> {
             Type::Unit => Repr::Unit,
             Type::Record(fields) if fields.is_empty() => Repr::Unit,
             Type::Data(data, _) if is_enum(self.program.data(*data)) => Repr::I32,
-            Type::Data(data, _) if self.is_transparent(self.program.data(*data)) => {
+            Type::Data(data, _) if self.is_transparent(*data) => {
                 let inner = self.variant(ty, 0).fields[0];
                 self.repr(inner)
             }
@@ -206,7 +214,7 @@ impl Context<'_> {
             Type::Record(fields) => (None, fields.into_iter().map(|(_, field)| field).collect()),
             Type::Data(id, args) => {
                 let data = self.program.data(id);
-                let transparent = self.is_transparent(data).then_some(Storage::Transparent);
+                let transparent = self.is_transparent(id).then_some(Storage::Transparent);
                 (
                     is_enum(data)
                         .then_some(Storage::Enum(index))

@@ -1,7 +1,7 @@
 //! Lowers a checked program to the IR.
 //!
 //! ```text
-//! typed tree -> build -> [optimise] -> reach -> [tasks] -> counting -> emit -> link -> IR
+//! typed tree -> build -> [optimise] -> reach -> [unwind] -> [tasks] -> counting -> emit -> link -> IR
 //! ```
 //!
 //! All between `build` and `emit` is the [middle form](mir). With debug assertions, it is checked
@@ -27,6 +27,7 @@ mod reach;
 mod tail;
 mod target;
 mod tasks;
+mod unwind;
 
 pub use pipeline::Pass;
 pub use target::{Exports, Goal, Platform, System, Target};
@@ -121,7 +122,7 @@ pub fn middle_form(
     Ok(module)
 }
 
-/// Runs the passes, and again under the scheduler if they find tasks. It also gives the sites.
+/// Runs the passes, and again if they find tasks or a `try`. It also gives the sites.
 fn run<T>(
     program: &Program,
     shared: &Shared,
@@ -144,7 +145,8 @@ fn run<T>(
         if let Some(made) = passes(&mut cx, exports)? {
             return Ok((made, cx.sites));
         }
-        if !matches!(exports, Exports::Main(_)) {
+        let (has_tasks, has_try) = (cx.has_tasks, cx.has_try);
+        if has_tasks && !matches!(exports, Exports::Main(_)) {
             cx.blamed = first_use_of_tasks(&cx).unwrap_or(blamed);
             cx.unsupported(
                 "A rule cannot use tasks",
@@ -152,9 +154,9 @@ fn run<T>(
             );
             cx.status()?;
         }
-        // Under the scheduler the library's own code differs.
+        // With either, the library's own code differs.
         cx = Context::new(program, &nothing, target, blamed);
-        cx.has_tasks = true;
+        (cx.has_tasks, cx.has_try) = (has_tasks, has_try);
     }
 }
 

@@ -6,9 +6,9 @@ use crate::emit::{self, Code, Runtime};
 use crate::mir::{self, Func, FuncId, Functions, Ty, check};
 use crate::mono::Type;
 use crate::optimise::Optimiser;
-use crate::reach::Reach;
+use crate::reach::{self, Reach};
 use crate::target::{Exports, Goal, Platform, Target};
-use crate::{Result, build, cycles, link, overflow, tail, tasks};
+use crate::{Result, build, cycles, link, overflow, tail, tasks, unwind};
 use rustc_hash::FxHashMap;
 use sno_ir::Module;
 use sno_std::host::{FAULT_EXPORT, LEAKED_BYTES_EXPORT, MAIN_EXPORT, PREPARE_EXPORT};
@@ -27,6 +27,7 @@ pub enum Pass {
     Build,
     Optimise,
     Overflow,
+    Unwind,
     Tasks,
     Cycles,
     Tail,
@@ -41,7 +42,20 @@ struct Unit {
     runtime: Runtime,
 }
 
-/// Gives nothing if the program turns out to use tasks, and the context did not expect that.
+impl Unit {
+    /// The functions that are called from outside, or by code that a later pass writes.
+    fn entries(&self, cx: &mut Context<'_>) -> Vec<FuncId> {
+        let mut entries: Vec<FuncId> = self.exports.iter().map(|(_, id)| *id).collect();
+        entries.extend(self.runtime.functions());
+        if cx.has_try {
+            entries.push(unwind::note_caught(cx));
+        }
+        entries
+    }
+}
+
+/// Gives nothing if the program turns out to use tasks or `try`, and the context did not expect
+/// that. The context then says which.
 pub fn program(cx: &mut Context<'_>, exports: Exports<'_>) -> Result<Option<Module>> {
     let Some(mut unit) = whole_program_passes(cx, exports, Pass::Counting)? else {
         return Ok(None);
@@ -99,10 +113,14 @@ fn whole_program_passes(
     check::after_pass(cx, first, &unit.functions);
 
     if goal == Goal::Fast && last >= Pass::Overflow {
-        let exported = unit.exports.iter().map(|(_, id)| *id);
-        let entries = exported.chain(unit.runtime.functions()).collect();
+        let entries = unit.entries(cx);
         expand_checks(cx, &mut unit.functions, entries);
         check::after_pass(cx, Pass::Overflow, &unit.functions);
+    }
+    if cx.has_try && last >= Pass::Unwind {
+        let entries = unit.entries(cx);
+        unwind::transform(cx, &mut unit.functions, entries);
+        check::after_pass(cx, Pass::Unwind, &unit.functions);
     }
     if cx.has_tasks && last >= Pass::Tasks {
         tasks::transform(cx, &mut unit.functions, &mut unit.exports[0].1);
@@ -136,8 +154,16 @@ fn reachable(
     let mut reach = Reach::new(optimiser);
     let mut exported = build_exports(cx, exports);
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
-    if reach.uses_tasks && !cx.has_tasks {
+    // A solver stops at a `try`, so its code need not be able to unwind.
+    let uses_try = reach.uses_try && !cx.is_for_proof;
+    if reach.uses_tasks && !cx.has_tasks || uses_try && !cx.has_try {
+        cx.has_tasks |= reach.uses_tasks;
+        cx.has_try |= uses_try;
         return Ok(None);
+    }
+    if cx.has_try {
+        let note_caught = unwind::note_caught(cx);
+        reach.add(cx, [note_caught])?;
     }
     if matches!(exports, Exports::Rules(_)) && reach.allocates() {
         let recover = build::recovery(cx, &reach.slots);
@@ -151,7 +177,7 @@ fn reachable(
     }
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
     // Optimising the allocator would take most of the time that a rule of numbers needs.
-    if cx.target.goal != Goal::Small || reach.has_cells() {
+    if cx.target.goal != Goal::Small || cx.has_try || reach.has_cells() {
         reach.add(cx, runtime.functions())?;
     }
     Ok(Some(Unit {
@@ -269,7 +295,7 @@ pub fn library(program: &Program) -> Shared {
     let self_contained = reach.self_contained(&cx);
     let (mut compiled, owned) = (FxHashMap::default(), Borrowing::default());
     for (id, func) in reach.functions {
-        if !tasks::has_task_ops(&func) {
+        if !reach::needs_whole_program(&func) {
             compiled.insert(id, code(&mut cx, id, func, &owned, &runtime));
         }
     }

@@ -28,6 +28,7 @@ pub struct Reach {
     /// Where top-level values are kept.
     pub slots: Vec<(StaticId, Repr)>,
     pub uses_tasks: bool,
+    pub uses_try: bool,
     families: FxHashMap<Ty, Family>,
     seen_functions: FxHashSet<FuncId>,
     seen_statics: FxHashSet<StaticId>,
@@ -91,7 +92,7 @@ impl Reach {
         let quiet = self
             .functions
             .iter()
-            .filter(|(_, func)| !func.body.any(tells) && !crate::tasks::has_task_ops(func));
+            .filter(|(_, func)| !func.body.any(tells) && !needs_whole_program(func));
         let mut contained: FxHashSet<FuncId> = quiet.map(|(id, _)| *id).collect();
         loop {
             let leaves = |node: Node<'_>| {
@@ -141,6 +142,10 @@ impl Reach {
             Some(Op::Suspend(apply) | Op::StartTask(apply)) => {
                 self.uses_tasks = true;
                 self.call(apply);
+            }
+            Some(Op::Catch(callee)) => {
+                self.uses_try = true;
+                self.call(callee);
             }
             Some(Op::Check(_, Some(handler))) => self.call(handler),
             Some(Op::NeedsScheduler) => self.uses_tasks = true,
@@ -212,6 +217,12 @@ impl Reach {
         }
         self.functions
     }
+}
+
+/// Whether a function cannot be emitted until a pass over the whole program has rewritten it.
+pub fn needs_whole_program(func: &Func) -> bool {
+    let catches = |node: Node<'_>| matches!(node.op(), Some(Op::Catch(_)));
+    crate::tasks::has_task_ops(func) || func.body.any(catches)
 }
 
 /// Gives a closure the next tag of its family.

@@ -27,7 +27,7 @@ pub fn call_into_cells(cx: &Context<'_>, id: FuncId, func: &mut Func) {
 }
 
 /// The position of the self call whose result goes straight into the returned cell, and its field.
-fn call_under_constructor(id: FuncId, block: &Block) -> Option<(usize, usize)> {
+pub fn call_under_constructor(id: FuncId, block: &Block) -> Option<(usize, usize)> {
     let (
         Step::Let {
             var: cell,

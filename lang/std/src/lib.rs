@@ -32,7 +32,7 @@ pub const SOURCES: &[LibraryFile] = sources!(
     // Formats
     "formats" "decimals"
     // Lists and results
-    "lists" "sorting" "results"
+    "lists" "sorting" "results" "catching" "task_failures"
     "list_parts" "list_making" "grouping"
     // Collections
     "maps" "tree" "queue"

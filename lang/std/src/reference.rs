@@ -61,7 +61,7 @@ pub const TOPICS: &[Topic] = &[
     Topic {
         title: "Results",
         introduction: "Failures that a program can handle, absent values, and pairs.",
-        files: &["results"],
+        files: &["results", "catching"],
     },
     Topic {
         title: "Maps",

@@ -56,6 +56,16 @@ shared! {
 }
 
 impl Failure {
+    /// Whether `try` gives an `Err` for it. A limit, a refusal and a deadlock always end the run.
+    pub fn can_be_caught(self) -> bool {
+        use Failure::*;
+        let is_refusal = matches!(
+            self,
+            PermissionDenied | NotGranted | ClosedFile | NoPreopenedFolder
+        );
+        !is_refusal && !matches!(self, Deadlock | MemoryLimit)
+    }
+
     pub fn from_number(number: i64) -> Option<Failure> {
         Failure::ALL.get(usize::try_from(number).ok()?).copied()
     }

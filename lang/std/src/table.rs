@@ -113,6 +113,8 @@ table! {
     /// An operation that the lowering expands in place.
     enum Intrinsic {
         Fail "fail": "Failure -> String -> a",
+        FailAgain "fail_again": "Int -> Int -> String -> a",
+        CatchFailure "catch_failure": "(() -> a) -> Maybe a",
         FailureNumbered "failure_numbered": "Int -> Failure",
         IntAnd "int_and": "Int -> Int -> Int",
         IntOr "int_or": "Int -> Int -> Int",
@@ -273,6 +275,21 @@ table! {
         RunMainTask "run_main_task": "(() -> ()) -> ()",
         ValueReady "value_ready": "() -> ()",
         ValueWait "value_wait": "() -> ()",
+        // Catching failures
+        NoteCaught "note_caught": "Int -> Int -> String -> ()",
+        RaiseLastCaught "raise_last_caught": "() -> ()",
+        RaiseUnheard "raise_unheard": "() -> ()",
+        WatchDescriptor "watch_descriptor": "Fd -> ()",
+        ForgetDescriptor "forget_descriptor": "Int -> ()",
+        Park "park": "() -> ()",
+        CaughtPark "caught_park": "() -> ()",
+        Deadlock "deadlock": "() -> ()",
+        CaughtDeadlock "caught_deadlock": "() -> ()",
+        TaskScope "task_scope": "(() -> a) -> a",
+        CaughtScope "caught_scope": "(() -> a) -> a",
+        TaskAsync "task_async": "(() -> a) -> Task a",
+        CaughtAsync "caught_async": "(() -> a) -> Task a",
+        CaughtSpawn "caught_spawn": "(() -> ()) -> ()",
         // Pins
         GpioMode "gpio_mode": "Int -> String -> ()",
         GpioRead "gpio_read": "Int -> Int",

@@ -6,8 +6,8 @@ use sno_syntax::ast::{self, Decl};
 use sno_syntax::{FileId, Origin, SourceFile};
 
 use crate::checker::Checker;
-use crate::live;
 use crate::graph::{Needs, Node};
+use crate::live;
 use crate::print::Printer;
 use crate::scope::{Names, ScopeId, TypeName};
 use crate::typed::{DataId, TraitId, TypeId};

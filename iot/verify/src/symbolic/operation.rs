@@ -59,6 +59,8 @@ impl Runner<'_> {
             | Op::MemoryGrow
             | Op::Adopt
             | Op::IsUnique
+            | Op::Catch(_)
+            | Op::Finally(_)
             | Op::Suspend(_)
             | Op::StartTask(_)
             | Op::ResumeTask

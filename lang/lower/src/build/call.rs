@@ -161,6 +161,9 @@ impl<'a> Builder<'_, 'a> {
     /// What takes the place of a library function on this target, if anything does.
     fn stand_in(&self, function: LibraryFn) -> Option<DefId> {
         let cx = &*self.cx;
+        if let Some(twin) = self.catching_twin(function) {
+            return Some(twin);
+        }
         if cx.has_tasks
             && let Some((_, twin)) = TAKE_TURNS.iter().find(|(plain, _)| *plain == function)
         {

@@ -75,13 +75,24 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
     let slot = Atom::Static(cx.statics.intern(Static::Slot(compute, repr)));
     // Another task may ask for the value while the one that computes it waits.
     let is_contested = cx.has_tasks && !cx.program.is_library_def(id) && cx.can_wait(id);
+    let can_be_left = cx.has_try && (!cx.program.is_library_def(id) || cx.can_fail(id));
     let mut b = Builder::for_definition(cx, id);
     b.origin = Origin::Once(compute);
     let state = b.emit(Repr::I32, Op::Load(Access::I32), vec![slot, STATE]);
     let ready = b.block(|b| Exit::Return(b.load(repr, Op::LoadShared, slot, CONTENT)));
     let untouched = b.block(|b| {
         b.store(slot, STATE, Atom::I32(COMPUTING));
-        let value = b.emit(repr, Op::Call(compute), Vec::new());
+        let value = if can_be_left {
+            // The next mention computes it afresh.
+            b.call_or_undo(compute, repr, |b| {
+                b.store(slot, STATE, Atom::I32(UNTOUCHED));
+                if is_contested {
+                    b.call_library(LibraryFn::ValueReady, &[UNIT], Ty::UNIT);
+                }
+            })
+        } else {
+            b.emit(repr, Op::Call(compute), Vec::new())
+        };
         b.store(slot, CONTENT, value);
         b.store(slot, STATE, Atom::I32(READY));
         if is_contested {

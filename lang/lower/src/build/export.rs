@@ -35,6 +35,7 @@ pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
     }
     b.guard_pins(def);
     let atom = b.evaluate_entry(def, ty, span);
+    b.raise_unheard();
     // Loading the code that writes a number would take longer than all the rest of a small `eval`.
     let is_brief = b.cx.target.is_engine() && b.cx.target.goal == Goal::Quick;
     let (finish, result) =
@@ -67,6 +68,7 @@ pub fn entry(cx: &mut Context<'_>, def: DefId) -> FuncId {
     let ty = b.cx.function_type(&[Ty::UNIT], Ty::UNIT);
     let atom = b.closure(ty, start, Vec::new(), 1);
     let done = b.call_library(LibraryFn::RunMainTask, &[Value { atom, ty }], Ty::UNIT);
+    b.raise_unheard();
     b.define(Ty::UNIT, done)
 }
 

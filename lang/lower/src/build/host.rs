@@ -13,6 +13,9 @@ use sno_types::Expr;
 impl<'a> Builder<'_, 'a> {
     pub(super) fn host(&mut self, call: HostCall, args: &[Value], result: Ty) -> Atom {
         let name = call.import_name();
+        if call == HostCall::FdClose && self.cx.has_try {
+            self.call_library(LibraryFn::ForgetDescriptor, args, Ty::UNIT);
+        }
         match self.cx.target.platform {
             _ if call.hosts() == Hosts::Boards && self.cx.target.has_board() => {}
             Platform::Engine => {}

@@ -1,6 +1,6 @@
 //! The signatures that the library declares without equations.
 
-use super::{Builder, Value};
+use super::{Builder, Value, catching};
 use crate::context::Key;
 use crate::layout::{HEADER_BYTES, Kind};
 use crate::mir::{Atom, FuncId, Op, Repr, Ty};
@@ -64,6 +64,8 @@ fn expansion(intrinsic: Intrinsic) -> Expansion {
             return Code(|b, args, _, _| b.board_pin_mode(args[0], args[1]));
         }
         Intrinsic::Fail => return Code(fail),
+        Intrinsic::FailAgain => return Code(catching::fail_again),
+        Intrinsic::CatchFailure => return Code(catching::catch_failure),
         Intrinsic::PairFirst => return Code(|b, args, _, _| b.part(args[0], Label::FST)),
         Intrinsic::PairSecond => return Code(|b, args, _, _| b.part(args[0], Label::SND)),
         Intrinsic::RefNew => return Code(ref_new),

@@ -3,6 +3,7 @@
 //! Every rule of evaluation is settled here: order, division, matching, contracts and showing.
 
 mod call;
+mod catching;
 mod checked;
 mod closure;
 mod compare;
@@ -32,7 +33,7 @@ use crate::layout::{Storage, Variant};
 use crate::mir::{
     self, Atom, Block, Exit, Frame, Func, FuncId, Label, Op, Origin, Repr, ShapeId, Step, Ty, Var,
 };
-use crate::mono::Substitution;
+use crate::mono::{Substitution, Type};
 use local::Binding;
 use rustc_hash::FxHashMap;
 use sno_syntax::Span;
@@ -274,7 +275,12 @@ impl<'c, 'a> Builder<'c, 'a> {
             Storage::Enum(number) => Atom::I32(number.cast_signed()),
             Storage::Transparent => fields[0],
             Storage::Nothing => Atom::Unit,
-            Storage::Cell(shape) => self.cell(shape, fields),
+            Storage::Cell(shape) => match *self.cx.types.get(ty) {
+                Type::Data(data, _) if self.cx.is_watched(data) => {
+                    self.watched_descriptor(ty, shape, fields)
+                }
+                _ => self.cell(shape, fields),
+            },
         }
     }
 

@@ -83,6 +83,16 @@ pub fn place_counts(
     prepend(&mut func.body, unused);
 }
 
+fn always_fails(block: &Block) -> bool {
+    let returns = |node: Node<'_>| {
+        matches!(
+            node,
+            Node::Exit(Exit::Return(_) | Exit::TailCall(..) | Exit::CallInto { .. })
+        )
+    };
+    matches!(block.exit, Exit::Unreachable) && !block.any(returns)
+}
+
 fn prepend(block: &mut Block, counts: Vec<Count>) {
     block.steps.splice(..0, counts.into_iter().map(Step::Count));
 }
@@ -325,7 +335,7 @@ impl Counter<'_, '_> {
             .collect();
         for (arm, live) in arms.iter_mut().zip(&lives) {
             // A program that is about to fail need not tidy up.
-            if live.is_empty() && matches!(arm.body.exit, Exit::Unreachable) {
+            if live.is_empty() && always_fails(&arm.body) {
                 continue;
             }
             let mut counts = Vec::new();

@@ -62,6 +62,7 @@ impl Emitter<'_, '_> {
             }
             Op::Rare => self.rare(),
             Op::Check(..) => unreachable!("checks are expanded first"),
+            Op::Catch(_) | Op::Finally(_) => unreachable!("the pass for `try` removes these"),
             Op::Suspend(_) | Op::StartTask(_) | Op::ResumeTask | Op::NeedsScheduler => {
                 unreachable!("the task pass removes these")
             }

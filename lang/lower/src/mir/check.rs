@@ -319,6 +319,10 @@ impl<'c, 'a> Checker<'c, 'a> {
                 Some(callee) => (params_of(callee), only(callee.result)),
                 None => (vec![ANY; args.len()], ANY),
             },
+            Op::Catch(id) | Op::Finally(id) => {
+                Self::allow_if(pass < Pass::Unwind)?;
+                return self.operation(Op::Call(id), args, false);
+            }
             Op::Host(call) => host_signature(call),
             Op::New(shape) | Op::NewMutable(shape) | Op::Reuse(shape, _) => {
                 if let Op::Reuse(_, token) = op {

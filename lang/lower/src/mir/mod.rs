@@ -128,6 +128,10 @@ pub enum Op {
     /// Does nothing. It stands first in an arm that seldom runs.
     Rare,
     Call(FuncId),
+    /// As `Call`, but a failure inside comes back here, with a flag set and a placeholder as the result.
+    Catch(FuncId),
+    /// As `Catch` under a `try`, and as `Call` elsewhere.
+    Finally(FuncId),
     Host(HostCall),
     New(ShapeId),
     /// As `New`, for a cell that will be stored to, and so is never shared as a constant.

@@ -225,6 +225,8 @@ impl Printer<'_> {
             Op::Check(arithmetic, Some(handler)) => {
                 format!("check {arithmetic:?} else {}", self.name(handler))
             }
+            Op::Catch(callee) => format!("catch {}", self.name(callee)),
+            Op::Finally(callee) => format!("finally {}", self.name(callee)),
             Op::Rare => "rare".to_owned(),
             Op::Call(callee) => format!("call {}", self.name(callee)),
             Op::Host(call) => format!("host {}", call.import_name()),

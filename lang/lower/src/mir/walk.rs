@@ -26,7 +26,7 @@ impl<'a> Node<'a> {
     pub fn callee(self) -> Option<FuncId> {
         match self {
             Node::Step(Step::Let {
-                op: Op::Call(callee),
+                op: Op::Call(callee) | Op::Catch(callee) | Op::Finally(callee),
                 ..
             })
             | Node::Exit(Exit::TailCall(callee, ..)) => Some(*callee),

@@ -212,6 +212,16 @@ impl Folder<'_, '_> {
         match &mut op {
             Op::New(shape) => drop(self.made.insert(var, (*shape, args.clone()))),
 
+            // A `try` is never inlined into. Knowing its closure keeps the others out of its reach.
+            Op::Catch(callee) => {
+                if let Key::Apply(_, count) = *self.cx.keys.get(*callee)
+                    && let Some((shape, _)) = self.contents(args[0])
+                {
+                    *callee = self.cx.function(Key::ApplyShape(shape, count));
+                    self.changed = true;
+                }
+            }
+
             // A path that ends in a failure runs once at most.
             Op::Call(callee) if !matches!(rest.exit, Exit::Unreachable) => {
                 if let Some(mut body) = self.call(callee, &mut args) {

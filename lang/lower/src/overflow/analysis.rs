@@ -324,6 +324,11 @@ impl<'w> Walk<'w> {
             }
             Op::Load(Access::Byte | Access::Word) => Range::new(0, u32::MAX.into()),
             Op::Call(callee) => self.call(callee, args),
+            // The result may be a placeholder.
+            Op::Catch(callee) | Op::Finally(callee) => {
+                self.call(callee, args);
+                Range::INT
+            }
             _ => Range::INT,
         }
     }
