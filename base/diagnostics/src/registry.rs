@@ -10,7 +10,7 @@ codes! {
     /// of its point, and a name cannot start with a digit.
     InvalidNumber "invalid_number" Text Easy,
     /// A string, a character or a `{-` comment is never closed. A string ends on the line where it
-    /// starts: write `\n` for a line break.
+    /// starts: write `\n` for a line break, or put the text between `"""` and `"""`.
     UnterminatedString "unterminated_string" Text Trivial,
     /// A backslash in a string or a character starts none of `\n \r \t \0 \\ \" \' \$ \u{1F600}`.
     UnknownEscape "unknown_escape" Text Trivial,
@@ -46,6 +46,9 @@ codes! {
     /// A value has another type than its place needs. Nothing converts by itself: use `to_float`
     /// and `to_int` between numbers, and `show` for a String.
     TypeMismatch "type_mismatch" Types Medium,
+    /// `_` stands where a value belongs. The error gives the type that is needed there, and the
+    /// names in scope that have it.
+    TypedHole "typed_hole" Types Easy,
     /// A value would have to contain itself, as when one name is used both as a list and as an
     /// element of that list.
     InfiniteType "infinite_type" Types Hard,

@@ -197,7 +197,10 @@ impl<'a> Section<'a> {
             }
             let text = self.text[start as usize..end as usize].trim_end();
             code.push_str(text);
-            width += text.chars().count();
+            if text.contains('\n') {
+                width = 0;
+            }
+            width += last_line_width(text);
             previous = Some(piece);
         }
         Written {
@@ -208,6 +211,11 @@ impl<'a> Section<'a> {
     }
 }
 
+/// A block comment and a string in `"""` are copied with their line breaks.
+fn last_line_width(text: &str) -> usize {
+    text.chars().rev().take_while(|c| *c != '\n').count()
+}
+
 /// Joins lines, aligning the comments that end neighbouring ones.
 pub(crate) fn render(lines: &[Written]) -> String {
     let mut text = String::new();
@@ -215,7 +223,7 @@ pub(crate) fn render(lines: &[Written]) -> String {
     {
         let width = run
             .iter()
-            .map(|line| line.code.chars().count())
+            .map(|line| last_line_width(&line.code))
             .filter(|width| *width <= MAX_ALIGNED_COLUMN)
             .max()
             .unwrap_or(0);
@@ -225,7 +233,7 @@ pub(crate) fn render(lines: &[Written]) -> String {
             }
             text.push_str(&line.code);
             if let Some(comment) = &line.comment {
-                let gap = width.saturating_sub(line.code.chars().count()) + COMMENT_GAP;
+                let gap = width.saturating_sub(last_line_width(&line.code)) + COMMENT_GAP;
                 text.extend(std::iter::repeat_n(' ', gap));
                 text.push_str(comment);
             }

@@ -14,6 +14,9 @@ pub(crate) fn wants_space(tokens: &[Token], index: usize) -> bool {
         (_, CloseBrace) => right.partner.is_some_and(|open| opens_scope(open as usize)),
         (OpenParen | OpenBracket | StrOpen | StrMiddle, _) => false,
         (_, CloseParen | CloseBracket | StrClose | StrMiddle | Comma | Kind::SEMICOLON) => false,
+        (_, Format) => false,
+        (Kind::COLON, _) if may_start_format(tokens, index - 1) => right.spaced,
+        (_, Kind::COLON) if may_start_format(tokens, index) => right.spaced,
         (Dot | DotDot | Ellipsis | Backslash, _) | (_, Dot | DotDot) => false,
         (Kind::MINUS, _) => !is_sign(tokens, index - 1),
         (Kind::COLON, _) => !is_tight_cons(tokens, index - 1),
@@ -31,6 +34,12 @@ fn is_sign(tokens: &[Token], index: usize) -> bool {
     } else {
         true
     }
+}
+
+/// Whether the `:` at `index` is that of `${n:x}`, where spaces decide between a format and a cons.
+fn may_start_format(tokens: &[Token], index: usize) -> bool {
+    tokens[index + 1].kind == Kind::Lower
+        && matches!(tokens[index + 2].kind, Kind::StrMiddle | Kind::StrClose)
 }
 
 /// Whether the `:` at `index` was written without spaces, as in the pattern `(x:y:rest)`.

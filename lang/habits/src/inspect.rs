@@ -199,10 +199,11 @@ fn called(expr: &Expr) -> Option<(&str, &[Expr])> {
 fn add_bound(pattern: &Pattern, bound: &mut Vec<Name>) {
     let parts: Vec<&Pattern> = match &pattern.kind {
         PatternKind::Var(name) => return bound.push(name.name.clone()),
-        PatternKind::Constructor { args: parts, .. } | PatternKind::List(parts) => {
-            parts.iter().collect()
-        }
-        PatternKind::Cons { head: a, tail: b } | PatternKind::Tuple(a, b) => vec![a, b],
+        PatternKind::Constructor { args: parts, .. }
+        | PatternKind::List(parts)
+        | PatternKind::Tuple(parts)
+        | PatternKind::Alternatives(parts) => parts.iter().collect(),
+        PatternKind::Cons { head: a, tail: b } => vec![a, b],
         PatternKind::Record(fields) => fields.iter().map(|field| &field.value).collect(),
         _ => Vec::new(),
     };
@@ -224,7 +225,9 @@ fn add_free(expr: &Expr, bound: &mut Vec<Name>, free: &mut Names) {
         ExprKind::Case { subject, arms } => {
             add_free(subject, bound, free);
             for arm in arms {
-                add_free_under(std::slice::from_ref(&arm.pattern), &arm.body, bound, free);
+                for part in arm.parts() {
+                    add_free_under(std::slice::from_ref(&arm.pattern), part, bound, free);
+                }
             }
         }
         ExprKind::Block { stmts, value } => {
@@ -342,7 +345,7 @@ fn is_fresh(expr: &Expr, is_own: &dyn Fn(&str) -> bool, gives_own: &dyn Fn(&str)
     match &expr.kind {
         ExprKind::Var(name) => name.name == "map_empty" || is_own(&name.name),
         ExprKind::If { yes, no, .. } => both(yes, no),
-        ExprKind::Tuple(first, second) => both(first, second),
+        ExprKind::Tuple(parts) => parts.iter().all(|part| is_fresh(part, is_own, gives_own)),
         ExprKind::Apply { function, .. } => {
             variable(function).is_some_and(|name| !SELECTING.contains(&name) && gives_own(name))
         }

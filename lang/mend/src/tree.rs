@@ -135,6 +135,15 @@ impl<'a> Tree<'a> {
 
     fn add(&mut self, expr: &'a Expr, parent: Option<usize>) {
         sno_budget::checkpoint();
+        // Guesses take it for the cons that it may be, which has the same span.
+        if let ExprKind::Annotated {
+            value,
+            cons: Some(_),
+            ..
+        } = &expr.kind
+        {
+            return self.add(value, parent);
+        }
         let own = Some(self.nodes.len());
         self.by_span.insert(expr.span, self.nodes.len());
         self.nodes.push(Node {

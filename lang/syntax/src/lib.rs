@@ -10,7 +10,7 @@ pub mod markers;
 mod parser;
 pub mod token;
 
-pub use lexer::Lexed;
+pub use lexer::{Lexed, RAW_QUOTES};
 pub use sno_diagnostics::*;
 
 /// The deepest tree that [`parse`] returns, by any chain: operators, conditionals, arguments or `<-`.
@@ -21,6 +21,9 @@ pub const MAX_NESTING: usize = 1_000;
 
 /// The longest source text, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 8 << 20;
+
+/// How many values a tuple may hold.
+pub const MAX_TUPLE: usize = 8;
 
 /// How many errors one check reports.
 pub const MAX_ERRORS: usize = 20;

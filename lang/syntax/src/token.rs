@@ -10,7 +10,7 @@ pub enum Kind {
     Int,
     Float,
     Char,
-    /// A string without interpolation.
+    /// A string without interpolation. One in `"""` may hold line breaks.
     Str,
     /// `"text${`
     StrOpen,
@@ -18,6 +18,8 @@ pub enum Kind {
     StrMiddle,
     /// `}text"`
     StrClose,
+    /// `:.2f`, before the `}` of an interpolation.
+    Format,
 
     Mod,
     Use,

@@ -8,10 +8,10 @@ use crate::ambiguity::Ambiguities;
 use crate::analysis::Tests;
 use crate::declare::{Alias, Body, TypeVariable};
 use crate::env::Env;
-use crate::errors::{Conflict, Problem};
+use crate::errors::{Conflict, Hole, Problem};
 use crate::flow::Flow;
 use crate::graph::{GROUND, TOP};
-use crate::infer::{Lenient, Local};
+use crate::infer::{Doubt, Lenient, Local};
 use crate::library::{Extent, Known};
 use crate::modules::Adopted;
 use crate::occurrence::Occurrence;
@@ -43,6 +43,8 @@ pub(crate) struct Checker<'a> {
     pub drawers: FxHashMap<DataId, DefId>,
     /// The definitions being inferred together, which are not generic yet.
     pub open_defs: FxHashSet<DefId>,
+    /// Definitions that a format such as `${n:f}` is spelt like, and that are plainly no lists.
+    pub never_lists: FxHashSet<DefId>,
     /// The first type node of each definition or test, which says who is to blame for a huge type.
     pub node_owners: Vec<(TypeId, Span)>,
     /// The syntax of each file, by its position among the sources.
@@ -69,6 +71,10 @@ pub(crate) struct Checker<'a> {
     pub is_in_doctest: bool,
     /// The right side of the `|>` or `>>` being checked, and the left side.
     pub piped: Option<(Span, &'a ast::Expr)>,
+    /// The cons ahead that may be an annotation or a format instead.
+    pub doubt: Option<Doubt>,
+    /// The holes that have yet to be reported.
+    pub holes: Vec<Hole<'a>>,
 
     pub diagnostics: Vec<Diagnostic>,
     /// The types that the errors in the first file are about.
@@ -146,6 +152,7 @@ impl<'a> Checker<'a> {
             holds_function: FxHashMap::default(),
             drawers: FxHashMap::default(),
             open_defs: FxHashSet::default(),
+            never_lists: FxHashSet::default(),
             node_owners: Vec::new(),
             trees: Vec::new(),
             turns: Vec::new(),
@@ -162,6 +169,8 @@ impl<'a> Checker<'a> {
             place: Span::default(),
             is_in_doctest: false,
             piped: None,
+            doubt: None,
+            holes: Vec::new(),
             diagnostics: Vec::new(),
             conflicts: Vec::new(),
             occurrences: Vec::new(),
@@ -226,6 +235,7 @@ impl<'a> Checker<'a> {
 
     /// What can be told only when all types are known.
     fn finish(&mut self, start: Snapshot) {
+        self.report_holes(0);
         self.note_open_definitions();
         self.settle_constrained(start, GROUND, &[]);
         self.settle_deferred();

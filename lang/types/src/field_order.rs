@@ -222,7 +222,8 @@ impl Program {
             sno_budget::checkpoint();
             let (ty, slot) = self.graph.find(ty);
             if let Node::Record(fields, _) = slot.node
-                && (self.graph.fields.run(fields).iter()).any(|(label, _)| *label > Label::SND)
+                && (self.graph.fields.run(fields).iter())
+                    .any(|(label, _)| *label > Label::LAST_PLACE)
             {
                 return true;
             }

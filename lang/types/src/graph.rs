@@ -185,8 +185,9 @@ impl Graph {
         self.add(Node::Record(run, rest), level)
     }
 
-    pub fn tuple(&mut self, first: TypeId, second: TypeId) -> TypeId {
-        self.record(vec![(Label::FST, first), (Label::SND, second)], None)
+    pub fn tuple(&mut self, parts: &[TypeId]) -> TypeId {
+        let labels = Label::of_tuple(parts.len());
+        self.record(labels.zip(parts.iter().copied()).collect(), None)
     }
 
     /// All the known fields of a record, sorted by label, and what stands for the others.

@@ -6,9 +6,10 @@ use sno_syntax::ast::{self, PatternKind};
 
 use crate::Program;
 use crate::checker::Checker;
+use crate::coverage::matches_all;
 use crate::errors::Problem;
 use crate::graph::Node;
-use crate::typed::{BinaryOp, Expr, ExprKind, LocalId, Pattern, Qualifier, Statement, TypeId};
+use crate::typed::{Arm, BinaryOp, Expr, ExprKind, LocalId, Pattern, Qualifier, Statement, TypeId};
 
 /// The library functions that call the function they are given once, or not at all.
 const CALL_AT_MOST_ONCE: [&str; 5] = ["and_then", "fold_result", "map_err", "map_ok", "map_update"];
@@ -82,15 +83,7 @@ impl Tracker<'_> {
             ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => self
                 .usage(left)
                 .then(self.usage(right).or(Usage::default())),
-            ExprKind::Match { subjects, arms, .. } => {
-                let before = self.all(subjects);
-                before.then(
-                    arms.iter()
-                        .map(|arm| self.usage(&arm.body))
-                        .reduce(Usage::or)
-                        .unwrap_or_default(),
-                )
-            }
+            ExprKind::Match { subjects, arms, .. } => self.all(subjects).then(self.arms(arms)),
             ExprKind::Lambda(function) => self.usage(&function.body),
             ExprKind::Apply(head, args) if self.counts_calls => self.call(head, args),
             ExprKind::Block(statements, last) => {
@@ -114,6 +107,23 @@ impl Tracker<'_> {
                 usage
             }
         }
+    }
+
+    /// A guard that fails has run before whichever later arm is taken.
+    fn arms(&mut self, arms: &[Arm]) -> Usage {
+        let mut later: Option<Usage> = None;
+        for arm in arms.iter().rev() {
+            let or_later = |usage: Usage| later.map_or(usage, |later| usage.or(later));
+            let mut usage = or_later(self.usage(&arm.body));
+            if let Some(guard) = &arm.guard {
+                usage = self.usage(guard).then(usage);
+                if !arm.patterns.iter().all(matches_all) {
+                    usage = or_later(usage);
+                }
+            }
+            later = Some(usage);
+        }
+        later.unwrap_or_default()
     }
 
     fn is_closure(&self, expr: &Expr) -> bool {

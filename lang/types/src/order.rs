@@ -1,6 +1,7 @@
 //! Finds which definitions mention which, and so the order in which to infer them.
 
 use rustc_hash::FxHashMap;
+use sno_syntax::Span;
 use sno_syntax::ast::{self, ExprKind, PatternKind, Qualifier, Stmt, StringPart};
 
 use crate::env::Env;
@@ -12,6 +13,8 @@ pub(crate) struct Mention {
     pub def: DefId,
     /// It is inside a function, so it need not be evaluated when the definition is.
     pub is_delayed: bool,
+    /// It is the `x` of `${n:x}`, which names the definition only if that is a list.
+    pub may_be_format: bool,
 }
 
 pub(crate) struct Mentions<'s, 'a> {
@@ -19,6 +22,8 @@ pub(crate) struct Mentions<'s, 'a> {
     scope: ScopeId,
     locals: Env<'a, ()>,
     is_delayed: bool,
+    /// The format that ends the string part being read.
+    format: Option<Span>,
     found: Vec<Mention>,
 }
 
@@ -29,6 +34,7 @@ impl<'s, 'a> Mentions<'s, 'a> {
             scope: ScopeId::default(),
             locals: Env::default(),
             is_delayed: false,
+            format: None,
             found: Vec::new(),
         }
     }
@@ -78,22 +84,37 @@ impl<'s, 'a> Mentions<'s, 'a> {
             PatternKind::Error(names) => names
                 .iter()
                 .for_each(|name| self.locals.bind(&name.name, name.span, ())),
-            PatternKind::Constructor { args: parts, .. } | PatternKind::List(parts) => {
-                parts.iter().for_each(|part| self.bind(part))
-            }
-            PatternKind::Cons { head: a, tail: b } | PatternKind::Tuple(a, b) => {
+            PatternKind::Constructor { args: parts, .. }
+            | PatternKind::List(parts)
+            | PatternKind::Tuple(parts)
+            | PatternKind::Alternatives(parts) => parts.iter().for_each(|part| self.bind(part)),
+            PatternKind::Cons { head: a, tail: b } => {
                 [a, b].into_iter().for_each(|part| self.bind(part))
             }
             PatternKind::Record(fields) => fields.iter().for_each(|field| self.bind(&field.value)),
         }
     }
 
-    fn note(&mut self, value: Option<Value>) {
+    fn note(&mut self, value: Option<Value>, span: Span) {
         if let Some(Value::Def(def)) = value {
+            let may_be_format = self.format.is_some_and(|format| format.end == span.end);
             self.found.push(Mention {
                 def,
                 is_delayed: self.is_delayed,
+                may_be_format,
             });
+        }
+    }
+
+    fn string_part(&mut self, part: &'a StringPart) {
+        match part {
+            StringPart::Text(_) => {}
+            StringPart::Expr(value) => self.expr(value),
+            StringPart::Formatted(part) => {
+                let outer = self.format.replace(part.span);
+                self.expr(&part.value);
+                self.format = outer;
+            }
         }
     }
 
@@ -104,23 +125,21 @@ impl<'s, 'a> Mentions<'s, 'a> {
             ExprKind::Literal(_)
             | ExprKind::Constructor(_)
             | ExprKind::Operator(_)
+            | ExprKind::Hole
             | ExprKind::Error => {}
             ExprKind::Var(name) if self.locals.get(&name.name).is_some() => {}
-            ExprKind::Var(name) => self.note(self.scopes.find(self.scope, VALUES, &name.name)),
+            ExprKind::Var(name) => {
+                self.note(self.scopes.find(self.scope, VALUES, &name.name), name.span)
+            }
             ExprKind::Qualified { module, name } => {
                 let module = self.scopes.find(self.scope, MODULES, &module.name);
                 self.note(
                     module
                         .and_then(|module| self.scopes[module].own.values.get(&name.name).copied()),
+                    name.span,
                 );
             }
-            ExprKind::Interpolation(parts) => {
-                for part in parts {
-                    if let StringPart::Expr(part) = part {
-                        self.expr(part);
-                    }
-                }
-            }
+            ExprKind::Interpolation(parts) => parts.iter().for_each(|part| self.string_part(part)),
             ExprKind::Apply { function, args } => [&**function]
                 .into_iter()
                 .chain(args)
@@ -128,13 +147,13 @@ impl<'s, 'a> Mentions<'s, 'a> {
             ExprKind::Binary {
                 left: a, right: b, ..
             }
-            | ExprKind::Range { from: a, to: b }
-            | ExprKind::Tuple(a, b) => {
+            | ExprKind::Range { from: a, to: b } => {
                 [a, b].into_iter().for_each(|part| self.expr(part));
             }
             ExprKind::Negate(inner)
             | ExprKind::Scope(inner)
             | ExprKind::Await(inner)
+            | ExprKind::Annotated { value: inner, .. }
             | ExprKind::Field { record: inner, .. } => self.expr(inner),
             ExprKind::Spawn(call) => self.under(&[], true, call),
             ExprKind::If { test, yes, no } => {
@@ -143,7 +162,9 @@ impl<'s, 'a> Mentions<'s, 'a> {
             ExprKind::Case { subject, arms } => {
                 self.expr(subject);
                 for arm in arms {
-                    self.under(std::slice::from_ref(&arm.pattern), false, &arm.body);
+                    self.bind(&arm.pattern);
+                    arm.parts().for_each(|part| self.expr(part));
+                    self.locals.close(mark);
                 }
             }
             ExprKind::Lambda { params, body } => self.under(params, true, body),
@@ -151,7 +172,9 @@ impl<'s, 'a> Mentions<'s, 'a> {
                 stmts.iter().for_each(|statement| self.statement(statement));
                 self.expr(value);
             }
-            ExprKind::List(items) => items.iter().for_each(|item| self.expr(item)),
+            ExprKind::List(items) | ExprKind::Tuple(items) => {
+                items.iter().for_each(|item| self.expr(item))
+            }
             ExprKind::Comprehension {
                 element,
                 qualifiers,

@@ -189,7 +189,7 @@ impl<'p> Printer<'p> {
     fn record(&mut self, mut fields: Vec<(Label, TypeId)>, rest: Option<TypeId>) {
         self.fields += fields.len();
         self.orders.sort(&mut fields, |(label, _)| *label);
-        let is_tuple = rest.is_none() && matches!(fields[..], [(Label::FST, _), (Label::SND, _)]);
+        let is_tuple = rest.is_none() && Label::is_tuple(fields.iter().map(|(label, _)| *label));
         self.text.push(if is_tuple { '(' } else { '{' });
         for (position, (label, ty)) in fields.into_iter().enumerate() {
             if self.is_full() {

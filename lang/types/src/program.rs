@@ -60,6 +60,9 @@ impl Program {
         for name in ["fst", "snd"] {
             program.intern(&Name::new_static(name));
         }
+        for place in 1..=sno_syntax::MAX_TUPLE {
+            program.intern(&Name::new(place.to_string()));
+        }
         program
     }
 
@@ -209,6 +212,10 @@ impl Program {
 
     pub fn is_library_data(&self, id: DataId) -> bool {
         self.data.is_shared(id.0)
+    }
+
+    pub fn is_big_int(&self, id: DataId) -> bool {
+        self.is_library_data(id) && &*self.data(id).name == "BigInt"
     }
 
     pub fn is_library_span(&self, span: Span) -> bool {

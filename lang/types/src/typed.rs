@@ -4,7 +4,8 @@
 //! arguments: a reader finds them by matching a definition's type against the type of its use.
 //! The library's ids are the same in every program, and lower than all of the program's own.
 
-use sno_syntax::Span;
+use sno_syntax::ast::Format;
+use sno_syntax::{MAX_TUPLE, Span};
 use std::sync::Arc;
 
 macro_rules! ids {
@@ -33,6 +34,26 @@ ids! {
 impl Label {
     pub const FST: Label = Label(0);
     pub const SND: Label = Label(1);
+    /// The labels after `SND`, up to this one, are the places in a tuple of three or more. No
+    /// program can write them, and they sort from the left.
+    pub(crate) const LAST_PLACE: Label = Label(Label::SND.0 + MAX_TUPLE as u32);
+
+    /// The labels of a tuple of this size, from the left.
+    pub fn of_tuple(size: usize) -> impl Iterator<Item = Label> {
+        let first = if size == 2 { 0 } else { Label::SND.0 + 1 };
+        (first..).take(size).map(Label)
+    }
+
+    /// Whether a record with just these labels, in sorted order, is a tuple. A pair is one too.
+    pub fn is_tuple(labels: impl ExactSizeIterator<Item = Label>) -> bool {
+        let size = labels.len();
+        (2..=MAX_TUPLE).contains(&size) && labels.eq(Label::of_tuple(size))
+    }
+
+    /// Whether it belongs to a tuple of three or more.
+    pub(crate) fn is_place(self) -> bool {
+        Label::SND < self && self <= Label::LAST_PLACE
+    }
 }
 
 /// One level of a type, with solved variables followed.
@@ -177,6 +198,8 @@ pub enum ExprKind {
     Literal(Literal),
     /// Each part is shown, and the results are joined.
     Interpolate(Vec<Expr>),
+    /// The text of a value in a format that fits its type.
+    Format(Box<Expr>, Box<Format>),
     Local(LocalId),
     Def(DefId),
     /// A trait's method, by its position in the trait.
@@ -240,6 +263,8 @@ pub enum BinaryOp {
 #[derive(Clone, Debug)]
 pub struct Arm {
     pub patterns: Vec<Pattern>,
+    /// Evaluated once the patterns match. If it is false, the next arm is tried.
+    pub guard: Option<Box<Expr>>,
     pub body: Expr,
 }
 
@@ -276,6 +301,26 @@ pub enum Pattern {
         rest: Option<Box<Pattern>>,
     },
     Record(Vec<(Label, Pattern)>),
+    Alternatives(Box<Alternatives>),
+}
+
+/// `p | q`. The first that matches gives the names their values.
+#[derive(Clone, Debug)]
+pub struct Alternatives {
+    pub names: Vec<(LocalId, TypeId)>,
+    /// Each pattern, with the local of its own that stands for each of the names.
+    pub options: Vec<(Pattern, Vec<LocalId>)>,
+}
+
+impl Arm {
+    /// An arm without a guard.
+    pub(crate) fn plain(patterns: Vec<Pattern>, body: Expr) -> Arm {
+        Arm {
+            patterns,
+            guard: None,
+            body,
+        }
+    }
 }
 
 impl Def {
@@ -319,12 +364,17 @@ impl Expr {
             ExprKind::Binary(_, a, b) | ExprKind::Range(a, b) => {
                 [&**a, b].into_iter().for_each(visit)
             }
-            ExprKind::Negate(inner) | ExprKind::Field(inner, _) => visit(inner),
+            ExprKind::Negate(inner) | ExprKind::Field(inner, _) | ExprKind::Format(inner, _) => {
+                visit(inner)
+            }
             ExprKind::If(test, yes, no) => [&**test, yes, no].into_iter().for_each(visit),
             ExprKind::Match { subjects, arms, .. } => {
                 subjects
                     .iter()
-                    .chain(arms.iter().map(|arm| &arm.body))
+                    .chain(
+                        arms.iter()
+                            .flat_map(|arm| arm.guard.as_deref().into_iter().chain([&arm.body])),
+                    )
                     .for_each(visit);
             }
             ExprKind::Block(statements, last) => {

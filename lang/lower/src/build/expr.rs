@@ -60,6 +60,7 @@ impl<'a> Builder<'_, 'a> {
         match &expr.kind {
             ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Interpolate(parts) => self.interpolate(parts),
+            ExprKind::Format(value, format) => self.format(value, format),
             ExprKind::Local(local) => match self.env[local] {
                 Binding::Value(value) => value.atom,
                 Binding::Function(_) => self.call(expr),

@@ -1,16 +1,25 @@
 //! Matching several arms, as a backtracking automaton. Each arm's body is written once, so the
 //! code grows in step with the source.
 
+use super::local::Binding;
 use super::pattern::{Head, Pat};
 use super::{Builder, Dest, Value};
-use crate::mir::{Arm, Atom, Case, Exit};
-use sno_types::{Expr, ExprKind, Literal};
+use crate::mir::{Arm, Atom, Case, Exit, Label, Step};
+use sno_types::{Alternatives, Expr, ExprKind, Literal, LocalId};
 use std::collections::{BTreeMap, VecDeque};
 
 /// An arm, with what is left to match of each subject.
 struct Row<'a> {
     pats: Vec<Pat<'a>>,
-    body: &'a Expr,
+    outcome: Outcome<'a>,
+}
+
+/// What happens once a row has matched.
+#[derive(Clone, Copy)]
+enum Outcome<'a> {
+    Arm(&'a sno_types::Arm),
+    /// The row is one of several alternatives, and passes what it bound to the place where they meet.
+    Meet(Label, &'a [LocalId]),
 }
 
 /// Rows that agree on one subject, with the patterns of its fields in its place.
@@ -32,7 +41,7 @@ impl<'a> Builder<'_, 'a> {
             .iter()
             .map(|arm| Row {
                 pats: arm.patterns.iter().map(Pat::Whole).collect(),
-                body: &arm.body,
+                outcome: Outcome::Arm(arm),
             })
             .collect();
         if *exhaustive {
@@ -68,8 +77,32 @@ impl<'a> Builder<'_, 'a> {
                         self.name(local, *subject);
                     }
                 }
-                return self.finish(first.body, dest);
+                let arm = match first.outcome {
+                    Outcome::Arm(arm) => arm,
+                    Outcome::Meet(label, locals) => return self.meet(label, locals),
+                };
+                let Some(guard) = &arm.guard else {
+                    return self.finish(&arm.body, dest);
+                };
+                self.attempt(|b, next| {
+                    b.conditional(guard, |b| b.finish(&arm.body, dest), |_| next)
+                });
+                rows.pop_front();
+                continue;
             };
+            if let Head::Alternatives(either) = self.head(first.pats[column], subjects[column].ty) {
+                let mut row = rows.pop_front().expect("it was just seen");
+                row.pats[column] = Pat::Any;
+                let alone = |b: &mut Self, next: Exit| {
+                    b.alternatives(either, subjects[column], &|_| next.clone());
+                    b.rows(subjects, VecDeque::from([row]), dest, &next)
+                };
+                if rows.is_empty() {
+                    return alone(self, fall.clone());
+                }
+                self.attempt(alone);
+                continue;
+            }
             let (asked, groups) = self.take_groups(&mut rows, subjects[column], column);
             if rows.is_empty() {
                 return self.switch(subjects, column, asked, groups, dest, fall);
@@ -77,6 +110,46 @@ impl<'a> Builder<'_, 'a> {
             self.attempt(|b, next| b.switch(subjects, column, asked, groups, dest, &next));
         }
         fall.clone()
+    }
+
+    /// Binds the names of the first alternative that matches and goes on, or leaves through
+    /// `mismatch`. What follows is written once, however many there are.
+    pub(super) fn alternatives(
+        &mut self,
+        either: &'a Alternatives,
+        subject: Value,
+        mismatch: &dyn Fn(&mut Self) -> Exit,
+    ) {
+        let label = self.frame.label();
+        let rows = either.options.iter().map(|(pattern, locals)| Row {
+            pats: vec![Pat::Whole(pattern)],
+            outcome: Outcome::Meet(label, locals),
+        });
+        let body = self.block(|b| {
+            b.attempt(|b, none| b.rows(&[subject], rows.collect(), Dest::Jump(label), &none));
+            mismatch(b)
+        });
+        let mut params = Vec::with_capacity(either.names.len());
+        for &(local, ty) in &either.names {
+            let ty = self.ty(ty);
+            let param = self.frame.var(self.cx.repr(ty));
+            params.push(param);
+            let atom = Atom::Var(param);
+            self.name(Some(local), Value { atom, ty });
+        }
+        self.steps.push(Step::Join {
+            label,
+            params,
+            body,
+        });
+    }
+
+    fn meet(&self, label: Label, locals: &[LocalId]) -> Exit {
+        let values = locals.iter().map(|local| match self.env.get(local) {
+            Some(Binding::Value(value)) => value.atom,
+            _ => unreachable!("the row has bound each of its names"),
+        });
+        Exit::Jump(label, values.collect())
     }
 
     /// Takes the leading rows that one test of the subject can tell apart.

@@ -12,6 +12,7 @@ mod contract;
 mod definition;
 mod export;
 mod expr;
+mod format;
 mod fusion;
 mod harmless;
 mod host;

@@ -6,7 +6,7 @@ use crate::layout::{CONS, NIL};
 use crate::mir::{Arm, Atom, Case, Exit, Ty};
 use sno_std::host::Failure;
 use sno_syntax::Span;
-use sno_types::{Literal, LocalId, Pattern};
+use sno_types::{Alternatives, Literal, LocalId, Pattern};
 
 /// A pattern, or what is left of a list pattern after some elements.
 #[derive(Clone, Copy)]
@@ -24,6 +24,7 @@ pub(super) enum Head<'a> {
     /// A Float or a String, which take a comparison each.
     Equal(&'a Literal),
     Variant(u32, Vec<Pat<'a>>),
+    Alternatives(&'a Alternatives),
 }
 
 impl<'a> Builder<'_, 'a> {
@@ -48,6 +49,7 @@ impl<'a> Builder<'_, 'a> {
                 Head::Variant(*index, fields.iter().map(Pat::Whole).collect())
             }
             Pattern::List { items, rest } => self.head(Pat::Elements(items, rest.as_deref()), ty),
+            Pattern::Alternatives(either) => Head::Alternatives(either),
             Pattern::Record(written) => {
                 let mut fields = vec![Pat::Any; self.cx.variant(ty, 0).fields.len()];
                 for (label, field) in written {
@@ -87,6 +89,7 @@ impl<'a> Builder<'_, 'a> {
                     let equal = self.equals_literal(subject, literal);
                     self.insist(equal, Case::Int(1), mismatch);
                 }
+                Head::Alternatives(either) => self.alternatives(either, subject, mismatch),
                 Head::Variant(index, fields) => {
                     let variant = self.cx.variant(subject.ty, index);
                     if self.cx.variant_count(subject.ty) > 1 {

@@ -7,7 +7,7 @@ use crate::layout::{CONS, NIL, Variant};
 use crate::mir::{Arm, Atom, Exit, Func, Op, Origin, Repr, Ty};
 use crate::mono::Type;
 use sno_std::table::LibraryFn;
-use sno_types::{DefId, Expr};
+use sno_types::{DefId, Expr, Label};
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn show(&mut self, value: Value, overridable: bool) -> Atom {
@@ -20,6 +20,10 @@ impl<'a> Builder<'_, 'a> {
         parts.iter().fold(empty, |text, part| match &part.kind {
             sno_types::ExprKind::Literal(sno_types::Literal::String(written)) => {
                 self.append_text(text, written)
+            }
+            sno_types::ExprKind::Format(..) => {
+                let formatted = self.atom(part);
+                self.append(text, formatted)
             }
             _ => self.append_shown_expr(text, part),
         })
@@ -163,6 +167,20 @@ fn appender<'a>(
 pub fn value(cx: &mut Context<'_>, ty: Ty) -> Func {
     let program = cx.program;
     appender(cx, ty, |b, text, value| match b.cx.types.get(ty).clone() {
+        // A pair shows as the record that it is.
+        Type::Record(fields)
+            if fields.len() > 2 && Label::is_tuple(fields.iter().map(|(label, _)| *label)) =>
+        {
+            let variant = b.cx.variant(ty, 0);
+            let mut text = text;
+            for position in 0..fields.len() as u32 {
+                text = b.append_text(text, if position == 0 { "(" } else { ", " });
+                let part = b.project(value.atom, &variant, position);
+                text = b.append_shown(text, part, true);
+            }
+            let text = b.append_text(text, ")");
+            b.deliver(text, Dest::Return)
+        }
         Type::Record(fields) => {
             let variant = b.cx.variant(ty, 0);
             let (mut text, mut before) = (text, "{");

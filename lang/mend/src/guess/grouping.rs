@@ -23,12 +23,9 @@ pub(super) fn guesses(tree: &Tree, node: usize) -> Guesses {
     match &tree.nodes[node].expr.kind {
         ExprKind::Apply { function, args } => {
             for arg in args {
-                if let ExprKind::Tuple(first, second) = &arg.kind {
-                    let parts = format!(
-                        "{} {}",
-                        tree.code(first).at(ATOM),
-                        tree.code(second).at(ATOM)
-                    );
+                if let ExprKind::Tuple(parts) = &arg.kind {
+                    let parts = parts.iter().map(|part| tree.code(part).at(ATOM));
+                    let parts = parts.collect::<Vec<_>>().join(" ");
                     let gap = if tree.text[..arg.span.start as usize].ends_with(' ') {
                         ""
                     } else {

@@ -106,7 +106,7 @@ fn is_converted_already(function: &str, types: Types) -> bool {
 /// Whether some pair's second part is a pair, as an earlier fix writes a triple.
 fn nests_pairs(tree: &Tree) -> bool {
     tree.nodes.iter().any(|node| {
-        matches!(&node.expr.kind, ExprKind::Tuple(_, second) if matches!(second.kind, ExprKind::Tuple(..)))
+        matches!(&node.expr.kind, ExprKind::Tuple(parts) if matches!(parts[1].kind, ExprKind::Tuple(..)))
     })
 }
 

@@ -102,6 +102,14 @@ pub(super) const EXAMPLES: &[(Code, Example)] = &[
         ),
     ),
     (
+        TypedHole,
+        check(
+            "greet : String -> String\ngreet name = \"Hello, \" ++ _",
+            "greet : String -> String\ngreet name = \"Hello, \" ++ name",
+            &["String", "name"],
+        ),
+    ),
+    (
         InfiniteType,
         check("twice xs = xs : xs", "twice xs = xs ++ xs", &["xs"]),
     ),

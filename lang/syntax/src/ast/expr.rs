@@ -1,6 +1,6 @@
 //! Expressions and blocks.
 
-use super::{Field, Function, Ident, Literal, Name, Pattern, Signature};
+use super::{Field, Format, Function, Ident, Literal, Name, Pattern, Signature, Type};
 use crate::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,8 +66,18 @@ pub enum ExprKind {
         element: Box<Expr>,
         qualifiers: Vec<Qualifier>,
     },
-    /// `(a, b)`, the record `{fst = a, snd = b}`.
-    Tuple(Box<Expr>, Box<Expr>),
+    /// `(a, b)`, which is the record `{fst = a, snd = b}`, or a longer one.
+    Tuple(Vec<Expr>),
+    /// `(value : ty)`
+    Annotated {
+        value: Box<Expr>,
+        ty: Box<Type>,
+        /// The `:`, if only names can tell it from a cons. `value` is then the whole text, read
+        /// as that cons.
+        cons: Option<Span>,
+    },
+    /// `_`
+    Hole,
     Record(Vec<Field<Expr>>),
     /// `{...base, x = 5}`
     Update {
@@ -90,31 +100,25 @@ impl Expr {
     /// The expressions directly inside this one, in the order in which they could run.
     pub fn parts(&self) -> Vec<&Expr> {
         match &self.kind {
-            ExprKind::Interpolation(parts) => {
-                let shown = parts.iter().filter_map(|part| match part {
-                    StringPart::Expr(shown) => Some(shown),
-                    StringPart::Text(_) => None,
-                });
-                shown.collect()
-            }
+            ExprKind::Interpolation(parts) => parts.iter().filter_map(StringPart::value).collect(),
             ExprKind::Apply { function, args } => [&**function].into_iter().chain(args).collect(),
             ExprKind::Binary {
                 left: a, right: b, ..
             }
-            | ExprKind::Range { from: a, to: b }
-            | ExprKind::Tuple(a, b) => vec![a, b],
+            | ExprKind::Range { from: a, to: b } => vec![a, b],
             ExprKind::Negate(only)
             | ExprKind::Scope(only)
             | ExprKind::Spawn(only)
             | ExprKind::Await(only)
+            | ExprKind::Annotated { value: only, .. }
             | ExprKind::Field { record: only, .. }
             | ExprKind::Lambda { body: only, .. } => vec![only],
             ExprKind::If { test, yes, no } => vec![test, yes, no],
             ExprKind::Case { subject, arms } => [&**subject]
                 .into_iter()
-                .chain(arms.iter().map(|arm| &arm.body))
+                .chain(arms.iter().flat_map(Arm::parts))
                 .collect(),
-            ExprKind::List(items) => items.iter().collect(),
+            ExprKind::List(items) | ExprKind::Tuple(items) => items.iter().collect(),
             ExprKind::Record(fields) => fields.iter().map(|field| &field.value).collect(),
             ExprKind::Update { base, fields } => [&**base]
                 .into_iter()
@@ -149,13 +153,44 @@ impl Expr {
 pub enum StringPart {
     Text(Name),
     Expr(Expr),
+    Formatted(Box<Formatted>),
 }
 
-/// `pattern -> body` in a `case`.
+impl StringPart {
+    pub fn value(&self) -> Option<&Expr> {
+        match self {
+            StringPart::Text(_) => None,
+            StringPart::Expr(value) => Some(value),
+            StringPart::Formatted(part) => Some(&part.value),
+        }
+    }
+}
+
+/// `${value:format}`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formatted {
+    pub value: Expr,
+    pub format: Format,
+    /// The format, without its `:`.
+    pub span: Span,
+    /// The `:`, if the format is also a name, as in `${n:x}`. `value` is then the whole text, read
+    /// as a cons.
+    pub cons: Option<Span>,
+}
+
+/// `pattern -> body` or `pattern when guard -> body`, in a `case`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arm {
     pub pattern: Pattern,
+    pub guard: Option<Expr>,
     pub body: Expr,
+}
+
+impl Arm {
+    /// The guard, and then the body.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        self.guard.iter().chain([&self.body])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

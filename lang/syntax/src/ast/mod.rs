@@ -5,11 +5,13 @@
 
 mod decl;
 mod expr;
+mod format;
 mod pattern;
 mod types;
 
 pub use decl::*;
 pub use expr::*;
+pub use format::*;
 pub use pattern::*;
 pub use types::*;
 

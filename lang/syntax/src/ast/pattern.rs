@@ -25,7 +25,9 @@ pub enum PatternKind {
         head: Box<Pattern>,
         tail: Box<Pattern>,
     },
-    Tuple(Box<Pattern>, Box<Pattern>),
+    Tuple(Vec<Pattern>),
+    /// `p | q`, with at least two.
+    Alternatives(Vec<Pattern>),
     Record(Vec<Field<Pattern>>),
     /// Matches anything. It binds the names that the unreadable text seemed to hold, at any type.
     Error(Vec<Ident>),

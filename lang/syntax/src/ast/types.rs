@@ -20,7 +20,7 @@ pub enum TypeKind {
     Unit,
     /// `[a]`: the built-in list, even where a program defines its own `List`.
     List(Box<Type>),
-    Tuple(Box<Type>, Box<Type>),
+    Tuple(Vec<Type>),
     /// `{x : Int}`, or with `rest`, `{x : Int | r}`: any record that has those fields.
     Record {
         fields: Vec<Field<Type>>,
@@ -49,4 +49,23 @@ pub struct Signature {
     pub constraints: Vec<Constraint>,
     /// From the name to the end of the type and its constraints.
     pub span: Span,
+}
+
+impl Type {
+    /// The types directly inside this one.
+    pub fn parts(&self) -> Vec<&Type> {
+        match &self.kind {
+            TypeKind::Var(_) | TypeKind::Unit | TypeKind::Error => Vec::new(),
+            TypeKind::Named { args: parts, .. } | TypeKind::Tuple(parts) => parts.iter().collect(),
+            TypeKind::List(item) => vec![item],
+            TypeKind::Record { fields, .. } => fields.iter().map(|field| &field.value).collect(),
+            TypeKind::Function { param, result, .. } => vec![param, result],
+        }
+    }
+
+    /// Whether this type, or one at any depth inside it, is as wanted.
+    pub fn any(&self, is_wanted: &impl Fn(&TypeKind) -> bool) -> bool {
+        sno_budget::checkpoint();
+        is_wanted(&self.kind) || self.parts().into_iter().any(|part| part.any(is_wanted))
+    }
 }

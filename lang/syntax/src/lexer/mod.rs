@@ -2,7 +2,9 @@
 
 mod comments;
 mod fences;
+mod formats;
 mod pairs;
+mod raw_strings;
 mod strings;
 mod symbols;
 
@@ -12,6 +14,8 @@ use crate::errors::Errors;
 use crate::token::{Comment, Kind, Token};
 use crate::{Code, Diagnostic, FileId, Span};
 
+pub use raw_strings::RAW_QUOTES;
+pub(crate) use raw_strings::raw_text;
 pub(crate) use strings::unescape;
 
 /// The tokens of a text, ending in [`Kind::End`], and its comments.
@@ -44,6 +48,7 @@ pub(crate) fn lex(file: FileId, text: &str, range: Range<usize>) -> Lexed {
         measured: (range.start, 0),
         indent: 0,
         starts_line: true,
+        open_brackets: 0,
         interpolations: Vec::new(),
         fences: Vec::new(),
         slashes: None,
@@ -72,6 +77,7 @@ struct Lexer<'a> {
     indent: u32,
     /// No token has been seen on this line.
     starts_line: bool,
+    open_brackets: u32,
     interpolations: Vec<strings::Interpolation>,
     /// The lines that hold a Markdown fence.
     fences: Vec<Range<usize>>,
@@ -96,6 +102,7 @@ impl<'a> Lexer<'a> {
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.name(),
                 b'0'..=b'9' => self.number(),
                 b'"' => self.string(),
+                b':' if self.format() => {}
                 b'\'' => self.single_quoted(),
                 b'{' | b'}' if !self.rest().starts_with("{-") => self.brace(byte),
                 _ if self.comment() => {}
@@ -153,6 +160,13 @@ impl<'a> Lexer<'a> {
         } else {
             self.column(start)
         };
+        match kind {
+            Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => self.open_brackets += 1,
+            Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => {
+                self.open_brackets = self.open_brackets.saturating_sub(1);
+            }
+            _ => self.note_in_interpolation(kind),
+        }
         self.tokens.push(Token {
             kind,
             start: start as u32,
@@ -272,7 +286,7 @@ fn tab_width(text: &str) -> u32 {
         return 1;
     }
     let leading_spaces = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let code = text.lines().filter(|line| !line.trim().is_empty());
+    let code = raw_strings::lines_outside(text).filter(|line| !line.trim().is_empty());
     match code.map(leading_spaces).max() {
         None | Some(0) => 2,
         Some(6) => 8,

@@ -3,7 +3,8 @@
 
 use std::borrow::Cow;
 
-use super::{Lexer, is_name_char};
+use super::formats::Awaited;
+use super::{Lexer, RAW_QUOTES, is_name_char};
 use crate::token::Kind;
 use crate::{Code, Diagnostic, Fix};
 
@@ -12,13 +13,16 @@ pub(super) struct Interpolation {
     /// The index of the string's first token.
     first_token: usize,
     open_braces: u32,
+    /// How many brackets were open at the `${`.
+    pub outer_brackets: u32,
+    /// What the conditionals and lambdas directly inside it still lack, the innermost last.
+    pub awaited: Vec<Awaited>,
 }
 
 impl Lexer<'_> {
     pub(super) fn string(&mut self) {
-        let is_docstring = self.starts_line && self.rest().starts_with(r#"""""#);
-        if is_docstring && self.foreign_block_comment(r#"""""#, r#"""""#) {
-            return;
+        if self.rest().starts_with(RAW_QUOTES) {
+            return self.raw_string();
         }
         self.string_piece(self.tokens.len(), Kind::Str, Kind::StrOpen);
     }
@@ -62,6 +66,8 @@ impl Lexer<'_> {
                     self.interpolations.push(Interpolation {
                         first_token,
                         open_braces: 0,
+                        outer_brackets: self.open_brackets,
+                        awaited: Vec::new(),
                     });
                     return self.push(open, start);
                 }

@@ -5,7 +5,7 @@ use super::{Failed, Parse, Parser};
 use crate::ast::{Expr, ExprKind, Field, Ident, Literal, Qualifier};
 use crate::errors::excerpt;
 use crate::token::{Kind, Token, binding_sign};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, MAX_TUPLE};
 
 impl Parser<'_> {
     /// An argument or a list element: an atom and its fields, perhaps under a sign.
@@ -62,7 +62,7 @@ impl Parser<'_> {
         if self.kind() == Kind::Lower || self.kind().is_reserved() {
             return Ok(self.take_ident());
         }
-        Err(self.expected("a field name", "Field names start in lower case, as in `{x = 1}` and `point.x`. A pair has `fst` and `snd`."))
+        Err(self.expected("a field name", "Field names start in lower case, as in `{x = 1}` and `point.x`. A pair has `fst` and `snd`, and a longer tuple is taken apart by a pattern: `(a, b, c) = value`."))
     }
 
     fn atom(&mut self) -> Parse<Expr> {
@@ -80,13 +80,8 @@ impl Parser<'_> {
                 self.bracketed(Self::scope)?
             }
             Kind::Underscore => {
-                let hint = "`_` ignores a value in a pattern, and cannot be read. Give the value a name, as in `\\x -> x + 1`.";
-                return Err(self.fail(Diagnostic::error(
-                    Code::ExpectedExpression,
-                    self.span(),
-                    "`_` is not a value",
-                    hint,
-                )));
+                self.bump();
+                ExprKind::Hole
             }
             _ => return Err(self.expected_expression()),
         };
@@ -148,7 +143,7 @@ impl Parser<'_> {
         self.kind().closes() || self.peek() == Kind::End
     }
 
-    fn parenthesized(&mut self, _open: Token) -> Parse<ExprKind> {
+    fn parenthesized(&mut self, open: Token) -> Parse<ExprKind> {
         match (self.kind(), self.ahead(1).kind) {
             (Kind::CloseParen, _) => return Ok(ExprKind::Literal(Literal::Unit)),
             (Kind::Op(op), Kind::CloseParen) => {
@@ -157,26 +152,29 @@ impl Parser<'_> {
             }
             _ => {}
         }
-        let first = self.expr()?;
-        if !self.eat(Kind::Comma) {
+        let first = self.annotated(open)?;
+        if self.peek() != Kind::Comma {
             return Ok(first.kind);
         }
-        let second = self.expr()?;
-        self.end_of_pair()?;
-        Ok(ExprKind::Tuple(Box::new(first), Box::new(second)))
+        self.tuple(first, Self::expr).map(ExprKind::Tuple)
     }
 
-    pub(super) fn end_of_pair(&mut self) -> Parse<()> {
-        if self.peek() != Kind::Comma {
-            return Ok(());
+    /// The parts of a tuple, from the comma after its first.
+    pub(super) fn tuple<T>(&mut self, first: T, part: fn(&mut Self) -> Parse<T>) -> Parse<Vec<T>> {
+        let mut parts = vec![first];
+        while self.peek() == Kind::Comma {
+            if parts.len() == MAX_TUPLE {
+                return Err(self.fail(Diagnostic::error(
+                    Code::UnexpectedToken,
+                    self.span(),
+                    format!("A tuple holds at most {MAX_TUPLE} values"),
+                    "Use a record such as `{x = 1, y = 2}`, or a list if the values have one type.",
+                )));
+            }
+            self.bump();
+            parts.push(part(self)?);
         }
-        let hint = "Use a record such as `{x = 1, y = 2, z = 3}`, or nest pairs: `(a, (b, c))`.";
-        Err(self.fail(Diagnostic::error(
-            Code::UnexpectedToken,
-            self.span(),
-            "A tuple holds exactly two values",
-            hint,
-        )))
+        Ok(parts)
     }
 
     /// The first `..`, `|` or `,` that stands directly in the current square brackets.

@@ -3,7 +3,7 @@
 use super::block::Branch;
 use super::layout::Layout;
 use super::{Failed, Parse, Parser};
-use crate::ast::{Arm, BinaryOp, Expr, ExprKind};
+use crate::ast::{Arm, BinaryOp, Expr, ExprKind, PatternKind};
 use crate::errors::excerpt;
 use crate::token::{Kind, Token};
 use crate::{Code, Diagnostic, Fix, Span};
@@ -45,6 +45,9 @@ impl Parser<'_> {
             let signed = (first.kind == Kind::MINUS).then_some(left.span);
             while let Some(op) = parser.operator().filter(|op| op.precedence() >= loosest) {
                 let op_span = parser.span();
+                if op == BinaryOp::Cons {
+                    parser.last_cons = Some(parser.at);
+                }
                 parser.bump();
                 parser.sink()?;
                 let right = parser.right_operand(op.precedence() + u8::from(!op.groups_right()))?;
@@ -197,7 +200,7 @@ impl Parser<'_> {
             })?;
             let spare_colon =
                 self.kind() == Kind::COLON && self.token().starts_line && !outer.awaits_colon;
-            if colon.starts_line || !spare_colon {
+            if colon.starts_line || !spare_colon || self.at_type_colon() {
                 return Ok(conditional(self.since(question), test, yes, no));
             }
             yes = self.cons_in_yes(yes, colon, no);
@@ -350,33 +353,59 @@ impl Parser<'_> {
             self.skip_item(start, column);
             Arm {
                 pattern: self.error_pattern(start, start),
+                guard: None,
                 body: self.error_expr(first),
             }
         })
     }
 
     fn arm(&mut self) -> Parse<Arm> {
-        let pattern = self.pattern()?;
-        self.expect(
-            Kind::Arrow,
-            "`->` after the pattern",
-            "Each arm of a `case` reads `pattern -> result`.",
-        )?;
+        let pattern = self.alternatives()?;
+        let guard = self.guard()?;
+        let (wanted, hint) = if guard.is_some() {
+            (
+                "`->` after the guard",
+                "An arm with a guard reads `pattern when test -> result`.",
+            )
+        } else if matches!(pattern.kind, PatternKind::Alternatives(_)) {
+            (
+                "`->` after the pattern",
+                "`|` stands between patterns. A guard reads `pattern when test -> result`.",
+            )
+        } else {
+            (
+                "`->` after the pattern",
+                "Each arm of a `case` reads `pattern -> result`.",
+            )
+        };
+        self.expect(Kind::Arrow, wanted, hint)?;
         Ok(Arm {
             pattern,
+            guard,
             body: self.branch(Branch::Own)?,
         })
     }
 
-    /// Whether the line from the next token on has the form `pattern -> ...`.
+    fn guard(&mut self) -> Parse<Option<Expr>> {
+        if !self.eat(Kind::When) {
+            return Ok(None);
+        }
+        let outer = self.layout;
+        self.layout.awaits_colon = false;
+        let test = self.right_operand(0)?;
+        self.layout = outer;
+        Ok(Some(test))
+    }
+
+    /// Whether the line from the next token on has the form `pattern -> ...` or `pattern when ...`.
     pub(super) fn at_arm(&self) -> bool {
         let mut index = self.at;
         loop {
             let token = self.tokens[index];
             match token.kind {
                 _ if token.starts_line && index > self.at => return false,
-                Kind::Arrow => return index > self.at,
-                Kind::COLON if index > self.at => {}
+                Kind::Arrow | Kind::When => return index > self.at,
+                Kind::COLON | Kind::Bar if index > self.at => {}
                 kind if kind.starts_atom() || kind == Kind::MINUS => {}
                 _ => return false,
             }

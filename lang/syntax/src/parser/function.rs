@@ -87,7 +87,11 @@ impl Parser<'_> {
             let head = parser.since(first);
             if !parser.eat(Kind::Equals) {
                 let name = &name.name;
-                let hint = format!("A definition reads `{name} x y = body`. An expression to run belongs in `main = ...`.");
+                let hint = if parser.peek() == Kind::When {
+                    format!("Only an arm takes a guard. Write `{name} x = case x of`, and under it `pattern when test -> result`.")
+                } else {
+                    format!("A definition reads `{name} x y = body`. An expression to run belongs in `main = ...`.")
+                };
                 return Err(parser.expected("a parameter or `=`", &hint));
             }
             Ok(Equation { params, body: parser.body()?, head, span: parser.since(first) })

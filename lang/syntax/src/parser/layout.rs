@@ -73,7 +73,7 @@ impl Parser<'_> {
         };
         let by_layout = token.starts_line && self.layout.margin.is_some();
         let continues = match op {
-            BinaryOp::Cons => !self.layout.awaits_colon && !by_layout,
+            BinaryOp::Cons => !self.layout.awaits_colon && !by_layout && !self.at_type_colon(),
             BinaryOp::Seq if self.layout.semicolon_separates => false,
             BinaryOp::Sub if by_layout && self.at_sign() => false,
             _ => !by_layout || token.col >= self.layout.operator_margin,
@@ -139,10 +139,10 @@ impl Parser<'_> {
     pub(super) fn at_block_end(&self) -> bool {
         let token = self.token();
         match token.kind {
-            Kind::End | Kind::StrMiddle | Kind::Of => true,
+            Kind::End | Kind::StrMiddle | Kind::Format | Kind::Of => true,
             Kind::Comma | Kind::Bar | Kind::DotDot => self.in_brackets > 0,
             Kind::When => self.in_prop,
-            Kind::COLON => self.layout.awaits_colon,
+            Kind::COLON => self.layout.awaits_colon || self.at_type_colon(),
             kind => kind.closes() && token.partner.is_some(),
         }
     }

@@ -1,13 +1,16 @@
 //! The values of literals.
 
 use super::{Parse, Parser};
-use crate::ast::{Expr, ExprKind, Literal, Name, StringPart};
+use crate::ast::{Expr, ExprKind, Format, Formatted, Literal, Name, StringPart};
 use crate::errors::excerpt;
-use crate::lexer::unescape;
+use crate::lexer::{RAW_QUOTES, raw_text, unescape};
 use crate::token::{Kind, Token};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Span};
 
 use super::layout::Layout;
+
+const FORMAT_PARTS: &str = "A format reads `[[fill]align][sign][#][0][width][,][.precision][kind]`, as in `>8`, `04` or `,.2f`. The kinds are `d b o x X e E f F g G % s`.";
+const COMPUTED_FORMAT: &str = "A format's numbers are written out, as in `>8.2f`. For computed ones, use `pad_left width text` and `fixed digits x`.";
 
 impl Parser<'_> {
     /// Takes a literal token. `negative` says that a `-` applies to it.
@@ -30,7 +33,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn string_text(&self, token: Token) -> Name {
-        Name::new(unescape(self.text_of(token), token.kind))
+        let text = self.text_of(token);
+        if text.starts_with(RAW_QUOTES) {
+            return Name::new(raw_text(text));
+        }
+        Name::new(unescape(text, token.kind))
     }
 
     fn int(&mut self, token: Token, negative: bool) -> Parse<i64> {
@@ -146,7 +153,7 @@ impl Parser<'_> {
                 if piece.kind == Kind::StrClose {
                     return Ok(parts);
                 }
-                parts.push(StringPart::Expr(parser.expr()?));
+                parts.push(parser.inserted_part()?);
                 if !matches!(parser.kind(), Kind::StrMiddle | Kind::StrClose) {
                     return Err(parser
                         .expected("`}`", "An interpolation holds one expression: `${x + 1}`."));
@@ -157,5 +164,46 @@ impl Parser<'_> {
             kind: ExprKind::Interpolation(parts),
             span: self.since(first),
         })
+    }
+
+    /// What stands between `${` and `}`.
+    fn inserted_part(&mut self) -> Parse<StringPart> {
+        let value = self.expr()?;
+        let (colon, cons) = if self.kind() == Kind::Format {
+            (self.bump(), None)
+        } else if let Some(colon) = self.cons_before_name() {
+            (colon, Some(self.span_of(colon)))
+        } else {
+            return Ok(StringPart::Expr(value));
+        };
+        let span = Span::new(self.file, colon.start + 1, self.token().start);
+        let text = self.slice(span);
+        let hint = match Format::parse(text).map(|format| (format, format.fault())) {
+            Some((format, None)) => {
+                return Ok(StringPart::Formatted(Box::new(Formatted {
+                    value,
+                    format,
+                    span,
+                    cons,
+                })));
+            }
+            _ if cons.is_some() => return Ok(StringPart::Expr(value)),
+            Some((_, Some(fault))) => fault,
+            None if text.contains('{') => COMPUTED_FORMAT.to_owned(),
+            None => FORMAT_PARTS.to_owned(),
+        };
+        let message = format!("Invalid format: {}", excerpt(text));
+        self.mend(span, message, hint, []);
+        Ok(StringPart::Expr(value))
+    }
+
+    /// The `:` of an expression that has just ended in a cons onto a name, as `n:x` does.
+    fn cons_before_name(&self) -> Option<Token> {
+        let index = self.last_cons.filter(|index| index + 2 == self.at)?;
+        let (colon, name) = (self.tokens[index], self.previous());
+        if name.kind != Kind::Lower || colon.spaced && name.spaced {
+            return None;
+        }
+        Some(colon)
     }
 }

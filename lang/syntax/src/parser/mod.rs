@@ -3,6 +3,7 @@
 //! A rule that cannot go on reports its error and returns [`Failed`]. The statement or declaration
 //! around it catches that, skips to its own end, and leaves an `Error` node.
 
+mod annotation;
 mod atom;
 mod block;
 mod cursor;
@@ -95,6 +96,10 @@ struct Parser<'a> {
     steps: usize,
     /// A conditional that took a `:` from a line less indented than its own.
     doubtful_conditional: Option<Span>,
+    /// The index of the `:` before an annotation's type, which ends the expression left of it.
+    type_colon: Option<usize>,
+    /// The index of the latest `:` that was read as cons.
+    last_cons: Option<usize>,
 }
 
 impl<'a> Parser<'a> {
@@ -123,6 +128,8 @@ impl<'a> Parser<'a> {
             in_brackets: 0,
             in_prop: false,
             doubtful_conditional: None,
+            type_colon: None,
+            last_cons: None,
         }
     }
 }

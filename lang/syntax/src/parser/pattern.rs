@@ -8,6 +8,24 @@ const FORMS: &str =
     "A pattern is `_`, a name, a literal, `(Con p q)`, `[p q]`, `(x:xs)`, `(a, b)` or `{x, y}`.";
 
 impl Parser<'_> {
+    /// One pattern, or several with `|` between them: in an arm or in brackets.
+    pub(super) fn alternatives(&mut self) -> Parse<Pattern> {
+        let start = self.token();
+        let first = self.pattern()?;
+        if !self.at_continuation(Kind::Bar) {
+            return Ok(first);
+        }
+        let mut options = vec![first];
+        while self.at_continuation(Kind::Bar) {
+            self.bump();
+            options.push(self.pattern()?);
+        }
+        Ok(Pattern {
+            kind: PatternKind::Alternatives(options),
+            span: self.since(start),
+        })
+    }
+
     /// A pattern where it needs no parentheses: in an arm, a binding or brackets.
     pub(super) fn pattern(&mut self) -> Parse<Pattern> {
         self.deeper(|parser| {
@@ -83,11 +101,9 @@ impl Parser<'_> {
         if self.kind() == Kind::CloseParen {
             return Ok(PatternKind::Literal(Literal::Unit));
         }
-        let first = self.pattern()?;
-        let kind = if self.eat(Kind::Comma) {
-            let second = self.pattern()?;
-            self.end_of_pair()?;
-            PatternKind::Tuple(Box::new(first), Box::new(second))
+        let first = self.alternatives()?;
+        let kind = if self.peek() == Kind::Comma {
+            PatternKind::Tuple(self.tuple(first, Self::alternatives)?)
         } else {
             first.kind
         };
@@ -106,7 +122,7 @@ impl Parser<'_> {
     fn record_pattern(&mut self, _open: Token) -> Parse<PatternKind> {
         let fields = self.fields(|parser, label| {
             if parser.eat(Kind::Equals) {
-                return parser.pattern();
+                return parser.alternatives();
             }
             Ok(Pattern {
                 kind: PatternKind::Var(label.clone()),

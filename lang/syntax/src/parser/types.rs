@@ -99,12 +99,10 @@ impl Parser<'_> {
             return Ok(TypeKind::Unit);
         }
         let first = self.ty()?;
-        if !self.eat(Kind::Comma) {
+        if self.peek() != Kind::Comma {
             return Ok(first.kind);
         }
-        let second = self.ty()?;
-        self.end_of_pair()?;
-        Ok(TypeKind::Tuple(Box::new(first), Box::new(second)))
+        self.tuple(first, Self::ty).map(TypeKind::Tuple)
     }
 
     fn record_type(&mut self, _open: Token) -> Parse<TypeKind> {

@@ -127,7 +127,7 @@ fn ty(it: &Type) -> String {
         TypeKind::Named { name, args } => format!("({}{})", name.name, spaced(args, ty)),
         TypeKind::Unit => "()".into(),
         TypeKind::List(element) => format!("[{}]", ty(element)),
-        TypeKind::Tuple(a, b) => format!("({}, {})", ty(a), ty(b)),
+        TypeKind::Tuple(parts) => format!("({})", join(parts, ", ", ty)),
         TypeKind::Record { fields: all, rest } => {
             format!("{{{}{}}}", fields(all, ty), spaced(rest.as_slice(), name))
         }
@@ -167,7 +167,8 @@ fn pattern(it: &Pattern) -> String {
         }
         PatternKind::List(items) => format!("[{}]", join(items, " ", pattern)),
         PatternKind::Cons { head, tail } => format!("({}:{})", pattern(head), pattern(tail)),
-        PatternKind::Tuple(a, b) => format!("({}, {})", pattern(a), pattern(b)),
+        PatternKind::Tuple(parts) => format!("({})", join(parts, ", ", pattern)),
+        PatternKind::Alternatives(options) => format!("({})", join(options, " | ", pattern)),
         PatternKind::Record(all) => format!("{{{}}}", fields(all, pattern)),
         PatternKind::Error(names) => format!("error{}", spaced(names, name)),
     }
@@ -210,6 +211,10 @@ pub fn expr(it: &Expr) -> String {
     let part = |part: &StringPart| match part {
         StringPart::Text(text) => format!("{text:?}"),
         StringPart::Expr(it) => expr(it),
+        StringPart::Formatted(it) if it.cons.is_some() => {
+            format!("(maybe-format {})", expr(&it.value))
+        }
+        StringPart::Formatted(it) => format!("(format {})", expr(&it.value)),
     };
     match &it.kind {
         ExprKind::Literal(value) => literal(value),
@@ -228,8 +233,12 @@ pub fn expr(it: &Expr) -> String {
                 "(case {}{})",
                 expr(subject),
                 spaced(arms, |arm| format!(
-                    "<{} {}>",
+                    "<{}{} {}>",
                     pattern(&arm.pattern),
+                    spaced(arm.guard.as_slice(), |guard| format!(
+                        "when {}",
+                        expr(guard)
+                    )),
                     expr(&arm.body)
                 ))
             )
@@ -250,7 +259,20 @@ pub fn expr(it: &Expr) -> String {
             expr(element),
             join(qualifiers, ", ", qualifier)
         ),
-        ExprKind::Tuple(a, b) => format!("({}, {})", expr(a), expr(b)),
+        ExprKind::Tuple(parts) => format!("({})", join(parts, ", ", expr)),
+        ExprKind::Annotated {
+            value,
+            ty: of,
+            cons,
+        } => {
+            let mark = if cons.is_some() {
+                "maybe-typed"
+            } else {
+                "typed"
+            };
+            format!("({mark} {} {})", expr(value), ty(of))
+        }
+        ExprKind::Hole => "_".into(),
         ExprKind::Record(all) => format!("{{{}}}", fields(all, expr)),
         ExprKind::Update { base, fields: all } => {
             format!("{{{} with {}}}", expr(base), fields(all, expr))

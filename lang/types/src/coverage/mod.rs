@@ -6,7 +6,8 @@ use sno_syntax::{Code, Diagnostic, Span};
 
 use crate::checker::Checker;
 use crate::typed::Arm;
-use search::{Coverage, Missing, matches_all, search};
+pub(crate) use search::matches_all;
+use search::{Coverage, Missing, search};
 
 /// How many missing cases a warning lists.
 const MAX_LISTED: usize = 6;
@@ -31,7 +32,7 @@ impl Checker<'_> {
     ) -> bool {
         match arms {
             [] => return false,
-            [only] if only.patterns.iter().all(matches_all) => return true,
+            [only] if only.guard.is_none() && only.patterns.iter().all(matches_all) => return true,
             _ => {}
         }
         let (coverage, steps) = search(&self.program, arms);
@@ -53,7 +54,8 @@ impl Checker<'_> {
             }
         }
         if !missing.is_empty() {
-            self.warn_missing(&missing, matching, span);
+            let has_guard = arms.iter().any(|arm| arm.guard.is_some());
+            self.warn_missing(&missing, matching, span, has_guard);
         }
         missing.is_empty()
     }
@@ -87,7 +89,13 @@ impl Checker<'_> {
         ));
     }
 
-    fn warn_missing(&mut self, missing: &[Missing], matching: Matching, span: Span) {
+    fn warn_missing(
+        &mut self,
+        missing: &[Missing],
+        matching: Matching,
+        span: Span,
+        has_guard: bool,
+    ) {
         let write = |case: &Missing| {
             case.iter()
                 .rev()
@@ -109,6 +117,12 @@ impl Checker<'_> {
             Matching::Equations(name) => (
                 format!("The equations of `{name}` miss"),
                 format!("Add an equation such as `{name} {first} = ...`."),
+            ),
+            Matching::Case if has_guard => (
+                "This case misses".to_owned(),
+                format!(
+                    "A guard may fail, so its arm covers nothing. Add an arm such as `{first} -> ...`, with no `when`."
+                ),
             ),
             Matching::Case => (
                 "This case misses".to_owned(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::MAX_LISTED;
 use crate::Program;
-use crate::typed::{Arm, DataId, Label, Literal, Pattern};
+use crate::typed::{Alternatives, Arm, DataId, Label, Literal, Pattern};
 
 const BASE_STEPS: usize = 20_000;
 const STEPS_PER_ARM: usize = 200;
@@ -18,19 +18,28 @@ pub(super) struct Coverage {
 
 /// What one or more arms cover, and the steps that finding it took.
 pub(super) fn search(program: &Program, arms: &[Arm]) -> (Option<Coverage>, usize) {
-    let budget = BASE_STEPS + arms.len() * STEPS_PER_ARM;
+    let options = |arm: &Arm| match &arm.patterns[..] {
+        [Pattern::Alternatives(either)] => either.options.len(),
+        _ => 1,
+    };
+    let budget = BASE_STEPS + arms.iter().map(options).sum::<usize>() * STEPS_PER_ARM;
     let mut search = Search {
         program,
         is_reached: vec![false; arms.len()],
         steps_left: budget,
     };
-    let rows = arms
-        .iter()
-        .enumerate()
-        .map(|(arm, Arm { patterns, .. })| Row {
+    let rows = arms.iter().enumerate().map(
+        |(
             arm,
+            Arm {
+                patterns, guard, ..
+            },
+        )| Row {
+            arm,
+            is_guarded: guard.is_some(),
             parts: patterns.iter().rev().map(Part::Whole).collect(),
-        });
+        },
+    );
     let missing = search.explore(rows.collect(), arms[0].patterns.len());
     let Search {
         is_reached,
@@ -46,7 +55,7 @@ pub(super) fn search(program: &Program, arms: &[Arm]) -> (Option<Coverage>, usiz
     )
 }
 
-pub(super) fn matches_all(pattern: &Pattern) -> bool {
+pub(crate) fn matches_all(pattern: &Pattern) -> bool {
     Part::Whole(pattern).head().is_none()
 }
 
@@ -75,6 +84,7 @@ enum Head<'p> {
 #[derive(Clone)]
 struct Row<'p> {
     arm: usize,
+    is_guarded: bool,
     /// The next column is the last.
     parts: Vec<Part<'p>>,
 }
@@ -100,6 +110,10 @@ impl<'p> Part<'p> {
             Part::Whole(Pattern::List { items, rest }) => {
                 return Part::List(items, rest.as_deref()).head();
             }
+            // Only whether it has a head counts, since a row is split before its column is tested.
+            Part::Whole(Pattern::Alternatives(either)) => {
+                return Part::Whole(&either.options[0].0).head();
+            }
             Part::List([], None) => Head::Nil,
             Part::List(..) => Head::Cons,
             Part::Whole(Pattern::Constructor(data, index, _)) => Head::Variant(*data, *index),
@@ -110,6 +124,14 @@ impl<'p> Part<'p> {
             Part::Whole(Pattern::Literal(Literal::Char(value))) => Head::Char(*value),
             Part::Whole(Pattern::Literal(Literal::String(text))) => Head::String(text),
         })
+    }
+
+    fn alternatives(self) -> Option<&'p Alternatives> {
+        match self {
+            Part::Whole(Pattern::Alternatives(either))
+            | Part::List([], Some(Pattern::Alternatives(either))) => Some(either),
+            _ => None,
+        }
     }
 
     /// The patterns of the fields. A record's are those of `labels`.
@@ -154,13 +176,20 @@ impl<'p> Search<'p> {
     /// Marks the rows that some value reaches, and gives values that reach none.
     fn explore(&mut self, mut rows: Vec<Row<'p>>, width: usize) -> Option<Vec<Missing>> {
         self.spend(1 + width / 4)?;
-        let Some(first) = rows.first() else {
-            return Some(vec![vec!["_".to_owned(); width]]);
-        };
-        if first.parts.iter().all(|part| part.head().is_none()) {
-            self.is_reached[first.arm] = true;
-            return Some(Vec::new());
+        let asks_nothing = |row: &&Row| row.parts.iter().all(|part| part.head().is_none());
+        let mut guarded = 0;
+        for row in rows.iter().take_while(asks_nothing) {
+            self.is_reached[row.arm] = true;
+            if !row.is_guarded {
+                return Some(Vec::new());
+            }
+            guarded += 1;
         }
+        rows.drain(..guarded);
+        if rows.is_empty() {
+            return Some(vec![vec!["_".to_owned(); width]]);
+        }
+        let mut rows = self.split_alternatives(rows)?;
         let column: Vec<Part> = rows.iter_mut().filter_map(|row| row.parts.pop()).collect();
         let (mut tested, mut untested, mut labels) =
             (BTreeMap::<Head, Vec<usize>>::new(), Vec::new(), Vec::new());
@@ -209,6 +238,26 @@ impl<'p> Search<'p> {
         }
         missing.truncate(MAX_LISTED + 1);
         Some(missing)
+    }
+
+    /// Makes a row of each alternative in the next column.
+    fn split_alternatives(&mut self, mut pending: Vec<Row<'p>>) -> Option<Vec<Row<'p>>> {
+        let mut rows = Vec::with_capacity(pending.len());
+        pending.reverse();
+        while let Some(mut row) = pending.pop() {
+            let Some(either) = row.parts.last().and_then(|part| part.alternatives()) else {
+                rows.push(row);
+                continue;
+            };
+            row.parts.pop();
+            self.spend(either.options.len() * (1 + row.parts.len() / 4))?;
+            for (option, _) in either.options.iter().rev() {
+                let mut row = row.clone();
+                row.parts.push(Part::Whole(option));
+                pending.push(row);
+            }
+        }
+        Some(rows)
     }
 
     fn arity(&self, head: Head, labels: &[Label]) -> usize {
@@ -262,7 +311,7 @@ impl<'p> Search<'p> {
             }
             (Head::Cons, _) => format!("({})", fields.join(":")),
             (Head::Nil, _) => "[]".to_owned(),
-            (Head::Record, _) if labels == [Label::FST, Label::SND] => {
+            (Head::Record, _) if Label::is_tuple(labels.iter().copied()) => {
                 format!("({})", fields.join(", "))
             }
             (Head::Record, _) => {

@@ -95,6 +95,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Reads the type of `(value : type)`. A variable of a signature around it means that one, and
+    /// any other stands for what inference will find.
+    pub fn annotation(&mut self, written: &'a ast::Type) -> TypeId {
+        self.solver.spend(self.enclosing_variables.len());
+        let mut reading = Reading {
+            variables: self.enclosing_variables.iter().rev().cloned().collect(),
+            declaration: None,
+            is_rigid: false,
+        };
+        self.written(written, &mut reading)
+    }
+
     pub(super) fn find_trait(&mut self, name: &Ident) -> Option<TraitId> {
         // The nearest trait still serves, or each use of its methods would be an error too.
         self.is_ambiguous(Namespace::Trait, name);
@@ -151,9 +163,9 @@ impl<'a> Checker<'a> {
                 let item = self.written(item, reading);
                 self.program.graph.list(item)
             }
-            TypeKind::Tuple(first, second) => {
-                let (first, second) = (self.written(first, reading), self.written(second, reading));
-                self.program.graph.tuple(first, second)
+            TypeKind::Tuple(parts) => {
+                let parts: Vec<TypeId> = parts.iter().map(|it| self.written(it, reading)).collect();
+                self.program.graph.tuple(&parts)
             }
             TypeKind::Record { fields, rest } => {
                 let fields = self.distinct_fields(fields).into_iter();

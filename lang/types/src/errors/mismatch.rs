@@ -3,7 +3,7 @@
 use sno_syntax::ast::{self, BinaryOp, ExprKind, Literal};
 use sno_syntax::{Diagnostic, Fix, Span};
 
-use super::{Conflict, ConflictKind, Described, Shape, counted};
+use super::{Conflict, ConflictKind, Described, Shape, counted, tuple_advice};
 use crate::checker::Checker;
 use crate::graph::{Needs, Node, Variable};
 use crate::infer::Why;
@@ -65,6 +65,9 @@ impl<'a> Checker<'a> {
             }
             (Node::Record(..), Node::Data(id, _)) if id == self.known.pair => {
                 "A tuple is matched as `(a, b)`."
+            }
+            _ if matches!(clash, Clash::Tuple { .. }) => {
+                "A tuple's pattern has one part for each value, with `_` for those that it ignores."
             }
             _ => "Every pattern in one place must have the same type.",
         };
@@ -190,6 +193,7 @@ impl<'a> Checker<'a> {
             },
             Clash::Field { label, is_missing: true } => Some(format!("It lacks the field `{}`.", self.program.label_name(label))),
             Clash::Field { label, is_missing: false } => Some(format!("It must not have the field `{}`.", self.program.label_name(label))),
+            Clash::Tuple { size } => Some(format!("A tuple of {size} fits no other size, and has no `fst` or `snd`. {}", tuple_advice(size))),
             Clash::Escape(variable) => Some(self.too_general(variable)),
             Clash::Differ { expected: a, found: b } => match [a, b].into_iter().find(|ty| self.is_rigid(*ty)) {
                 Some(variable) => Some(self.too_general(variable)),
@@ -245,6 +249,8 @@ impl<'a> Checker<'a> {
             ),
             Why::Operand { op, .. } => format!("`{}` needs {wanted} here", op.symbol()),
             Why::Negated => "Only a number can be negated".to_owned(),
+            Why::Annotation => format!("The type after the `:` needs {wanted} here"),
+            Why::Format { span } => format!("The format `{}` needs {wanted}", self.text(span)),
             Why::Condition => "A condition must be a Bool".to_owned(),
             Why::Clause => "A contract's clause must be a Bool".to_owned(),
             Why::Test => "A test must give a Bool".to_owned(),

@@ -3,6 +3,7 @@
 
 mod calls;
 mod conflict;
+mod holes;
 mod ignored;
 mod mismatch;
 mod names;
@@ -12,12 +13,22 @@ use crate::checker::Checker;
 use crate::print::Printer;
 use crate::typed::TypeId;
 pub use conflict::{Conflict, ConflictKind, Described, Shape};
+pub(crate) use holes::Hole;
 pub use ignored::misspelt_markers;
 pub(crate) use problem::Problem;
 
 /// `1 field`, `2 fields`.
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// How to read a tuple of three or more.
+fn tuple_advice(size: usize) -> String {
+    let names: Vec<String> = ('a'..='z').take(size).map(String::from).collect();
+    format!(
+        "Take it apart with a pattern, as in `({}) = value`.",
+        names.join(", ")
+    )
 }
 
 /// A name that the writer may have meant.

@@ -3,7 +3,7 @@
 use sno_syntax::ast::{self, Ident, PatternKind, Stmt};
 use sno_syntax::{Code, Diagnostic};
 
-use super::{ConflictKind, Described, Nearest, Shape, nearest};
+use super::{ConflictKind, Described, Nearest, Shape, nearest, tuple_advice};
 use crate::checker::Checker;
 use crate::declare::BUILT_IN_TYPES;
 use crate::graph::Node;
@@ -310,9 +310,15 @@ impl Checker<'_> {
             name,
             fields
                 .iter()
+                .filter(|(label, _)| !label.is_place())
                 .map(|(label, _)| self.program.label_name(*label)),
         );
         let otherwise = match self.node(ty) {
+            Node::Record(..) if fields.iter().any(|(label, _)| label.is_place()) => format!(
+                "`{written}` is a tuple of {}, and only a pair has `fst` and `snd`. {}",
+                fields.len(),
+                tuple_advice(fields.len())
+            ),
             Node::Record(..) => {
                 format!("`{written}` has no field `{name}`. Give it one where the record is made.")
             }

@@ -16,6 +16,21 @@ pub(crate) enum Problem<'a> {
     DuplicateBinding {
         name: &'a str,
     },
+    /// One alternative of a pattern binds the name, and `lacking` does not.
+    UnevenAlternatives {
+        name: &'a str,
+        lacking: &'a str,
+    },
+    AlternativesDiffer {
+        name: &'a str,
+        first: &'a Described,
+        here: &'a Described,
+    },
+    /// A format that is not for numbers of this type.
+    FormatOfNumber {
+        format: &'a str,
+        ty: &'a Described,
+    },
     LoneSignature {
         name: &'a str,
     },
@@ -123,7 +138,10 @@ impl Problem<'_> {
     fn code(&self) -> Code {
         use Problem::*;
         match self {
-            DuplicateBinding { .. } => Code::PatternMismatch,
+            DuplicateBinding { .. } | UnevenAlternatives { .. } | AlternativesDiffer { .. } => {
+                Code::PatternMismatch
+            }
+            FormatOfNumber { .. } => Code::TypeMismatch,
             LoneSignature { .. } => Code::UnboundVariable,
             RecursiveAlias { .. } => Code::InfiniteType,
             StrayConstraint { .. } | UnboundTypeVariable { .. } => Code::UnboundType,
@@ -157,6 +175,26 @@ impl Problem<'_> {
                     "Give the second its own name, and compare the two in the body, as in \
                      `? {name} == {name}2 -> ... : ...`."
                 ),
+            ),
+            UnevenAlternatives { name, lacking } => (
+                format!("The alternative `{lacking}` does not bind `{name}`, and another does"),
+                format!(
+                    "Every alternative binds the same names. Write `_` for `{name}`, or give each \
+                     an arm of its own. A guard reads `pattern when test -> result`."
+                ),
+            ),
+            AlternativesDiffer { name, first, here } => (
+                format!("`{name}` is {here} here, but {first} in the first alternative"),
+                format!(
+                    "A name has one type in every alternative. Write `_` for `{name}`, or give \
+                     each an arm of its own."
+                ),
+            ),
+            FormatOfNumber { format, ty } => (
+                format!("The format `{format}` does not fit {ty}"),
+                "For decimals, end it in `f`, as in `.2f`. To treat the number as text, `show` it \
+                 first."
+                    .to_owned(),
             ),
             LoneSignature { name } => (
                 format!("`{name}` has a signature but no definition"),

@@ -29,9 +29,9 @@ pub(super) fn is_value(expr: &ast::Expr) -> bool {
             left: a,
             right: b,
             ..
-        }
-        | Written::Tuple(a, b) => is_value(a) && is_value(b),
-        Written::List(items) => items.iter().all(is_value),
+        } => is_value(a) && is_value(b),
+        Written::Annotated { value, .. } => is_value(value),
+        Written::List(items) | Written::Tuple(items) => items.iter().all(is_value),
         Written::Record(fields) => fields.iter().all(|field| is_value(&field.value)),
         _ => false,
     }
@@ -117,14 +117,15 @@ impl<'a> Checker<'a> {
     fn destructure(&mut self, written: &'a ast::Pattern, value: Expr) -> Statement {
         let errors = self.errors;
         let pattern = self.pattern(written, value.ty, self.env.mark());
-        let arms = [Arm {
-            patterns: vec![pattern],
-            body: value,
-        }];
+        let arms = [Arm::plain(vec![pattern], value)];
         if self.errors == errors {
             self.check_coverage(&arms, Matching::Binding, written.span, Vec::new);
         }
-        let [Arm { mut patterns, body }] = arms;
+        let [
+            Arm {
+                mut patterns, body, ..
+            },
+        ] = arms;
         Statement::Bind(patterns.remove(0), body)
     }
 
@@ -270,6 +271,7 @@ impl<'a> Checker<'a> {
         let exhaustive = matches!(pattern, Pattern::Bind(_) | Pattern::Wildcard);
         let success = Arm {
             patterns: vec![Pattern::Constructor(data, ok, vec![pattern])],
+            guard: None,
             body: rest(self, expected),
         };
         let (local, wrap) = (
@@ -278,6 +280,7 @@ impl<'a> Checker<'a> {
         );
         let failure = Arm {
             patterns: vec![Pattern::Constructor(data, err, vec![Pattern::Bind(local)])],
+            guard: None,
             body: apply(
                 node(ExprKind::Constructor(data, err), wrap, span),
                 vec![node(ExprKind::Local(local), reason[0], span)],

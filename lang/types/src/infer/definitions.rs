@@ -30,7 +30,8 @@ impl<'a> Checker<'a> {
                 let mentions = finder.in_definition(body.scope, body.function);
                 (id, (body, mentions))
             });
-        let bodies: Bodies = bodies.collect();
+        let mut bodies: Bodies = bodies.collect();
+        self.forget_formats(&mut bodies);
         let all: Vec<DefId> = self
             .program
             .own_defs()
@@ -49,6 +50,25 @@ impl<'a> Checker<'a> {
             for id in declared {
                 self.infer_group(&[id], &bodies);
             }
+        }
+    }
+
+    /// Drops the mentions that are surely formats, as in `${x:f}` beside a function `f`, or in
+    /// `x = "${n:x}"`. They would make cycles that the program does not have.
+    fn forget_formats(&mut self, bodies: &mut Bodies) {
+        for (id, (_, mentions)) in bodies.iter() {
+            for mention in mentions.iter().filter(|mention| mention.may_be_format) {
+                let named = bodies.get(&mention.def);
+                if mention.def == *id || named.is_some_and(|(body, _)| constant(body).is_none()) {
+                    self.never_lists.insert(mention.def);
+                }
+            }
+        }
+        if self.never_lists.is_empty() {
+            return;
+        }
+        for (_, mentions) in bodies.values_mut() {
+            mentions.retain(|it| !(it.may_be_format && self.never_lists.contains(&it.def)));
         }
     }
 

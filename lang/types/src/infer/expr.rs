@@ -1,7 +1,7 @@
 //! The two ways into an expression, and its plain forms.
 
 use sno_syntax::Span;
-use sno_syntax::ast::{self, ExprKind as Written, StringPart};
+use sno_syntax::ast::{self, ExprKind as Written};
 
 use super::Why;
 use super::build::{block, literal, node, unknown};
@@ -106,7 +106,12 @@ impl<'a> Checker<'a> {
                 element,
                 qualifiers,
             } => self.infer_comprehension(span, element, qualifiers),
-            Written::Tuple(first, second) => self.infer_tuple(span, first, second, hint),
+            Written::Tuple(parts) => self.infer_tuple(span, parts, hint),
+            Written::Annotated { value, ty, cons } => self.infer_annotated(value, ty, *cons),
+            Written::Hole => Expr {
+                ty: self.note_hole(span),
+                ..unknown(span)
+            },
             Written::Record(fields) => self.infer_record(span, fields, hint),
             Written::Update { base, fields } => self.infer_update(span, base, fields),
             Written::Field { record, label } => self.infer_field(span, record, label),
@@ -138,18 +143,6 @@ impl<'a> Checker<'a> {
             expected,
             span,
         )
-    }
-
-    fn infer_interpolation(&mut self, parts: &'a [StringPart], span: Span) -> Expr {
-        let parts = parts.iter().map(|part| match part {
-            StringPart::Text(text) => node(
-                ExprKind::Literal(Literal::String(text.as_str().into())),
-                TypeId::STRING,
-                span,
-            ),
-            StringPart::Expr(shown) => self.infer(shown),
-        });
-        node(ExprKind::Interpolate(parts.collect()), TypeId::STRING, span)
     }
 
     fn infer_list(&mut self, span: Span, items: &'a [ast::Expr], hint: Option<TypeId>) -> Expr {

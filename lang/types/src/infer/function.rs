@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
                 self.check_linear(Some(name), ty, parameters, &starts, &body);
             }
             self.env.close(mark);
-            arms.push(Arm { patterns, body });
+            arms.push(Arm::plain(patterns, body));
         }
         let heads = || {
             written
@@ -161,7 +161,7 @@ impl<'a> Checker<'a> {
                 .all(|pattern| matches!(pattern, Pattern::Bind(_) | Pattern::Wildcard))
         };
         if arms.first().is_some_and(is_plain) {
-            let Arm { patterns, body } = arms.swap_remove(0);
+            let Arm { patterns, body, .. } = arms.swap_remove(0);
             let params = patterns.into_iter().map(|pattern| match pattern {
                 Pattern::Bind(local) => local,
                 _ => self.new_local(),
@@ -228,7 +228,7 @@ impl<'a> Checker<'a> {
             };
             self.check_linear(name, expected, &parameters, &starts, &body);
         }
-        let arms = vec![Arm { patterns, body }];
+        let arms = vec![Arm::plain(patterns, body)];
         self.env.close(mark);
         let exhaustive =
             is_sound && self.check_coverage(&arms, Matching::Lambda, whole.span, Vec::new);
@@ -264,8 +264,13 @@ impl<'a> Checker<'a> {
             let (mark, errors) = (self.env.mark(), self.errors);
             let patterns = vec![self.pattern(&arm.pattern, subject.ty, mark)];
             is_sound &= self.errors == errors;
+            let guard = arm.guard.as_ref();
+            let guard = guard.map(|test| self.check(test, TypeId::BOOL, Why::Condition));
+            let may_fail =
+                |test: &Expr| !matches!(test.kind, ExprKind::Literal(Literal::Bool(true)));
             arms.push(Arm {
                 patterns,
+                guard: guard.filter(may_fail).map(Box::new),
                 body: self.check(&arm.body, expected, why),
             });
             self.env.close(mark);

@@ -3,12 +3,16 @@
 //! What the context expects is passed down wherever it helps, so an error lands on the smallest
 //! expression that is wrong.
 
+mod alternatives;
+mod annotation;
 mod block;
 mod build;
 mod call;
 mod contract;
 mod definitions;
+mod doubt;
 mod expr;
+mod format;
 mod function;
 mod lenient;
 mod name;
@@ -24,6 +28,7 @@ use crate::checker::Checker;
 use crate::occurrence::Binder;
 use crate::typed::{Expr, LocalId, TypeId};
 pub(crate) use build::{apply, block, node, unit};
+pub(crate) use doubt::Doubt;
 pub(crate) use lenient::Lenient;
 
 #[derive(Clone, Copy)]
@@ -53,6 +58,10 @@ pub(crate) enum Why<'a> {
         left: &'a ast::Expr,
     },
     Negated,
+    Annotation,
+    Format {
+        span: Span,
+    },
     Condition,
     Clause,
     Test,

@@ -64,6 +64,9 @@ impl<'a> Checker<'a> {
             return self.infer_pipe(span, left, right);
         }
         let first = self.infer(left);
+        if op == Written::Cons && !self.is_cons(op_span, first.ty, right) {
+            return first;
+        }
         let lenient = (op == Written::Add)
             .then(|| self.lenient_sum(op_span))
             .flatten();

@@ -143,13 +143,11 @@ impl<'a> Checker<'a> {
                     rest: Some(Box::new(self.pattern(tail, list, mark))),
                 }
             }
-            PatternKind::Tuple(first, second) => self.record_pattern(
-                span,
-                vec![(Label::FST, first), (Label::SND, second)],
-                false,
-                ty,
-                mark,
-            ),
+            PatternKind::Tuple(parts) => {
+                let fields = Label::of_tuple(parts.len()).zip(parts).collect();
+                self.record_pattern(span, fields, false, ty, mark)
+            }
+            PatternKind::Alternatives(options) => self.alternatives(options, ty, mark),
             PatternKind::Record(fields) => {
                 let fields = self
                     .distinct_fields(fields)

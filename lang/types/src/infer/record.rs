@@ -64,13 +64,14 @@ impl<'a> Checker<'a> {
     pub(super) fn infer_tuple(
         &mut self,
         span: Span,
-        first: &'a ast::Expr,
-        second: &'a ast::Expr,
+        parts: &'a [ast::Expr],
         hint: Option<TypeId>,
     ) -> Expr {
-        let fields = [(Label::FST, first), (Label::SND, second)]
-            .map(|(label, value)| self.field_value(label, value, hint, Why::Nothing));
-        self.record_of(fields.into(), span)
+        let fields = Label::of_tuple(parts.len())
+            .zip(parts)
+            .map(|(label, value)| self.field_value(label, value, hint, Why::Nothing))
+            .collect();
+        self.record_of(fields, span)
     }
 
     pub(super) fn infer_record(

@@ -153,7 +153,8 @@ impl RecordUses {
         let (mentioned, are_minor): (Vec<_>, Vec<_>) = mentions.unzip();
         let names = mentioned.iter().map(|label| program.label_name(*label));
         // A tuple has one order however it is written.
-        let may_differ = |it: &&OrderedRecord| it.is_open || it.labels != [Label::FST, Label::SND];
+        let may_differ =
+            |it: &&OrderedRecord| it.is_open || !Label::is_tuple(it.labels.iter().copied());
         let ordered = ordered.iter().filter(may_differ);
         let ordered: FxHashSet<_> = ordered.map(|it| (set(&it.labels), it.is_open)).collect();
         RecordUses {

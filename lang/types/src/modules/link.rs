@@ -90,7 +90,7 @@ impl Mover<'_, '_> {
                 self.expr(a);
                 self.expr(b);
             }
-            ExprKind::Negate(inner) => self.expr(inner),
+            ExprKind::Negate(inner) | ExprKind::Format(inner, _) => self.expr(inner),
             ExprKind::If(test, yes, no) => {
                 [test, yes, no].into_iter().for_each(|it| self.expr(it));
             }
@@ -98,6 +98,9 @@ impl Mover<'_, '_> {
                 self.all(subjects);
                 for arm in arms {
                     self.patterns(&mut arm.patterns);
+                    if let Some(guard) = &mut arm.guard {
+                        self.expr(guard);
+                    }
                     self.expr(&mut arm.body);
                 }
             }
@@ -155,6 +158,12 @@ impl Mover<'_, '_> {
                 self.patterns(items);
                 if let Some(rest) = rest {
                     self.pattern(rest);
+                }
+            }
+            Pattern::Alternatives(either) => {
+                either.names.iter_mut().for_each(|(_, ty)| self.ty(ty));
+                for (option, _) in &mut either.options {
+                    self.pattern(option);
                 }
             }
             Pattern::Record(fields) => {

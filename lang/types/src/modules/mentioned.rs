@@ -66,24 +66,10 @@ impl Names {
     }
 
     fn ty(&mut self, ty: &Type) {
-        match &ty.kind {
-            TypeKind::Var(_) | TypeKind::Unit | TypeKind::Error => {}
-            TypeKind::Named { name, args } => {
-                self.add(name);
-                args.iter().for_each(|arg| self.ty(arg));
-            }
-            TypeKind::List(item) => self.ty(item),
-            TypeKind::Tuple(a, b)
-            | TypeKind::Function {
-                param: a,
-                result: b,
-                ..
-            } => {
-                self.ty(a);
-                self.ty(b);
-            }
-            TypeKind::Record { fields, .. } => fields.iter().for_each(|it| self.ty(&it.value)),
+        if let TypeKind::Named { name, .. } = &ty.kind {
+            self.add(name);
         }
+        ty.parts().into_iter().for_each(|part| self.ty(part));
     }
 
     fn function(&mut self, function: &Function) {
@@ -111,8 +97,10 @@ impl Names {
                 self.add(name);
                 self.patterns(args);
             }
-            PatternKind::List(items) => self.patterns(items),
-            PatternKind::Cons { head: a, tail: b } | PatternKind::Tuple(a, b) => {
+            PatternKind::List(parts)
+            | PatternKind::Tuple(parts)
+            | PatternKind::Alternatives(parts) => self.patterns(parts),
+            PatternKind::Cons { head: a, tail: b } => {
                 self.pattern(a);
                 self.pattern(b);
             }
@@ -126,6 +114,9 @@ impl Names {
             ExprKind::Var(name) | ExprKind::Constructor(name) => self.add(name),
             ExprKind::Qualified { module, .. } => self.add(module),
             ExprKind::Case { arms, .. } => arms.iter().for_each(|arm| self.pattern(&arm.pattern)),
+            ExprKind::Annotated { ty, .. } => self.ty(ty),
+            // Its error lists the names that fit.
+            ExprKind::Hole => self.0.insert_all(),
             ExprKind::Lambda { params, .. } => self.patterns(params),
             ExprKind::Comprehension { qualifiers, .. } => {
                 for qualifier in qualifiers {

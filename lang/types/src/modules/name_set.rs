@@ -15,6 +15,7 @@ pub(super) struct NameSet {
     hashes: FxHashSet<u64>,
     /// One bit for each, which answers most questions.
     filter: [u64; FILTER_WORDS],
+    holds_all: bool,
 }
 
 impl Default for NameSet {
@@ -22,6 +23,7 @@ impl Default for NameSet {
         NameSet {
             hashes: FxHashSet::default(),
             filter: [0; FILTER_WORDS],
+            holds_all: false,
         }
     }
 }
@@ -38,16 +40,21 @@ impl NameSet {
         self.hashes.insert(hash);
     }
 
+    pub fn insert_all(&mut self) {
+        self.holds_all = true;
+    }
+
     pub fn holds(&self, name: &str) -> bool {
-        self.hashes.contains(&name_hash(name))
+        self.holds_all || self.hashes.contains(&name_hash(name))
     }
 
     /// `hashes` come from [`name_hash`].
     pub fn holds_any(&self, hashes: &[u64]) -> bool {
-        hashes.iter().any(|hash| {
-            let (word, bit) = word_and_bit(*hash);
-            self.filter[word] & bit != 0 && self.hashes.contains(hash)
-        })
+        self.holds_all
+            || hashes.iter().any(|hash| {
+                let (word, bit) = word_and_bit(*hash);
+                self.filter[word] & bit != 0 && self.hashes.contains(hash)
+            })
     }
 }
 

@@ -34,6 +34,10 @@ pub(crate) enum Clash {
         label: Label,
         is_missing: bool,
     },
+    /// One is a tuple of this size, which is more than two, and the other is a different record.
+    Tuple {
+        size: usize,
+    },
     Infinite,
     /// A signature's variable would have to be a type from outside the definition.
     Escape(TypeId),

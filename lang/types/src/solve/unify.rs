@@ -83,7 +83,13 @@ impl Checker<'_> {
             if let Some(&(label, _)) = fields.first()
                 && (!rest.is_some_and(can_grow) || wanted_rest == given_rest)
             {
-                return Err(Clash::Field { label, is_missing });
+                let is_long_tuple = |fields: &&Vec<(Label, TypeId)>| {
+                    fields.iter().any(|(label, _)| label.is_place())
+                };
+                return Err(match [&given, &wanted].into_iter().find(is_long_tuple) {
+                    Some(tuple) => Clash::Tuple { size: tuple.len() },
+                    None => Clash::Field { label, is_missing },
+                });
             }
         }
         // The rests come first, since a field's type may mention them.

@@ -69,7 +69,7 @@ impl Checker<'_> {
                             .find(|(part, _)| *part == label)
                             .map_or(TypeId::INT, |(_, ty)| *ty)
                     });
-                    self.program.graph.tuple(first, second)
+                    self.program.graph.tuple(&[first, second])
                 }
                 Node::Variable(_) => TypeId::INT,
                 _ => continue,
@@ -229,10 +229,8 @@ impl Checker<'_> {
             } else {
                 apply(head, args, ty, span)
             };
-            arms.push(Arm {
-                patterns: vec![Pattern::Literal(Literal::Int(position as i64))],
-                body,
-            });
+            let chosen = Pattern::Literal(Literal::Int(position as i64));
+            arms.push(Arm::plain(vec![chosen], body));
         }
         Ok(node(
             ExprKind::Match {

@@ -103,11 +103,13 @@ impl<'a> Checker<'a> {
     fn doctest(&mut self, doctest: &'a ast::Doctest) {
         let start = self.solver.snapshot();
         let (diagnostics, errors) = (std::mem::take(&mut self.diagnostics), self.errors);
+        let holes = self.holes.len();
         self.is_in_doctest = true;
         let value = match doctest.expected {
             Some(_) => self.infer(&doctest.expr),
             None => self.claim(&doctest.expr),
         };
+        self.report_holes(holes);
         self.settle_deferred();
         self.settle_constrained(start, TOP, &[]);
         self.is_in_doctest = false;
