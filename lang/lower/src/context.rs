@@ -290,6 +290,19 @@ impl<'a> Context<'a> {
         });
     }
 
+    /// The checker misses this where a method of the program's passes a value on to JSON.
+    pub fn lacks_json(&mut self) {
+        let span = self.blamed;
+        self.error.get_or_insert_with(|| {
+            Diagnostic::error(
+                ErrorCode::TypeError,
+                span,
+                "JSON cannot hold a function or a handle, and a type that is used here has one",
+                "Give `to_json` and `from_json` a record of just the data.",
+            )
+        });
+    }
+
     /// Refuses to order a record whose fields the program writes in two orders.
     pub fn require_one_order(&mut self, ty: Ty) {
         if let Type::Record(fields) = self.types.get(ty)

@@ -234,6 +234,12 @@ impl Context<'_> {
         Some(written.methods[method as usize])
     }
 
+    /// What serves the types that a trait of the library has no impl for.
+    pub fn library_default(&self, of: TraitId, method: u32) -> Option<DefId> {
+        let default = self.program.trait_(of).methods[method as usize].default?;
+        self.program.is_library_def(default).then_some(default)
+    }
+
     /// The type that a trait's variable has where a method is used at `method_ty`.
     pub fn implementing_type(&mut self, of: TraitId, method: u32, method_ty: Ty) -> Ty {
         let declared = self.program.trait_(of);

@@ -3,7 +3,7 @@
 use crate::SOURCES;
 
 /// Types whose constructors programs cannot name.
-const OPAQUE: [&str; 4] = ["Map", "Chan", "Task", "Fd"];
+const OPAQUE: [&str; 5] = ["BigInt", "Map", "Chan", "Task", "Fd"];
 
 /// One section of the reference.
 pub struct Topic {

@@ -69,6 +69,10 @@ impl Needs {
     pub const ORD: Needs = Needs(8);
     /// No trait: a function of the library or of an import drops values of this type, as `for_each` does.
     pub const DROPPED: Needs = Needs(16);
+    /// No trait: it is an Int or a BigInt.
+    pub const WHOLE: Needs = Needs(64);
+    /// No trait: it stands for the other fields of a record that is read from JSON.
+    pub const FIELDS: Needs = Needs(128);
 
     pub fn has(self, other: Needs) -> bool {
         self.0 & other.0 != 0

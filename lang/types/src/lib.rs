@@ -6,6 +6,7 @@
 
 mod ambiguity;
 mod analysis;
+mod big_json;
 mod capability;
 mod checked;
 mod checker;
@@ -39,6 +40,7 @@ pub mod typed;
 use library::LIBRARY;
 
 pub use analysis::Analysis;
+pub use big_json::JsonNumbers;
 pub use capability::{Capability, CapabilityUse};
 pub use checked::{Checked, TypedName};
 pub use digest::Digest;

@@ -14,7 +14,7 @@ use crate::typed::{DataId, TraitId, TypeId};
 use crate::{Program, Sources, TypedName};
 
 /// Public types whose constructors programs cannot name.
-const OPAQUE: [&str; 4] = ["Chan", "Fd", "Map", "Task"];
+const OPAQUE: [&str; 5] = ["BigInt", "Chan", "Fd", "Map", "Task"];
 
 pub(crate) struct Library {
     pub files: &'static [SourceFile],
@@ -95,6 +95,9 @@ pub(crate) struct Known {
     pub task: DataId,
     pub chan: DataId,
     pub map: DataId,
+    pub big_int: Option<DataId>,
+    pub to_json: Option<TraitId>,
+    pub from_json: Option<TraitId>,
 }
 
 impl Known {
@@ -113,7 +116,14 @@ impl Known {
             task: data("Task"),
             chan: data("Chan"),
             map: data("Map"),
+            big_int: names.types.contains_key("BigInt").then(|| data("BigInt")),
+            to_json: names.traits.get("ToJson").copied(),
+            from_json: names.traits.get("FromJson").copied(),
         }
+    }
+
+    pub fn is_json(&self, of: TraitId) -> bool {
+        [self.to_json, self.from_json].contains(&Some(of))
     }
 
     fn needs(&self) -> impl Iterator<Item = (Needs, TraitId)> {

@@ -157,6 +157,9 @@ impl<'p> Printer<'p> {
                 let (fields, rest) = program.graph.row(ty);
                 self.record(fields, rest);
             }
+            Node::Variable(variable) if variable.needs.has(Needs::WHOLE) => {
+                self.text.push_str("Int")
+            }
             Node::Variable(variable) => match self.is_settled && slot.level <= TOP {
                 true if variable.needs.has(Needs::NUM) => self.text.push_str("Int"),
                 true if variable.needs.has(Needs::SEQ) => {

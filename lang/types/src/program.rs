@@ -218,6 +218,21 @@ impl Program {
         self.is_library_data(id) && &*self.data(id).name == "BigInt"
     }
 
+    /// Whether it is the library's, with constructors that programs cannot name.
+    pub fn is_opaque(&self, id: DataId) -> bool {
+        if !self.is_library_data(id) {
+            return false;
+        }
+        let public = &self.extent.library().public.constructors;
+        !public.contains_key(&*self.data(id).constructors[0].name)
+    }
+
+    /// In the library, a trait with a default for every method needs no impl.
+    pub fn holds_for_every_type(&self, of: TraitId) -> bool {
+        let methods = &self.trait_(of).methods;
+        !methods.is_empty() && methods.iter().all(|method| method.default.is_some())
+    }
+
     pub fn is_library_span(&self, span: Span) -> bool {
         (span.file.0 as usize) < self.extent.sources().count()
     }

@@ -111,7 +111,8 @@ impl<'a> Builder<'_, 'a> {
             }
             ExprKind::Method(of, method) => {
                 let implementing = self.cx.implementing_type(*of, *method, ty);
-                if let Some(def) = self.cx.find_method(*of, *method, implementing) {
+                let written = self.cx.find_method(*of, *method, implementing);
+                if let Some(def) = written.or_else(|| self.cx.library_default(*of, *method)) {
                     return self.written_callee(def, ty, span);
                 }
                 self.cx.lacks_impl(*of, span);
@@ -159,7 +160,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// What takes the place of a library function on this target, if anything does.
-    fn stand_in(&self, function: LibraryFn) -> Option<DefId> {
+    fn stand_in(&self, function: LibraryFn, ty: Ty) -> Option<DefId> {
         let cx = &*self.cx;
         if let Some(twin) = self.catching_twin(function) {
             return Some(twin);
@@ -174,6 +175,9 @@ impl<'a> Builder<'_, 'a> {
             LibraryFn::Refill if cx.target.goal == crate::Goal::Small => {
                 cx.library_def(LibraryFn::RefillOne)
             }
+            LibraryFn::Product if cx.is_big_int(cx.all_params(ty).1) => {
+                cx.library_def(LibraryFn::BigProduct)
+            }
             LibraryFn::GpioMode if has_board => cx.intrinsic_def(Intrinsic::BoardGpioMode),
             LibraryFn::GpioRead if has_board => cx.intrinsic_def(Intrinsic::BoardGpioRead),
             LibraryFn::GpioWrite if has_board => cx.intrinsic_def(Intrinsic::BoardGpioWrite),
@@ -185,7 +189,7 @@ impl<'a> Builder<'_, 'a> {
         let program = self.cx.program;
         let (def, is_library) = (program.def(id), program.is_library_def(id));
         let known = self.cx.library_fn(id);
-        if let Some(other) = known.and_then(|function| self.stand_in(function)) {
+        if let Some(other) = known.and_then(|function| self.stand_in(function, ty)) {
             return self.definition(other, ty, span);
         }
         if is_library && !self.cx.target.is_engine() {

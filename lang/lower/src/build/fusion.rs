@@ -148,6 +148,10 @@ impl<'a> Builder<'_, 'a> {
             .library_fn(head)
             .and_then(Action::of)
             .filter(|(_, arity)| *arity == leading.len())?;
+        let result = self.ty(whole.ty);
+        if action == Action::Total(Total::Sum) && self.cx.is_big_int(result) {
+            return None;
+        }
         let span = tree::call_span(call, leading.len());
         let mut list = leading.pop()?;
         if let Some((name, left_side)) = piped {

@@ -1,6 +1,6 @@
 //! The signatures that the library declares without equations.
 
-use super::{Builder, Value, catching};
+use super::{Builder, Value, catching, json_reading, json_writing, source};
 use crate::context::Key;
 use crate::layout::{HEADER_BYTES, Kind};
 use crate::mir::{Atom, FuncId, Op, Repr, Ty};
@@ -68,6 +68,10 @@ fn expansion(intrinsic: Intrinsic) -> Expansion {
         Intrinsic::CatchFailure => return Code(catching::catch_failure),
         Intrinsic::PairFirst => return Code(|b, args, _, _| b.part(args[0], Label::FST)),
         Intrinsic::PairSecond => return Code(|b, args, _, _| b.part(args[0], Label::SND)),
+        Intrinsic::JsonFormOfParts => return Code(json_writing::form),
+        Intrinsic::JsonWriteParts => return Code(json_writing::write),
+        Intrinsic::JsonReadParts => return Code(json_reading::read),
+        Intrinsic::SourceOfParts => return Code(source::write),
         Intrinsic::RefNew => return Code(ref_new),
         Intrinsic::RefGet => return Code(ref_get),
         Intrinsic::RefSwap => return Code(ref_swap),

@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, VecDeque};
 struct Row<'a> {
     pats: Vec<Pat<'a>>,
     outcome: Outcome<'a>,
+    /// Whether any arm of its match names `JBig`.
+    names_big_json: bool,
 }
 
 /// What happens once a row has matched.
@@ -37,11 +39,13 @@ impl<'a> Builder<'_, 'a> {
             unreachable!("the caller saw a match");
         };
         let subjects: Vec<Value> = subjects.iter().map(|subject| self.value(subject)).collect();
+        let names_big_json = self.cx.program.names_big_json(arms);
         let rows = arms
             .iter()
             .map(|arm| Row {
                 pats: arm.patterns.iter().map(Pat::Whole).collect(),
                 outcome: Outcome::Arm(arm),
+                names_big_json,
             })
             .collect();
         if *exhaustive {
@@ -205,7 +209,10 @@ impl<'a> Builder<'_, 'a> {
         dest: Dest,
         fall: &Exit,
     ) -> Exit {
-        let subject = subjects[column];
+        let mut subject = subjects[column];
+        if !groups.values().flatten().any(|row| row.names_big_json) {
+            subject = self.big_json_as_float(subject, |index| groups.contains_key(&index.into()));
+        }
         let tested = match asked {
             Asked::Equal(literal) => self.equals_literal(subject, literal),
             Asked::Number | Asked::Variant => subject.atom,

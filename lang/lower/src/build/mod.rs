@@ -2,6 +2,7 @@
 //!
 //! Every rule of evaluation is settled here: order, division, matching, contracts and showing.
 
+mod big_int;
 mod call;
 mod catching;
 mod checked;
@@ -17,12 +18,15 @@ mod fusion;
 mod harmless;
 mod host;
 mod intrinsic;
+mod json_reading;
+mod json_writing;
 mod local;
 mod matching;
 mod operator;
 mod pattern;
 mod safe_pins;
 mod show;
+mod source;
 mod tree;
 
 pub use contract::{contract_parts, refusal};

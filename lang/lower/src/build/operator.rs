@@ -23,6 +23,9 @@ impl<'a> Builder<'_, 'a> {
         }
         let overridable = self.is_overridable(left.ty);
         let (a, b) = (self.value(left), self.value(right));
+        if let Some(result) = self.big_arithmetic(op, a, b, span) {
+            return result;
+        }
         let is_float = a.ty == Ty::FLOAT;
         // The library's own Ints wrap, so only its generic code, such as `sum`, is checked.
         let arithmetic = |this: &mut Self, int: Arithmetic, float| match a.ty {
@@ -67,6 +70,7 @@ impl<'a> Builder<'_, 'a> {
         let operand = self.value(operand);
         match operand.ty {
             Ty::FLOAT => self.numeric(F64Neg, &[operand.atom]),
+            ty if self.cx.is_big_int(ty) => self.call_library(LibraryFn::BigNegate, &[operand], ty),
             _ if is_checked => self.checked(Arithmetic::Subtract, Atom::I64(0), operand.atom, span),
             _ => self.numeric(I64Sub, &[Atom::I64(0), operand.atom]),
         }

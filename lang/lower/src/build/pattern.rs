@@ -81,7 +81,8 @@ impl<'a> Builder<'_, 'a> {
         mismatch: &dyn Fn(&mut Self) -> Exit,
     ) {
         let mut pending = vec![(Pat::Whole(pattern), subject)];
-        while let Some((pat, subject)) = pending.pop() {
+        let names_big_json = self.cx.program.holds_big_json(pattern);
+        while let Some((pat, mut subject)) = pending.pop() {
             match self.head(pat, subject.ty) {
                 Head::Any(local) => self.name(local, subject),
                 Head::Number(number) => self.insist(subject.atom, Case::Int(number), mismatch),
@@ -91,6 +92,9 @@ impl<'a> Builder<'_, 'a> {
                 }
                 Head::Alternatives(either) => self.alternatives(either, subject, mismatch),
                 Head::Variant(index, fields) => {
+                    if !names_big_json {
+                        subject = self.big_json_as_float(subject, |float| float == index);
+                    }
                     let variant = self.cx.variant(subject.ty, index);
                     if self.cx.variant_count(subject.ty) > 1 {
                         self.insist(subject.atom, variant.case(), mismatch);
@@ -105,7 +109,7 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    fn insist(&mut self, subject: Atom, case: Case, mismatch: &dyn Fn(&mut Self) -> Exit) {
+    pub(super) fn insist(&mut self, subject: Atom, case: Case, mismatch: &dyn Fn(&mut Self) -> Exit) {
         self.attempt(|b, go_on| {
             Exit::Switch(
                 subject,

@@ -25,6 +25,7 @@ pub(super) fn search(program: &Program, arms: &[Arm]) -> (Option<Coverage>, usiz
     let budget = BASE_STEPS + arms.iter().map(options).sum::<usize>() * STEPS_PER_ARM;
     let mut search = Search {
         program,
+        names_big_json: program.names_big_json(arms),
         is_reached: vec![false; arms.len()],
         steps_left: budget,
     };
@@ -94,6 +95,7 @@ pub(super) type Missing = Vec<String>;
 
 struct Search<'p> {
     program: &'p Program,
+    names_big_json: bool,
     is_reached: Vec<bool>,
     steps_left: usize,
 }
@@ -276,6 +278,11 @@ impl<'p> Search<'p> {
         let all: Box<dyn Iterator<Item = Head>> = match tested.keys().next() {
             Some(&Head::Variant(data, _)) => {
                 let count = self.program.data(data).constructors.len() as u32;
+                let count = match self.program.json_numbers(data) {
+                    // `JBig` comes last, and goes where `JFloat` does.
+                    Some(json) if !self.names_big_json => json.big,
+                    _ => count,
+                };
                 Box::new((0..count).map(move |index| Head::Variant(data, index)))
             }
             Some(Head::Nil | Head::Cons) => Box::new([Head::Nil, Head::Cons].into_iter()),

@@ -24,8 +24,11 @@ impl Checker<'_> {
             .iter()
             .zip(data.params.iter().copied())
             .collect();
+        // `JBig` comes last, and may be left out.
+        let json = self.program.json_numbers(id);
+        let fewest = json.map_or(data.constructors.len(), |json| json.big as usize);
         let is_same = written.params.len() == data.params.len()
-            && written.variants.len() == data.constructors.len()
+            && (fewest..=data.constructors.len()).contains(&written.variants.len())
             && written.variants.iter().zip(&data.constructors).all(
                 |((name, fields), constructor)| {
                     name.name == *constructor.name

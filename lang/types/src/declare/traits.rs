@@ -209,6 +209,10 @@ impl<'a> Checker<'a> {
             );
             return false;
         }
+        if !self.is_library() && self.known.is_json(of) {
+            self.error(written.trait_name.span, Problem::JsonImpl { of: name });
+            return false;
+        }
         self.note_sought_impl(of, Some((ty, Fit::Overlapping)));
         let own = self
             .program

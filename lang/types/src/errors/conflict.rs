@@ -30,6 +30,7 @@ pub enum Shape {
 impl Shape {
     pub(crate) fn of(program: &Program, ty: TypeId) -> Shape {
         match program.graph.node(ty) {
+            Node::Variable(it) if it.needs.has(Needs::WHOLE) => Shape::Int,
             Node::Variable(it) if it.rigid.is_none() && it.needs.has(Needs::NUM) => Shape::Number,
             Node::Variable(it) if it.rigid.is_none() && it.needs.has(Needs::SEQ) => Shape::Sequence,
             _ => Shape::within(program, ty, &mut MAX_PARTS.clone()),
@@ -143,6 +144,8 @@ pub enum ConflictKind {
     /// A signature's variable lacks the trait that is expected.
     Unconstrained,
     NoImpl,
+    /// What is found is a function or a handle, inside a type that is to be JSON.
+    NoJson,
     /// What is found holds a function, or is one.
     Incomparable {
         is_function: bool,
@@ -175,6 +178,7 @@ impl Conflict {
                 format!("The type variable {found} is not declared to have {expected}")
             }
             ConflictKind::NoImpl => format!("No impl of {expected} for {found}"),
+            ConflictKind::NoJson => format!("JSON cannot hold a value of type {found}"),
             ConflictKind::Incomparable { is_function } => {
                 let verb = if is_function { "is" } else { "holds" };
                 format!("Functions cannot be compared, and {found} {verb} one")

@@ -30,8 +30,10 @@ impl<'a> Checker<'a> {
         if self.drops_error() {
             return;
         }
+        self.settle_wholes_in(&[expected, found]);
         let mut error = self.clash_error(clash, written.span, expected, found, why);
-        match self.habit(written, expected, found, why) {
+        let habit = self.habit(written, expected, found, why);
+        match habit.or_else(|| self.int_beside_big(written, expected, found, why)) {
             Some((hint, fix)) => error = Diagnostic { hint, ..error }.with_fixes([fix]),
             None => self.last_mismatch = Some(written.span),
         }
@@ -59,6 +61,9 @@ impl<'a> Checker<'a> {
             }
             (Node::Data(id, _), Node::Data(..)) if &*self.program.data(id).name == "Maybe" => {
                 "A Maybe is matched with `Just value` and `Nothing`."
+            }
+            (_, Node::Int) if self.is_big_int(expected) => {
+                "A BigInt has no patterns: compare it, as in `n == big 0`."
             }
             (Node::Data(id, _), Node::Record(..)) if id == self.known.pair => {
                 "A Pair is matched as `(MkPair a b)`."
@@ -311,6 +316,16 @@ impl<'a> Checker<'a> {
                 "Read a number from text with `parse_int` or `parse_float`.".to_owned()
             }
             (Node::Int, Node::Char) => with("ord"),
+            (Node::Float, _) if self.is_big_int(found) => with("big_to_float"),
+            (_, Node::Float) if self.is_big_int(expected) => with("big_from_float"),
+            (_, Node::String) if self.is_big_int(expected) => {
+                "Read a BigInt from text with `parse_big`.".to_owned()
+            }
+            (Node::Int, _) if self.is_big_int(found) => format!(
+                "`big_to_int {argument}` gives a Result of an Int. A function of your own takes a \
+                 BigInt if its signature says so, and it writes numbers as `big 2`."
+            ),
+            _ if self.is_big_int(expected) && is_data(given, "JsonValue") => with("json_big"),
             (Node::Char, Node::String) => "A Char is written in single quotes.".to_owned(),
             (Node::String, Node::List(_)) => {
                 "Join strings with `str_join`, and Chars with `from_chars`.".to_owned()
@@ -388,6 +403,14 @@ impl<'a> Checker<'a> {
         }
         let (why, hint) = match need {
             Needs::NUM | Needs::SEQ => return None,
+            Needs::NONE if self.known.is_json(of) => {
+                let hint = format!(
+                    "JSON holds plain data, and the type at `{}` is or holds {shown}. Give a \
+                     function its arguments, or use a record of just the data.",
+                    self.excerpt(span)
+                );
+                (ConflictKind::NoJson, hint)
+            }
             Needs::NONE => {
                 let text = &shown.text;
                 let head = if text.contains(' ') && !text.starts_with(['(', '{']) {

@@ -1,6 +1,7 @@
 //! The errors about names and types: as data, and in words with the hints that the checker can give
 //! at once. Fixes that take further checks to find are not sought here.
 
+mod big_int;
 mod calls;
 mod conflict;
 mod holes;

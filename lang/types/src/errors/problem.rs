@@ -108,6 +108,10 @@ pub(crate) enum Problem<'a> {
     UndecidedImpl {
         of: &'a str,
     },
+    UndecidedJson,
+    JsonImpl {
+        of: &'a str,
+    },
     Undrawable {
         name: &'a str,
         part: &'a Described,
@@ -367,6 +371,19 @@ impl Problem<'_> {
                     "Nothing here decides the type, and Int has no `impl {of}`. Bind the value to \
                      a name and give that a signature, as in `value : String`."
                 ),
+            ),
+            UndecidedJson => (
+                "Cannot tell which type `from_json` is to read".to_owned(),
+                "Nothing decides the type, or a part of it. Bind the result to a name with a \
+                 signature, as in `ages : Result (List Int) String`. For any JSON at all, use \
+                 `json_parse`."
+                    .to_owned(),
+            ),
+            JsonImpl { of } => (
+                format!("{of} is built in, and takes no impl"),
+                "Data has it by its structure, so remove the impl. For another form, turn the \
+                 value into a record or a JsonValue first."
+                    .to_owned(),
             ),
             Undrawable { name, part } => (
                 format!("Values of {part} cannot be drawn for `{name}`"),

@@ -7,7 +7,7 @@ use super::block::is_value;
 use crate::checker::Checker;
 use crate::declare::Body;
 use crate::errors::Problem;
-use crate::graph::TOP;
+use crate::graph::{GROUND, TOP};
 use crate::occurrence::Binder;
 use crate::order::{Mention, Mentions, groups};
 use crate::scope::{ScopeId, Value};
@@ -115,6 +115,7 @@ impl<'a> Checker<'a> {
         for id in group {
             self.infer_definition(*id, &bodies[id].0);
         }
+        self.settle_wholes(start, GROUND);
         self.settle_deferred();
         let mut types = Vec::with_capacity(group.len());
         for id in group {

@@ -26,7 +26,7 @@ impl<'a> Checker<'a> {
             Written::Add | Written::Sub | Written::Mul | Written::Div | Written::Pow => {
                 [self.fresh_with(Needs::NUM); 3]
             }
-            Written::Rem => [TypeId::INT; 3],
+            Written::Rem => [self.fresh_whole(span); 3],
             Written::Cons => {
                 let item = self.fresh();
                 let list = self.program.graph.list(item);
@@ -83,11 +83,32 @@ impl<'a> Checker<'a> {
         if op == Written::Compose {
             self.piped = Some((right.span, left));
         }
-        let second = self.check(right, right_ty, why);
+        let second = match op {
+            Written::Pow => self.check_exponent(right, right_ty, why),
+            _ => self.check(right, right_ty, why),
+        };
         match result != TypeId::BOOL && self.last_mismatch == Some(right.span) {
             true => unknown(span),
             false => self.combine(op, first, second, result, left.span.to(right.span)),
         }
+    }
+
+    /// An exponent has the type of its base, but a BigInt can be raised to an Int too.
+    fn check_exponent(&mut self, written: &'a ast::Expr, base: TypeId, why: Why<'a>) -> Expr {
+        if self.is_big_int(base) {
+            let whole = self.fresh_whole(written.span);
+            return self.check(written, whole, why);
+        }
+        if !self.is_open(base) {
+            return self.check(written, base, why);
+        }
+        let exponent = self.infer(written);
+        let meant = match self.node(exponent.ty) {
+            Node::Int => self.fresh_whole(written.span),
+            _ => exponent.ty,
+        };
+        self.expect(written, meant, base, why);
+        exponent
     }
 
     pub(super) fn operator_as_function(&mut self, op: Written, span: Span) -> Expr {

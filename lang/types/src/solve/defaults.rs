@@ -27,6 +27,7 @@ impl Checker<'_> {
     /// Gives a type to each constrained variable made since the snapshot that is above a level,
     /// unless it is one that the callers of a generic type will choose.
     pub fn settle_constrained(&mut self, since: Snapshot, above: u32, generic: &[TypeId]) {
+        self.settle_wholes(since, above);
         if self.solver.constrained.len() <= since.constrained {
             return;
         }
@@ -51,7 +52,12 @@ impl Checker<'_> {
     }
 
     fn settle(&mut self, ty: TypeId, variable: Variable, span: Span) {
-        let traits = self.program.graph.traits.run(variable.traits).to_vec();
+        let mut traits = self.program.graph.traits.run(variable.traits).to_vec();
+        if self.known.from_json.is_some_and(|of| traits.contains(&of)) {
+            return self.settle_read_type(ty, variable, span);
+        }
+        // No value of this type is ever written.
+        traits.retain(|of| !self.known.is_json(*of));
         let Some(&first) = traits.first() else {
             return;
         };

@@ -2,9 +2,11 @@
 
 mod copy;
 mod defaults;
+mod json;
 mod require;
 mod size;
 mod unify;
+mod whole;
 
 use rustc_hash::FxHashMap;
 use sno_syntax::Span;
@@ -67,6 +69,8 @@ pub(crate) struct Solver {
     /// Variables that need one of the program's traits, and so cannot simply become Int.
     constrained: Vec<(TypeId, Span)>,
     deferred: Vec<Deferred>,
+    /// Variables that were made to be an Int or a BigInt.
+    wholes: Vec<(TypeId, Span)>,
     copies: FxHashMap<TypeId, TypeId>,
 }
 
@@ -76,6 +80,7 @@ pub(crate) struct Snapshot {
     trail: usize,
     constrained: usize,
     deferred: usize,
+    wholes: usize,
 }
 
 impl Solver {
@@ -108,6 +113,7 @@ impl Solver {
             trail: self.trail.len(),
             constrained: self.constrained.len(),
             deferred: self.deferred.len(),
+            wholes: self.wholes.len(),
         }
     }
 
@@ -129,6 +135,17 @@ impl Checker<'_> {
             ..Variable::default()
         };
         self.program.graph.add(Node::Variable(variable), self.level)
+    }
+
+    /// Notes something about a type that is still a variable.
+    fn mark(&mut self, ty: TypeId, mark: Needs) {
+        let (ty, slot) = self.resolve(ty);
+        if let Node::Variable(mut variable) = slot.node
+            && !variable.needs.has(mark)
+        {
+            variable.needs = variable.needs.with(mark);
+            self.set(ty, Node::Variable(variable), slot.level);
+        }
     }
 
     pub fn node(&self, ty: TypeId) -> Node {

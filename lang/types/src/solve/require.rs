@@ -27,11 +27,14 @@ impl Checker<'_> {
             _ if of == this.known.show => Ok(()),
             Node::Unknown => Ok(()),
             Node::Variable(variable) if this.is_given(variable, of) => Ok(()),
+            _ if this.known.is_json(of) => this.require_json(of, ty),
+            _ if this.is_library() && this.program.holds_for_every_type(of) => Ok(()),
             // A signature need not mention Eq and Ord, so its variables take them on as well.
             Node::Variable(variable) if variable.rigid.is_none() || is_structural => {
                 this.constrain(ty, of)
             }
             Node::Int | Node::Float if need == Needs::NUM => Ok(()),
+            Node::Data(..) if need == Needs::NUM && this.is_big_int(ty) => Ok(()),
             Node::String | Node::List(_) if need == Needs::SEQ => Ok(()),
             Node::Int | Node::Float | Node::Bool | Node::Char | Node::String if is_structural => {
                 Ok(())
@@ -97,6 +100,9 @@ impl Checker<'_> {
         let (one, other) = (self.node(head), self.node(ty));
         self.deeper(false, |this| match (one, other) {
             (Node::Variable(_) | Node::Unknown, _) | (_, Node::Unknown) => true,
+            (_, Node::Variable(_)) if this.is_open_whole(ty) => {
+                one == Node::Int || fit == Fit::Possibly && this.is_big_int(head)
+            }
             (_, Node::Variable(variable)) => {
                 fit == Fit::Overlapping || fit == Fit::Possibly && variable.rigid.is_none()
             }

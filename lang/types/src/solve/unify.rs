@@ -131,6 +131,12 @@ impl Checker<'_> {
         if variable == Variable::default() {
             return Ok(());
         }
+        if variable.needs.has(Needs::WHOLE) {
+            self.require_whole(to, differ)?;
+        }
+        if variable.needs.has(Needs::FIELDS) {
+            self.mark(to, Needs::FIELDS);
+        }
         for need in [Needs::NUM, Needs::SEQ, Needs::EQ, Needs::ORD] {
             if variable.needs.has(need) {
                 self.require(self.known.trait_of(need), to)?;

@@ -94,6 +94,7 @@ impl Checker<'_> {
                 Node::Char => "draw_char",
                 Node::String => "draw_string",
                 Node::List(_) => "draw_list",
+                Node::Data(..) if this.is_big_int(ty) => "draw_big",
                 Node::Data(id, _) if id == this.known.map => "draw_map",
                 Node::Data(id, _) => {
                     let (def, args) = (
@@ -167,16 +168,8 @@ impl Checker<'_> {
             },
             data.params.clone(),
         );
-        let is_opaque = self.program.is_library_data(id)
-            && !self
-                .program
-                .extent
-                .library()
-                .public
-                .constructors
-                .contains_key(&*data.constructors[0].name);
         let ty = self.program.graph.data(id, &params);
-        if is_opaque {
+        if self.program.is_opaque(id) {
             return Err(ty);
         }
         let mut param_types: Vec<TypeId> = params
@@ -202,6 +195,10 @@ impl Checker<'_> {
         let mut variants: Vec<_> = constructors
             .map(|(constructor, index)| (false, index, constructor.fields.clone()))
             .collect();
+        // Parsing never gives a small `JBig`, so a drawn one would break every round trip.
+        if let Some(json) = self.program.json_numbers(id) {
+            variants.remove(json.big as usize);
+        }
         for (recurses, _, fields) in &mut variants {
             *recurses = self.must_hold(id, fields.clone());
         }
