@@ -41,8 +41,11 @@ pub const SOURCES: &[LibraryFile] = sources!(
     "strings" "letter_case" "utf8" "text" "characters" "unicode_tables" "bytes" "bytes_as_text"
     // Time and chance
     "calendar" "time_text" "random"
-    // JSON
-    "json" "json_parser"
+    // Large integers
+    "big_int" "big_divisors" "naturals" "natural_transform" "natural_division" "natural_text"
+    // JSON and source text
+    "json" "json_parser" "json_keys" "json_numbers"
+    "json_data" "json_reading" "repr" "collection_forms"
     // The world outside
     "console" "files" "pins"
     // Tasks and tests

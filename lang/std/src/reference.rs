@@ -17,7 +17,7 @@ pub const TOPICS: &[Topic] = &[
     Topic {
         title: "Basics",
         introduction: "A signature need not mention `Show`, `Eq` or `Ord`.",
-        files: &["basics"],
+        files: &["basics", "repr"],
     },
     Topic {
         title: "Numbers",
@@ -87,9 +87,16 @@ pub const TOPICS: &[Topic] = &[
         files: &["random"],
     },
     Topic {
+        title: "BigInt",
+        introduction: "Multiplying, dividing, showing and parsing take close to linear time. A result \
+         beyond the limit is a `runtime_error`. `abs`, `sqrt`, `sum` and `product` take BigInts too.",
+        files: &["big_int", "big_divisors"],
+    },
+    Topic {
         title: "JSON",
-        introduction: "Parsing is strict: no comments and no trailing commas.",
-        files: &["json", "json_parser"],
+        introduction: "Parsing is strict: no comments and no trailing commas. \
+         [The language](language.md#data-as-json) gives the JSON of each type.",
+        files: &["json", "json_parser", "json_data"],
     },
     Topic {
         title: "Console",

@@ -94,7 +94,10 @@ pub fn write(b: &mut Builder<'_, '_>, args: &[Value], _: Ty, _: Span) -> Atom {
             let (program, variant) = (b.cx.program, b.cx.variant(value.ty, 0));
             let mut before = "{";
             for (position, label) in &fields {
-                text = b.append_text(text, &format!("{before}\"{}\":", program.label_name(*label)));
+                text = b.append_text(
+                    text,
+                    &format!("{before}\"{}\":", program.label_name(*label)),
+                );
                 let field = b.project(value.atom, &variant, *position);
                 text = b.append_json(text, field);
                 before = ",";

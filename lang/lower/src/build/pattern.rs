@@ -109,7 +109,12 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    pub(super) fn insist(&mut self, subject: Atom, case: Case, mismatch: &dyn Fn(&mut Self) -> Exit) {
+    pub(super) fn insist(
+        &mut self,
+        subject: Atom,
+        case: Case,
+        mismatch: &dyn Fn(&mut Self) -> Exit,
+    ) {
         self.attempt(|b, go_on| {
             Exit::Switch(
                 subject,

@@ -142,8 +142,8 @@ impl<'a> Builder<'_, 'a> {
             return false;
         };
         let data = self.cx.program.data(*id);
-        let is_opaque =
-            self.cx.program.is_library_data(*id) && matches!(&*data.name, "Chan" | "Task" | "Fd");
+        let is_opaque = self.cx.program.is_library_data(*id)
+            && matches!(&*data.name, "BigInt" | "Chan" | "Task" | "Fd");
         !is_opaque
             && data
                 .constructors
