@@ -43,6 +43,7 @@ impl Program {
             }
             Pattern::List { items, rest } => items.iter().chain(rest.as_deref()).any(holds),
             Pattern::Record(fields) => fields.iter().map(|(_, field)| field).any(holds),
+            Pattern::Alternatives(either) => either.options.iter().map(|it| &it.0).any(holds),
         }
     }
 }

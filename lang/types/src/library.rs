@@ -95,7 +95,6 @@ pub(crate) struct Known {
     pub task: DataId,
     pub chan: DataId,
     pub map: DataId,
-    pub big_int: Option<DataId>,
     pub to_json: Option<TraitId>,
     pub from_json: Option<TraitId>,
 }
@@ -116,7 +115,6 @@ impl Known {
             task: data("Task"),
             chan: data("Chan"),
             map: data("Map"),
-            big_int: names.types.contains_key("BigInt").then(|| data("BigInt")),
             to_json: names.traits.get("ToJson").copied(),
             from_json: names.traits.get("FromJson").copied(),
         }

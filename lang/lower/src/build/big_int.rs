@@ -10,10 +10,7 @@ use sno_types::BinaryOp;
 
 impl Context<'_> {
     pub fn is_big_int(&self, ty: Ty) -> bool {
-        let Type::Data(id, _) = self.types.get(ty) else {
-            return false;
-        };
-        self.program.is_library_data(*id) && &*self.program.data(*id).name == "BigInt"
+        matches!(self.types.get(ty), Type::Data(id, _) if self.program.is_big_int(*id))
     }
 }
 

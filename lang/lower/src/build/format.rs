@@ -2,7 +2,6 @@
 
 use super::{Builder, Value};
 use crate::mir::{Atom, Ty};
-use crate::mono::Type;
 use sno_std::table::LibraryFn;
 use sno_syntax::ast::Format;
 use sno_types::Expr;
@@ -10,7 +9,7 @@ use sno_types::Expr;
 impl<'a> Builder<'_, 'a> {
     pub(super) fn format(&mut self, expr: &'a Expr, format: &Format) -> Atom {
         let value = self.value(expr);
-        let is_big = matches!(self.cx.types.get(value.ty), Type::Data(id, _) if self.cx.program.is_big_int(*id));
+        let is_big = self.cx.is_big_int(value.ty);
         let is_number =
             format.kind != Some('s') && (is_big || [Ty::INT, Ty::FLOAT].contains(&value.ty));
         let (function, subject) = if !is_number {

@@ -29,20 +29,17 @@ pub(super) fn positions(variant: &Variant) -> Vec<u32> {
 
 impl<'a> Context<'a> {
     pub(super) fn is_tuple(&self, fields: &[(Label, Ty)]) -> bool {
-        matches!(fields, [(Label::FST, _), (Label::SND, _)])
+        Label::is_tuple(fields.iter().map(|(label, _)| *label))
     }
 
     /// Gives nothing, and reports it, for a function or a handle.
     pub(super) fn json_layout(&mut self, ty: Ty) -> Option<JsonLayout<'a>> {
         let program = self.program;
         match self.types.get(ty).clone() {
-            Type::Record(fields) => {
-                let ordered = self.fields_in_order(&fields);
-                Some(match self.is_tuple(&fields) {
-                    true => JsonLayout::Untagged(ordered.iter().map(|field| field.0).collect()),
-                    false => JsonLayout::Object(ordered),
-                })
-            }
+            Type::Record(fields) => Some(match self.is_tuple(&fields) {
+                true => JsonLayout::Untagged((0..fields.len() as u32).collect()),
+                false => JsonLayout::Object(self.fields_in_order(&fields)),
+            }),
             Type::Data(id, _) if !program.is_opaque(id) => {
                 let (data, first) = (program.data(id), self.variant(ty, 0));
                 let is_alone = data.constructors.len() == 1 && !first.fields.is_empty();

@@ -98,7 +98,9 @@ impl<'a> Builder<'_, 'a> {
                 let mut row = rows.pop_front().expect("it was just seen");
                 row.pats[column] = Pat::Any;
                 let alone = |b: &mut Self, next: Exit| {
-                    b.alternatives(either, subjects[column], &|_| next.clone());
+                    b.alternatives(either, subjects[column], row.names_big_json, &|_| {
+                        next.clone()
+                    });
                     b.rows(subjects, VecDeque::from([row]), dest, &next)
                 };
                 if rows.is_empty() {
@@ -122,12 +124,14 @@ impl<'a> Builder<'_, 'a> {
         &mut self,
         either: &'a Alternatives,
         subject: Value,
+        names_big_json: bool,
         mismatch: &dyn Fn(&mut Self) -> Exit,
     ) {
         let label = self.frame.label();
         let rows = either.options.iter().map(|(pattern, locals)| Row {
             pats: vec![Pat::Whole(pattern)],
             outcome: Outcome::Meet(label, locals),
+            names_big_json,
         });
         let body = self.block(|b| {
             b.attempt(|b, none| b.rows(&[subject], rows.collect(), Dest::Jump(label), &none));

@@ -90,7 +90,9 @@ impl<'a> Builder<'_, 'a> {
                     let equal = self.equals_literal(subject, literal);
                     self.insist(equal, Case::Int(1), mismatch);
                 }
-                Head::Alternatives(either) => self.alternatives(either, subject, mismatch),
+                Head::Alternatives(either) => {
+                    self.alternatives(either, subject, names_big_json, mismatch)
+                }
                 Head::Variant(index, fields) => {
                     if !names_big_json {
                         subject = self.big_json_as_float(subject, |float| float == index);

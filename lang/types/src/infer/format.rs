@@ -41,9 +41,10 @@ impl<'a> Checker<'a> {
     fn fit_format(&mut self, part: &'a Formatted, ty: TypeId) {
         let (format, span) = (part.format, part.span);
         let why = Why::Format { span };
-        let is_big = matches!(self.node(ty), Node::Data(id, _) if self.program.is_big_int(id));
-        if format.is_whole() && !is_big {
-            self.expect(&part.value, ty, TypeId::INT, why);
+        let is_big = self.is_big_int(ty);
+        if format.is_whole() {
+            let whole = self.fresh_whole(span);
+            self.expect(&part.value, ty, whole, why);
         } else if format.needs_number() {
             let number = self.fresh_with(Needs::NUM);
             self.expect(&part.value, ty, number, why);

@@ -67,8 +67,8 @@ impl Checker<'_> {
         } else if variable.parts.is_empty() {
             None
         } else {
-            let (first, second) = (self.fresh(), self.fresh());
-            Some(self.program.graph.tuple(first, second))
+            let parts = [self.fresh(), self.fresh()];
+            Some(self.program.graph.tuple(&parts))
         };
         if meant.is_some_and(|meant| self.try_unify(ty, meant).is_ok()) {
             return;

@@ -10,7 +10,7 @@ use crate::typed::TypeId;
 
 impl Checker<'_> {
     pub fn is_big_int(&self, ty: TypeId) -> bool {
-        matches!(self.node(ty), Node::Data(id, _) if Some(id) == self.known.big_int)
+        matches!(self.node(ty), Node::Data(id, _) if self.program.is_big_int(id))
     }
 
     pub(super) fn is_open_whole(&self, ty: TypeId) -> bool {
