@@ -189,7 +189,8 @@ section! {
         /// to the root too.
         allow: Vec<Capability> = Vec::new(), "sandbox.allow", ["SNOD_SANDBOX_ALLOW"];
         /// The hidden files, hidden folders and private keys that programs and tools may use, from
-        /// the project root or absolute.
+        /// the project root or absolute. An absolute one may also name a package's folder outside the
+        /// root, which a project may then depend on.
         open: Vec<Pattern> = Vec::new(), "sandbox.open", ["SNOD_SANDBOX_OPEN"];
     }
 }

@@ -43,6 +43,12 @@ codes! {
     /// lists the name picks one. `import "a.sno" as A` makes a module of a file, and the library is
     /// the module `Prelude`.
     AmbiguousName "ambiguous_name" Types Easy,
+    /// An imported file has the name, but its `export` line does not list it. List it there, or use
+    /// what the file does export.
+    HiddenName "hidden_name" Types Easy,
+    /// An `export` line lists a name that its file neither declares nor imports, or stands inside a
+    /// `mod`.
+    BadExport "bad_export" Types Easy,
     /// A value has another type than its place needs. Nothing converts by itself: use `to_float`
     /// and `to_int` between numbers, and `show` for a String.
     TypeMismatch "type_mismatch" Types Medium,

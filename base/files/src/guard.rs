@@ -44,6 +44,10 @@ impl Guard {
         }
     }
 
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
     /// What can be told without opening the file, and so is the same whether or not it exists.
     pub fn check_route(&self, root: &Path, route: &Route) -> Result<(), Closed> {
         if self.is_in_home(root, &route.real) {

@@ -15,6 +15,8 @@ pub struct Policy {
     /// No `PathBuf`, because serde refuses one that is not UTF-8.
     home: OsString,
     opened: Vec<Pattern>,
+    /// Whether a package in a folder beside the root may be imported.
+    lends_siblings: bool,
 }
 
 impl Policy {
@@ -22,7 +24,29 @@ impl Policy {
         Policy {
             home: home.into(),
             opened: opened.to_vec(),
+            lends_siblings: false,
         }
+    }
+
+    /// For the user who chose the root, and could as well have chosen the folder above it.
+    pub fn lending_siblings(self) -> Policy {
+        Policy {
+            lends_siblings: true,
+            ..self
+        }
+    }
+
+    /// Whether a package may be imported from a real path outside the root.
+    pub(crate) fn lends(&self, root: &Path, folder: &Path) -> bool {
+        let home = self.home().canonicalize();
+        if home.is_ok_and(|home| folder.starts_with(home)) {
+            return false;
+        }
+        let is_in_sight = !folder.file_name().is_none_or(is_hidden);
+        let is_sibling = is_in_sight && folder.parent() == root.parent();
+        // A pattern from the root, such as `**`, was never meant for what lies outside it.
+        let mut absolute = self.opened.iter().filter(|it| it.as_str().starts_with('/'));
+        self.lends_siblings && is_sibling || absolute.any(|it| it.matcher.is_match(folder))
     }
 
     /// `SNO_HOME`, which no pattern opens.

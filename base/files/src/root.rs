@@ -56,6 +56,16 @@ impl Root {
         Root { guard, ..self }
     }
 
+    /// A root for a package at a real path outside this one, if the policy lends that folder.
+    /// Nothing that is closed in it can be opened.
+    pub fn lend(&self, folder: &Path) -> Option<Root> {
+        let policy = self.guard.as_ref()?.policy();
+        if !policy.lends(self.path(), folder) {
+            return None;
+        }
+        Some(Root::from_resolved(folder).guarded(Policy::new(policy.home(), &[])))
+    }
+
     /// The folder, with no symbolic link in its path.
     pub fn path(&self) -> &Path {
         &self.folder

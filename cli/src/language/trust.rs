@@ -32,7 +32,7 @@ impl Trust {
     ) -> Result<(Reach, Job), ExitCode> {
         if self.untrusted {
             let root = project_root(self.root.as_deref())?;
-            let root = root.map(|root| toolchain.guard(root));
+            let root = root.map(|root| toolchain.guard_own(root));
             let job = toolchain.sandboxed_job(root.clone(), self.timeout);
             return Ok((root.into(), job));
         }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use sno_packages::{
-    Added, Error, Installer, Manifest, Package, PackageSource, Project, ProjectKind, Request,
-    Result,
+    Added, Error, Installer, Linked, Manifest, Package, PackageSource, Project, ProjectKind,
+    Request, Result,
 };
 use sno_syntax::Code;
 
@@ -66,13 +66,57 @@ pub fn add_missing(context: &Context) -> Result<()> {
             "Name one, as in `sno pkg add sno-csv`.",
         )
     })?;
+    install_for(context, project)?;
+    println!("Everything that {} asks for is installed", shown(project));
+    Ok(())
+}
+
+/// Makes the project depend on a package where it lies.
+pub fn add_folder(context: &Context, folder: &Path) -> Result<()> {
+    let project = context.project.as_ref().ok_or_else(|| {
+        Error::new(
+            Code::BadArgument,
+            "There is no sno.toml here to record the folder in",
+            "Start a project with `sno init`, or leave out `--path` to install a copy.",
+        )
+    })?;
+    project.dependencies()?;
+    let linked = Linked::open(folder)?;
+    if linked.project == *project {
+        return Err(Error::new(
+            Code::BadArgument,
+            format!("{} is this project's own folder", folder.display()),
+            "Its files reach one another with `import \"lib.sno\"`.",
+        ));
+    }
+    install_for(context, &linked.project)?;
+    let package = &linked.package;
+    let path = linked.path_from(project);
+    println!(
+        "Using {} in {}{}",
+        package.id(),
+        path.display(),
+        show::needs(package)
+    );
+    if project.depend_on_folder(&linked)? {
+        println!("Recorded it in {}", shown(project));
+    }
+    println!("Use it with: import \"{}\"", package.name);
+    Ok(())
+}
+
+/// Installs the versions that a project asks for, itself or through the folders that it depends on.
+fn install_for(context: &Context, project: &Project) -> Result<()> {
+    let mut requests: Vec<Request> = project.dependencies()?.requests().collect();
+    for linked in project.linked()? {
+        requests.extend(linked.project.dependencies()?.requests());
+    }
     let mut installer = Installer::new(&context.store, context.registry.as_ref());
-    for request in project.dependencies()?.requests() {
+    for request in requests {
         let outcome = installer.ensure(&request);
         announce(&mut installer);
         outcome?;
     }
-    println!("Everything that {} asks for is installed", shown(project));
     Ok(())
 }
 
@@ -83,6 +127,19 @@ pub fn remove(context: &Context, request: &str, force: bool) -> Result<()> {
         .as_ref()
         .map(Project::dependencies)
         .transpose()?;
+    let folder = (dependencies.as_ref()).and_then(|all| all.folder(&request.name));
+    // With a version, it is an installed copy that is meant.
+    if let Some((project, folder)) = context.project.as_ref().zip(folder)
+        && request == request.name.clone().into()
+    {
+        project.forget(&request.name)?;
+        let path = folder.path.display();
+        println!(
+            "Took it out of {}, and left {path} as it is",
+            shown(project)
+        );
+        return Ok(());
+    }
     let asked = dependencies.and_then(|all| all.requests().find(|one| one.name == request.name));
     let is_meant = |asked: &Request| request == *asked || request == asked.name.clone().into();
     let is_only_listed = match &asked {

@@ -36,6 +36,9 @@ pub enum PackageCommand {
         /// NAME[@VERSION], a folder, an archive or its URL. With none, what the project asks for
         #[arg(value_name = "PACKAGE")]
         sources: Vec<String>,
+        /// Use the package in this folder where it lies, so that edits to it count at once
+        #[arg(long, value_name = "DIR", conflicts_with_all = ["sources", "sha256", "force"])]
+        path: Option<PathBuf>,
         /// The checksum that the archive must have
         #[arg(long, value_name = "HEX", requires = "sources")]
         sha256: Option<String>,
@@ -43,7 +46,7 @@ pub enum PackageCommand {
         #[arg(long)]
         force: bool,
     },
-    /// List the installed packages
+    /// List the installed packages, and the folders that the project depends on
     List,
     /// Uninstall a package, and take it out of the project's sno.toml
     Remove {
@@ -100,11 +103,15 @@ fn dispatch(command: PackageCommand, context: &Context) -> Result<()> {
         project.warnings().iter().for_each(|warning| warn(warning));
     }
     match command {
+        PackageCommand::Add {
+            path: Some(folder), ..
+        } => change::add_folder(context, &folder),
         PackageCommand::Add { sources, .. } if sources.is_empty() => change::add_missing(context),
         PackageCommand::Add {
             sources,
             sha256,
             force,
+            ..
         } => change::add(context, &sources, sha256.as_deref(), force),
         PackageCommand::List => show::list(context),
         PackageCommand::Remove { package, force } => change::remove(context, &package, force),

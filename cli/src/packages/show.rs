@@ -1,20 +1,41 @@
 //! The commands that only read: `list` and `search`.
 
-use sno_packages::{Catalog, Package, Registry, Result};
+use sno_packages::{Catalog, Dependencies, Linked, Package, Project, Registry, Result};
 
 use super::{Context, warn};
 
 pub fn list(context: &Context) -> Result<()> {
     let installed = context.store.list()?;
-    if installed.is_empty() {
+    let mut rows = context
+        .project
+        .as_ref()
+        .map(folder_rows)
+        .unwrap_or_default();
+    if installed.is_empty() && rows.is_empty() {
         println!("No package is installed. `sno pkg search` lists those that you can add.");
     }
-    let rows = installed.iter().map(|one| match one.usable() {
+    rows.extend(installed.iter().map(|one| match one.usable() {
         Ok(manifest) => (one.id(), describe(&manifest.package)),
         Err(error) => (one.id(), format!("Cannot be used: {error}")),
-    });
-    print_table(rows.collect());
+    }));
+    print_table(rows);
     Ok(())
+}
+
+/// One for each folder that the project depends on.
+fn folder_rows(project: &Project) -> Vec<(String, String)> {
+    let dependencies = project.dependencies().unwrap_or_else(|error| {
+        warn(&format!("The project's folders were left out. {error}"));
+        Dependencies::default()
+    });
+    let rows = dependencies.folders().map(|one| match one.open(project) {
+        Ok(Linked { package, .. }) => {
+            let text = format!("in {:?}  {}", one.path, describe(&package));
+            (package.id(), text)
+        }
+        Err(error) => (one.request.to_string(), format!("Cannot be used: {error}")),
+    });
+    rows.collect()
 }
 
 pub fn search(context: &Context, query: &str) -> Result<()> {

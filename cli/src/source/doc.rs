@@ -1,5 +1,6 @@
 //! `sno doc`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -32,14 +33,16 @@ pub fn run(args: &Args) -> Status {
             print_reports(&program, &file.name, &program.error_reports());
             return Err(ExitCode::FAILURE);
         }
-        let decls = &program.syntax().decls;
+        let exports = program.syntax().export_list();
+        let mut decls = program.syntax().decls.clone();
+        decls.retain(|decl| exports.shows_part_of(decl));
         let page = Page {
             file: &file,
             program: &program,
         };
         let body = match args.contracts {
-            true => page.contract_table(decls),
-            false => page.introduction() + &page.sections(decls, ""),
+            true => page.contract_table(&decls),
+            false => page.introduction() + &page.sections(&decls, "") + &page.passed_on(),
         };
         print!(
             "{}# {}\n{body}",
@@ -71,6 +74,27 @@ impl Page<'_> {
             .map(str::trim)
             .collect();
         paragraph(&lines.join("\n"))
+    }
+
+    /// The exported names that the file takes from elsewhere, and so does not describe.
+    fn passed_on(&self) -> String {
+        let file = self.program.syntax();
+        let mut declared = HashSet::new();
+        for decl in &file.decls {
+            declared.extend(decl.exported_as().map(|it| &it.name));
+            match decl {
+                Decl::Data(data) => declared.extend(data.variants.iter().map(|it| &it.name.name)),
+                Decl::Trait(of) => declared.extend(of.methods.iter().map(|it| &it.name.name)),
+                _ => {}
+            }
+        }
+        let listed = file.export_lines().flat_map(|line| &line.names);
+        let others = listed.filter(|listed| !declared.contains(&listed.name));
+        let others: Vec<String> = others.map(|it| format!("`{}`", it.name)).collect();
+        if others.is_empty() {
+            return String::new();
+        }
+        format!("\n## Also exported\n\n{}\n", others.join(", "))
     }
 
     /// `prefix` names the enclosing modules, as in `Units.`.
@@ -114,7 +138,8 @@ impl Page<'_> {
                 of.trait_name.name,
                 self.written(of.ty.span)
             )),
-            Decl::Import(_) | Decl::Use(_) | Decl::Test(_) | Decl::Doctest(_) => String::new(),
+            Decl::Import(_) | Decl::Use(_) | Decl::Export(_) => String::new(),
+            Decl::Test(_) | Decl::Doctest(_) => String::new(),
         };
         decls.iter().map(one).collect()
     }

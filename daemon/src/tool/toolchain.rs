@@ -24,7 +24,11 @@ impl Call<'_> {
     }
 
     fn fence_at(&self, folder: &Path) -> Root {
-        self.toolchain().guard(Root::from_resolved(folder))
+        let root = Root::from_resolved(folder);
+        if self.client.local {
+            return self.toolchain().guard_own(root);
+        }
+        self.toolchain().guard(root)
     }
 
     fn optional_fence(&self) -> Option<Root> {

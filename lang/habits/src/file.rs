@@ -209,6 +209,7 @@ impl<'a> File<'a> {
         let (name, next) = (words.next()?, words.next()?);
         let is_definition = name.kind == Kind::Lower
             && !next.is_any(&[":", "::", ","])
+            && !self.reader(item).at_export_list()
             && !self.reader(item).at_script();
         let has_parameters = next.text != "=" && name.text != "main";
         (is_definition && next.kind != Kind::Upper

@@ -85,7 +85,7 @@ impl<'a> Tree<'a> {
                     self.owner = &test.name;
                     self.add(&test.body, None);
                 }
-                Decl::Import(_) | Decl::Use(_) | Decl::Doctest(_) => {}
+                Decl::Import(_) | Decl::Use(_) | Decl::Export(_) | Decl::Doctest(_) => {}
             }
         }
     }

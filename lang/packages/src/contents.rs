@@ -162,6 +162,9 @@ impl Contents {
         let file = |name| self.get(name).ok_or_else(|| missing(name, "The package"));
         let manifest = Manifest::parse(file(MANIFEST_FILE)?, MANIFEST_FILE)?;
         file(ENTRY_FILE)?;
+        if let Some(folder) = manifest.dependencies.folders().next() {
+            return Err(folder.refusal_to_copy(&manifest.package));
+        }
         Ok(manifest)
     }
 
@@ -190,7 +193,7 @@ fn is_left_out(name: &str) -> bool {
     name.starts_with('.') || name.ends_with(".tar.gz") || name.ends_with(".tar.gz.sha256")
 }
 
-fn missing(file: &str, place: &str) -> Error {
+pub(crate) fn missing(file: &str, place: &str) -> Error {
     Error::new(
         Code::NotAPackage,
         format!("{place} has no {file}"),

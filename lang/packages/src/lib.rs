@@ -10,6 +10,7 @@ mod contents;
 mod disk;
 mod error;
 mod fetch;
+mod folders;
 mod install;
 mod keys;
 mod manifest;
@@ -23,6 +24,7 @@ mod verify;
 
 pub use archive::{Packed, pack};
 pub use error::{Error, Result};
+pub use folders::{FolderRequest, Linked};
 pub use install::{Added, Installer, PackageSource};
 pub use manifest::{Capabilities, Dependencies, Exports, Manifest, Package, UseCases};
 pub use project::{Project, ProjectKind, init};

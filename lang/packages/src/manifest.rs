@@ -1,15 +1,16 @@
 //! `sno.toml`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use semver::Version;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize};
 use sno_syntax::Code;
 use sno_types::Capability;
 
-use crate::{Error, Name, Request, Requirement, Result, disk};
+use crate::{Error, FolderRequest, Name, Request, Requirement, Result, disk};
 
 /// A manifest without a `format` key has format 1.
 pub(crate) const FORMAT: u32 = 1;
@@ -62,7 +63,47 @@ pub struct Capabilities {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-pub struct Dependencies(BTreeMap<Name, Requirement>);
+pub struct Dependencies(BTreeMap<Name, Dependency>);
+
+/// `"1.2"`, or a table with `path`, `version` or both.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
+struct Dependency {
+    path: Option<PathBuf>,
+    version: Requirement,
+}
+
+impl<'de> Deserialize<'de> for Dependency {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_any(VersionOrTable)
+    }
+}
+
+/// An untagged enum would lose the cause and the line of an error.
+struct VersionOrTable;
+
+impl<'de> de::Visitor<'de> for VersionOrTable {
+    type Value = Dependency;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a version in quotes, or { path = \"folder\" }")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> std::result::Result<Dependency, E> {
+        if text.starts_with(['.', '/']) {
+            let advice = format!("{text:?} is not a version. A folder reads {{ path = {text:?} }}");
+            return Err(E::custom(advice));
+        }
+        Ok(Dependency {
+            path: None,
+            version: text.parse().map_err(E::custom)?,
+        })
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> std::result::Result<Dependency, A::Error> {
+        Dependency::deserialize(de::value::MapAccessDeserializer::new(map))
+    }
+}
 
 impl Manifest {
     /// `label` is what errors call the file.
@@ -133,14 +174,29 @@ impl Dependencies {
 
     /// What importing `name` asks for. Any version will do for one that is not listed.
     pub fn request(&self, name: &Name) -> Request {
+        let listed = self.0.get(name);
         Request {
             name: name.clone(),
-            requirement: self.0.get(name).cloned().unwrap_or_default(),
+            requirement: listed.map(|it| it.version.clone()).unwrap_or_default(),
         }
     }
 
+    /// Those that have to be installed, which folders need not.
     pub fn requests(&self) -> impl Iterator<Item = Request> {
-        self.0.keys().map(|name| self.request(name))
+        let installed = self.0.iter().filter(|(_, listed)| listed.path.is_none());
+        installed.map(|(name, _)| self.request(name))
+    }
+
+    /// The folder that `name` stands for, if it is listed with a `path`.
+    pub fn folder(&self, name: &Name) -> Option<FolderRequest> {
+        Some(FolderRequest {
+            path: self.0.get(name)?.path.clone()?,
+            request: self.request(name),
+        })
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = FolderRequest> {
+        self.0.keys().filter_map(|name| self.folder(name))
     }
 }
 
@@ -157,7 +213,7 @@ fn parse_as<T: DeserializeOwned>(bytes: &[u8], label: &str) -> Result<T> {
             Code::BadManifest,
             format!("{label}, line {line}: {}", cause.message().trim_end()),
             "A manifest is TOML. [package] has name = \"my-name\" and version = \"0.1.0\", and \
-             [dependencies] has lines such as sno-csv = \"1.0.0\".",
+             [dependencies] has lines such as sno-csv = \"1.0.0\" and money = { path = \"../money\" }.",
         )
     };
     match toml::from_str::<Versioned>(file.text())

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use sno_files::Root;
 use sno_syntax::Code;
-use toml_edit::{DocumentMut, TableLike};
+use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use crate::manifest::{self, Dependencies};
-use crate::{ENTRY_FILE, Error, MANIFEST_FILE, Name, Package, Result, disk, keys};
+use crate::{ENTRY_FILE, Error, Linked, MANIFEST_FILE, Name, Package, Result, disk, keys};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
@@ -35,6 +35,10 @@ impl Project {
         &self.manifest_path
     }
 
+    pub fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
     pub fn dependencies(&self) -> Result<Dependencies> {
         Dependencies::parse(&self.read()?, &self.label())
     }
@@ -47,22 +51,44 @@ impl Project {
     /// Asks for this version, unless the manifest has a range that covers it. Gives whether the
     /// file changed.
     pub fn depend_on(&self, package: &Package) -> Result<bool> {
-        let request = self.dependencies()?.request(&package.name);
-        let is_listed = request != package.name.clone().into();
-        if is_listed && request.requirement.accepts(&package.version) {
+        let dependencies = self.dependencies()?;
+        let mut requests = dependencies.requests();
+        if requests.any(|request| request.accepts(&package.name, &package.version)) {
             return Ok(false);
         }
-        self.edit(|table| {
-            let item = table
-                .entry(package.name.as_str())
-                .or_insert(toml_edit::value(""));
-            let mut version = toml_edit::Value::from(package.version.to_string());
-            if let Some(earlier) = item.as_value() {
-                *version.decor_mut() = earlier.decor().clone();
-            }
-            *item = version.into();
-        })?;
+        self.list(&package.name, package.version.to_string().into())?;
         Ok(true)
+    }
+
+    /// Asks for a package where it lies. Gives whether the file changed.
+    pub fn depend_on_folder(&self, linked: &Linked) -> Result<bool> {
+        let listed = self.dependencies()?.folder(&linked.package.name);
+        let known = listed.and_then(|request| request.open(self).ok());
+        if known.is_some_and(|known| known.project == linked.project) {
+            return Ok(false);
+        }
+        let path = linked.path_from(self);
+        let not_text = || Error::io("record", &path, "the path is not UTF-8");
+        let table = InlineTable::from_iter([("path", path.to_str().ok_or_else(not_text)?)]);
+        self.list(&linked.package.name, table.into())?;
+        Ok(true)
+    }
+
+    /// Sets one line of `[dependencies]`, and keeps a comment on it.
+    fn list(&self, name: &Name, mut value: Value) -> Result<()> {
+        self.edit(|table| {
+            match table.get_mut(name.as_str()).and_then(Item::as_value_mut) {
+                Some(earlier) => {
+                    *value.decor_mut() = earlier.decor().clone();
+                    *earlier = value;
+                }
+                None => {
+                    // A table under a heading of its own has a key that is spaced for one.
+                    table.remove(name.as_str());
+                    table.insert(name.as_str(), value.into());
+                }
+            }
+        })
     }
 
     pub fn forget(&self, name: &Name) -> Result<()> {

@@ -12,9 +12,7 @@ use tempfile::TempDir;
 
 use crate::contents::Contents;
 use crate::disk::Turn;
-use crate::{
-    ENTRY_FILE, Error, MANIFEST_FILE, Manifest, Name, Package, Project, Request, Result, bundled,
-};
+use crate::{ENTRY_FILE, Error, MANIFEST_FILE, Manifest, Name, Package, Request, Result, bundled};
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -107,17 +105,8 @@ impl Store {
         Ok(installed.rfind(|one| request.accepts(&one.name, &one.version)))
     }
 
-    /// What `import "name"` means in a project: the version that it asks for, else the highest.
-    /// An installed package is the project of its own files.
-    pub fn resolve(&self, name: &str, project: Option<&Project>) -> Result<Installed> {
-        let name: Name = name.parse()?;
-        self.require(&match project {
-            Some(project) => project.dependencies()?.request(&name),
-            None => name.into(),
-        })
-    }
-
-    pub(crate) fn require(&self, request: &Request) -> Result<Installed> {
+    /// The same, if it can be imported, or else the error that says how to get one.
+    pub fn require(&self, request: &Request) -> Result<Installed> {
         let found = self
             .find(request)?
             .ok_or_else(|| self.not_installed(request))?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use sno_syntax::ast::Decl;
 use sno_syntax::{Code, Diagnostic, Origin};
 use sno_types::{CapabilityUse, Checked, Import, LoadError, Loaded, Loader, Mode, Session, Source};
 
@@ -46,23 +47,37 @@ pub(crate) fn verify(
             .extend(warnings.iter().map(|it| format!(" {it}.")));
         error
     })?;
-    let is_defined = |name: &str| {
-        let mut defined = checked.names.iter().map(|typed| typed.name.as_str());
-        defined.any(|full| full == name || full.rsplit('.').next() == Some(name))
-    };
-    let missing = package
-        .exports
-        .functions
-        .iter()
-        .filter(|name| !is_defined(name));
-    let warn = |name| {
-        format!(
-            "{} exports {name:?}, which {ENTRY_FILE} does not define",
-            package.id()
-        )
-    };
-    warnings.extend(missing.map(warn));
+    for name in &package.exports.functions {
+        if let Some(lack) = lack_of(name, &checked) {
+            let id = package.id();
+            warnings.push(format!("{id} exports {name:?}, which {ENTRY_FILE} {lack}"));
+        }
+    }
     Ok(warnings)
+}
+
+/// Why an importer would not find a function that the manifest announces.
+fn lack_of(name: &str, checked: &Checked) -> Option<&'static str> {
+    let file = checked.syntax();
+    let exports = file.export_list();
+    if exports.lists(name) {
+        return None;
+    }
+    let is_meant = |full: &str| full == name || full.rsplit('.').next() == Some(name);
+    let Some(defined) = checked.names.iter().find(|typed| is_meant(&typed.name)) else {
+        return Some("does not define");
+    };
+    let outermost = defined.name.split('.').next().unwrap_or_default();
+    let brings_it = |decl: &Decl| match decl {
+        Decl::Trait(of) if exports.shows(&of.name.name) => {
+            of.methods.iter().any(|method| method.name.name == name)
+        }
+        _ => false,
+    };
+    if exports.shows(outermost) || file.decls.iter().any(brings_it) {
+        return None;
+    }
+    Some("leaves off its `export` line")
 }
 
 fn check_types(checked: &Checked, package: &Package) -> Result<()> {

@@ -139,6 +139,11 @@ impl Toolchain {
         root.guarded(self.settings.file_policy())
     }
 
+    /// The same for the user who chose the root, whose project may depend on packages beside it.
+    pub fn guard_own(&self, root: Root) -> Root {
+        root.guarded(self.settings.file_policy().lending_siblings())
+    }
+
     /// A job under the configured limits and sandbox. `timeout` replaces the default deadline.
     pub fn sandboxed_job(&self, root: Option<Root>, timeout: Option<Duration>) -> Job {
         let limits = &self.settings.limits;

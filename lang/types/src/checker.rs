@@ -32,8 +32,8 @@ pub(crate) struct Checker<'a> {
     pub solver: Solver,
     pub scopes: Scopes,
     pub aliases: Vec<Alias<'a>>,
-    /// The names of all types declared so far, in any scope.
-    pub type_names: FxHashSet<Name>,
+    /// How many types of each name have been declared so far, in any scope, and not hidden since.
+    pub type_names: FxHashMap<Name, usize>,
     /// The equations of the program's own definitions.
     pub bodies: FxHashMap<DefId, Body<'a>>,
     /// Data types that did not parse whole, whose constructors fit anything.
@@ -146,7 +146,7 @@ impl<'a> Checker<'a> {
                 prelude: None,
             },
             aliases: Vec::new(),
-            type_names: FxHashSet::default(),
+            type_names: FxHashMap::default(),
             bodies: FxHashMap::default(),
             broken_data: FxHashSet::default(),
             holds_function: FxHashMap::default(),
@@ -196,6 +196,7 @@ impl<'a> Checker<'a> {
             let scope = self.open_file(position);
             let decls = &self.trees[position].decls;
             self.declare_file(scope, decls, Some(position), tests);
+            self.declare_exports(scope, self.trees[position]);
             if position > 0 {
                 self.scopes.export(scope);
             }

@@ -133,11 +133,9 @@ impl<'s, 'a> Mentions<'s, 'a> {
             }
             ExprKind::Qualified { module, name } => {
                 let module = self.scopes.find(self.scope, MODULES, &module.name);
-                self.note(
-                    module
-                        .and_then(|module| self.scopes[module].own.values.get(&name.name).copied()),
-                    name.span,
-                );
+                let members = module.map(|module| &self.scopes[module].shown().values);
+                let value = members.and_then(|members| members.get(&name.name));
+                self.note(value.copied(), name.span);
             }
             ExprKind::Interpolation(parts) => parts.iter().for_each(|part| self.string_part(part)),
             ExprKind::Apply { function, args } => [&**function]

@@ -119,6 +119,16 @@ pub(crate) enum Namespace {
     Module,
 }
 
+impl Namespace {
+    pub const ALL: [Namespace; 5] = [
+        Namespace::Value,
+        Namespace::Constructor,
+        Namespace::Type,
+        Namespace::Trait,
+        Namespace::Module,
+    ];
+}
+
 /// What a name of any namespace stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Meaning {
@@ -163,6 +173,18 @@ pub(crate) struct Scope {
     pub imports: Vec<ScopeId>,
     /// An `import` or a `use` failed, so a name that nothing defines may be no mistake.
     pub is_incomplete: bool,
+    /// What a file's `export` lines list, if it has any. Importers then see nothing else of it, nor
+    /// of its imports.
+    pub exported: Option<Names>,
+    /// For a module that its file does not export: that file.
+    pub hidden_in: Option<ScopeId>,
+}
+
+impl Scope {
+    /// What can be named from outside.
+    pub fn shown(&self) -> &Names {
+        self.exported.as_ref().unwrap_or(&self.own)
+    }
 }
 
 pub(crate) struct Scopes {
@@ -197,7 +219,7 @@ impl Scopes {
 
     /// Lets the files that import this one find its names, all but its `main`.
     pub fn export(&mut self, file: ScopeId) {
-        let own = &self.all[file.0].own;
+        let own = self.all[file.0].shown();
         let names = own.values.keys().filter(|name| *name != "main");
         let names = names.chain(own.constructors.keys()).chain(own.types.keys());
         for name in names.chain(own.traits.keys()).chain(own.modules.keys()) {
@@ -222,17 +244,26 @@ impl Scopes {
         })
     }
 
+    pub fn file_of(&self, mut scope: ScopeId) -> ScopeId {
+        while let Some((_, outer)) = self[scope].within {
+            scope = outer;
+        }
+        scope
+    }
+
     /// The files that a scope's file imports, the last `import` first, and then what they import.
-    fn imports(&self, from: ScopeId) -> impl Iterator<Item = &Names> {
+    pub fn imports(&self, from: ScopeId) -> impl Iterator<Item = &Names> {
         sno_budget::checkpoint();
-        let file = self.enclosing(from).last().unwrap_or(&self[from]);
+        let file = &self[self.file_of(from)];
         let mut pending: std::collections::VecDeque<ScopeId> =
             file.imports.iter().rev().copied().collect();
         let mut seen = FxHashSet::default();
         std::iter::from_fn(move || {
             let next = std::iter::from_fn(|| pending.pop_front()).find(|id| seen.insert(*id))?;
-            pending.extend(self[next].imports.iter().rev());
-            Some(&self[next].own)
+            if self[next].exported.is_none() {
+                pending.extend(self[next].imports.iter().rev());
+            }
+            Some(self[next].shown())
         })
     }
 
@@ -265,11 +296,11 @@ impl Scopes {
     }
 
     /// The name of a module that defines `name`, which a `use` would bring in.
-    pub fn module_with<T>(&self, space: Space<T>, name: &str) -> Option<&str> {
-        let mut having = self
-            .all
-            .iter()
-            .filter(|scope| space(&scope.own).contains_key(name));
+    pub fn module_with<T>(&self, from: ScopeId, space: Space<T>, name: &str) -> Option<&str> {
+        let file = self.file_of(from);
+        let in_sight = |scope: &&Scope| scope.hidden_in.is_none_or(|home| home == file);
+        let scopes = self.all.iter().filter(in_sight);
+        let mut having = scopes.filter(|scope| space(&scope.own).contains_key(name));
         having.find_map(|scope| scope.within.as_ref().map(|(module, _)| module.as_str()))
     }
 

@@ -175,19 +175,22 @@ impl Sources {
         self.source(self.position(span.file)?).package.as_deref()
     }
 
-    /// A place as a message names it, as in `shapes.sno:3:1`. A file that stands alone is not named.
-    pub(crate) fn place(&self, span: Span) -> String {
-        let file = self.file(span.file);
-        let (line, column) = file.line_col(span.start);
+    /// What a message calls a file. One that stands alone has no name.
+    pub(crate) fn name_of(&self, id: FileId) -> &str {
         let identity = &self.source(0).identity;
-        let name = match &file.origin {
+        match &self.file(id).origin {
             Origin::Import(name) => name,
             _ if self.count() == 1 => "",
             _ => identity.rsplit('/').next().unwrap_or_default(),
-        };
-        match name {
+        }
+    }
+
+    /// A place as a message names it, as in `shapes.sno:3:1`.
+    pub(crate) fn place(&self, span: Span) -> String {
+        let (line, column) = self.file(span.file).line_col(span.start);
+        match self.name_of(span.file) {
             "" => format!("{line}:{column}"),
-            _ => format!("{name}:{line}:{column}"),
+            name => format!("{name}:{line}:{column}"),
         }
     }
 

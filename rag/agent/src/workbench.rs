@@ -80,7 +80,7 @@ impl Workbench {
                 folder = parent;
             }
         }
-        let root = self.toolchain.guard(Root::from_resolved(folder));
+        let root = self.toolchain.guard_own(Root::from_resolved(folder));
         if let Some(path) = &self.path {
             let screened = root.screen(path, text.as_bytes());
             screened.map_err(|reason| PathError::new(root.relative(path), reason))?;

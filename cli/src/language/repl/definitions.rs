@@ -117,6 +117,6 @@ fn key(decl: &Decl, input: &str) -> Option<String> {
             None => format!("import {}", import.path),
         },
         Decl::Test(test) => format!("test {}", test.name),
-        Decl::Use(_) | Decl::Doctest(_) => return None,
+        Decl::Use(_) | Decl::Export(_) | Decl::Doctest(_) => return None,
     })
 }

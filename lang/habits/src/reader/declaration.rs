@@ -8,6 +8,7 @@ use super::{END_OF_LINE, Place, Read, Reader, Stuck, refuse, require};
 use crate::code::{ATOM, Shape, indented};
 use crate::flow::{Effect, Stmt, assigned};
 use crate::habit;
+use crate::words::step_over;
 
 /// Modules of other languages whose common functions have a translation.
 const STANDARD_MODULES: &[&str] = &[
@@ -45,6 +46,7 @@ impl Reader<'_> {
             || word.kind.is_reserved()
             || is_signature
             || self.at_header()
+            || self.at_export_list()
             || self.at_type_declaration()
             || self.at_keyword_function()
             || self.at_further_let()
@@ -66,6 +68,14 @@ impl Reader<'_> {
         let stands_alone = self.words.last().is_some_and(|last| last.text == "where")
             || self.at + 2 == self.words.len();
         imports && is_standard || word.text == "module" && next.kind == Kind::Upper && stands_alone
+    }
+
+    /// Our `export (a b)`, or JavaScript's `export { a, b };`.
+    pub fn at_export_list(&self) -> bool {
+        let after = self.word_at(step_over(self.words, self.at + 1));
+        self.word().text == "export"
+            && self.ahead(1).is_any(&["(", "{"])
+            && (after.kind == Kind::End || after.text == ";")
     }
 
     /// One whole item, as Synoema.
@@ -156,6 +166,7 @@ impl Reader<'_> {
         }
         let stmts = match word.kind {
             _ if self.at_type_declaration() => return self.type_declaration(),
+            _ if self.at_export_list() => return self.export_list(),
             Kind::Use => return self.use_declaration(),
             Kind::Test => return self.test_declaration(),
             Kind::Mod | Kind::Trait | Kind::Impl => return self.group(),
@@ -205,20 +216,35 @@ impl Reader<'_> {
         self.bump();
         let module = self.expect_kind(Kind::Upper)?;
         require(self.word().text == "(")?;
-        let names = self.bracketed(|reader| {
+        let names = self.listed_names(habit::USE)?;
+        self.defined.names.extend(names.iter().cloned());
+        Ok(format!("use {} ({})", module.text, names.join(" ")))
+    }
+
+    fn export_list(&mut self) -> Read<String> {
+        let keyword = self.bump();
+        if self.word().text == "{" {
+            self.note(habit::EXPORT, keyword);
+        }
+        let names = self.listed_names(habit::EXPORT)?;
+        // JavaScript's `a as b` gives a second name, which ours cannot.
+        let is_name = |name: &String| name != "as" && name.starts_with(char::is_alphabetic);
+        require(names.iter().all(is_name))?;
+        Ok(format!("export ({})", names.join(" ")))
+    }
+
+    /// The words in the brackets that open here. A comma between them shows `habit`.
+    fn listed_names(&mut self, habit: &'static habit::Habit) -> Read<Vec<String>> {
+        self.bracketed(|reader| {
             let mut names = Vec::new();
             while !reader.at_closer() {
                 match reader.bump() {
-                    comma if comma.kind == Kind::Comma => reader.note(habit::USE, comma),
-                    name => names.push(name.text),
+                    comma if comma.kind == Kind::Comma => reader.note(habit, comma),
+                    name => names.push(name.text.to_owned()),
                 }
             }
             Ok(names)
-        })?;
-        self.defined
-            .names
-            .extend(names.iter().map(|name| name.to_string()));
-        Ok(format!("use {} ({})", module.text, names.join(" ")))
+        })
     }
 
     fn test_declaration(&mut self) -> Read<String> {

@@ -1,7 +1,7 @@
 //! The outline of a Synoema file.
 
 use rustc_hash::FxHashMap;
-use sno_syntax::ast::{ContractKind, Decl, Doc, Doctest, Function};
+use sno_syntax::ast::{ContractKind, Decl, Doc, Doctest, ExportList, Function};
 use sno_syntax::{FileId, Span};
 
 use super::{Item, Kind, Outline, SIGNATURE_BYTES, first_paragraph};
@@ -19,6 +19,7 @@ pub(super) fn outline(source: &IndexedFile) -> Outline {
     let mut opening = source.lines().take(MARKED_LINES);
     let mut reader = Reader {
         source,
+        exports: parsed.module.export_list(),
         outline: Outline {
             description: description(source),
             tests: opening.any(|line| line.starts_with("--@")).into(),
@@ -40,7 +41,8 @@ fn description(source: &IndexedFile) -> String {
         .take_while(|it| it.starts_with("--"))
         .collect();
     let stands_alone = lines.clone().nth(comment.len()).is_none_or(|next| {
-        next.is_empty() || next.starts_with("import ") || next.starts_with("use ")
+        let headers = ["import ", "use ", "export ("];
+        next.is_empty() || headers.iter().any(|header| next.starts_with(header))
     });
     let own = comment.iter().filter(|line| !line.starts_with("--@"));
     let own = own.take_while(|line| stands_alone || !line.starts_with("---"));
@@ -58,6 +60,7 @@ fn prose<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 
 struct Reader<'a> {
     source: &'a IndexedFile,
+    exports: ExportList<'a>,
     outline: Outline,
 }
 
@@ -97,9 +100,13 @@ impl Reader<'_> {
                 signature: one_line(&format!("test {:?}", it.name), SIGNATURE_BYTES),
                 ..self.item(Kind::Test, &it.name, it.span, &None)
             },
-            Decl::Import(_) | Decl::Use(_) | Decl::Doctest(_) => return,
+            Decl::Import(_) | Decl::Use(_) | Decl::Export(_) | Decl::Doctest(_) => return,
         };
-        let is_public = !matches!(item.kind, Kind::Impl | Kind::Test);
+        let is_shown = match parent {
+            Some(module) => self.outline.items[module].is_public,
+            None => self.exports.shows_part_of(decl),
+        };
+        let is_public = is_shown && !matches!(item.kind, Kind::Impl | Kind::Test);
         let parent = Some(self.outline.add(Item {
             parent,
             is_public,

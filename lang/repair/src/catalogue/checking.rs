@@ -94,6 +94,28 @@ pub(super) const EXAMPLES: &[(Code, Example)] = &[
         ),
     ),
     (
+        HiddenName,
+        Example {
+            beside: Some((
+                "tax.sno",
+                "export (gross)\nrate = 20\ngross net = net + net * rate / 100",
+            )),
+            ..check(
+                "import \"tax.sno\"\nmain = 50 + 50 * rate / 100",
+                "import \"tax.sno\"\nmain = gross 50",
+                &["rate", "tax.sno"],
+            )
+        },
+    ),
+    (
+        BadExport,
+        check(
+            "export (dobule)\ndouble n = n * 2\nmain = double 4",
+            "export (double)\ndouble n = n * 2\nmain = double 4",
+            &["dobule", "double"],
+        ),
+    ),
+    (
         TypeMismatch,
         check(
             "count = 3\nmain = upper count",

@@ -14,6 +14,7 @@ pub struct Module {
 pub enum Decl {
     Import(Import),
     Use(Use),
+    Export(Export),
     Alias(Alias),
     Data(Data),
     Function(Function),
@@ -43,6 +44,13 @@ pub struct Use {
     pub module: Ident,
     /// `None` for `(*)`. The names may start in either case.
     pub names: Option<Vec<Ident>>,
+    pub span: Span,
+}
+
+/// `export (a B)`
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    pub names: Vec<Ident>,
     pub span: Span,
 }
 

@@ -4,12 +4,14 @@
 //! for text whose error has been reported, so later stages accept it silently, at any type.
 
 mod decl;
+mod exports;
 mod expr;
 mod format;
 mod pattern;
 mod types;
 
 pub use decl::*;
+pub use exports::*;
 pub use expr::*;
 pub use format::*;
 pub use pattern::*;

@@ -9,6 +9,7 @@ use crate::{Code, Diagnostic};
 impl Parser<'_> {
     pub(super) fn decl(&mut self) -> Parse<Decl> {
         Ok(match self.kind() {
+            Kind::Lower if self.after_export().is_some() => Decl::Export(self.export()?),
             Kind::Lower if self.ahead(1).kind == Kind::COLON => {
                 Decl::Function(self.signature_item()?)
             }
@@ -66,22 +67,47 @@ impl Parser<'_> {
             if parser.eat(Kind::Op(BinaryOp::Mul)) {
                 return Ok(None);
             }
-            let mut names = Vec::new();
-            while !parser.at_closer() {
-                let kind = if parser.kind() == Kind::Upper {
-                    Kind::Upper
-                } else {
-                    Kind::Lower
-                };
-                names.push(parser.expect_ident(kind, "a name", &hint)?);
-            }
-            Ok(Some(names))
+            parser.listed_names(&hint).map(Some)
         })?;
         Ok(Use {
             module,
             names,
             span: self.since(first),
         })
+    }
+
+    /// The kind of token that follows an `export` line which starts here. Anything more on the line,
+    /// or under it, makes it an equation of a function that is so called.
+    pub(super) fn after_export(&self) -> Option<Kind> {
+        if !self.at_word("export") || self.ahead(1).kind != Kind::OpenParen {
+            return None;
+        }
+        let after = self.token_at(self.step_over(self.at + 1));
+        let is_next_item = after.starts_line && after.col <= self.token().col;
+        (is_next_item || after.kind == Kind::End).then_some(after.kind)
+    }
+
+    fn export(&mut self) -> Parse<Export> {
+        let first = self.bump();
+        let hint = "Write `export (name Type)`, with spaces between the names.";
+        Ok(Export {
+            names: self.bracketed(|parser, _| parser.listed_names(hint))?,
+            span: self.since(first),
+        })
+    }
+
+    /// Names in either case, up to the closing bracket.
+    fn listed_names(&mut self, hint: &str) -> Parse<Vec<Ident>> {
+        let mut names = Vec::new();
+        while !self.at_closer() {
+            let kind = if self.kind() == Kind::Upper {
+                Kind::Upper
+            } else {
+                Kind::Lower
+            };
+            names.push(self.expect_ident(kind, "a name", hint)?);
+        }
+        Ok(names)
     }
 
     fn type_decl(&mut self) -> Parse<Decl> {

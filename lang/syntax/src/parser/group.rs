@@ -22,7 +22,7 @@ impl Parser<'_> {
         while self.kind() != Kind::End {
             let column = self.token().indent;
             self.layout = Layout::BRACKETS.items_at(column);
-            if goal == Goal::Snippet && !self.at_declaration() {
+            if goal == Goal::Snippet && !self.at_declaration() && !self.at_snippet_export(&group) {
                 self.snippet_main(&mut group, column);
                 continue;
             }
@@ -43,6 +43,12 @@ impl Parser<'_> {
                 .find(|token| token.starts_line)
         };
         !self.token().starts_line || next_line().is_some_and(|token| token.kind == Kind::End)
+    }
+
+    /// In a snippet, `export (x)` is a call where it comes last, or where `export` has been defined.
+    fn at_snippet_export(&self, group: &Group) -> bool {
+        let is_followed = self.after_export().is_some_and(|next| next != Kind::End);
+        is_followed && !group.functions.contains_key("export")
     }
 
     fn at_declaration(&self) -> bool {

@@ -29,6 +29,7 @@ pub fn decls(all: &[Decl]) -> String {
             names: Some(names),
             ..
         }) => format!("use {}{}", module.name, spaced(names, name)),
+        Decl::Export(line) => format!("export{}", spaced(&line.names, name)),
         Decl::Alias(alias) => format!(
             "alias {}{} {}",
             alias.name.name,

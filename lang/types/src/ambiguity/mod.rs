@@ -14,6 +14,7 @@ use sno_syntax::ast::{self, Ident, Name};
 use crate::checker::Checker;
 use crate::scope::{Meaning, Names, Namespace, ScopeId, Value};
 use crate::typed::TypeId;
+pub(crate) use report::names_declared;
 
 /// One `use`, and the names that it brings.
 pub(crate) struct Used<'a> {
@@ -199,8 +200,10 @@ impl<'a> Checker<'a> {
                 }
                 routes.insert(file, (importer, import));
                 let scope = self.file_scopes[file];
-                let Some(meaning) = self.scopes[scope].own.get(namespace, &name.name) else {
-                    pending.push_back(file);
+                let Some(meaning) = self.scopes[scope].shown().get(namespace, &name.name) else {
+                    if !self.has_export_line(file) {
+                        pending.push_back(file);
+                    }
                     continue;
                 };
                 let back = std::iter::successors(routes.get(&file), |(from, _)| routes.get(from));

@@ -13,7 +13,7 @@ use crate::typed::TypeId;
 const MAX_NAMED: usize = 4;
 
 /// The names that a declaration adds to a namespace.
-fn names_declared(decl: &Decl, namespace: Namespace) -> Vec<&Ident> {
+pub(crate) fn names_declared(decl: &Decl, namespace: Namespace) -> Vec<&Ident> {
     sno_budget::checkpoint();
     match (decl, namespace) {
         (Decl::Function(function), Namespace::Value) => vec![&function.name],
@@ -116,9 +116,12 @@ impl<'a> Checker<'a> {
         };
         self.solver
             .spend((self.file_scopes.len() + decls.len()) / 64);
-        let mut names = decls
-            .iter()
-            .flat_map(|decl| names_declared(decl, ambiguity.namespace));
+        let declared = (decls.iter()).flat_map(|decl| names_declared(decl, ambiguity.namespace));
+        let passed_on = decls.iter().flat_map(|decl| match decl {
+            Decl::Export(line) => &line.names[..],
+            _ => &[],
+        });
+        let mut names = declared.chain(passed_on);
         match names.find(|declared| declared.name == ambiguity.name) {
             Some(declared) => {
                 let place = self.sources.place(Span {
@@ -127,8 +130,16 @@ impl<'a> Checker<'a> {
                 });
                 format!("the one at {place}{through}")
             }
+            None if self.has_export_line_in(file) => {
+                format!("one that {} exports{through}", self.sources.name_of(file))
+            }
             None => format!("the library's{through}"),
         }
+    }
+
+    fn has_export_line_in(&self, file: FileId) -> bool {
+        let position = self.sources.position(file);
+        position.is_some_and(|position| self.has_export_line(position))
     }
 
     /// The file of a scope that the program declares, and what it declares there.
@@ -255,7 +266,7 @@ impl<'a> Checker<'a> {
 
     /// Whether listing a member brings other names than its own.
     fn brings_parts(&self, module: ScopeId, name: &str) -> bool {
-        let own = &self.scopes[module].own;
+        let own = self.scopes[module].shown();
         let has_others = |data| {
             let constructors = &self.program.data(data).constructors;
             constructors.iter().any(|it| &*it.name != name)

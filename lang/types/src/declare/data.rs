@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
         for (_, decl) in all {
             if let Decl::Alias(ast::Alias { name, .. }) | Decl::Data(ast::Data { name, .. }) = decl
             {
-                self.type_names.insert(name.name.clone());
+                *self.type_names.entry(name.name.clone()).or_default() += 1;
             }
         }
         let mut declared = Vec::new();
@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
 
     fn is_type(&self, name: &str) -> bool {
         is_built_in(name)
-            || self.type_names.contains(name)
+            || self.type_names.get(name).is_some_and(|count| *count > 0)
             || self.scopes.find(self.scope, TYPES, name).is_some()
     }
 

@@ -1,6 +1,7 @@
 //! Gives every declaration its name and its declared type, before any body is looked at.
 
 mod data;
+mod exports;
 mod restated;
 mod traits;
 mod uses;
@@ -62,6 +63,10 @@ impl<'a> Checker<'a> {
                 }
                 Decl::Test(_) | Decl::Doctest(_) if is_entry && tests != Tests::None => {
                     self.declared_tests.push((scope, decl));
+                    continue;
+                }
+                Decl::Export(line) if scope != file => {
+                    self.report_nested_export(line);
                     continue;
                 }
                 Decl::Data(data) => {

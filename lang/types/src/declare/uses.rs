@@ -49,18 +49,18 @@ impl<'a> Checker<'a> {
             self.scopes[self.scope].is_incomplete = true;
             return;
         };
-        let members = self.scopes[module].own.count();
+        let members = self.scopes[module].shown().count();
         let mut brought = Names::default();
         match &written.names {
             None => {
                 if self.solver.spend(4 * members) {
-                    brought = self.scopes[module].own.clone();
+                    brought = self.scopes[module].shown().clone();
                 }
             }
             Some(names) => {
                 for name in names {
                     // A type or a trait is looked for among all the members.
-                    let own = &self.scopes[module].own;
+                    let own = self.scopes[module].shown();
                     let has_parts =
                         own.types.contains_key(&name.name) || own.traits.contains_key(&name.name);
                     if has_parts && !self.solver.spend(members / 4) {
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
     /// A type brings its constructors with it, and a trait its methods.
     fn take_member(&self, module: ScopeId, name: &Name, used: &mut Names) -> bool {
         sno_budget::checkpoint();
-        let own = &self.scopes[module].own;
+        let own = self.scopes[module].shown();
         let ty = take(&own.types, &mut used.types, name);
         if let Some(TypeName::Data(id)) = ty {
             let constructors = own.constructors.iter().filter(|(_, (data, _))| *data == id);

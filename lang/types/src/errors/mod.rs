@@ -4,6 +4,7 @@
 mod big_int;
 mod calls;
 mod conflict;
+mod exports;
 mod holes;
 mod ignored;
 mod mismatch;

@@ -7,11 +7,11 @@ use super::{ConflictKind, Described, Nearest, Shape, nearest, tuple_advice};
 use crate::checker::Checker;
 use crate::declare::BUILT_IN_TYPES;
 use crate::graph::Node;
-use crate::scope::{CONSTRUCTORS, MODULES, ScopeId, Space, TRAITS, TYPES, VALUES};
+use crate::scope::{CONSTRUCTORS, MODULES, Namespace, ScopeId, Space, TRAITS, TYPES, VALUES};
 use crate::typed::{TraitId, TypeId};
 
 /// Searching for near names takes time, and only the first errors are shown.
-const MAX_SEARCHES: usize = 60;
+pub(super) const MAX_SEARCHES: usize = 60;
 const MAX_UNBOUND: usize = 200;
 
 /// The hint for another language's keyword, in text that could not be rewritten.
@@ -26,7 +26,7 @@ fn keyword_hint(name: &str) -> Option<String> {
     Some(format!("`{name}` is no keyword here. {advice}"))
 }
 
-fn suggesting(
+pub(super) fn suggesting(
     code: Code,
     written: &Ident,
     message: String,
@@ -50,7 +50,7 @@ fn suggesting(
 
 impl Checker<'_> {
     /// Whether a missing name is worth an error. After a failed import, it is most likely there.
-    fn is_worth_reporting(&mut self, name: &str) -> bool {
+    pub(super) fn is_worth_reporting(&mut self, name: &str) -> bool {
         if self.unbound.len() < MAX_UNBOUND && !self.unbound.iter().any(|known| known == name) {
             self.unbound.push(name.to_owned());
         }
@@ -78,8 +78,7 @@ impl Checker<'_> {
 
     fn report_unbound<T: 'static>(
         &mut self,
-        code: Code,
-        kind: &str,
+        namespace: Namespace,
         space: Space<T>,
         written: &Ident,
         more: &[&str],
@@ -89,10 +88,20 @@ impl Checker<'_> {
         if !self.is_worth_reporting(name) {
             return;
         }
+        if let Some(error) = self.hidden_among_imports(&[namespace], written) {
+            return self.report(error);
+        }
+        let (code, kind) = match namespace {
+            Namespace::Value => (Code::UnboundVariable, "variable"),
+            Namespace::Constructor => (Code::UnboundVariable, "constructor"),
+            Namespace::Module => (Code::UnboundVariable, "module"),
+            Namespace::Type => (Code::UnboundType, "type"),
+            Namespace::Trait => (Code::UnboundType, "trait"),
+        };
         let message = format!("Undefined {kind}: {name}");
         let mut module = None;
         if self.errors < MAX_SEARCHES {
-            module = self.scopes.module_with(space, name);
+            module = self.scopes.module_with(self.scope, space, name);
         }
         let error = match module {
             Some(module) => {
@@ -152,14 +161,7 @@ impl Checker<'_> {
             ),
             _ => format!("Define `{name}`, or add it to the parameters."),
         };
-        self.report_unbound(
-            Code::UnboundVariable,
-            "variable",
-            VALUES,
-            written,
-            &locals,
-            otherwise,
-        );
+        self.report_unbound(Namespace::Value, VALUES, written, &locals, otherwise);
     }
 
     /// The hint for a name that an enclosing block binds, but not in time.
@@ -199,8 +201,7 @@ impl Checker<'_> {
             ),
         };
         self.report_unbound(
-            Code::UnboundVariable,
-            "constructor",
+            Namespace::Constructor,
             CONSTRUCTORS,
             written,
             &[],
@@ -213,14 +214,7 @@ impl Checker<'_> {
             "Declare `mod {}`, or import the file that does. The library's functions need no module.",
             written.name
         );
-        self.report_unbound(
-            Code::UnboundVariable,
-            "module",
-            MODULES,
-            written,
-            &[],
-            otherwise,
-        );
+        self.report_unbound(Namespace::Module, MODULES, written, &[], otherwise);
     }
 
     pub fn report_unbound_type(&mut self, written: &Ident) {
@@ -228,14 +222,7 @@ impl Checker<'_> {
             "Declare the type {}, or use Int, Float, Bool, Char, String or List.",
             written.name
         );
-        self.report_unbound(
-            Code::UnboundType,
-            "type",
-            TYPES,
-            written,
-            BUILT_IN_TYPES,
-            otherwise,
-        );
+        self.report_unbound(Namespace::Type, TYPES, written, BUILT_IN_TYPES, otherwise);
     }
 
     pub fn report_unbound_trait(&mut self, written: &Ident) {
@@ -243,14 +230,19 @@ impl Checker<'_> {
             "Declare `trait {} a`, with the signatures of its methods indented below it.",
             written.name
         );
-        self.report_unbound(Code::UnboundType, "trait", TRAITS, written, &[], otherwise);
+        self.report_unbound(Namespace::Trait, TRAITS, written, &[], otherwise);
     }
 
     pub fn report_missing_member(&mut self, module: &Ident, scope: ScopeId, written: &Ident) {
         if self.drops_error() {
             return;
         }
-        let (own, name, module) = (&self.scopes[scope].own, &written.name, &module.name);
+        if self.errors < MAX_SEARCHES
+            && let Some(error) = self.hidden_member(scope, written)
+        {
+            return self.report(error);
+        }
+        let (own, name, module) = (self.scopes[scope].shown(), &written.name, &module.name);
         let members = own
             .values
             .keys()

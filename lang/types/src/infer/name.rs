@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
             return unknown(span);
         };
         self.place = span;
-        let own = &self.scopes[scope].own;
+        let own = self.scopes[scope].shown();
         match (own.values.get(&name.name), own.constructors.get(&name.name)) {
             (Some(&value), _) => self.mention(value, name, span),
             (_, Some(&(data, index))) => self.variant(Variant::Of(data, index), span),

@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
             }
         }
         let named = self.file_scopes.iter().filter(|scope| **scope != unnamed);
-        let visible = self.visible_files().map(|file| self.file_scopes[file]);
+        let visible = visible_files(imports).map(|file| self.file_scopes[file]);
         let visible = visible.filter(|scope| *scope != unnamed);
         // Most named files are near, so this seldom walks the whole program.
         adopted.scopes = visible.take(named.count()).collect();
@@ -94,29 +94,12 @@ impl<'a> Checker<'a> {
         self.adopted = Some(adopted);
     }
 
-    /// The files whose names the first can write, the nearest first.
-    fn visible_files(&self) -> impl Iterator<Item = usize> + use<'a> {
-        let sources = self.sources;
-        let mut is_seen = vec![false; sources.count()];
-        let mut pending = VecDeque::from([0]);
-        let breadth_first = std::iter::from_fn(move || {
-            let importer = pending.pop_front()?;
-            for (position, import) in sources.imports(importer).rev() {
-                if import.alias.is_none() && !std::mem::replace(&mut is_seen[position], true) {
-                    pending.push_back(position);
-                }
-            }
-            Some(importer)
-        });
-        breadth_first.skip(1)
-    }
-
     /// All the names that the imports offer a module, of which its scopes hold only some.
     pub fn offered_names<T: 'static>(&self, space: Space<T>) -> Vec<&'a str> {
         let Some(adopted) = &self.adopted else {
             return Vec::new();
         };
-        let files = self.visible_files();
+        let files = visible_files(adopted.imports);
         let tables = files.map(|file| space(adopted.imports.at(file).interface().top_level()));
         tables.flat_map(|it| it.keys().map(Name::as_str)).collect()
     }
@@ -169,6 +152,26 @@ impl<'a> Checker<'a> {
             }
         }
     }
+}
+
+/// The files whose names the first can write, the nearest first.
+fn visible_files(imports: Imports<'_>) -> impl Iterator<Item = usize> {
+    let sources = imports.sources;
+    let mut is_seen = vec![false; sources.count()];
+    let mut pending = VecDeque::from([0]);
+    let breadth_first = std::iter::from_fn(move || {
+        let importer = pending.pop_front()?;
+        if importer > 0 && imports.at(importer).interface().has_export_line {
+            return Some(importer);
+        }
+        for (position, import) in sources.imports(importer).rev() {
+            if import.alias.is_none() && !std::mem::replace(&mut is_seen[position], true) {
+                pending.push_back(position);
+            }
+        }
+        Some(importer)
+    });
+    breadth_first.skip(1)
 }
 
 impl Adopter<'_, '_> {
@@ -237,7 +240,7 @@ impl Adopter<'_, '_> {
     }
 
     fn type_name(&mut self, from: usize, name: &Name, meaning: TypeName) -> TypeName {
-        self.checker.type_names.insert(name.clone());
+        *self.checker.type_names.entry(name.clone()).or_default() += 1;
         match meaning {
             TypeName::Data(id) => TypeName::Data(self.copier.data(from, id)),
             TypeName::Alias(alias) => {

@@ -50,7 +50,7 @@ impl Interface {
             numbers: FxHashMap::default(),
             known: FxHashMap::default(),
         };
-        writer.written.add((self.module, self.is_incomplete));
+        (writer.written).add((self.module, self.is_incomplete, self.has_export_line));
         for (position, import) in imports.sources.imports(0) {
             let digest = &imports.at(position).interface().digest;
             (writer.written).add((digest.as_bytes(), import.alias.is_some()));

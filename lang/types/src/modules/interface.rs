@@ -60,9 +60,11 @@ pub(crate) struct Interface {
     pub digest: Digest,
     pub(super) module: u64,
     pub(super) numbering: Numbering,
-    /// The file's names, and then those of each `mod`. A module stands for its position here.
+    /// The names that the file shows, and then those of each `mod`. A module stands for its position here.
     pub(super) scopes: Vec<Names>,
-    /// The [`name_hash`] of each of them.
+    /// If so, its importers do not see its own imports.
+    pub has_export_line: bool,
+    /// The [`name_hash`] of each name in its scopes.
     pub(super) name_hashes: Vec<u64>,
     /// The parameters and the meaning of each alias.
     pub(super) aliases: Vec<(Vec<TypeId>, TypeId)>,
@@ -116,6 +118,7 @@ impl Checker<'_> {
             module: self.sources.source(0).module_id().short(),
             numbering: adopted.numbering,
             scopes: self.own_scopes(),
+            has_export_line: self.has_export_line(0),
             aliases: self.aliases.iter().map(|alias| alias.meaning()).collect(),
             broken_data: self.broken_data.clone(),
             open_defs: adopted.own_open_defs,
@@ -143,7 +146,9 @@ impl Checker<'_> {
         let modules = later.iter().take_while(|scope| scope.within.is_some());
         let scopes = self.scopes.all[first..=first + modules.count()].iter();
         let renumbered = scopes.map(|scope| {
-            let mut names = scope.own.clone();
+            let mut names = scope.shown().clone();
+            // To pass on an import's module is an entanglement, so no importer will look for it.
+            names.modules.retain(|_, inner| inner.0 > first);
             for inner in names.modules.values_mut() {
                 *inner = ScopeId(inner.0 - first);
             }

@@ -29,6 +29,7 @@ impl Names {
                     self.add(&written.module);
                     written.names.iter().flatten().for_each(|it| self.add(it));
                 }
+                Decl::Export(line) => line.names.iter().for_each(|it| self.add(it)),
                 Decl::Alias(alias) => self.ty(&alias.ty),
                 Decl::Data(data) => {
                     let fields = data.variants.iter().flat_map(|variant| &variant.fields);

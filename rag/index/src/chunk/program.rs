@@ -79,7 +79,7 @@ fn find_starts(decls: &[Decl], module: &str, file: &SourceFile, starts: &mut Vec
             Decl::Trait(declared) => (&declared.name.name, declared.span),
             Decl::Impl(written) => (&written.trait_name.name, written.span),
             Decl::Test(test) => (&test.name, test.span),
-            Decl::Import(_) | Decl::Use(_) | Decl::Doctest(_) => continue,
+            Decl::Import(_) | Decl::Use(_) | Decl::Export(_) | Decl::Doctest(_) => continue,
         };
         let name = format!("{module}{name}");
         if let Decl::Mod(inner) = decl {

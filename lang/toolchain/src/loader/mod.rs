@@ -1,5 +1,7 @@
 //! Finds the files that a program imports, and decides which it may read.
 
+mod packages;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -7,12 +9,12 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 use sno_config::Home;
 use sno_files::Stamp;
-use sno_packages::{ENTRY_FILE, MANIFEST_FILE, Project, Store};
+use sno_packages::{ENTRY_FILE, Store};
 use sno_syntax::{Code, MAX_SOURCE_BYTES, SourceFile};
 use sno_types::{Import, LoadError, Loaded, Loader, Source};
 
 use crate::front_end::CacheView;
-use crate::{Closed, PathError, PathProblem, Root, lock};
+use crate::{PathError, PathProblem, Root, lock};
 
 /// The largest source file. UTF-16 takes two bytes for each byte of ASCII text.
 pub const MAX_FILE_BYTES: u64 = 2 * MAX_SOURCE_BYTES as u64 + 2;
@@ -47,7 +49,7 @@ impl Reach {
 struct Place {
     folder: PathBuf,
     fence: Root,
-    /// As in `sno-csv@1.0.0`, for a file of a package.
+    /// As in `sno-csv@1.0.0`, for a file of an installed package.
     package: Option<String>,
     /// What each path has given, since files in one folder mostly import the same ones.
     served: Mutex<FxHashMap<String, Arc<Source>>>,
@@ -72,8 +74,8 @@ pub struct FileLoader {
     pub(crate) overlays: FxHashMap<PathBuf, Vec<u8>>,
     /// The imported files, by identity.
     places: FxHashMap<String, Arc<Place>>,
-    /// The real path of each folder that an `import` has named, by the package that fences it.
-    folders: FxHashMap<(OsString, Option<String>), Option<PathBuf>>,
+    /// The real path of each folder that an `import` has named, by the fence that it was named in.
+    folders: FxHashMap<(OsString, Root), Option<PathBuf>>,
     /// By real path, and whether a package's fence was passed on the way.
     loaded: FxHashMap<(OsString, bool), Arc<Source>>,
     /// How many imports have been asked for.
@@ -129,31 +131,6 @@ impl FileLoader {
         Some(Place::new(folder, fence, None))
     }
 
-    fn package(&self, name: &str, importer: Option<&Place>) -> Result<Arc<Place>, LoadError> {
-        let project =
-            importer.and_then(|from| Project::find(&from.folder, Some(from.fence.path())));
-        if let Some((from, project)) = importer.zip(project.as_ref()) {
-            require_open(project.manifest_path(), from)?;
-        }
-        let found = Store::new(self.home().path()).resolve(name, project.as_ref());
-        let installed = found.map_err(|error| LoadError {
-            code: if error.code.is_of_program() {
-                error.code
-            } else {
-                Code::ImportNotFound
-            },
-            message: error.message,
-            hint: error.hint,
-        })?;
-        let fence = Root::new(&installed.folder).map_err(|error| LoadError {
-            code: Code::ImportNotFound,
-            message: format!("Cannot open the package {}: {error}", installed.id()),
-            hint: format!("Remove it with `sno pkg remove {name}`, and add it again."),
-        })?;
-        let folder = fence.path().to_owned();
-        Ok(Place::new(folder, fence, Some(installed.id())))
-    }
-
     fn file(&mut self, from: &Arc<Place>, path: &str) -> Loaded {
         if let Some(source) = lock(&from.served).get(path) {
             return Ok(source.clone());
@@ -192,7 +169,7 @@ impl FileLoader {
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
         let key = (
             from.folder.join(folder).into_os_string(),
-            from.package.clone(),
+            from.fence.clone(),
         );
         let real = self.folders.entry(key);
         let real = real.or_insert_with_key(|(folder, _)| from.fence.folder(folder));
@@ -272,7 +249,8 @@ impl FileLoader {
                 let short = bases.find_map(|base| resolved.strip_prefix(base).ok());
                 short.unwrap_or(resolved).display().to_string()
             }
-            (None, _) => inside_fence.to_string(),
+            (None, Reach::Inside(root)) => from_root(root, resolved).display().to_string(),
+            (None, Reach::NoFiles) => inside_fence.to_string(),
         }
     }
 }
@@ -308,13 +286,15 @@ fn installed_package(home: &Home, file: &Path) -> Option<String> {
     Some(folder.to_string_lossy().into_owned())
 }
 
-/// An error in a manifest quotes it, and it may be a link to a secret. One that is merely beside
-/// sources in a hidden folder is part of them.
-fn require_open(manifest: &Path, from: &Place) -> Result<(), LoadError> {
-    match from.fence.open(manifest).map_err(|error| error.problem) {
-        Err(PathProblem::Closed(Closed::Hidden(name))) if name.ends_with(MANIFEST_FILE) => Ok(()),
-        Err(problem @ PathProblem::Closed(_)) => Err(refusal(MANIFEST_FILE, problem, from)),
-        _ => Ok(()),
+/// A real path as the project's owner would write it, also for a package beside the root.
+fn from_root(root: &Root, real: &Path) -> PathBuf {
+    if let Ok(inside) = real.strip_prefix(root.path()) {
+        return inside.to_owned();
+    }
+    let around = root.path().parent();
+    match around.and_then(|around| real.strip_prefix(around).ok()) {
+        Some(beside) => Path::new("..").join(beside),
+        None => real.to_owned(),
     }
 }
 
