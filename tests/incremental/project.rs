@@ -5,7 +5,7 @@ use crate::Files;
 const FILES: usize = 5;
 
 /// Each part's versions. The first is harmless, and `!` marks those that often are not. `#` stands
-/// for the file's number, and `@` for that of a file that it imports.
+/// for the file's number, `@` for that of a file that it imports, and `$` for [`NEEDED`].
 const PARTS: &[&[&str]] = &[
     &[
         "",
@@ -112,6 +112,27 @@ const PARTS: &[&[&str]] = &[
     ],
     &[
         "",
+        "",
+        "export ($)",
+        "export ($ step@ Shape@ Named@)\nexport (size@)",
+        "export ($ shared)\nshared = #",
+        "!export ($ Tools@)",
+        "!export ($ Point@ Other)",
+        "!export (step# Box# name# same#)",
+        "!export ($ setp#)",
+        "!export ()",
+    ],
+    &[
+        "",
+        "",
+        "Local# = Local# Int\nmod Aside#\n  spare# = 1",
+        "type Wrap# = Local@ Int",
+        "!deep# = step0 (size0 Dot0)",
+        "!deep# = spare@",
+        "!import \"f@.sno\" as Near\nuse Near (Local@ shared)",
+    ],
+    &[
+        "",
         "test \"steps\" = step# 1 == step# 1",
         "--- example: step@ 1 > 0\ndocumented# = 1",
         "test \"any\" = prop s -> size@ s >= 0",
@@ -123,6 +144,9 @@ const PARTS: &[&[&str]] = &[
         "!--- safe: maybe\nrule_on# t = t > 3",
     ],
 ];
+
+/// The names that importers take for granted.
+const NEEDED: &str = "step# Shape# size# same# Named# point# far# each# store# Tools#";
 
 const MAIN: &str = "main =\n  print (point#, Box@ 1 2)\n  print [same# same@]\n  print (name@ 4, size# (Box# () 3) + far# point#)\n  Tools#.half (step# 4)";
 
@@ -186,6 +210,7 @@ impl Project {
             let filled = |text: &str, import: usize| {
                 let text = text
                     .trim_start_matches('!')
+                    .replace('$', NEEDED)
                     .replace('#', &number.to_string());
                 text.replace('@', &import.to_string()) + "\n\n"
             };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use sno_config::{Home, Settings};
+use sno_syntax::Code;
 use sno_toolchain::{Mode, Reach, Root, Run, Subject, Toolchain};
 use sno_types::{Options, Session};
 
@@ -48,6 +49,10 @@ fn only_an_edit_of_an_interface_reaches_the_importers() {
             2
         );
         assert_eq!(analysed_after("base.sno", "y = 2", "y = 2.0"), 3);
+        let with_line = "export (twice unit)\nspare = 1\nunit =";
+        assert_eq!(analysed_after("base.sno", "unit =", with_line), 3);
+        assert_eq!(analysed_after("base.sno", "spare = 1", "spare = 'c'"), 1);
+        assert_eq!(analysed_after("base.sno", "unit)", "unit spare)"), 3);
     });
 }
 
@@ -146,5 +151,22 @@ fn an_analysis_serves_only_the_root_that_it_was_made_for() {
         let climbing = "import \"../base.sno\"\nmain = twice 1";
         assert!(check(&outer, climbing).0);
         assert!(!check(&inner, climbing).0);
+    });
+}
+
+#[test]
+fn an_error_follows_a_name_that_comes_to_be_hidden() {
+    on_large_stack(|| {
+        let (mut files, store) = (chain(), Arc::new(Kept::default()));
+        let mut code_with = |base: &str| {
+            let text = format!("export (twice)\ntwice n = n + n\n{base}");
+            files.0.insert("base.sno".into(), text);
+            let mut session = Session::new(store.clone());
+            let checked = files.check(&mut session, "top.sno", Options::default());
+            checked.errors().next().unwrap().code
+        };
+        assert_eq!(code_with("other = 1"), Code::UnboundVariable);
+        assert_eq!(code_with("unit = 1"), Code::HiddenName);
+        assert_eq!(code_with("other = 1"), Code::UnboundVariable);
     });
 }

@@ -15,6 +15,12 @@ fn check(text: &str, expected: &str) {
 }
 
 #[test]
+fn export_lines() {
+    check("export( f   Shape )\nf=1", "export (f Shape)\nf = 1\n");
+    check("export (\n      f\n      g\n)", "export (\n  f\n  g\n)\n");
+}
+
+#[test]
 fn spacing() {
     check(
         "f  x=g( x+1 ,[ 1 -2 ] ){ a=r.x,b }",

@@ -30,6 +30,20 @@ fn a_change_to_the_file_or_an_import_restarts_even_an_endless_run() {
 }
 
 #[test]
+fn a_folder_that_the_project_depends_on_is_watched() {
+    let fixture = Fixture::new();
+    save(&fixture, "sno.toml", "dependencies.money.path = '../money'");
+    let manifest = "package = { name = 'money', version = '1.0.0' }";
+    save(&fixture, "../money/sno.toml", manifest);
+    save(&fixture, "../money/lib.sno", "price = 1");
+    save(&fixture, "a.sno", "import \"money\"\nmain = price");
+    let watch = Live::start(fixture.command("sno").args(["watch", "run", "a.sno"]));
+    assert_eq!(watch.next_line(), "1");
+    save(&fixture, "../money/lib.sno", "price = 2");
+    assert_eq!(watch.next_line(), "2");
+}
+
+#[test]
 fn a_folder_of_tests_is_watched_for_new_files() {
     let fixture = Fixture::new();
     save(&fixture, "t/a.sno", "test \"a\" = true");

@@ -64,6 +64,26 @@ fn with_a_token_set_tcp_clients_must_present_it() {
 }
 
 #[test]
+fn a_package_beside_the_root_is_lent_to_local_clients_alone() {
+    for program in PROGRAMS {
+        let fixture = Fixture::new();
+        fixture.write("sno.toml", "dependencies.money.path = '../money'");
+        let manifest = "package = { name = 'money', version = '1.0.0' }";
+        fixture.write("../money/sno.toml", manifest);
+        fixture.write("../money/lib.sno", "price = 3");
+        let root = fixture.root().to_str().unwrap();
+        let variables = [("SNOD_TOKEN", TOKEN), ("SNO_PROJECT_ROOT", root)];
+        let (_server, address) = on_tcp(&fixture, program, &variables);
+        let code = json!({"code": "import \"money\"\nmain = price"});
+        assert_eq!(fixture.mcp().call("run", code.clone()).ok().text, "3");
+        let mut client = Client::tcp(&address);
+        client.result("ping", json!({"_meta": {"snod/token": TOKEN}}));
+        let error = client.call("run", code).error();
+        assert_eq!(error["code"], "permission_denied", "{error}");
+    }
+}
+
+#[test]
 fn a_front_keeps_each_clients_standing_when_the_daemon_restarts() {
     let fixture = Fixture::new();
     let (_front, address) = on_tcp(&fixture, "synoema-mcp", &[("SNOD_TOKEN", TOKEN)]);

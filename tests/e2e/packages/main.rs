@@ -2,6 +2,7 @@
 
 mod bundled;
 mod earlier;
+mod folders;
 mod install;
 mod packing;
 mod projects;

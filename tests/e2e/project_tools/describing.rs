@@ -335,3 +335,18 @@ fn no_file_brings_the_daemon_down() {
     assert_eq!(binary.error()["message"], "binary.rs is not a text file");
     assert_eq!(fixture.daemon_pid(), daemon);
 }
+
+#[test]
+fn docs_leave_out_what_a_file_does_not_export() {
+    let fixture = Fixture::new();
+    let source = "export (gross)\n--- With tax.\ngross n = n + rate\n--- Of tax.\nrate = 2\n\
+                  mod Inner\n  --- Deep.\n  depth = 1\n";
+    fixture.write("tax.sno", source);
+    let docs = fixture.mcp().call("doc_query", json!({"file": "tax.sno"}));
+    let text = docs.ok().text;
+    assert!(text.contains("With tax."), "{text}");
+    assert!(
+        !text.contains("Of tax.") && !text.contains("depth"),
+        "{text}"
+    );
+}

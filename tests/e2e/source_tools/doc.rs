@@ -98,3 +98,15 @@ fn a_file_that_does_not_check_gives_its_errors() {
         (&"unbound_variable".into(), "")
     );
 }
+
+#[test]
+fn a_page_has_what_the_file_exports() {
+    let fixture = Fixture::new();
+    fixture.write("gears.sno", "ratio = 3\n");
+    let exports = "import \"gears.sno\"\nexport (throttle ratio)\n";
+    fixture.write("motor.sno", format!("{SOURCE}{exports}"));
+    let page = sno(&fixture, &["doc", "motor.sno"]).ok();
+    let headings: Vec<&str> = page.lines().filter(|line| line.starts_with("##")).collect();
+    assert_eq!(headings, ["## `throttle`", "## Also exported"]);
+    assert!(page.ends_with("`ratio`\n"), "{page}");
+}
