@@ -1,6 +1,7 @@
 //! What one lowering knows: its types, shapes, constants and functions, and its budget.
 
 use crate::emit::Code;
+use crate::in_place::Arrays;
 use crate::intern::{Interner, Table};
 use crate::layout::{Shape, Static, Variant};
 use crate::mir::{Func, FuncId, ShapeId, StaticId, Ty, check};
@@ -51,6 +52,8 @@ pub enum Derived {
     ShowElements,
     Equal,
     Compare(Unordered),
+    /// Hands the parts of a key to a sink of this type.
+    KeyParts(Ty),
 }
 
 /// What an ordering makes of two Floats of which one is NaN.
@@ -118,6 +121,7 @@ pub struct Context<'a> {
     pub is_for_proof: bool,
     /// Whether `main` starts with safe pins, which a failure must restore.
     pub guards_pins: bool,
+    pub arrays: Arrays,
     pub types: Interner<'a, Type, Ty>,
     pub shapes: Interner<'a, Shape, ShapeId>,
     pub statics: Interner<'a, Static, StaticId>,
@@ -159,6 +163,7 @@ impl<'a> Context<'a> {
             has_try: false,
             is_for_proof: false,
             guards_pins: false,
+            arrays: Arrays::default(),
             types,
             shapes: Interner::over(&shared.shapes),
             statics: Interner::over(&shared.statics),

@@ -23,6 +23,9 @@ pub const SITE_ADDRESS: u32 = 256;
 pub const BUSY_ADDRESS: u32 = SITE_ADDRESS + 4;
 pub const STATICS_ADDRESS: u32 = BUSY_ADDRESS + 4;
 
+/// Below the heap of fast code: a list of free runs for each power of two.
+pub const RUN_LISTS_BYTES: u32 = 128;
+
 /// The variants of a list.
 pub const NIL: u32 = 0;
 pub const CONS: u32 = 1;
@@ -137,6 +140,8 @@ pub enum Storage {
 pub struct Variant {
     pub storage: Storage,
     pub fields: Vec<Ty>,
+    /// Whether it is its type's only variant, and a field of its cell can hold an array.
+    pub is_array_holder: bool,
 }
 
 impl Variant {
@@ -228,7 +233,18 @@ impl Context<'_> {
             let reprs = fields.iter().map(|field| self.repr(*field)).collect();
             Storage::Cell(self.shape(Kind::Data { tag: index }, reprs))
         });
-        let variant = Rc::new(Variant { storage, fields });
+        let mut is_array_holder = false;
+        if let (Storage::Cell(shape), 1) = (storage, self.variant_count(ty))
+            && fields.iter().any(|field| self.holds_array(*field))
+        {
+            self.arrays.holders.insert(shape);
+            is_array_holder = true;
+        }
+        let variant = Rc::new(Variant {
+            storage,
+            fields,
+            is_array_holder,
+        });
         self.variants.insert((ty, index), variant.clone());
         variant
     }
@@ -252,8 +268,10 @@ impl Context<'_> {
 
     pub fn shape(&mut self, kind: Kind, fields: Vec<Repr>) -> ShapeId {
         let shape = Shape { kind, fields };
+        // The last tag with the most pointers is the header of an array.
+        let tags = MAX_TAGS - usize::from(shape.pointers() == MAX_POINTERS);
         if shape.pointers() > MAX_POINTERS
-            || matches!(kind, Kind::Data { tag } if tag as usize >= MAX_TAGS)
+            || matches!(kind, Kind::Data { tag } if tag as usize >= tags)
         {
             self.too_complex(
                 format!("A value has more than {MAX_POINTERS} fields, or its type more than {MAX_TAGS} constructors"),

@@ -15,6 +15,7 @@ mod context;
 mod counting;
 mod cycles;
 mod emit;
+mod in_place;
 mod intern;
 mod layout;
 mod link;

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::context::Context;
 use crate::emit::{Code, Item};
-use crate::layout::{STATICS_ADDRESS, Static};
+use crate::layout::{RUN_LISTS_BYTES, STATICS_ADDRESS, Static};
 use crate::mir::{Atom, FuncId, StaticId};
 use rustc_hash::FxHashMap;
 use sno_ir::{Export, Function, Instr, Memory, Module, PAGE_BYTES, Segment};
@@ -172,7 +172,10 @@ impl Linker {
         while let Some(id) = self.unwritten.pop() {
             self.write_static(cx, id);
         }
-        let heap_start = (STATICS_ADDRESS + self.data.len() as u32).next_multiple_of(16);
+        let mut heap_start = (STATICS_ADDRESS + self.data.len() as u32).next_multiple_of(16);
+        if cx.target.merges_memory() {
+            heap_start += RUN_LISTS_BYTES;
+        }
         let pages = heap_start.div_ceil(PAGE_BYTES);
         let heap = Segment {
             address: 0,

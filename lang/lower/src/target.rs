@@ -65,6 +65,11 @@ impl Target<'_> {
         matches!(self.platform, Platform::Engine)
     }
 
+    /// The interpreter has little memory, and a run that fills it starts again as fast code.
+    pub(crate) fn merges_memory(&self) -> bool {
+        self.goal == Goal::Fast
+    }
+
     pub(crate) fn lacks_floats(&self) -> bool {
         matches!(self.platform, Platform::Device { floats: false })
     }

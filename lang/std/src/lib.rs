@@ -25,7 +25,7 @@ macro_rules! sources {
 /// The library. A declaration is visible to programs when it has a `---` doc comment.
 pub const SOURCES: &[LibraryFile] = sources!(
     // What the compiler's own output needs
-    "intrinsics" "host" "memory" "basics" "overflow"
+    "intrinsics" "host" "memory" "blocks" "basics" "overflow"
     // Numbers
     "numbers" "exponentials" "trigonometry" "parse_number" "show_number" "float_bits" "big" "wide"
     "divisors" "logarithms" "angles"
@@ -37,6 +37,7 @@ pub const SOURCES: &[LibraryFile] = sources!(
     // Collections
     "maps" "tree" "queue"
     "map_items" "sets"
+    "arrays" "array_cells" "heaps" "dicts" "key_table" "keys"
     // Text
     "strings" "letter_case" "utf8" "text" "characters" "unicode_tables" "bytes" "bytes_as_text"
     // Time and chance

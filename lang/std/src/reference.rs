@@ -3,7 +3,7 @@
 use crate::SOURCES;
 
 /// Types whose constructors programs cannot name.
-const OPAQUE: [&str; 5] = ["BigInt", "Map", "Chan", "Task", "Fd"];
+const OPAQUE: [&str; 8] = ["Array", "BigInt", "Dict", "Heap", "Map", "Chan", "Task", "Fd"];
 
 /// One section of the reference.
 pub struct Topic {
@@ -41,6 +41,13 @@ pub const TOPICS: &[Topic] = &[
         files: &["lists", "sorting", "list_parts", "list_making", "grouping"],
     },
     Topic {
+        title: "Arrays",
+        introduction: "Reading an element takes constant time. So does an update, which happens in place when \
+         nothing else holds the array, and otherwise copies it first. \
+         [The language](language.md#updates-in-place) says what holds one.",
+        files: &["arrays"],
+    },
+    Topic {
         title: "Strings",
         introduction: "Lengths and positions count characters. Reaching a position takes constant time in ASCII \
          text, and time in proportion to the position otherwise. `upper` and `lower` know the \
@@ -67,6 +74,21 @@ pub const TOPICS: &[Topic] = &[
         title: "Maps",
         introduction: "Maps are ordered by key. Finding, adding or removing a key takes logarithmic time.",
         files: &["maps", "map_items"],
+    },
+    Topic {
+        title: "Dictionaries",
+        introduction: "Finding, adding or removing a key takes constant time on average, and logarithmic time \
+         for keys that were chosen to collide. Keys are compared by `==`, except that `NaN` is equal \
+         to itself. A part of a key with an `impl Eq` of your own is not hashed, so keys that differ only \
+         there are searched one by one. An update copies the dictionary if its old version is still \
+         held: to keep many versions, use a `Map`.",
+        files: &["dicts"],
+    },
+    Topic {
+        title: "Heaps",
+        introduction: "Adding or removing an element takes logarithmic time. Either copies the heap if its old \
+         version is still held. Elements that `cmp` finds equal come out in any order, the same on every run.",
+        files: &["heaps"],
     },
     Topic {
         title: "Sets",

@@ -40,6 +40,7 @@ shared! {
     Raised,
     UnwrapOfErr,
     IndexOutOfBounds,
+    OutsideArray,
     EmptyList,
     FunctionsCompared,
     /// `SNO_GPIO` names nothing that can be used.

@@ -12,6 +12,7 @@ pub fn failure_code(failure: Failure) -> Code {
         RuntimeError | Raised | UnwrapOfErr | IndexOutOfBounds | EmptyList | FunctionsCompared => {
             Code::RuntimeError
         }
+        OutsideArray => Code::RuntimeError,
         Precondition | Postcondition => Code::ContractViolation,
         IoError | BadGpioSetting | PinError | NotUtf8 | ClosedDescriptor => Code::IoError,
         PermissionDenied | NotGranted | ClosedFile | NoPreopenedFolder => Code::PermissionDenied,
@@ -46,6 +47,10 @@ pub(crate) fn template(failure: Failure, access: &Access) -> Option<&'static str
         }
         IndexOutOfBounds => {
             "The position in {} must be from 0 to `length xs - 1`. Test it before the call."
+        }
+        OutsideArray => {
+            "The index in {} must be from 0 to `array_len a - 1`. Test it before the call, or use \
+             `array_lookup`, which gives `Nothing` outside the array."
         }
         EmptyList => {
             "The list in {} was empty. Handle `[]` first, with an equation or a `case` arm."

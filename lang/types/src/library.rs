@@ -14,7 +14,7 @@ use crate::typed::{DataId, TraitId, TypeId};
 use crate::{Program, Sources, TypedName};
 
 /// Public types whose constructors programs cannot name.
-const OPAQUE: [&str; 5] = ["BigInt", "Chan", "Fd", "Map", "Task"];
+const OPAQUE: [&str; 8] = ["Array", "BigInt", "Dict", "Heap", "Chan", "Fd", "Map", "Task"];
 
 pub(crate) struct Library {
     pub files: &'static [SourceFile],
@@ -94,7 +94,6 @@ pub(crate) struct Known {
     pub pair: DataId,
     pub task: DataId,
     pub chan: DataId,
-    pub map: DataId,
     pub to_json: Option<TraitId>,
     pub from_json: Option<TraitId>,
 }
@@ -114,7 +113,6 @@ impl Known {
             pair: data("Pair"),
             task: data("Task"),
             chan: data("Chan"),
-            map: data("Map"),
             to_json: names.traits.get("ToJson").copied(),
             from_json: names.traits.get("FromJson").copied(),
         }

@@ -59,6 +59,7 @@ impl Runner<'_> {
             | Op::MemoryGrow
             | Op::Adopt
             | Op::IsUnique
+            | Op::Own
             | Op::Catch(_)
             | Op::Finally(_)
             | Op::Suspend(_)

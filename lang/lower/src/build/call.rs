@@ -1,8 +1,10 @@
 //! Calls: direct where the function is known, and through a closure where it is not.
 
+use super::array::Indexed;
 use super::local::{self, Binding, Captures};
 use super::{Builder, Value, tree};
 use crate::context::{Key, Unordered};
+use crate::in_place;
 use crate::layout::Kind;
 use crate::mir::{Atom, Exit, FuncId, Op, Ty};
 use sno_std::table::{Intrinsic, LibraryFn, Primitive};
@@ -33,6 +35,7 @@ enum Target {
     },
     /// A library function that can fail, called from the program.
     Fallible(FuncId),
+    Indexed(Indexed),
     Constructor(u32),
     Primitive(Primitive),
     /// The library's `cmp a b < 0`. It is expanded in place, so that no engine computes an order
@@ -226,9 +229,12 @@ impl<'a> Builder<'_, 'a> {
             }
         };
         let arity = local::arity(function);
+        self.cx.arrays.are_updated |= known.is_some_and(in_place::is_movable);
         // `readline` reads at each mention, and so does every public value of the library.
         let is_kept = arity == 0 && !(is_library && def.public);
-        let target = if let Function {
+        let target = if let Some(call) = known.and_then(Indexed::of) {
+            Target::Indexed(call)
+        } else if let Function {
             body:
                 Expr {
                     kind: ExprKind::Literal(literal),
@@ -306,6 +312,7 @@ impl<'a> Builder<'_, 'a> {
                 self.record_site(callee.span);
                 self.emit_as(result, Op::Call(id), atoms.collect())
             }
+            Target::Indexed(call) => self.indexed(call, &args, result, callee.span),
             Target::Constructor(index) => self.construct(result, index, atoms.collect()),
             Target::Primitive(primitive) => self.primitive(primitive, &args, result, callee.span),
             Target::Precedes => self.precedes(args[0], args[1]),

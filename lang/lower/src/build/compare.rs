@@ -2,8 +2,10 @@
 
 use super::{Builder, Dest, Value};
 use crate::context::{Context, Derived, Key, Unordered};
+use crate::layout::Storage;
 use crate::mir::{Atom, Exit, Func, Op, Repr, Ty};
 use crate::mono::Type;
+use crate::target::Goal;
 use sno_ir::Op::*;
 use sno_std::host::Failure;
 use sno_std::table::LibraryFn;
@@ -82,11 +84,39 @@ impl Builder<'_, '_> {
                 self.numeric(I32GtS, &[is_number, is_at_least])
             }
             Some(less) if !is_written => self.numeric(less, &[a.atom, b.atom]),
+            None if !is_written && let Some([first, second]) = self.pair_of_numbers(a.ty) => {
+                let variant = self.cx.variant(a.ty, 0);
+                let [a1, b1] = [a, b].map(|pair| self.project(pair.atom, &variant, first));
+                let [a2, b2] = [a, b].map(|pair| self.project(pair.atom, &variant, second));
+                let (is_less, is_greater) = (self.precedes(a1, b1), self.precedes(b1, a1));
+                let second_is_less = self.precedes(a2, b2);
+                let wins_tie = self.numeric(I32GtS, &[second_is_less, is_greater]);
+                self.numeric(I32Or, &[is_less, wins_tie])
+            }
             _ => {
                 let order = self.compare(a, b, true, Unordered::NanLast);
                 self.numeric(I64LtS, &[order, Atom::I64(0)])
             }
         }
+    }
+
+    /// The positions of the fields of such a record, in the order in which they are compared. Fast
+    /// code orders it with no branch, since a heap or a sort makes each one a guess.
+    fn pair_of_numbers(&mut self, ty: Ty) -> Option<[u32; 2]> {
+        let Type::Record(fields) = self.cx.types.get(ty).clone() else {
+            return None;
+        };
+        let ord = self.cx.structural.ord;
+        let is_fast = self.cx.target.goal == Goal::Fast && !self.cx.is_for_proof;
+        let is_number = |(_, field): &(_, Ty)| {
+            matches!(*field, Ty::INT | Ty::FLOAT) && self.written(ord, *field, true).is_none()
+        };
+        if !is_fast || fields.len() != 2 || !fields.iter().all(is_number) {
+            return None;
+        }
+        self.cx.require_one_order(ty);
+        let order = self.cx.fields_in_order(&fields);
+        Some([order[0].0, order[1].0])
     }
 
     fn float_order(&mut self, a: Atom, b: Atom, unordered: Unordered) -> Atom {
@@ -113,11 +143,9 @@ impl Builder<'_, '_> {
             Type::Int => Some(int),
             Type::Float => Some(float),
             Type::Bool | Type::Char => Some(small),
-            Type::Data(..) => matches!(
-                self.cx.variant(ty, 0).storage,
-                crate::layout::Storage::Enum(_)
-            )
-            .then_some(small),
+            Type::Data(..) => {
+                matches!(self.cx.variant(ty, 0).storage, Storage::Enum(_)).then_some(small)
+            }
             _ => None,
         }
     }

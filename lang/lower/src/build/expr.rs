@@ -139,6 +139,9 @@ impl<'a> Builder<'_, 'a> {
         yes: impl FnOnce(&mut Self) -> Exit,
         no: impl FnOnce(&mut Self) -> Exit,
     ) -> Exit {
+        if self.is_switched_off(test) {
+            return no(self);
+        }
         if !matches!(
             test.kind,
             ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..)

@@ -22,18 +22,24 @@ pub enum Effects {
 }
 
 impl Context<'_> {
-    /// The effects of evaluating `expr`, and of giving its value so many arguments.
-    pub fn effects(&self, expr: &Expr, arguments: usize) -> Effects {
+    /// Whether the program has no `impl` of `Eq` or `Ord`, which could do anything.
+    pub fn compares_plainly(&self) -> bool {
         let program = self.program;
         let comparisons = [self.structural.eq, self.structural.ord];
         let mut methods = comparisons
             .into_iter()
             .flat_map(|of| program.impls(of))
             .flat_map(|written| &written.methods);
+        methods.all(|method| program.is_library_def(*method))
+    }
+
+    /// The effects of evaluating `expr`, and of giving its value so many arguments.
+    pub fn effects(&self, expr: &Expr, arguments: usize) -> Effects {
+        let program = self.program;
         let mut inspection = Inspection {
             program,
             precedes: self.library_def(LibraryFn::Precedes),
-            compares_plainly: methods.all(|method| program.is_library_def(*method)),
+            compares_plainly: self.compares_plainly(),
             variables_are_scalar: false,
             may_overflow: false,
             visits: 0,

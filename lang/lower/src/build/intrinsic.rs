@@ -1,13 +1,14 @@
 //! The signatures that the library declares without equations.
 
 use super::{Builder, Value, catching, json_reading, json_writing, source};
-use crate::context::Key;
+use crate::context::{Context, Key};
 use crate::layout::{HEADER_BYTES, Kind};
 use crate::mir::{Atom, FuncId, Op, Repr, Ty};
+use crate::target::Goal;
 use sno_ir::{Access, HostCall};
 use sno_std::table::{Intrinsic, LibraryFn, Primitive};
 use sno_syntax::Span;
-use sno_types::Label;
+use sno_types::{BinaryOp, Expr, ExprKind, Label};
 
 const REF_CONTENT: Atom = Atom::I64(HEADER_BYTES as i64);
 
@@ -16,6 +17,8 @@ enum Expansion {
     /// One operation on its arguments.
     Op(Op),
     Host(HostCall),
+    /// A Bool that the compiler knows.
+    Setting(fn(&Context<'_>) -> bool),
     /// Code that is written from its arguments, the type of its result, and the place of the call.
     Code(fn(&mut Builder<'_, '_>, &[Value], Ty, Span) -> Atom),
 }
@@ -57,6 +60,22 @@ fn expansion(intrinsic: Intrinsic) -> Expansion {
         Intrinsic::MemoryGrow => Op::MemoryGrow,
         Intrinsic::StringAt => Op::Adopt,
         Intrinsic::IsUnique => Op::IsUnique,
+        Intrinsic::Own => Op::Own,
+        Intrinsic::Rarely => return Code(|b, _, _, _| b.rarely()),
+        Intrinsic::MergesMemory => return Expansion::Setting(|cx| cx.target.merges_memory()),
+        // The runtime is built after all that the exports reach.
+        Intrinsic::MakesArrays => {
+            return Expansion::Setting(|cx| cx.target.goal != Goal::Small || cx.arrays.are_made);
+        }
+        Intrinsic::ArrayAt => return Code(array_at),
+        Intrinsic::ElementBytes => return Code(|b, args, _, _| b.element_bytes(args[0])),
+        Intrinsic::ElementsAreCells => return Code(|b, args, _, _| b.elements_are_cells(args[0])),
+        Intrinsic::ElementGet => return Code(|b, args, _, _| b.element_get(args[0], args[1])),
+        Intrinsic::ElementTake => return Code(|b, args, _, _| b.element_take(args[0], args[1])),
+        Intrinsic::ElementPut => {
+            return Code(|b, args, _, _| b.element_put(args[0], args[1], args[2]));
+        }
+        Intrinsic::KeyParts => return Code(|b, args, _, _| b.key_parts(args[0], args[1])),
         Intrinsic::ResumeTask => Op::ResumeTask,
         Intrinsic::BoardGpioRead => return Host(HostCall::GpioRead),
         Intrinsic::BoardGpioWrite => return Host(HostCall::GpioWrite),
@@ -108,7 +127,21 @@ impl Builder<'_, '_> {
             Expansion::Op(Op::Numeric(op)) => self.numeric(op, &atoms),
             Expansion::Op(op) => self.emit_as(result, op, atoms),
             Expansion::Host(call) => self.host(call, args, result),
+            Expansion::Setting(holds) => Atom::I32(holds(self.cx).into()),
             Expansion::Code(write) => write(self, args, result, span),
+        }
+    }
+
+    /// Whether a condition in the library starts with a setting that is off.
+    pub(super) fn is_switched_off(&self, test: &Expr) -> bool {
+        match &test.kind {
+            _ if !self.in_library => false,
+            ExprKind::Binary(BinaryOp::And, left, _) => self.is_switched_off(left),
+            ExprKind::Apply(head, _) if let ExprKind::Def(def) = head.kind => {
+                let named = Intrinsic::named(&self.cx.program.def(def).name);
+                matches!(named.map(expansion), Some(Expansion::Setting(holds)) if !holds(self.cx))
+            }
+            _ => false,
         }
     }
 
@@ -128,6 +161,11 @@ impl Builder<'_, '_> {
 fn fail(b: &mut Builder<'_, '_>, args: &[Value], result: Ty, span: Span) -> Atom {
     let failure = b.numeric(sno_ir::Op::I64ExtendI32U, &[args[0].atom]);
     b.join(result, |b, _| b.fail_with(failure, span, args[1].atom))
+}
+
+fn array_at(b: &mut Builder<'_, '_>, args: &[Value], _: Ty, _: Span) -> Atom {
+    b.cx.arrays.are_made = true;
+    b.emit(Repr::Cell, Op::Adopt, vec![args[0].atom])
 }
 
 fn ref_new(b: &mut Builder<'_, '_>, args: &[Value], _: Ty, _: Span) -> Atom {

@@ -1,10 +1,11 @@
 //! Lambdas and local functions, which are lifted out with what they capture as first parameters.
 
 use super::{Builder, Dest, Value, tree};
-use crate::mir::{Atom, Exit, Func, FuncId, Origin, Ty};
-use crate::mono::Substitution;
+use crate::cycles::placeholder;
+use crate::mir::{Atom, Exit, Func, FuncId, Origin, Repr, Ty};
+use crate::mono::{Substitution, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sno_types::{Expr, ExprKind, Function, LocalId, TypeId};
+use sno_types::{Expr, ExprKind, Function, Label, LocalId, TypeId};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -20,6 +21,15 @@ pub(super) struct Captures<'a> {
     values: Vec<(LocalId, Ty)>,
     functions: Vec<(LocalId, Rc<LocalFunction<'a>>)>,
     seen: FxHashSet<LocalId>,
+    /// How each captured record that holds an array is used.
+    records: FxHashMap<LocalId, RecordUses>,
+}
+
+#[derive(Default)]
+struct RecordUses {
+    mentions: usize,
+    /// The field of each mention that only reads one.
+    fields: Vec<Label>,
 }
 
 pub(super) struct LocalFunction<'a> {
@@ -52,9 +62,18 @@ impl<'a> Builder<'_, 'a> {
     /// is bound inside the code being lifted.
     pub(super) fn capture(&mut self, captures: &mut Captures<'a>, expr: &Expr) {
         self.cx.spend(1);
+        if let ExprKind::Field(record, label) = &expr.kind
+            && let ExprKind::Local(local) = record.kind
+            && let Some(uses) = self.record_uses(captures, local)
+        {
+            uses.fields.push(*label);
+        }
         let ExprKind::Local(local) = expr.kind else {
             return;
         };
+        if let Some(uses) = self.record_uses(captures, local) {
+            uses.mentions += 1;
+        }
         match self.env.get(&local).filter(|_| captures.seen.insert(local)) {
             Some(Binding::Value(value)) => captures.values.push((local, value.ty)),
             Some(Binding::Function(function)) => {
@@ -62,6 +81,12 @@ impl<'a> Builder<'_, 'a> {
                 captures
                     .values
                     .extend(needed.filter(|(value, _)| captures.seen.insert(*value)));
+                for (record, inner) in &function.captures.records {
+                    let uses = captures.records.entry(*record).or_default();
+                    uses.mentions += inner.mentions;
+                    uses.fields.extend(&inner.fields);
+                    self.cx.spend(inner.fields.len());
+                }
                 captures.functions.push((local, function.clone()));
                 self.cx.spend(function.captures.values.len());
             }
@@ -69,13 +94,59 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
+    fn record_uses<'u>(
+        &mut self,
+        captures: &'u mut Captures<'a>,
+        local: LocalId,
+    ) -> Option<&'u mut RecordUses> {
+        let Some(&Binding::Value(Value { ty, .. })) = self.env.get(&local) else {
+            return None;
+        };
+        if !matches!(self.cx.types.get(ty), Type::Record(_)) || !self.cx.holds_array(ty) {
+            return None;
+        }
+        Some(captures.records.entry(local).or_default())
+    }
+
     /// The captured values, as they are called here.
-    pub(super) fn captured(&self, captures: &Captures<'a>) -> Vec<Atom> {
-        let atom = |(local, _): &(LocalId, Ty)| match &self.env[local] {
-            Binding::Value(value) => value.atom,
-            Binding::Function(_) => unreachable!("only values are passed"),
+    pub(super) fn captured(&mut self, captures: &Captures<'a>) -> Vec<Atom> {
+        let atom = |(local, _): &(LocalId, Ty)| {
+            let Binding::Value(value) = self.env[local] else {
+                unreachable!("only values are passed");
+            };
+            match captures.records.get(local) {
+                Some(uses)
+                    if uses.mentions == uses.fields.len()
+                        && !self.captured_params.contains(&value.atom) =>
+                {
+                    self.without_unread_arrays(value, &uses.fields)
+                }
+                _ => value.atom,
+            }
         };
         captures.values.iter().map(atom).collect()
+    }
+
+    /// A lambda that reads `s.step` must not hold `s.table`, which may be updated meanwhile.
+    fn without_unread_arrays(&mut self, record: Value, read: &[Label]) -> Atom {
+        let variant = self.cx.variant(record.ty, 0);
+        let mut is_dropped: Vec<bool> = variant
+            .fields
+            .iter()
+            .map(|ty| self.cx.holds_array(*ty))
+            .collect();
+        for label in read {
+            is_dropped[self.cx.field_position(record.ty, *label) as usize] = false;
+        }
+        if !is_dropped.contains(&true) {
+            return record.atom;
+        }
+        let field = |(position, is_dropped)| match is_dropped {
+            true => placeholder(self.cx, Repr::Cell),
+            false => self.project(record.atom, &variant, position).atom,
+        };
+        let fields = (0..).zip(is_dropped).map(field).collect();
+        self.construct(record.ty, 0, fields)
     }
 
     /// A builder for a lifted function, with the captured values as its first parameters.
@@ -94,6 +165,9 @@ impl<'a> Builder<'_, 'a> {
         for (local, ty) in &captures.values {
             let param = inner.param(*ty);
             inner.env.insert(*local, Binding::Value(param));
+            if captures.records.contains_key(local) {
+                inner.captured_params.push(param.atom);
+            }
         }
         inner.env.extend(
             captures

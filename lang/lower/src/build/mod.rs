@@ -3,6 +3,7 @@
 //! Every rule of evaluation is settled here: order, division, matching, contracts and showing.
 
 mod big_int;
+mod array;
 mod call;
 mod catching;
 mod checked;
@@ -20,6 +21,7 @@ mod host;
 mod intrinsic;
 mod json_reading;
 mod json_writing;
+mod key;
 mod local;
 mod matching;
 mod operator;
@@ -34,6 +36,7 @@ pub use export::{entry, leak_check, recovering, recovery, rule};
 pub use safe_pins::promises;
 
 use crate::context::{Context, Derived, Key};
+use crate::in_place::{self, Records};
 use crate::layout::{Storage, Variant};
 use crate::mir::{
     self, Atom, Block, Exit, Frame, Func, FuncId, Label, Op, Origin, Repr, ShapeId, Step, Ty, Var,
@@ -57,6 +60,7 @@ pub fn function(cx: &mut Context<'_>, id: FuncId) -> Option<Func> {
         Key::Derived(Derived::Compare(unordered), ty) => {
             compare::function(cx, compare::Relation::Order(unordered), ty)
         }
+        Key::Derived(Derived::KeyParts(sink), ty) => key::parts(cx, sink, ty),
         Key::Overflow { takes_site } => checked::handler(cx, takes_site),
         Key::ApplyShape(shape, count) => closure::apply_shape(cx, shape, count),
         Key::Specialised(general, closures) => closure::specialise(cx, general, &closures)?,
@@ -101,6 +105,10 @@ struct Builder<'c, 'a> {
     substitution: Substitution,
     env: FxHashMap<LocalId, Binding<'a>>,
     in_library: bool,
+    /// The variables whose fields were read, of types with one constructor that hold an array.
+    records: Records,
+    /// The parameters that stand for captured records, which have lost their unread arrays already.
+    captured_params: Vec<Atom>,
 }
 
 impl<'c, 'a> Builder<'c, 'a> {
@@ -117,13 +125,15 @@ impl<'c, 'a> Builder<'c, 'a> {
             substitution: Substitution::default(),
             env: FxHashMap::default(),
             in_library: true,
+            records: Records::default(),
+            captured_params: Vec::new(),
         }
     }
 
     fn into_function(self, result: Ty, exit: Exit) -> Func {
         let result = self.cx.repr(result);
         self.cx.spend(self.frame.vars.len());
-        Func {
+        let mut func = Func {
             name: self.name,
             origin: self.origin,
             span: self.span,
@@ -134,7 +144,9 @@ impl<'c, 'a> Builder<'c, 'a> {
                 steps: self.steps,
                 exit,
             },
-        }
+        };
+        in_place::rearrange(self.cx, &mut func, &self.records);
+        func
     }
 
     fn returning(mut self, result: Ty, value: Atom) -> Func {
@@ -293,7 +305,12 @@ impl<'c, 'a> Builder<'c, 'a> {
     fn project(&mut self, whole: Atom, variant: &Variant, position: u32) -> Value {
         let ty = variant.fields[position as usize];
         let atom = match variant.storage {
-            Storage::Cell(shape) => self.emit_as(ty, Op::Field(shape, position), vec![whole]),
+            Storage::Cell(shape) => {
+                if variant.is_array_holder {
+                    self.records.extend(whole.var().map(|var| (var, shape)));
+                }
+                self.emit_as(ty, Op::Field(shape, position), vec![whole])
+            }
             _ => whole,
         };
         Value { atom, ty }

@@ -4,6 +4,7 @@
 use crate::context::Context;
 use crate::mir::{Atom, Exit, Func, FuncId, Functions, Node, Op, Step, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::Hash;
 
 /// A function and the position of one of its parameters.
 type Param = (FuncId, usize);
@@ -24,6 +25,7 @@ impl Borrowing {
             borrowed.extend(cells.map(|position| (*id, position)));
             rules.gather(cx, *id, func);
         }
+        rules.own_what_an_update_may_meet();
         while let Some(param) = rules.owned.pop() {
             if borrowed.remove(&param) {
                 rules
@@ -54,7 +56,7 @@ fn receiver(within: FuncId, node: Node<'_>) -> Option<FuncId> {
 
 fn stores(node: Node<'_>, position: usize) -> bool {
     match node.op() {
-        Some(Op::New(_) | Op::NewMutable(_)) => true,
+        Some(Op::New(_) | Op::NewMutable(_) | Op::Own) => true,
         Some(Op::Store(_)) => position == 2,
         _ => matches!(node, Node::Exit(Exit::Return(_) | Exit::Jump(..))),
     }
@@ -65,6 +67,25 @@ struct Rules {
     owned: Vec<Param>,
     /// When the key is owned, so are these.
     implied: FxHashMap<Param, Vec<Param>>,
+    /// The functions that update an array themselves.
+    updating: Vec<FuncId>,
+    callers: FxHashMap<FuncId, Vec<FuncId>>,
+    /// The parameters of which the function itself keeps or returns some part.
+    escaping: Vec<Param>,
+    /// The parameters of which some part is passed as the key.
+    sources: FxHashMap<Param, Vec<Param>>,
+}
+
+/// The roots, and all that the edges lead to from them.
+fn spread<T: Copy + Eq + Hash>(mut pending: Vec<T>, edges: &FxHashMap<T, Vec<T>>) -> FxHashSet<T> {
+    let mut found = FxHashSet::default();
+    while let Some(item) = pending.pop() {
+        sno_budget::checkpoint();
+        if found.insert(item) {
+            pending.extend(edges.get(&item).into_iter().flatten());
+        }
+    }
+    found
 }
 
 /// What a cell variable was read out of, through any number of fields.
@@ -75,6 +96,18 @@ enum Root {
 }
 
 impl Rules {
+    /// An array that comes out of a lent value is still held by the lender, and an update would
+    /// copy it. So a function that reaches an update owns each parameter of which a part escapes.
+    fn own_what_an_update_may_meet(&mut self) {
+        if self.updating.is_empty() {
+            return;
+        }
+        let updating = spread(std::mem::take(&mut self.updating), &self.callers);
+        let escaping = spread(std::mem::take(&mut self.escaping), &self.sources);
+        let met = escaping.into_iter().filter(|(id, _)| updating.contains(id));
+        self.owned.extend(met);
+    }
+
     fn gather(&mut self, cx: &Context<'_>, id: FuncId, func: &Func) {
         sno_budget::checkpoint();
         let mut made_classes = FxHashSet::default();
@@ -99,6 +132,12 @@ impl Rules {
                     self.owned.push((id, param));
                 }
             }
+            if node.op() == Some(Op::Own) {
+                self.updating.push(id);
+            }
+            if let Some(callee) = node.callee() {
+                self.callers.entry(callee).or_default().push(id);
+            }
             for (position, operand) in node.operands().iter().enumerate() {
                 if let Some(cell) = func.frame.cell(*operand) {
                     let is_whole = matches!(roots.get(&cell), Some(Root::Param(param)) if func.params[*param] == cell);
@@ -117,6 +156,17 @@ impl Rules {
         is_whole: bool,
     ) {
         sno_budget::checkpoint();
+        if let Some(Root::Param(param)) = root {
+            match receiver(id, node) {
+                Some(callee) => self
+                    .sources
+                    .entry((callee, position))
+                    .or_default()
+                    .push((id, param)),
+                None if stores(node, position) => self.escaping.push((id, param)),
+                None => {}
+            }
+        }
         // Nothing runs after a tail call, so it can lend only what was lent to its caller.
         let is_last = matches!(node, Node::Exit(_));
         match (receiver(id, node), root) {

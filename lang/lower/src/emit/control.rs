@@ -129,14 +129,9 @@ impl Emitter<'_, '_> {
         // The arm that goes on is not nested, which keeps a long chain flat.
         let branches = |arm: &Arm| matches!(arm.body.exit, Exit::Switch(..));
         let fails = matches!(last.body.exit, Exit::Unreachable);
-        let is_rare = matches!(
-            first.body.steps.first(),
-            Some(Step::Let {
-                op: mir::Op::Rare,
-                ..
-            })
-        );
-        let nests_first = is_rare || !fails && (!branches(first) || branches(last));
+        let is_rare = |arm: &Arm| mir::is_rare(&arm.body.steps);
+        let nests_first =
+            is_rare(first) || !is_rare(last) && !fails && (!branches(first) || branches(last));
         let tests_last = last.case == Case::Int(0) || self.singleton(last.case).is_some();
         self.test(
             subject,
@@ -148,7 +143,12 @@ impl Emitter<'_, '_> {
         } else {
             (last, first)
         };
-        self.when(|this| this.block(&nested.body));
+        self.when(|this| {
+            if is_rare(nested) {
+                this.rare();
+            }
+            this.block(&nested.body);
+        });
         self.block(&flat.body);
     }
 

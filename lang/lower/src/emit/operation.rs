@@ -60,7 +60,9 @@ impl Emitter<'_, '_> {
                 self.push(args[0]);
                 self.put([Instr::Load(Access::I32, 0), Instr::I32(1), Instr::Op(I32Eq)]);
             }
-            Op::Rare => self.rare(),
+            Op::Own => self.push(args[0]),
+            // The switch marks the arm.
+            Op::Rare => {}
             Op::Check(..) => unreachable!("checks are expanded first"),
             Op::Catch(_) | Op::Finally(_) => unreachable!("the pass for `try` removes these"),
             Op::Suspend(_) | Op::StartTask(_) | Op::ResumeTask | Op::NeedsScheduler => {

@@ -154,6 +154,8 @@ pub enum Op {
     /// Takes over the cell at an address.
     Adopt,
     IsUnique,
+    /// Takes over a cell and gives it back. Only an owner can tell that its reference is the last.
+    Own,
     /// `[handler]`, and the function that applies it.
     Suspend(FuncId),
     /// `[task]`, and the function that applies it.
@@ -287,6 +289,12 @@ pub fn return_from(steps: &mut Vec<Step>, value: Atom) -> Exit {
         }) => Exit::TailCall(callee, args, span),
         _ => Exit::Return(value),
     }
+}
+
+/// Whether these are the steps of an arm that seldom runs.
+pub fn is_rare(steps: &[Step]) -> bool {
+    let first = steps.iter().find(|step| !matches!(step, Step::Count(_)));
+    matches!(first, Some(Step::Let { op: Op::Rare, .. }))
 }
 
 impl From<Exit> for Block {

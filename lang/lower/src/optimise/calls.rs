@@ -2,8 +2,9 @@
 
 use super::Optimiser;
 use crate::context::{Context, Key};
+use crate::in_place;
 use crate::layout::{Kind, Shape};
-use crate::mir::{Atom, Block, Exit, Func, FuncId, Node, Op, ShapeId, Step};
+use crate::mir::{self, Atom, Block, Exit, Func, FuncId, Node, Op, ShapeId, Step};
 use crate::overflow;
 use crate::target::Goal;
 use std::sync::Arc;
@@ -43,10 +44,9 @@ impl Summary {
             }
             _ => SMALL_FUNCTION,
         };
-        // Only the owner of a reference can tell that it is the last, and only a call hands it over.
-        let must_stay = func
-            .body
-            .any(|node| node.callee() == Some(id) || node.op() == Some(Op::IsUnique));
+        let must_stay = func.body.any(|node| node.callee() == Some(id))
+            || asks_uniqueness(&func)
+            || in_place::must_stay_a_call(cx, id);
         let cost = Some(cost(&func.body)).filter(|_| !must_stay);
         Summary { func, cost, limit }
     }
@@ -74,18 +74,38 @@ pub fn repeats(id: FuncId, func: &Func) -> bool {
         .any(|node| matches!(node, Node::Exit(Exit::TailCall(callee, ..)) if *callee == id))
 }
 
-fn cost(block: &Block) -> usize {
-    let mut cost = 0;
-    block.walk(&mut |node| {
-        cost += match node {
-            _ if node.callee().is_some() => CALL_COST,
-            Node::Step(Step::Let { op: Op::New(_), .. }) => 4,
-            Node::Step(step) if overflow::is_check(step) => 0,
-            Node::Step(Step::Join { .. }) | Node::Exit(Exit::Jump(..) | Exit::Unreachable) => 0,
-            _ => 1,
+/// Only the owner of a reference can tell that it is the last, and only a call or `own` hands it over.
+fn asks_uniqueness(func: &Func) -> bool {
+    let mut owned = Vec::new();
+    func.body.any(|node| {
+        if let Node::Step(Step::Let {
+            var, op: Op::Own, ..
+        }) = node
+        {
+            owned.push(Atom::Var(*var));
         }
-    });
-    cost
+        node.op() == Some(Op::IsUnique) && !owned.contains(&node.operands()[0])
+    })
+}
+
+fn cost(block: &Block) -> usize {
+    sno_budget::checkpoint();
+    if mir::is_rare(&block.steps) {
+        return 1;
+    }
+    let of_node = |node: Node<'_>| match node {
+        _ if node.callee().is_some() => CALL_COST,
+        Node::Step(Step::Let { op: Op::New(_), .. }) => 4,
+        Node::Step(step) if overflow::is_check(step) => 0,
+        Node::Step(Step::Join { body, .. }) => cost(body),
+        Node::Exit(Exit::Switch(_, arms)) => {
+            1 + arms.iter().map(|arm| cost(&arm.body)).sum::<usize>()
+        }
+        Node::Exit(Exit::Jump(..) | Exit::Unreachable) => 0,
+        _ => 1,
+    };
+    let steps = block.steps.iter().map(Node::Step);
+    steps.chain([Node::Exit(&block.exit)]).map(of_node).sum()
 }
 
 impl Optimiser {

@@ -223,7 +223,7 @@ impl Folder<'_, '_> {
             }
 
             // A path that ends in a failure runs once at most.
-            Op::Call(callee) if !matches!(rest.exit, Exit::Unreachable) => {
+            Op::Call(callee) if !matches!(rest.exit, Exit::Unreachable) && !mir::is_rare(out) => {
                 if let Some(mut body) = self.call(callee, &mut args) {
                     let label = self.frame.label();
                     let result = self.frame.vars[var.index()];
@@ -369,6 +369,7 @@ impl Folder<'_, '_> {
             Exit::Return(value) => Break(mir::return_from(out, value)),
             Exit::Jump(label, args) => self.jump(label, args),
             Exit::Switch(subject, arms) => self.switch(subject, arms),
+            Exit::TailCall(..) if mir::is_rare(out) => Break(exit),
             Exit::TailCall(mut callee, mut args, span) => match self.call(&mut callee, &mut args) {
                 Some(body) => {
                     self.count_jumps(&body);

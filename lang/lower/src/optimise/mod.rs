@@ -13,7 +13,7 @@ mod unroll;
 
 use crate::context::{Context, Key};
 use crate::mir::{Exit, Func, FuncId, Op, Ty, Var, check};
-use crate::{Goal, Pass, overflow};
+use crate::{Goal, Pass, in_place, overflow};
 use calls::Summary;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -43,6 +43,7 @@ impl Optimiser {
                 func = self.improve(cx, func);
             }
             sink::delay_cells(cx, &mut func);
+            in_place::rearrange(cx, &mut func, &in_place::Records::default());
         }
         // Callers gain more from seeing the branches, so only this last copy loses them.
         if cx.target.goal == Goal::Small {

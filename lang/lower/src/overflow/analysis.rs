@@ -102,6 +102,9 @@ enum Test {
     AtMost(Atom, Atom),
     Equal(Atom, Atom),
     Differs(Atom, Atom),
+    /// Less, as unsigned numbers. This is how an index is tested.
+    Below(Atom, Atom),
+    NotBelow(Atom, Atom),
 }
 
 impl Test {
@@ -113,6 +116,7 @@ impl Test {
             I64GtS => Test::Less(b, a),
             I64LeS => Test::AtMost(a, b),
             I64GeS => Test::AtMost(b, a),
+            I64LtU => Test::Below(a, b),
             I64Eq => Test::Equal(a, b),
             I64Ne => Test::Differs(a, b),
             I32Eqz => Test::Equal(a, Atom::FALSE),
@@ -126,6 +130,8 @@ impl Test {
             Test::AtMost(a, b) => Test::Less(b, a),
             Test::Equal(a, b) => Test::Differs(a, b),
             Test::Differs(a, b) => Test::Equal(a, b),
+            Test::Below(a, b) => Test::NotBelow(a, b),
+            Test::NotBelow(a, b) => Test::Below(a, b),
         }
     }
 }
@@ -205,8 +211,12 @@ impl<'w> Walk<'w> {
     }
 
     fn assume(&mut self, test: Test) -> Option<()> {
-        let (Test::Less(a, b) | Test::AtMost(a, b) | Test::Equal(a, b) | Test::Differs(a, b)) =
-            test;
+        let (Test::Less(a, b)
+        | Test::AtMost(a, b)
+        | Test::Equal(a, b)
+        | Test::Differs(a, b)
+        | Test::Below(a, b)
+        | Test::NotBelow(a, b)) = test;
         let (left, right) = (self.range(a), self.range(b));
         let apart = |gap: i128| {
             (
@@ -219,6 +229,8 @@ impl<'w> Walk<'w> {
             Test::AtMost(..) => apart(0),
             Test::Equal(..) => (right, left),
             Test::Differs(..) => (left.without(right), right.without(left)),
+            Test::Below(..) if right.low >= 0 => (Range::new(0, right.high - 1), right),
+            Test::Below(..) | Test::NotBelow(..) => (left, right),
         };
         self.learn(a, left)?;
         self.learn(b, right)

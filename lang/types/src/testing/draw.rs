@@ -95,7 +95,7 @@ impl Checker<'_> {
                 Node::String => "draw_string",
                 Node::List(_) => "draw_list",
                 Node::Data(..) if this.is_big_int(ty) => "draw_big",
-                Node::Data(id, _) if id == this.known.map => "draw_map",
+                Node::Data(id, _) if let Some(function) = this.collection_drawer(id) => function,
                 Node::Data(id, _) => {
                     let (def, args) = (
                         this.data_drawer(id, span)?,
@@ -108,6 +108,20 @@ impl Checker<'_> {
             let args = this.drawers_of(slot.node, given, span)?;
             Ok(this.call_library(function, args, ty, span))
         })
+    }
+
+    /// The function that draws one of the library's collections, which may come out empty.
+    fn collection_drawer(&self, id: DataId) -> Option<&'static str> {
+        if !self.program.is_library_data(id) {
+            return None;
+        }
+        match &*self.program.data(id).name {
+            "Array" => Some("draw_array"),
+            "Dict" => Some("draw_dict"),
+            "Heap" => Some("draw_heap"),
+            "Map" => Some("draw_map"),
+            _ => None,
+        }
     }
 
     /// The arguments of a drawing function: a drawer for each type argument, and then `()`.
@@ -249,7 +263,7 @@ impl Checker<'_> {
             match inner {
                 Node::Data(other, _) if other == id => return true,
                 Node::List(_) => continue,
-                Node::Data(other, _) if other == self.known.map => continue,
+                Node::Data(other, _) if self.collection_drawer(other).is_some() => continue,
                 Node::Data(other, _) if seen.insert(other) => {
                     pending.extend(self.program.declared_fields(other))
                 }
