@@ -65,12 +65,23 @@ impl Generator {
                     array(machine, items)
                 })
             }
-            5 => self.form("(array_push # #)", &[item, whole], depth, |machine, values| {
-                array(machine, [items(&values[1]), vec![values[0].clone()]].concat())
-            }),
-            6 => self.form("(array_append # #)", &[whole; 2], depth, |machine, values| {
-                array(machine, values.iter().flat_map(items).collect())
-            }),
+            5 => self.form(
+                "(array_push # #)",
+                &[item, whole],
+                depth,
+                |machine, values| {
+                    array(
+                        machine,
+                        [items(&values[1]), vec![values[0].clone()]].concat(),
+                    )
+                },
+            ),
+            6 => self.form(
+                "(array_append # #)",
+                &[whole; 2],
+                depth,
+                |machine, values| array(machine, values.iter().flat_map(items).collect()),
+            ),
             7 => {
                 let shape = "(array_swap 0 (bit_and 1 #) #)";
                 self.form(shape, &[int, whole], depth, |machine, values| {
@@ -81,7 +92,8 @@ impl Generator {
                 })
             }
             _ => {
-                let shape = "((\\held -> snd (from_maybe (array_get 0 held, held) (array_pop held))) #)";
+                let shape =
+                    "((\\held -> snd (from_maybe (array_get 0 held, held) (array_pop held))) #)";
                 self.form(shape, &[whole], depth, |machine, values| {
                     let mut items = items(&values[0]);
                     index(&Value::Int(0), &items)?;

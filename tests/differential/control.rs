@@ -382,6 +382,7 @@ impl Generator {
                     Ok(values[1].parts().pop().unwrap_or(values[0].clone()))
                 })
             }
+            21..=26 => self.element(ty, depth),
             9..=20 => {
                 let parts = vec![
                     self.lambda(&[ty.clone(), other.clone()], ty, depth),

@@ -16,6 +16,7 @@ pub enum Type {
     List(Rc<Type>),
     /// A tuple when it has two fields.
     Record(Rc<[Type]>),
+    Array(Rc<Type>),
     Maybe(Rc<Type>),
     Tree(Rc<Type>),
     Function(Rc<Type>, Rc<Type>),
@@ -26,6 +27,10 @@ impl Type {
         Type::List(self.clone().into())
     }
 
+    pub fn array(&self) -> Type {
+        Type::Array(self.clone().into())
+    }
+
     pub fn to(&self, result: &Type) -> Type {
         Type::Function(self.clone().into(), result.clone().into())
     }
@@ -34,7 +39,9 @@ impl Type {
     pub fn is_ordered(&self) -> bool {
         match self {
             Type::Float | Type::Function(..) => false,
-            Type::List(inner) | Type::Maybe(inner) | Type::Tree(inner) => inner.is_ordered(),
+            Type::List(inner) | Type::Array(inner) | Type::Maybe(inner) | Type::Tree(inner) => {
+                inner.is_ordered()
+            }
             Type::Record(fields) => fields.iter().all(Type::is_ordered),
             _ => true,
         }
@@ -142,7 +149,7 @@ impl Generator {
         {
             return ty;
         }
-        match self.below(if depth == 0 { 6 } else { 15 }) {
+        match self.below(if depth == 0 { 6 } else { 17 }) {
             0..=2 => Type::Int,
             3 => Type::Text,
             4 => Type::Bool,
@@ -155,6 +162,7 @@ impl Generator {
             ),
             11 => Type::Maybe(self.any_type(depth - 1).into()),
             12 => Type::Tree(self.any_type(depth - 1).into()),
+            13 | 14 => self.any_type(depth - 1).array(),
             _ => self.any_type(depth - 1).to(&self.any_type(depth - 1)),
         }
     }

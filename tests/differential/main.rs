@@ -2,6 +2,7 @@
 //!
 //! `SEEDS=FROM..TO` chooses other seeds. tests/README.md has the command for a long run.
 
+mod arrays;
 mod chains;
 mod control;
 mod generator;

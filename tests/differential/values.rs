@@ -41,7 +41,7 @@ fn fitted(exact: i128) -> Evaluated<i64> {
 }
 
 impl Generator {
-    fn form(
+    pub fn form(
         &mut self,
         shape: &str,
         types: &[&Type],
@@ -97,6 +97,7 @@ impl Generator {
                     Ok(Value::record(labels(fields.len()), fields))
                 })
             }
+            Type::Array(item) => self.new_array(item, depth),
             Type::Maybe(_) if self.below(3) == 0 => {
                 self.form("Nothing", &[], 0, variant(1, "Nothing"))
             }
@@ -119,6 +120,7 @@ impl Generator {
             Type::Bool => self.truth(depth),
             Type::Text => self.text(depth),
             Type::List(item) => self.list(item, depth),
+            Type::Array(item) => self.changed_array(item, depth),
             Type::Record(fields) => {
                 let position = self.below(fields.len());
                 let shape = format!("{{...#, {} = #}}", labels(fields.len())[position]);

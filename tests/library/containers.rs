@@ -3,7 +3,7 @@
 use crate::{agree, python};
 
 fn agree_with_python(kind: &str, driver: &str) {
-    let histories = python(include_str!("containers.py"), &[kind]);
+    let histories = python(include_str!("oracles/containers.py"), &[kind]);
     let cases = histories.lines().map(|line| {
         let (steps, answers) = line.split_once('\t').expect("steps and their answers");
         (steps.to_owned(), answers.to_owned())

@@ -2,15 +2,18 @@
 //!
 //! A driver in `drivers/` answers one line for each line of its input.
 
+mod containers;
 mod floats;
 mod json;
 mod maps;
 mod maths;
+mod memory;
 mod random;
 mod strings;
 mod whole_programs;
 
 use std::fs::File;
+use std::process::Command;
 
 use sno_tests::Fixture;
 
@@ -58,6 +61,19 @@ fn agree(driver: &str, cases: impl IntoIterator<Item = (String, String)>) {
     {
         assert_eq!(found, expected, "for {question:?}");
     }
+}
+
+/// What a Python script prints, given its arguments.
+#[track_caller]
+fn python(script: &str, args: &[&str]) -> String {
+    let output = Command::new("python3")
+        .args(["-X", "utf8", "-c", script])
+        .args(args)
+        .output()
+        .expect("python3 is installed");
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{errors}");
+    String::from_utf8(output.stdout).unwrap()
 }
 
 /// A Float as the language shows it.

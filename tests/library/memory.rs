@@ -41,10 +41,7 @@ cells n = array_len (foldl (\cells i -> array_push i cells) array_empty [1..n])
 
 main = [(text 3800000) (cells 7000000) (text 3800000)]
 "#;
-    assert_eq!(
-        printed_within(64, program),
-        "[57000000 7000000 57000000]\n"
-    );
+    assert_eq!(printed_within(64, program), "[57000000 7000000 57000000]\n");
 }
 
 #[test]

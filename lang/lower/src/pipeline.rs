@@ -176,6 +176,7 @@ fn reachable(
         exported.push((LEAKED_BYTES_EXPORT.into(), leak_check));
     }
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
+    cx.arrays.are_ruled_out = !cx.arrays.are_made;
     // Optimising the allocator would take most of the time that a rule of numbers needs.
     if cx.target.goal != Goal::Small || cx.has_try || reach.has_cells() {
         reach.add(cx, runtime.functions())?;

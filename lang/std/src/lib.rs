@@ -37,7 +37,7 @@ pub const SOURCES: &[LibraryFile] = sources!(
     // Collections
     "maps" "tree" "queue"
     "map_items" "sets"
-    "arrays" "array_cells" "heaps" "dicts" "key_table" "keys"
+    "arrays" "array_cells" "heaps" "dicts" "key_table" "keys" "container_forms"
     // Text
     "strings" "letter_case" "utf8" "text" "characters" "unicode_tables" "bytes" "bytes_as_text"
     // Time and chance

@@ -3,7 +3,9 @@
 use crate::SOURCES;
 
 /// Types whose constructors programs cannot name.
-const OPAQUE: [&str; 8] = ["Array", "BigInt", "Dict", "Heap", "Map", "Chan", "Task", "Fd"];
+const OPAQUE: [&str; 8] = [
+    "Array", "BigInt", "Dict", "Heap", "Map", "Chan", "Task", "Fd",
+];
 
 /// One section of the reference.
 pub struct Topic {

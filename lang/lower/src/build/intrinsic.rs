@@ -63,9 +63,10 @@ fn expansion(intrinsic: Intrinsic) -> Expansion {
         Intrinsic::Own => Op::Own,
         Intrinsic::Rarely => return Code(|b, _, _, _| b.rarely()),
         Intrinsic::MergesMemory => return Expansion::Setting(|cx| cx.target.merges_memory()),
-        // The runtime is built after all that the exports reach.
         Intrinsic::MakesArrays => {
-            return Expansion::Setting(|cx| cx.target.goal != Goal::Small || cx.arrays.are_made);
+            return Expansion::Setting(|cx| {
+                cx.target.goal != Goal::Small || !cx.arrays.are_ruled_out
+            });
         }
         Intrinsic::ArrayAt => return Code(array_at),
         Intrinsic::ElementBytes => return Code(|b, args, _, _| b.element_bytes(args[0])),

@@ -2,8 +2,8 @@
 //!
 //! Every rule of evaluation is settled here: order, division, matching, contracts and showing.
 
-mod big_int;
 mod array;
+mod big_int;
 mod call;
 mod catching;
 mod checked;

@@ -22,6 +22,8 @@ const MAX_SEARCHED_TYPES: usize = 200;
 pub struct Arrays {
     /// Whether any code that was built so far makes one.
     pub are_made: bool,
+    /// Set once all that the exports reach is built, if none of it does.
+    pub are_ruled_out: bool,
     /// Whether it calls a function that [`updates`] could move.
     pub are_updated: bool,
     /// The shapes of the records that hold one.
