@@ -39,7 +39,10 @@ pub const SOURCES: &[LibraryFile] = sources!(
     "map_items" "sets"
     "arrays" "array_cells" "heaps" "dicts" "key_table" "keys" "container_forms"
     // Text
-    "strings" "letter_case" "utf8" "text" "characters" "unicode_tables" "bytes" "bytes_as_text"
+    "strings" "letter_case" "utf8" "positions" "text" "characters" "unicode_tables" "bytes" "bytes_as_text"
+    // Patterns
+    "regex" "regex/parser" "regex/sets" "regex/program" "regex/machine" "regex/states"
+    "regex/search" "regex/groups" "regex/template"
     // Time and chance
     "calendar" "time_text" "random"
     // Large integers
