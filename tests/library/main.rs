@@ -8,6 +8,7 @@ mod json;
 mod maps;
 mod maths;
 mod memory;
+mod patterns;
 mod random;
 mod strings;
 mod whole_programs;

@@ -78,3 +78,30 @@ fn letters_change_case_as_unicode_says() {
         letters.chain(words).map(case),
     );
 }
+
+#[test]
+fn far_positions_are_found_in_any_order() {
+    let mut random = Random(11);
+    let case = |_| {
+        let text = random.text("aaé語😀", 900);
+        let characters: Vec<char> = text.chars().collect();
+        let mut position = 0;
+        let mut next = |_| {
+            let near = (position + random.below(40)).saturating_sub(20);
+            let far = random.below(1000);
+            position = random.pick(&[near, near, far]);
+            position
+        };
+        let positions: Vec<usize> = (0..60).map(&mut next).collect();
+        let found = positions.iter().filter_map(|at| characters.get(*at));
+        let written: Vec<String> = positions.iter().map(usize::to_string).collect();
+        (format!("{text} {}", written.join(" ")), found.collect())
+    };
+    let driver = r#"
+answer line =
+  parts = str_split line " "
+  at position = str_slice (head parts) position (position + 1)
+  str_join "" (map (parse_int >> unwrap >> at) (tail parts))
+"#;
+    agree(driver, (0..1500).map(case));
+}

@@ -73,6 +73,9 @@ codes! {
     /// side of `;`, or what `spawn`, `for_each` or a like function drops. `_ <- ` before it leaves
     /// the block with an `Err`, and `_ = ` ignores one.
     DroppedResult "dropped_result" Types Easy,
+    /// A literal that `regex_test` or a like function is given is not a valid pattern. The syntax is
+    /// Python's, without back-references and look-around. Between plain quotes, each `\` is doubled.
+    InvalidRegex "invalid_regex" Types Easy,
     /// A parameter typed with the linear arrow `-o` is not used on some path.
     LinearUnused "linear_unused" Types Medium,
     /// A parameter typed with the linear arrow `-o` is used more than once on some path, or in a

@@ -3,9 +3,7 @@
 use crate::SOURCES;
 
 /// Types whose constructors programs cannot name.
-const OPAQUE: [&str; 8] = [
-    "Array", "BigInt", "Dict", "Heap", "Map", "Chan", "Task", "Fd",
-];
+const OPAQUE: [&str; 9] = ["Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task"];
 
 /// One section of the reference.
 pub struct Topic {
@@ -51,9 +49,10 @@ pub const TOPICS: &[Topic] = &[
     },
     Topic {
         title: "Strings",
-        introduction: "Lengths and positions count characters. Reaching a position takes constant time in ASCII \
-         text, and time in proportion to the position otherwise. `upper` and `lower` know the \
-         common letters of the Latin, Greek, Cyrillic and Armenian scripts, and leave others alone.",
+        introduction: "Lengths and positions count characters. Reaching a position takes constant time, though \
+         text beyond ASCII is first read once up to there. `is_alpha` and its kin know all of Unicode 14. \
+         `upper` and `lower` know the common letters of the Latin, Greek, Cyrillic and Armenian scripts, \
+         and leave others alone.",
         files: &[
             "strings",
             "letter_case",
@@ -61,6 +60,14 @@ pub const TOPICS: &[Topic] = &[
             "characters",
             "parse_number",
         ],
+    },
+    Topic {
+        title: "Patterns",
+        introduction: "Regular expressions, with the syntax and the matches of Python's `re`, in time that is \
+         linear in the text. There are no back-references and no look-around. A pattern is compiled once, \
+         however often it is used. A bad literal is `invalid_regex`, and any other bad pattern fails \
+         the run. [Patterns](patterns.md) has the syntax.",
+        files: &["regex"],
     },
     Topic {
         title: "Bytes",

@@ -279,6 +279,8 @@ table! {
         ListRange "list_range": "Int -> Int -> List Int",
         ListAppend "list_append": "List a -> List a -> List a",
         Reverse "reverse": "List a -> List a",
+        OffsetOf "offset_of": "String -> Int -> Int",
+        OffsetByWalking "offset_by_walking": "String -> Int -> Int",
         StrEqual "str_equal": "String -> String -> Bool",
         StrCompare "str_compare": "String -> String -> Int",
         StrAppend "str_append": "String -> String -> String",

@@ -15,6 +15,7 @@ use crate::infer::{Doubt, Lenient, Local};
 use crate::library::{Extent, Known};
 use crate::modules::Adopted;
 use crate::occurrence::Occurrence;
+use crate::regex::WrittenText;
 use crate::scope::{Names, Scope, ScopeId, Scopes};
 use crate::solve::{Snapshot, Solver};
 use crate::typed::{DataId, DefId, TraitId, TypeId};
@@ -62,6 +63,8 @@ pub(crate) struct Checker<'a> {
     pub level: u32,
     pub env: Env<'a, Local>,
     pub locals: u32,
+    /// The local bindings of string literals, by where their names are written.
+    pub local_texts: FxHashMap<Span, WrittenText>,
     /// The variables of the signatures around the code being checked.
     pub enclosing_variables: Vec<TypeVariable<'a>>,
     /// The statements of the enclosing blocks that have yet to run, the current one first.
@@ -164,6 +167,7 @@ impl<'a> Checker<'a> {
             level: TOP + 1,
             env: Env::default(),
             locals: 0,
+            local_texts: FxHashMap::default(),
             enclosing_variables: Vec::new(),
             later_statements: Vec::new(),
             place: Span::default(),

@@ -29,6 +29,7 @@ mod occurrence;
 mod order;
 mod print;
 mod program;
+mod regex;
 mod rules;
 mod scope;
 mod session;

@@ -14,9 +14,7 @@ use crate::typed::{DataId, TraitId, TypeId};
 use crate::{Program, Sources, TypedName};
 
 /// Public types whose constructors programs cannot name.
-const OPAQUE: [&str; 8] = [
-    "Array", "BigInt", "Dict", "Heap", "Chan", "Fd", "Map", "Task",
-];
+const OPAQUE: [&str; 9] = ["Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task"];
 
 pub(crate) struct Library {
     pub files: &'static [SourceFile],

@@ -181,6 +181,9 @@ impl<'a> Builder<'_, 'a> {
             LibraryFn::Product if cx.is_big_int(cx.all_params(ty).1) => {
                 cx.library_def(LibraryFn::BigProduct)
             }
+            LibraryFn::OffsetOf if cx.target.goal == crate::Goal::Small => {
+                cx.library_def(LibraryFn::OffsetByWalking)
+            }
             LibraryFn::GpioMode if has_board => cx.intrinsic_def(Intrinsic::BoardGpioMode),
             LibraryFn::GpioRead if has_board => cx.intrinsic_def(Intrinsic::BoardGpioRead),
             LibraryFn::GpioWrite if has_board => cx.intrinsic_def(Intrinsic::BoardGpioWrite),

@@ -176,6 +176,14 @@ pub(super) const EXAMPLES: &[(Code, Example)] = &[
         ),
     ),
     (
+        InvalidRegex,
+        check(
+            r#"main = regex_test "f(x" "f(x)""#,
+            r#"main = regex_test "f\\(x" "f(x)""#,
+            &["never closed"],
+        ),
+    ),
+    (
         LinearUnused,
         check(
             "finish : Fd -o ()\nfinish file = ()",

@@ -173,6 +173,7 @@ impl<'a> Checker<'a> {
             return Statement::Bind(Pattern::Bind(self.bind_local(name, value.ty)), value);
         }
         let (body, ty) = self.generic(signature, |this, ty| this.check(written, ty, why));
+        self.note_local_text(name, &body);
         let inside = self.program.graph.nodes_above(self.level, &[ty]);
         self.solver.spend(inside.len());
         let is_generic = inside

@@ -55,6 +55,9 @@ impl<'a> Checker<'a> {
         } else {
             let piped = piped.map(|(_, left)| left);
             self.warn_of_swapped_arguments(span, &head, args, piped);
+            if let (Some(written), Some(first)) = (args.first(), checked.first()) {
+                self.refuse_bad_regex(&head, written, first);
+            }
             apply(head, checked, ty, span)
         }
     }

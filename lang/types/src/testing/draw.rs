@@ -117,6 +117,7 @@ impl Checker<'_> {
         }
         match &*self.program.data(id).name {
             "Array" => Some("draw_array"),
+            "Bytes" => Some("draw_bytes"),
             "Dict" => Some("draw_dict"),
             "Heap" => Some("draw_heap"),
             "Map" => Some("draw_map"),
