@@ -64,7 +64,7 @@ fn verdict(pattern: &str) -> String {
 fn scrambled_patterns() -> Vec<String> {
     let scraps = concat!(
         r"( ( ) ) ) [ ] ] { } | * + ? . ^ $ - , \ : # < > a b 1 7 é ( (?: (?P<n> (?<m> (?P<1 (?P= ",
-        r"(?= (?<! (?> (?( (?i) (?x) (?x: (?-x: (?# (?u [^ [: :] {2} {2,1} {,} {99} {250,} {49999} ",
+        r"(?= (?<! (?> (?( (?i) (?x) (?x: (?-x: (?# (?u [^ [: :] [[:a:] {2} {2,1} {,} {99} {250,} {49999} ",
         r"\d \W \b \Z \n \x4 \u00e9 \U0011 \0 \1 \8 \400 \q \_ (a?) (|a) [a-cx-z0-9_]"
     );
     let scraps: Vec<&str> = scraps.split(' ').chain([" ", "\n", "\0"]).collect();
