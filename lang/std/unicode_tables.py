@@ -27,7 +27,9 @@ def case_links() -> list[int]:
     for code in range(LIMIT):
         # The small form of a dotted I is two characters, of which patterns go by the first.
         groups.setdefault(chr(code).lower()[0].upper(), []).append(code)
-    links = [link for group in groups.values() if len(group) > 1 for link in zip(group, group[1:] + group[:1], strict=True)]
+    links = [
+        link for group in groups.values() if len(group) > 1 for link in zip(group, group[1:] + group[:1], strict=True)
+    ]
     return [code for link in sorted(links) for code in link]
 
 
@@ -40,7 +42,9 @@ def main() -> None:
         ("unicode_word_characters", "Letters, numbers and `_`.", edges(lambda c: c.isalnum() or c == "_")),
         ("unicode_case_links", "Pairs of a code and the next in the ring of its other cases.", case_links()),
     ]
-    parts = [f'-- {meaning}\n{name} : () -> String\n{name} _ = "{encoded(numbers)}"\n' for name, meaning, numbers in tables]
+    parts = [
+        f'-- {meaning}\n{name} : () -> String\n{name} _ = "{encoded(numbers)}"\n' for name, meaning, numbers in tables
+    ]
     (Path(__file__).parent / "sno" / "unicode_tables.sno").write_text("\n".join([HEADER, *parts]))
 
 

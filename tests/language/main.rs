@@ -18,7 +18,11 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use case::Case;
 use verify::Verifier;
 
-const DOCUMENTS: [&str; 2] = ["docs/language.md", "docs/quick-reference.md"];
+const DOCUMENTS: [&str; 3] = [
+    "docs/language.md",
+    "docs/patterns.md",
+    "docs/quick-reference.md",
+];
 const QUICK_REFERENCE_TOKENS: usize = 1500;
 /// The suites that depend on where text stands, so on how a file was saved.
 const POSITIONAL_SUITES: [&str; 3] = ["text", "layout", "errors"];

@@ -13,7 +13,10 @@ ALPHABETS = ["ab", "ab", "abc \n", "aAbB1_ -\n", "aéÉ世٣ \n😀", "kKsSiIſ�
 CLASSES = [".", r"\d", r"\D", r"\w", r"\W", r"\s", r"\S"]
 ASSERTIONS = ["^", "$", r"\b", r"\B", r"\A", r"\Z"]
 REPEATS = ["*", "*", "+", "+", "?", "{2}", "{0,2}", "{1,3}", "{2,}", "{,1}", "{0}"]
-SCRAPS = [*r"()[]{}|*+?.^$-,\:#<> ab1é", *r"(?: (?P<n> (?i) (?x) (?# (?s- [^ {2} {2,1} \d \b \x4 \u00e9 \0 \8 \400 \q".split()]
+SCRAPS = [
+    *r"()[]{}|*+?.^$-,\:#<> ab1é",
+    *r"(?: (?P<n> (?i) (?x) (?# (?s- [^ {2} {2,1} \d \b \x4 \u00e9 \0 \8 \400 \q".split(),
+]
 
 
 def hexed(text: str | None) -> str:
@@ -113,9 +116,14 @@ def validity(rng: random.Random) -> Iterator[Case]:
 def classes(rng: random.Random) -> Iterator[Case]:
     start = rng.randrange(rng.choice([0x100, 0x3000, 0x32000]))
     # Those of Unicode 3.2 are in every Python, but a few modifiers have since become small letters.
-    known = [chr(code) for code in range(start, start + 32) if unicodedata.ucd_3_2_0.category(chr(code)) not in ("Cn", "Cs")]
+    known = [
+        chr(code) for code in range(start, start + 32) if unicodedata.ucd_3_2_0.category(chr(code)) not in ("Cn", "Cs")
+    ]
     text = [c for c in known if unicodedata.category(c) != "Lm"]
-    rows = [[c.isalpha(), c.isdecimal(), c.isupper(), c.islower(), *(re.match(kind, c) for kind in (r"\w", r"\d", r"\s"))] for c in text]
+    rows = [
+        [c.isalpha(), c.isdecimal(), c.isupper(), c.islower(), *(re.match(kind, c) for kind in (r"\w", r"\d", r"\s"))]
+        for c in text
+    ]
     yield "classes", ["".join(text)], " ".join("".join("y" if holds else "n" for holds in row) for row in rows)
 
 
@@ -127,7 +135,14 @@ def words(rng: random.Random) -> Iterator[Case]:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    kinds: list[Callable[[random.Random], Iterator[Case]]] = [short_texts, long_texts, replacements, validity, classes, words]
+    kinds: list[Callable[[random.Random], Iterator[Case]]] = [
+        short_texts,
+        long_texts,
+        replacements,
+        validity,
+        classes,
+        words,
+    ]
     kind, seed, count = sys.argv[1:]
     draw = next(each for each in kinds if each.__name__ == kind)
     rng = random.Random(int(seed))
