@@ -57,7 +57,8 @@ fn verdict(pattern: &str) -> String {
     let checked = sno_types::check(source, Mode::Program, &mut NoImports);
     let error = checked.errors().next();
     error.map_or("valid".to_owned(), |error| {
-        format!("{}. {}", error.message, error.hint)
+        let remedy = error.hint.split(" Between plain quotes").next().unwrap();
+        format!("{}. {remedy}", error.message)
     })
 }
 

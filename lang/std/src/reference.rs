@@ -3,7 +3,9 @@
 use crate::SOURCES;
 
 /// Types whose constructors programs cannot name.
-const OPAQUE: [&str; 9] = ["Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task"];
+const OPAQUE: [&str; 9] = [
+    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task",
+];
 
 /// One section of the reference.
 pub struct Topic {

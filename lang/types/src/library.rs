@@ -14,7 +14,9 @@ use crate::typed::{DataId, TraitId, TypeId};
 use crate::{Program, Sources, TypedName};
 
 /// Public types whose constructors programs cannot name.
-const OPAQUE: [&str; 9] = ["Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task"];
+const OPAQUE: [&str; 9] = [
+    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task",
+];
 
 pub(crate) struct Library {
     pub files: &'static [SourceFile],

@@ -62,7 +62,11 @@ impl Checker<'_> {
             let position = pattern[..refusal.offset].chars().count();
             let (cause, remedy) = refusal.fault.words();
             let message = format!("Invalid pattern at position {position}: {cause}");
-            self.report(Diagnostic::error(Code::InvalidRegex, span, message, remedy));
+            let mut hint = remedy.to_owned();
+            if remedy.contains('\\') && !self.text(span).starts_with("\"\"\"") {
+                hint += r" Between plain quotes, double each `\`.";
+            }
+            self.report(Diagnostic::error(Code::InvalidRegex, span, message, hint));
         }
     }
 
