@@ -14,6 +14,10 @@ pub struct Case {
     pub env: Vec<(String, String)>,
     /// What it prints, and then the value of `main` unless it fails.
     pub output: String,
+    /// What `eprint` writes.
+    pub stderr: String,
+    /// What it gives to `exit`.
+    pub exit_status: Option<u8>,
     pub errors: Vec<ExpectedReport>,
     pub warnings: Vec<ExpectedReport>,
     /// Whether each test in its source passes. Without this, they all must.
@@ -37,7 +41,7 @@ impl Case {
     /// Whether the value of `main` is an `Err`.
     pub fn gives_err(&self) -> bool {
         let value = self.output.lines().last().unwrap_or_default();
-        self.errors.is_empty() && value.starts_with("Err ")
+        self.errors.is_empty() && self.exit_status.is_none() && value.starts_with("Err ")
     }
 
     pub fn printing(source: String, output: String) -> Case {

@@ -56,6 +56,8 @@ fn add_block(case: &mut Case, info: &str, body: String) -> Option<()> {
     match info {
         "output" => case.output = body,
         "stdin" => case.stdin = body,
+        "stderr" => case.stderr = body,
+        "exit" => case.exit_status = Some(body.trim().parse().ok()?),
         "error" => case.errors = lines.map(ExpectedReport::parse).collect(),
         "warning" => case.warnings = lines.map(ExpectedReport::parse).collect(),
         "args" => case.args = lines.map(str::to_owned).collect(),

@@ -57,14 +57,15 @@ impl Verifier {
         };
         let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8);
         let (stdout, stderr) = (stdout?, stderr?);
-        let status = i32::from(!case.errors.is_empty() || case.gives_err());
+        let has_failed = !case.errors.is_empty() || case.gives_err();
+        let status = i32::from(case.exit_status.unwrap_or(has_failed.into()));
         if stdout != case.output || output.status.code() != Some(status) {
             let (expected, ending) = (&case.output, output.status);
             return Err(
                 format!("expected\n{expected}but got {ending} and\n{stdout}{stderr}").into(),
             );
         }
-        let expected = self.error_text(case, &project, &program)?;
+        let expected = case.stderr.clone() + &self.error_text(case, &project, &program)?;
         match stderr == expected || (expected.ends_with(": ") && stderr.starts_with(&expected)) {
             true => Ok(()),
             false => Err(format!("expected the error\n{expected}\nbut got\n{stderr}").into()),

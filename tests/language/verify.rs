@@ -33,7 +33,7 @@ impl Verifier {
     pub fn new() -> Verifier {
         let home = tempfile::tempdir().expect("a temporary folder");
         let mut settings = Settings::defaults(Home::at(home.path()));
-        settings.sandbox.allow = vec![Capability::Write, Capability::Process];
+        settings.sandbox.allow = vec![Capability::Write, Capability::Network, Capability::Process];
         Verifier {
             toolchain: Toolchain::in_process(&settings),
             _home: home,
@@ -100,16 +100,18 @@ impl Verifier {
             ..project.job.clone().into()
         };
         let outcome = self.toolchain.run(&program, &run, &());
-        let (output, errors) = match &outcome.result {
-            Ok(value) => (format!("{}{value}\n", outcome.printed), &[][..]),
-            Err(errors) => (outcome.printed.clone(), &errors[..]),
-        };
+        let output = outcome.stdout();
+        let errors = outcome.result.as_ref().err().map_or(&[][..], Vec::as_slice);
         compare_reports("errors", &case.errors, errors)?;
         if output != case.output {
             return Err(format!(
                 "expected the output\n{}but got\n{output}",
                 case.output
             ));
+        }
+        let ended = (&outcome.stderr, outcome.exit_status);
+        if ended != (&case.stderr, case.exit_status) {
+            return Err(format!("standard error and the status were {ended:?}"));
         }
         if outcome.gave_err != case.gives_err() {
             return Err(format!("the run says gave_err: {}", outcome.gave_err));
@@ -119,6 +121,7 @@ impl Verifier {
         }
         match (outcome.result, outcome.leaked_bytes) {
             (Err(_), _) | (Ok(_), Some(0)) => Ok(()),
+            _ if outcome.exit_status.is_some() => Ok(()),
             (Ok(_), leaked) => Err(format!("bytes still allocated at the end: {leaked:?}")),
         }
     }

@@ -8,12 +8,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
-use cap_std::fs::OpenOptions;
+use cap_std::fs::{Dir, OpenOptions};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sno_platform::fs as platform;
 
 use crate::guard::{Guard, Route};
-use crate::{Closed, PathError, PathProblem, Policy, read_bounded};
+use crate::{Closed, PathError, PathProblem, Policy, is_source, read_bounded};
 
 /// As many symbolic links as Linux follows in one path.
 pub(crate) const MAX_LINKS: usize = 40;
@@ -110,14 +110,36 @@ impl Root {
 
     /// Makes or empties a regular file inside the root, and opens it for writing.
     pub fn create(&self, path: impl AsRef<Path>) -> Result<File, PathError> {
+        self.open_to_write(path.as_ref(), OpenOptions::new().write(true).truncate(true))
+    }
+
+    /// Opens a regular file inside the root for writing at its end, and makes it if need be.
+    pub fn append(&self, path: impl AsRef<Path>) -> Result<File, PathError> {
+        self.open_to_write(path.as_ref(), OpenOptions::new().append(true))
+    }
+
+    /// Whether a file or a folder is there. A key counts as missing, or the answer would tell of it.
+    pub fn exists(&self, path: impl AsRef<Path>) -> Result<bool, PathError> {
+        self.at(path.as_ref(), |route| Ok(self.is_open(&route)))
+    }
+
+    /// The names in a folder for which [`Root::exists`] is true, in no order.
+    pub fn list(&self, path: impl AsRef<Path>) -> Result<Vec<OsString>, PathError> {
         self.at(path.as_ref(), |route| {
-            match self.open_checked(&route) {
-                Ok(_) => {}
-                Err(PathProblem::NotFound) => self.check_file(&route, None, &[])?,
-                Err(problem) => return Err(problem),
+            if !self.is_open(&route) {
+                return Err(PathProblem::NotFound);
             }
-            let mut options = OpenOptions::new();
-            self.open_resolved(&route.real, options.write(true).create(true).truncate(true))
+            if !route.real.is_dir() {
+                return Err(PathProblem::Io(io::ErrorKind::NotADirectory.into()));
+            }
+            let mut names = Vec::new();
+            for entry in self.open_folder(self.relative(&route.real))?.entries()? {
+                let name = entry?.file_name();
+                if self.exists(path.as_ref().join(&name)).unwrap_or(false) {
+                    names.push(name);
+                }
+            }
+            Ok(names)
         })
     }
 
@@ -169,6 +191,33 @@ impl Root {
         }
     }
 
+    fn open_to_write(&self, path: &Path, options: &mut OpenOptions) -> Result<File, PathError> {
+        self.at(path, |route| {
+            match self.open_checked(&route) {
+                Ok(_) => {}
+                Err(PathProblem::NotFound) => self.check_file(&route, None, &[])?,
+                Err(problem) => return Err(problem),
+            }
+            self.open_resolved(&route.real, options.create(true))
+        })
+    }
+
+    /// Whether something is there that is not closed. A file that cannot be read might be a key.
+    fn is_open(&self, route: &Route) -> bool {
+        let Ok(found) = route.real.symlink_metadata() else {
+            return false;
+        };
+        if found.is_file() {
+            return self.open_checked(route).is_ok();
+        }
+        // A source's name opens a hidden place to sources alone.
+        let inside = || Route {
+            real: route.real.join("entry"),
+            links: route.links.clone(),
+        };
+        !is_source(&route.real) || self.check_route(&inside()).is_ok()
+    }
+
     fn open_checked(&self, route: &Route) -> Result<File, PathProblem> {
         let mut file = self.open_resolved(&route.real, OpenOptions::new().read(true))?;
         let mut start = Vec::new();
@@ -189,16 +238,21 @@ impl Root {
         }
         let mut names = self.relative(path).iter();
         let name = names.next_back().ok_or(PathProblem::NotAFile)?;
-        let mut folder = platform::open_root(self.path())?;
-        for name in names {
-            folder = folder.open_dir_nofollow(name)?;
-        }
+        let folder = self.open_folder(names.as_path())?;
         platform::never_wait(options.follow(FollowSymlinks::No));
         let file = folder.open_with(name, options)?.into_std();
         if !file.metadata()?.is_file() {
             return Err(PathProblem::NotAFile);
         }
         Ok(file)
+    }
+
+    fn open_folder(&self, relative: &Path) -> io::Result<Dir> {
+        let mut folder = platform::open_root(self.path())?;
+        for name in relative {
+            folder = folder.open_dir_nofollow(name)?;
+        }
+        Ok(folder)
     }
 }
 

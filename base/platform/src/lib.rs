@@ -8,6 +8,7 @@ pub mod fs;
 pub mod gpio;
 pub mod memory;
 pub mod process;
+pub mod readiness;
 pub mod signals;
 pub mod socket;
 pub mod stdio;

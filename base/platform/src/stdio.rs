@@ -21,12 +21,13 @@ pub fn release_output() -> io::Result<()> {
     Ok(rustix::stdio::dup2_stdout(nowhere)?)
 }
 
-/// As [`File::create`], but a name of a standard stream gives that stream. Opening it anew would empty a
-/// file that it was redirected to.
-pub fn create_or_share(path: &str) -> io::Result<File> {
+/// As [`File::create`], or for appending, but a name of a standard stream gives that stream. Opening it
+/// anew would empty a file that it was redirected to.
+pub fn create_or_share(path: &str, appends: bool) -> io::Result<File> {
     let stream = match path {
         "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1" => rustix::stdio::stdout(),
         "/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2" => rustix::stdio::stderr(),
+        _ if appends => return File::options().append(true).create(true).open(path),
         _ => return File::create(path),
     };
     stream.try_clone_to_owned().map(File::from)

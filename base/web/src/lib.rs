@@ -1,7 +1,8 @@
 //! The one HTTP client, with what goes with a download: retries, checksums and `.tar.gz` archives.
 //!
-//! Every call blocks. This crate knows nothing of what is fetched, and writes no file. Its errors are
-//! data, which each caller words for its own users.
+//! It also has the TLS connections of programs. Every other call blocks.
+//! This crate knows nothing of what is fetched, and writes no file. Its errors are data, which
+//! each caller words for its own users.
 
 pub mod archive;
 mod checksum;
@@ -9,12 +10,14 @@ mod error;
 mod request;
 mod response;
 pub mod retry;
+mod tls;
 mod url;
 
 pub use checksum::{Hashing, is_same_checksum, sha256};
 pub use error::Error;
 pub use request::{MAX_REDIRECTS, Request, Timeouts};
 pub use response::Response;
+pub use tls::TlsStream;
 pub use ureq::http::{StatusCode, Uri};
 pub use url::{is_url, url_label, without_credentials};
 

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use sno_budget::Budget;
 use sno_toolchain::{
     Input, Job, Limits, Mode, Output, Program, Run, RunResult, Subject, Tier, Toolchain,
+    end_of_streamed_line,
 };
 
 use super::trust::Trust;
@@ -109,10 +110,17 @@ impl Execution {
     }
 
     fn finish(&self, program: &Program, outcome: RunResult) -> Status {
+        match outcome.exit_status {
+            Some(0) if outcome.result.is_ok() => return Ok(()),
+            Some(status @ 1..) => return Err(ExitCode::from(status)),
+            _ => {}
+        }
         match (outcome.result, program.type_of("main")) {
             _ if outcome.output_closed => {}
-            (Ok(value), Some(ty)) if self.mode == Mode::Snippet => println!("{value} : {ty}"),
-            (Ok(value), _) => println!("{value}"),
+            (Ok(value), Some(ty)) if self.mode == Mode::Snippet => {
+                println!("{}{value} : {ty}", end_of_streamed_line());
+            }
+            (Ok(value), _) => println!("{}{value}", end_of_streamed_line()),
             (Err(errors), _) => {
                 print_reports(program, &self.name, &errors);
                 return Err(ExitCode::FAILURE);

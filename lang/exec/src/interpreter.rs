@@ -44,7 +44,7 @@ pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, T
     // Whatever wasmi itself objects to, Wasmtime decides: its limits are the ones that count.
     let is_final = matches!(
         outcome,
-        Ok(_) | Err(Stop::Failed { .. } | Stop::OutputLimit | Stop::OutputClosed)
+        Ok(_) | Err(Stop::Failed { .. } | Stop::Exited(_) | Stop::OutputLimit | Stop::OutputClosed)
     );
     let (ending, transcript) = host.end(outcome);
     if is_brief && !is_final {

@@ -14,8 +14,8 @@ pub struct Ending {
     pub leaked_bytes: Option<u64>,
     /// The choices that a property test drew.
     pub choices: Vec<u64>,
-    /// Whether the program started processes, which may still be running.
-    pub started_processes: bool,
+    /// Whether processes that the program started, or threads that waited for it, may still be running.
+    pub left_work_running: bool,
     /// Whether its pins were simulated for want of a chip, and nobody has been told.
     pub lacked_pins: bool,
 }
@@ -27,7 +27,7 @@ impl From<Stop> for Ending {
             gave_err: false,
             leaked_bytes: None,
             choices: Vec::new(),
-            started_processes: false,
+            left_work_running: false,
             lacked_pins: false,
         }
     }
@@ -42,6 +42,8 @@ pub enum Stop {
         site: u32,
         message: String,
     },
+    /// The program called `exit` with this status.
+    Exited(u8),
     Timeout,
     Cancelled,
     MemoryLimit,

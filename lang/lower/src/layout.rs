@@ -175,9 +175,6 @@ impl Context<'_> {
 
     /// A wrapper around another wrapper keeps its cell, or `T = T T` would have no representation.
     fn is_transparent(&self, id: DataId) -> bool {
-        if self.is_watched(id) {
-            return false;
-        }
         only_field(self.program.data(id)).is_some_and(|field| match self.program.view(field) {
             TypeView::Data(inner, _) => only_field(self.program.data(inner)).is_none(),
             _ => true,

@@ -40,6 +40,8 @@ pub fn call(body: &mut Body, import: &Import, args: &[Value]) -> Result<Option<V
         ins.load(types::I64, ANY_ALIGNMENT, address, offset)
     };
     let number = |value| Ok(Some(value));
+    // macOS on x86-64 keeps the plain names for an older `struct dirent`.
+    let has_inode_suffix = !body.unit.target.is_linux() && !body.unit.target.is_arm();
     let c_function = match call {
         SystemCall::Syscall => return number(system_call(body, [args[0], args[1]], &args[2..])?),
         SystemCall::MemoryBase => return number(body.base()),
@@ -60,6 +62,19 @@ pub fn call(body: &mut Body, import: &Import, args: &[Value]) -> Result<Option<V
         SystemCall::LibcExit => "exit",
         SystemCall::LibcIsatty => "isatty",
         SystemCall::LibcNanosleep => "nanosleep",
+        SystemCall::LibcClockGettime => "clock_gettime",
+        SystemCall::LibcLseek => "lseek",
+        SystemCall::LibcAccess => "access",
+        SystemCall::LibcOpendir if has_inode_suffix => "opendir$INODE64",
+        SystemCall::LibcOpendir => "opendir",
+        SystemCall::LibcReaddir if has_inode_suffix => "readdir$INODE64",
+        SystemCall::LibcReaddir => "readdir",
+        SystemCall::LibcClosedir => "closedir",
+        // Of `d_name` in `struct dirent`.
+        SystemCall::LibcNameOffset if body.unit.target.is_linux() => {
+            return number(body.number(19));
+        }
+        SystemCall::LibcNameOffset => return number(body.number(21)),
         SystemCall::LibcErrno if body.unit.target.is_linux() => "__errno_location",
         SystemCall::LibcErrno => "__error",
         SystemCall::WasiFdRead
@@ -69,6 +84,10 @@ pub fn call(body: &mut Body, import: &Import, args: &[Value]) -> Result<Option<V
         | SystemCall::WasiFdPrestatGet
         | SystemCall::WasiFdPrestatDirName
         | SystemCall::WasiPathOpen
+        | SystemCall::WasiPathFilestatGet
+        | SystemCall::WasiFdFilestatGet
+        | SystemCall::WasiFdReaddir
+        | SystemCall::WasiClockTimeGet
         | SystemCall::WasiProcExit
         | SystemCall::WasiPollOneoff
         | SystemCall::WasiArgsSizesGet

@@ -21,6 +21,34 @@ pub const FAULT_EXPORT: &str = "fault";
 pub const SIMULATED_PINS_NOTE: &str =
     "note: there is no GPIO chip here, so the pins are simulated. SNO_GPIO=sim hides this note\n";
 
+/// The number of standard input among the descriptors.
+pub const STANDARD_INPUT: i64 = 0;
+/// What [`HostCall::Put`] is given for standard error.
+pub const STANDARD_ERROR: i64 = 2;
+/// The status of a call that would have had to wait. No [`Failure`] has so high a number.
+pub const WOULD_BLOCK: i64 = -1000;
+
+/// How [`HostCall::FdOpen`] opens a file. `sno/host.sno` numbers them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpenMode {
+    Read,
+    /// For reading all of it at once.
+    Whole,
+    Write,
+    Append,
+}
+
+impl OpenMode {
+    pub fn from_number(number: i64) -> OpenMode {
+        match number {
+            1 => OpenMode::Whole,
+            2 => OpenMode::Write,
+            3 => OpenMode::Append,
+            _ => OpenMode::Read,
+        }
+    }
+}
+
 /// Offset of a string's length in bytes, a `u32`.
 pub const STRING_BYTES_OFFSET: u32 = 8;
 /// Offset of a string's length in characters, a `u32`.

@@ -51,14 +51,15 @@ pub const SOURCES: &[LibraryFile] = sources!(
     "json" "json_parser" "json_keys" "json_numbers"
     "json_data" "json_reading" "repr" "collection_forms"
     // The world outside
-    "console" "files" "pins"
+    "console" "files" "streams" "reading" "pins"
+    "process" "paths" "descriptors" "sockets"
     // Tasks and tests
-    "tasks" "scheduler" "testing",
+    "tasks" "scheduler" "waiting" "testing",
     LibraryFile { name: "shared", text: shared::TEXT }
 );
 
 /// The further files that a program needs when it runs with no engine around it.
 pub const SYSTEM_SOURCES: &[LibraryFile] = sources!(
     "system/console" "system/bytes" "system/streams" "system/pins"
-    "system/linux" "system/linux_network" "system/libc" "system/wasi"
+    "system/linux" "system/linux_waiting" "system/linux_network" "system/libc" "system/wasi"
 );

@@ -134,13 +134,14 @@ pub const TOPICS: &[Topic] = &[
     Topic {
         title: "Console",
         introduction: "Under the daemon, a program sees only what its call gave it.",
-        files: &["console"],
+        files: &["console", "process"],
     },
     Topic {
         title: "Files",
         introduction: "Files, the network and processes. A failure is an `io_error`, and a refusal by the sandbox \
-         is `permission_denied`. These calls block every task.",
-        files: &["files"],
+         is `permission_denied`. Reading bytes that are not UTF-8 as text fails, and names the place. \
+         Waiting for a socket, a pipe or the input parks only that task.",
+        files: &["files", "paths", "descriptors", "sockets"],
     },
     Topic {
         title: "Tasks",

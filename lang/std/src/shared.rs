@@ -54,6 +54,8 @@ shared! {
     ClosedFile,
     /// A WASI runtime was given no folder that holds the file.
     NoPreopenedFolder,
+    /// A wait lasted longer than the program itself allowed.
+    TimedOut,
 }
 
 impl Failure {

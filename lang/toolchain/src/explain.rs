@@ -102,6 +102,11 @@ impl ErrorContext<'_> {
                  repeated exponentially. Time spent in `sleep` or waiting for input counts too. \
                  If it is only slow, raise `timeout_sec`.",
             ),
+            Stop::Exited(status) => (
+                Code::RuntimeError,
+                format!("The program exited with status {status}"),
+                "{} must give a value here, so let it do without `exit`.",
+            ),
             Stop::Cancelled => (
                 Code::Timeout,
                 "The run was cancelled".to_owned(),

@@ -14,7 +14,9 @@ pub fn failure_code(failure: Failure) -> Code {
         }
         OutsideArray => Code::RuntimeError,
         Precondition | Postcondition => Code::ContractViolation,
-        IoError | BadGpioSetting | PinError | NotUtf8 | ClosedDescriptor => Code::IoError,
+        IoError | BadGpioSetting | PinError | NotUtf8 | ClosedDescriptor | TimedOut => {
+            Code::IoError
+        }
         PermissionDenied | NotGranted | ClosedFile | NoPreopenedFolder => Code::PermissionDenied,
         Deadlock => Code::Deadlock,
         MemoryLimit => Code::MemoryLimit,
@@ -75,7 +77,8 @@ pub(crate) fn template(failure: Failure, access: &Access) -> Option<&'static str
         PinError => {
             "Check the number and the mode of the pin in {}, and that no other program holds it."
         }
-        NotUtf8 => "{} reads UTF-8 text only. Save or convert the file as UTF-8.",
+        NotUtf8 => "{} reads UTF-8 text only. Convert the input, or read it as `Bytes`.",
+        TimedOut => "Allow {} more time, or catch this with `try`.",
         ClosedDescriptor => "Close a descriptor only once, after its last use. {} comes too late.",
         IoError if matches!(access, Access::Full) => {
             "Check the path, address or descriptor given in {}. A relative path starts at the \

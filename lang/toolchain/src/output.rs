@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -115,12 +116,34 @@ impl Outflow {
     }
 }
 
+/// Whether what was streamed last stops in the middle of a line.
+static IS_MID_LINE: AtomicBool = AtomicBool::new(false);
+
 static STANDARD_OUTPUT: LazyLock<Outflow> = LazyLock::new(|| {
     Outflow::new(|bytes| {
+        IS_MID_LINE.store(!bytes.ends_with(b"\n"), Ordering::Relaxed);
         let mut stdout = io::stdout().lock();
         stdout.write_all(bytes).and_then(|()| stdout.flush())
     })
 });
+
+/// What must follow a run's streamed output, so that its value has a line of its own.
+pub fn end_of_streamed_line() -> &'static str {
+    if IS_MID_LINE.swap(false, Ordering::Relaxed) {
+        "\n"
+    } else {
+        ""
+    }
+}
+
+/// What was printed, and then on a line of its own what follows it.
+pub fn on_a_new_line(printed: &str, next: &str) -> String {
+    if printed.is_empty() || printed.ends_with('\n') {
+        format!("{printed}{next}")
+    } else {
+        format!("{printed}\n{next}")
+    }
+}
 
 /// The console of one run. Clones write to the same place.
 #[derive(Clone)]
@@ -151,6 +174,18 @@ impl Console for Sink {
         match self {
             Sink::Kept(kept) => lock(kept).write(bytes),
             Sink::Streamed => STANDARD_OUTPUT.write(bytes),
+        }
+    }
+
+    fn write_error(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Sink::Kept(kept) => lock(kept).write_error(bytes),
+            Sink::Streamed => {
+                // The two may go to one place. Nobody reading the errors is no reason to stop.
+                STANDARD_OUTPUT.flush()?;
+                let _ = io::stderr().write_all(bytes);
+                Ok(())
+            }
         }
     }
 

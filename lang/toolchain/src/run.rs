@@ -9,7 +9,7 @@ use sno_syntax::{Code, Diagnostic, Report, Span};
 use sno_types::DefId;
 
 use crate::explain::{self, ErrorContext};
-use crate::output::Sink;
+use crate::output::{Sink, on_a_new_line};
 use crate::worker::Request;
 use crate::{Artifact, BuildError, Output, Program, Target, Toolchain};
 
@@ -73,8 +73,12 @@ pub struct RunResult {
     pub result: Result<String, Vec<Report>>,
     /// The value is an `Err`. It is shown like any other, but the run has failed.
     pub gave_err: bool,
+    /// The program called `exit`, and so the value is empty. Any status but 0 is a failure.
+    pub exit_status: Option<u8>,
     /// What was printed before the end, however that came.
     pub printed: String,
+    /// What `eprint` wrote.
+    pub stderr: String,
     /// False when the program did not compile.
     pub started: bool,
     /// The run ended because nobody reads its streamed output.
@@ -87,8 +91,24 @@ pub struct RunResult {
 }
 
 impl RunResult {
-    /// The error for a caller that has no exit status to tell it that `main` gave an `Err`.
+    /// What `sno run` writes to standard output: what was printed, and then the value if there is one.
+    pub fn stdout(&self) -> String {
+        match &self.result {
+            Ok(value) if self.exit_status.is_none() => on_a_new_line(&self.printed, value) + "\n",
+            _ => self.printed.clone(),
+        }
+    }
+
+    /// The error for a caller that has no exit status to tell it that `main` gave an `Err`, or that
+    /// the program called `exit` with a failure.
     pub fn err_report(&self) -> Option<Report> {
+        if let Some(status @ 1..) = self.exit_status {
+            return Some(Report::error(
+                Code::MainFailed,
+                format!("The program exited with status {status}"),
+                "The program ran, and reported a failure of its own. Its `stderr` may say why.",
+            ));
+        }
         if !self.gave_err {
             return None;
         }
@@ -105,7 +125,9 @@ impl RunResult {
         RunResult {
             result: Err(errors),
             gave_err: false,
+            exit_status: None,
             printed: String::new(),
+            stderr: String::new(),
             started: false,
             output_closed: false,
             warning: None,
@@ -246,9 +268,13 @@ impl Runner<'_> {
             entry: self.typed.def(self.entry).span,
             artifact: Some(from),
         };
+        let (result, exit_status) = match ending.result {
+            Err(Stop::Exited(status)) => (Ok(String::new()), Some(status)),
+            result => (result, None),
+        };
         let result = match transcript {
-            Ok(_) => ending.result,
-            Err(_) => ending.result.and(Err(Stop::OutputClosed)),
+            Ok(_) => result,
+            Err(_) => result.and(Err(Stop::OutputClosed)),
         };
         let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
         let output_closed =
@@ -261,7 +287,9 @@ impl Runner<'_> {
             gave_err: ending.gave_err && result.is_ok(),
             result: result
                 .map_err(|stop| vec![self.program.sources.report(&context.explain(stop))]),
+            exit_status,
             printed: transcript.text(),
+            stderr: String::from_utf8_lossy(&transcript.standard_error).into_owned(),
             started: true,
             leaked_bytes: ending.leaked_bytes,
             notes: transcript.notes,

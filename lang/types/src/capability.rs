@@ -22,25 +22,34 @@ pub enum Capability {
     Spawn,
 }
 
-const CAPABILITIES: [(&str, Capability); 10] = [
+const CAPABILITIES: &[(&str, Capability)] = &[
     ("file_read", Capability::Filesystem),
+    ("file_read_bytes", Capability::Filesystem),
+    ("file_lines", Capability::Filesystem),
     ("file_write", Capability::Filesystem),
+    ("file_write_bytes", Capability::Filesystem),
+    ("file_append", Capability::Filesystem),
+    ("file_exists", Capability::Filesystem),
+    ("list_dir", Capability::Filesystem),
     ("fd_open", Capability::Filesystem),
     ("fd_open_write", Capability::Filesystem),
+    ("fd_open_append", Capability::Filesystem),
     ("async_read", Capability::Filesystem),
     ("async_write", Capability::Filesystem),
     ("tcp_listen", Capability::Network),
+    ("tcp_listen_on", Capability::Network),
     ("tcp_accept", Capability::Network),
     ("tcp_connect", Capability::Network),
+    ("tcp_connect_within", Capability::Network),
+    ("tls_connect_within", Capability::Network),
     ("fd_popen", Capability::Spawn),
 ];
 
 impl Checker<'_> {
     /// `name` is a mention of one of the library's definitions.
     pub fn note_capability(&mut self, Ident { name, span }: &Ident) {
-        let Some((function, capability)) = CAPABILITIES
-            .into_iter()
-            .find(|(function, _)| name == function)
+        let Some(&(function, capability)) =
+            CAPABILITIES.iter().find(|(function, _)| name == function)
         else {
             return;
         };

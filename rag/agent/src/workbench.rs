@@ -123,7 +123,7 @@ impl Workbench {
         let ran = self
             .toolchain
             .run(&self.check(text), &self.job().into(), &());
-        ran.printed + &ran.result.unwrap_or_else(|errors| error_lines(&errors))
+        ran.printed + &ran.stderr + &ran.result.unwrap_or_else(|errors| error_lines(&errors))
     }
 
     fn repair_loop(&self) -> RepairLoop<'_> {

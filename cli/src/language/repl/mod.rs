@@ -199,7 +199,12 @@ impl Session {
             ..Run::default()
         };
         self.interrupted.store(false, Ordering::Relaxed);
-        match self.toolchain.run(program, &run, &*self.interrupted).result {
+        let outcome = self.toolchain.run(program, &run, &*self.interrupted);
+        print!("{}", sno_toolchain::end_of_streamed_line());
+        if let Some(status) = outcome.exit_status {
+            return println!("Exited with status {status}. `:quit` ends the session.");
+        }
+        match outcome.result {
             Ok(value) => println!("{value} : {}", program.type_of("main").unwrap_or("_")),
             Err(_) if self.interrupted.load(Ordering::Relaxed) => println!("\nInterrupted."),
             Err(errors) => show_reports(program, before, errors),

@@ -41,20 +41,21 @@ impl Compiler for Synoema {
         };
         warnings.extend(outcome.warning.clone());
         let gave_err = Vec::from_iter(outcome.err_report());
-        let (stdout, errors) = match outcome.result {
-            Ok(value) => (format!("{}{value}\n", outcome.printed), gave_err),
-            Err(errors) => (outcome.printed, errors),
-        };
+        let stdout = outcome.stdout();
+        let errors = outcome.result.err().unwrap_or(gave_err);
         let (status, exit_code) = match errors.first() {
             None => (Status::Ok, 0),
             Some(error) if error.code == Code::Timeout => (Status::Timeout, TIMEOUT_EXIT_CODE),
             Some(_) if !outcome.started => (Status::CompileError, 1),
-            Some(_) => (Status::RuntimeError, 1),
+            Some(_) => (
+                Status::RuntimeError,
+                outcome.exit_status.map_or(1, Into::into),
+            ),
         };
         Ok(Ran {
             status,
             stdout,
-            stderr: error_lines(&errors),
+            stderr: outcome.stderr + &error_lines(&errors),
             exit_code,
             diagnostics: errors.iter().chain(&warnings).map(diagnostic).collect(),
             first_error: errors.into_iter().next(),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sno_syntax::Report;
-use sno_toolchain::{Input, Job, Mode, Program, RunResult, Subject, shorten};
+use sno_toolchain::{Input, Job, Mode, Program, RunResult, Subject, on_a_new_line, shorten};
 
 use super::typecheck::warning_line;
 use crate::tool::{Call, Reply, Tool, ToolError};
@@ -43,13 +43,17 @@ struct RunArguments {
 pub(super) struct Evaluated {
     /// What was printed
     pub stdout: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    stderr: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exit_code: Option<u8>,
     /// The final value, as shown
     pub value: String,
     #[serde(rename = "type")]
     ty: String,
     #[serde(skip)]
     mode: Mode,
-    /// Present when `main` gave an `Err`.
+    /// Present when `main` gave an `Err`, or the program exited with a failure.
     #[serde(skip)]
     failure: Option<Report>,
 }
@@ -74,15 +78,20 @@ struct Ran {
 impl Reply for Ran {
     fn text(&self) -> String {
         let warnings = self.warnings.iter().map(warning_line);
-        warnings.fold(self.evaluated.text(), |text, line| text + "\n" + &line)
+        let mut text = self.evaluated.text();
+        if !self.evaluated.stderr.is_empty() {
+            text = on_a_new_line(&text, "stderr:\n") + self.evaluated.stderr.trim_end_matches('\n');
+        }
+        warnings.fold(text, |text, line| text + "\n" + &line)
     }
 }
 
 impl Reply for Evaluated {
     fn text(&self) -> String {
         match self.mode {
-            Mode::Snippet => format!("{}{} : {}", self.stdout, self.value, self.ty),
-            Mode::Program => format!("{}{}", self.stdout, self.value),
+            _ if self.exit_code.is_some() => self.stdout.clone(),
+            Mode::Snippet => on_a_new_line(&self.stdout, &self.value) + " : " + &self.ty,
+            Mode::Program => on_a_new_line(&self.stdout, &self.value),
         }
     }
 }
@@ -130,23 +139,32 @@ pub(super) fn evaluated(
     outcome: RunResult,
 ) -> Result<Evaluated, ToolError> {
     let failure = match mode {
-        Mode::Program => outcome.err_report(),
         // An expression's `Err` is the answer to a question.
-        Mode::Snippet => None,
+        Mode::Snippet if outcome.gave_err => None,
+        _ => outcome.err_report(),
     };
+    let budget = call.settings().limits.returned_output_bytes();
+    let stderr = shorten(&outcome.stderr, budget / 4).into_owned();
     let value = match outcome.result {
         Ok(value) => value,
-        Err(errors) if outcome.printed.is_empty() => return Err(ToolError::from_reports(errors)),
         Err(errors) => {
-            let printed = call.returned(&outcome.printed);
-            return Err(ToolError::from_reports(errors).with("stdout", printed));
+            let mut error = ToolError::from_reports(errors);
+            if !outcome.printed.is_empty() {
+                error = error.with("stdout", call.returned(&outcome.printed));
+            }
+            if !stderr.is_empty() {
+                error = error.with("stderr", stderr);
+            }
+            return Err(error);
         }
     };
-    // The two share one budget, and each may count on half of it.
-    let budget = call.settings().limits.returned_output_bytes();
+    // The output and the value share the rest, and each may count on half of it.
+    let budget = budget.saturating_sub(stderr.len());
     let value = shorten(&value, budget - outcome.printed.len().min(budget / 2));
     Ok(Evaluated {
         stdout: shorten(&outcome.printed, budget.saturating_sub(value.len())).into(),
+        stderr,
+        exit_code: outcome.exit_status,
         value: value.into(),
         ty: program.type_of("main").unwrap_or_default().to_owned(),
         mode,

@@ -164,10 +164,13 @@ impl Runner<'_> {
                 });
                 return self.word(&Value::Bool(level.into())).map(Value::Int);
             }
-            Finish | FinishInt | FinishErr | ReplySize | ReplyCopy | Readline | ArgCount | Arg
-            | Env | FileRead | FileWrite | FdOpen | FdOpenWrite | FdReadline | FdRead | FdWrite
-            | FdClose | TcpListen | TcpAccept | TcpConnect | FdPopen | Draw | DrawInt | Note
-            | GpioOpen | GpioLog | GpioGuard | GpioSafe | System(_) => return self.no_model(),
+            Finish | FinishInt | FinishErr | ReplySize | ReplyCopy | Put | Quit | ArgCount
+            | Arg | Env | Clock | FileWrite | FileExists | ListDir | FdOpen | FdSize | FdRead
+            | FdWrite | FdClose | FdSettle | ReadLimit | WaitClock | Poll | Ready | TcpListen
+            | TcpAccept | TcpConnect | TlsConnect | TcpPort | TcpShutdown | FdPopen | Draw
+            | DrawInt | Note | GpioOpen | GpioLog | GpioGuard | GpioSafe | System(_) => {
+                return self.no_model();
+            }
         }
         Ok(Value::Unit)
     }

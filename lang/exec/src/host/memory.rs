@@ -27,6 +27,13 @@ impl Memory<'_> {
         self.store(cell, STRING_TEXT_OFFSET, text.as_bytes())
     }
 
+    /// So many bytes of a cell's text from an offset on, for a read to fill.
+    pub fn room(&mut self, cell: i64, offset: i64, count: i64) -> Result<&mut [u8], Stop> {
+        let start = address(cell, STRING_TEXT_OFFSET) + offset as u32 as usize;
+        let room = self.0.get_mut(start..start + count as u32 as usize);
+        room.ok_or_else(damaged)
+    }
+
     fn store(&mut self, cell: i64, offset: u32, bytes: &[u8]) -> Result<(), Stop> {
         let start = address(cell, offset);
         let target = self.0.get_mut(start..start + bytes.len());

@@ -1,24 +1,29 @@
 //! The host calls, written once for both engines.
 
+mod clock;
+mod descriptor;
 mod draws;
+mod files;
 mod guard;
 mod memory;
+mod network;
 mod pins;
+mod refusal;
 mod world;
 
-use std::io;
+use std::io::Read;
 use std::sync::{Arc, Mutex};
 
-use sno_std::host::HostCall;
+use sno_std::host::{HostCall, OpenMode, STANDARD_ERROR, STANDARD_INPUT};
 
-use crate::console::read_line;
 use crate::{Access, Console, Ending, Failure, Imports, Input, Job, Note, Stop, Transcript};
 use draws::Drawer;
 use guard::lock;
 pub use guard::with_safe_pins;
 use memory::Memory;
 use pins::Pins;
-use world::{Refusal, World};
+use refusal::{Answer, Refusal};
+use world::{World, status};
 
 /// The longest message of a failure or a note. Programs choose their own, of any length.
 const MAX_MESSAGE_BYTES: usize = 2000;
@@ -33,14 +38,18 @@ macro_rules! with_signature {
         match $call {
             Print | Finish | FinishErr | ReplyCopy => $bind!((a: i32) ()),
             Fail => $bind!((a: i64, b: i64, c: i32) ()),
-            ReplySize | Readline | ArgCount | DrawInt | System(_) => $bind!(() i64),
-            FinishInt | Arg | Sleep => $bind!((a: i64) ()),
-            Env | FileRead | FdOpen | FdOpenWrite | FdPopen | GpioOpen | GpioLog => $bind!((a: i32) i64),
-            FileWrite => $bind!((a: i32, b: i32) i64),
-            FdReadline | FdClose | TcpListen | TcpAccept | GpioRead | GpioGuard => $bind!((a: i64) i64),
-            FdRead | Draw | GpioMode | GpioWrite | GpioSafe => $bind!((a: i64, b: i64) i64),
-            FdWrite => $bind!((a: i64, b: i32) i64),
-            TcpConnect => $bind!((a: i32, b: i64) i64),
+            ReplySize | ArgCount | ReadLimit | WaitClock | DrawInt | System(_) => $bind!(() i64),
+            FinishInt | Quit | Arg | Sleep => $bind!((a: i64) ()),
+            Put => $bind!((a: i64, b: i32) ()),
+            Env | FileExists | ListDir | FdPopen | GpioOpen | GpioLog => $bind!((a: i32) i64),
+            FileWrite => $bind!((a: i32, b: i32, c: i64) i64),
+            Clock | FdSize | FdClose | FdSettle | Poll | Ready => $bind!((a: i64) i64),
+            TcpAccept | TcpPort | TcpShutdown | GpioRead | GpioGuard => $bind!((a: i64) i64),
+            Draw | GpioMode | GpioWrite | GpioSafe => $bind!((a: i64, b: i64) i64),
+            FdRead => $bind!((a: i64, b: i32, c: i64, d: i64) i64),
+            FdWrite => $bind!((a: i64, b: i32, c: i64) i64),
+            FdOpen | TcpListen => $bind!((a: i32, b: i64) i64),
+            TcpConnect | TlsConnect => $bind!((a: i32, b: i64, c: i64) i64),
             Note => $bind!((a: i32, b: i32) ()),
         }
     }};
@@ -68,11 +77,13 @@ pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
     match call {
         Print | Finish | FinishInt | Fail | ReplySize | ReplyCopy | ArgCount | Arg | Env => true,
         FinishErr | Draw | DrawInt | Note => true,
-        Readline => matches!(job.input, Input::Text(_)),
-        Sleep | FileRead | FileWrite | FdOpen | FdOpenWrite | FdReadline | FdRead | FdWrite => {
-            false
+        Put | Quit => true,
+        // While nothing can be opened, these serve standard input alone.
+        FdSize | FdRead | FdClose | FdSettle | ReadLimit | WaitClock | Poll | Ready => {
+            matches!(job.input, Input::Text(_))
         }
-        FdClose | TcpListen | TcpAccept | TcpConnect | FdPopen => false,
+        Sleep | Clock | FileWrite | FileExists | ListDir | FdOpen | FdWrite | FdPopen => false,
+        TcpListen | TcpAccept | TcpConnect | TlsConnect | TcpPort | TcpShutdown => false,
         GpioOpen | GpioMode | GpioRead | GpioWrite | GpioLog | GpioGuard | GpioSafe => false,
         System(_) => false,
     }
@@ -172,7 +183,7 @@ impl<C: Console> Host<C> {
             ),
         };
         let mut pins = lock(&self.pins);
-        if result.is_err() || self.gave_err {
+        if !matches!(result, Ok(_) | Err(Stop::Exited(0))) || self.gave_err {
             pins.make_safe();
         }
         let choices = self.drawer.into_choices();
@@ -181,7 +192,7 @@ impl<C: Console> Host<C> {
             gave_err: self.gave_err,
             leaked_bytes,
             choices,
-            started_processes: self.world.started_processes,
+            left_work_running: self.world.leaves_work_running(),
             lacked_pins: pins.lacks_chip_untold,
         };
         (ending, self.console)
@@ -193,9 +204,10 @@ impl<C: Console> Host<C> {
         let silent = |number| (number, String::new());
         let done = |()| 0;
         let (job, world) = (&self.job, &mut self.world);
-        let max_bytes = job.limits.read_bytes;
         let answer = match call {
             HostCall::Print => return self.print(memory.bytes(args[0])?).map(done),
+            HostCall::Put => return self.put(args[0], memory.bytes(args[1])?).map(done),
+            HostCall::Quit => return Err(Stop::Exited(args[0] as u8)),
             HostCall::Finish => return self.finish(text(0)?).map(done),
             HostCall::FinishInt => return self.finish(&args[0].to_string()).map(done),
             HostCall::FinishErr => {
@@ -214,10 +226,10 @@ impl<C: Console> Host<C> {
                 let arg = job.args.get(args[0] as usize);
                 Ok((0, arg.cloned().unwrap_or_default()))
             }
-            HostCall::Env => return Ok(self.env(text(0)?)),
+            HostCall::Env => self.env(text(0)?),
             HostCall::Sleep => {
                 if !self.skips_sleep {
-                    world::sleep(args[0]);
+                    clock::sleep(args[0]);
                 }
                 return Ok(0);
             }
@@ -227,20 +239,46 @@ impl<C: Console> Host<C> {
                 self.note(text(0)?, text(1)?);
                 return Ok(0);
             }
-            HostCall::Readline => self.read_line().map(line_reply),
-            HostCall::FileRead => world::read_file(job, text(0)?).map(|text| (0, text)),
-            HostCall::FileWrite => world.write_file(job, text(0)?, text(1)?).map(silent),
-            HostCall::FdOpen => world.open(job, text(0)?).map(silent),
-            HostCall::FdOpenWrite => world.create(job, text(0)?).map(silent),
-            HostCall::FdReadline => world.read_line(args[0], max_bytes).map(line_reply),
-            HostCall::FdRead => world
-                .read(args[0], args[1], max_bytes)
-                .map(|bytes| (bytes.len() as i64, lossy(bytes))),
-            HostCall::FdWrite => world.write(job, args[0], text(1)?).map(silent),
-            HostCall::FdClose => world.close(args[0]).map(|()| silent(0)),
-            HostCall::TcpListen => world.listen(job, args[0]).map(silent),
+            HostCall::Clock if args[0] == 0 => return Ok(clock::since_1970()),
+            HostCall::Clock | HostCall::WaitClock => return Ok(clock::monotonic()),
+            HostCall::ReadLimit => return Ok(job.limits.read_bytes as i64),
+            HostCall::Poll => return Ok(world.poll(args[0])),
+            HostCall::Ready => return Ok(world.ready(args[0])),
+            HostCall::FileWrite => world
+                .write_file(job, text(0)?, memory.bytes(args[1])?, args[2] != 0)
+                .map(silent),
+            HostCall::FileExists => files::exists(job, text(0)?).map(|found| silent(found.into())),
+            HostCall::ListDir => files::list(job, text(0)?).map(|names| (0, names)),
+            HostCall::FdOpen => world
+                .open(job, text(0)?, OpenMode::from_number(args[1]))
+                .map(silent),
+            HostCall::FdSize => return Ok(world.get(args[0]).map_or(0, |it| it.size() as i64)),
+            HostCall::FdRead => self
+                .read(args[0], memory.room(args[1], args[2], args[3])?)
+                .map(silent),
+            HostCall::FdWrite => {
+                let rest = memory.bytes(args[1])?.get(args[2] as usize..);
+                let written = world.write(job, args[0], rest.unwrap_or_default());
+                written.map(silent)
+            }
+            HostCall::FdClose => world.close(args[0]).map(silent),
+            HostCall::FdSettle => world.settle(args[0]).map(silent),
+            HostCall::TcpListen => world.listen(job, text(0)?, args[1]).map(silent),
             HostCall::TcpAccept => world.accept(job, args[0]).map(silent),
-            HostCall::TcpConnect => world.connect(job, text(0)?, args[1]).map(silent),
+            HostCall::TcpConnect | HostCall::TlsConnect => {
+                let uses_tls = call == HostCall::TlsConnect;
+                let started = world.connect(job, text(0)?, args[1], args[2], uses_tls);
+                started.map(silent)
+            }
+            HostCall::TcpPort => {
+                let socket = world.get(args[0]);
+                socket.and_then(|it| status(|| it.port())).map(silent)
+            }
+            HostCall::TcpShutdown => {
+                let socket = world.get(args[0]);
+                let finished = socket.and_then(|it| status(|| it.finish_writing().map(|()| 0)));
+                finished.map(silent)
+            }
             HostCall::FdPopen => world.start_process(job, text(0)?).map(silent),
             HostCall::GpioOpen => lock(&self.pins).open(job, text(0)?).map(silent),
             HostCall::GpioMode => lock(&self.pins).set_mode(args[0], args[1]).map(silent),
@@ -264,17 +302,26 @@ impl<C: Console> Host<C> {
     }
 
     fn print(&mut self, text: &[u8]) -> Result<(), Stop> {
-        let closed = |_: io::Error| Stop::OutputClosed;
+        self.put(1, text)?;
+        self.put(1, b"\n")
+    }
+
+    /// Both streams share the limit.
+    fn put(&mut self, stream: i64, text: &[u8]) -> Result<(), Stop> {
         self.work += text.len();
-        if text.len() >= self.output_left {
-            let fitting = text[..self.output_left].utf8_chunks().next();
-            let fitting = fitting.map_or("", |chunk| chunk.valid());
-            self.console.write(fitting.as_bytes()).map_err(closed)?;
-            return Err(Stop::OutputLimit);
+        let mut fitting = text;
+        if text.len() > self.output_left {
+            let start = text[..self.output_left].utf8_chunks().next();
+            fitting = start.map_or("", |chunk| chunk.valid()).as_bytes();
         }
-        self.output_left -= text.len() + 1;
-        self.console.write(text).map_err(closed)?;
-        self.console.write(b"\n").map_err(closed)
+        let written = match stream {
+            STANDARD_ERROR => self.console.write_error(fitting),
+            _ => self.console.write(fitting),
+        };
+        written.map_err(|_| Stop::OutputClosed)?;
+        let left = self.output_left.checked_sub(text.len());
+        self.output_left = left.ok_or(Stop::OutputLimit)?;
+        Ok(())
     }
 
     fn finish(&mut self, value: &str) -> Result<(), Stop> {
@@ -286,28 +333,38 @@ impl<C: Console> Host<C> {
         Ok(())
     }
 
-    fn env(&mut self, name: &str) -> i64 {
+    fn env(&mut self, name: &str) -> Answer<(i64, String)> {
         self.work += name.len();
-        let given = self.job.env.iter().rfind(|(key, _)| key == name);
-        let inherited = || match self.job.access {
-            Access::Full => std::env::var_os(name).map(|value| value.to_string_lossy().into()),
+        if let Some((_, value)) = self.job.env.iter().rfind(|(key, _)| key == name) {
+            return Ok((1, value.clone()));
+        }
+        let inherited = match self.job.access {
+            Access::Full => std::env::var_os(name),
             Access::Sandboxed(_) => None,
         };
-        let value = given.map(|(_, value)| value.clone()).or_else(inherited);
-        let is_set = value.is_some();
-        self.reply = value.unwrap_or_default();
-        is_set.into()
+        match inherited.map(std::ffi::OsString::into_string) {
+            None => Ok((0, String::new())),
+            Some(Ok(value)) => Ok((1, value)),
+            Some(Err(_)) => Err(Refusal(
+                Failure::NotUtf8,
+                format!("The variable {name} is not UTF-8 text"),
+            )),
+        }
     }
 
-    fn read_line(&mut self) -> Result<Vec<u8>, Refusal> {
-        let max_bytes = self.job.limits.read_bytes;
-        let line = match &self.job.input {
-            Input::Text(text) => read_line(&mut &text.as_bytes()[self.input_read..], max_bytes),
-            Input::Inherited => self.console.read_line(max_bytes),
+    fn read(&mut self, number: i64, buffer: &mut [u8]) -> Answer {
+        let count = match &self.job.input {
+            _ if number != STANDARD_INPUT => self.world.read(number, buffer)?,
+            Input::Inherited => self.world.read_input(&self.console, buffer)?,
+            Input::Text(text) => {
+                let mut rest = &text.as_bytes()[self.input_read..];
+                let count = status(|| rest.read(buffer))?;
+                self.input_read += count as usize;
+                count
+            }
         };
-        let line = line.map_err(|error| Refusal::io("read standard input", &error))?;
-        self.input_read += line.len();
-        Ok(line)
+        self.work += count.max(0) as usize;
+        Ok(count)
     }
 
     fn note(&mut self, label: &str, text: &str) {
@@ -320,19 +377,6 @@ impl<C: Console> Host<C> {
             });
         }
     }
-}
-
-fn line_reply(mut line: Vec<u8>) -> (i64, String) {
-    let found = !line.is_empty();
-    if line.pop_if(|byte| *byte == b'\n').is_some() {
-        line.pop_if(|byte| *byte == b'\r');
-    }
-    (found.into(), lossy(line))
-}
-
-fn lossy(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 fn shortened(text: &str) -> String {

@@ -9,8 +9,10 @@ use std::sync::{Arc, Mutex};
 use sno_platform::gpio::{self, Chip, Direction, FIRST_CHIP, Lines};
 use sno_std::host::SIMULATED_PINS_NOTE;
 
+use super::files;
 use super::guard::{self, lock};
-use super::world::{Answer, Refusal, World, create_file, require};
+use super::refusal::{Answer, Refusal, require};
+use super::world::World;
 use crate::{Access, Failure, Grant, Job};
 
 #[derive(Default)]
@@ -54,7 +56,7 @@ impl Pins {
 
     pub fn open_log(&mut self, job: &Job, path: &str) -> Answer {
         require(job, Grant::Write, "Writing files")?;
-        self.log = Some(create_file(job, path)?);
+        self.log = Some(files::create(job, path, false)?);
         Ok(0)
     }
 
@@ -86,7 +88,7 @@ impl Pins {
         self.drive(pin, level)?;
         if self.log.is_some() {
             let line = log_line(pin, level);
-            world.count_written(job, &line)?;
+            world.count_written(job, line.len())?;
             self.log(&line)
                 .map_err(|error| Refusal::io("write", &error))?;
         }

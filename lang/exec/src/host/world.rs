@@ -1,180 +1,203 @@
-//! Files, sockets and processes, and the sandbox that guards them.
+//! What one run has open, and how it waits for any of it.
+//!
+//! A call that would have to wait gives [`WOULD_BLOCK`], and [`World::poll`] tells when to try again.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::io::{self, Cursor, ErrorKind, Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
-use sno_files::read_bounded;
-use sno_platform::stdio::create_or_share;
+use sno_platform::readiness::{self, Readiness};
+use sno_std::host::{OpenMode, STANDARD_INPUT, WOULD_BLOCK};
 
-use crate::{Access, Failure, Grant, Job, PathError, PathProblem, Root, Sandbox};
+use super::descriptor::Descriptor;
+use super::files;
+use super::network::{self, Destination};
+use super::refusal::{Answer, Refusal, require};
+use crate::{Access, Console, Failure, Grant, Job};
 
 /// Where a sandboxed program's commands are looked for. It does not see the daemon's own `PATH`.
 const SANDBOX_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+/// A thread outlives a timeout while it looks a name up, so descriptors do not bound these.
+const MAX_THREADS: usize = 4096;
+const THREAD_STACK_BYTES: usize = 1 << 20;
+const INPUT_CHUNK_BYTES: usize = 64 << 10;
 
-/// Why an operation did not happen, with words for the program's author.
-pub(super) struct Refusal(pub Failure, pub String);
-
-pub(super) type Answer<T = i64> = Result<T, Refusal>;
-
-impl Refusal {
-    pub fn io(action: &str, error: &io::Error) -> Refusal {
-        Refusal::of_action(Failure::IoError, action, error)
-    }
-
-    pub fn of_action(failure: Failure, action: &str, error: &io::Error) -> Refusal {
-        Refusal(failure, format!("Cannot {action}: {error}"))
-    }
-
-    fn of_path(path: &str, problem: PathProblem, job: &Job) -> Refusal {
-        let error = PathError::new(Path::new(path), problem);
-        match (&error.problem, &job.access) {
-            (PathProblem::NotFound | PathProblem::Io(_), _) | (_, Access::Full) => {
-                Refusal(Failure::IoError, error.to_string())
-            }
-            (PathProblem::Outside, _) => Refusal(
-                Failure::PermissionDenied,
-                format!("{error}, and no `[sandbox] allow` setting reaches beyond it"),
-            ),
-            (PathProblem::Closed(reason), _) if reason.setting().is_some() => {
-                Refusal(Failure::ClosedFile, error.to_string())
-            }
-            _ => Refusal(Failure::PermissionDenied, error.to_string()),
-        }
-    }
-}
-
-enum Descriptor {
-    Reader(BufReader<File>),
-    Writer(File),
-    Listener(TcpListener),
-    Connected(BufReader<TcpStream>),
-    Accepted(BufReader<AcceptedStream>),
-    Process(Child, BufReader<ChildStdout>),
-}
-
-/// A client of the program's server. When its connection breaks, its input ends and what is
-/// written to it is dropped, so that no client can stop the server with an error.
-struct AcceptedStream(TcpStream);
-
-impl Read for AcceptedStream {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.0.read(buffer) {
-            Err(error) if error.kind() != io::ErrorKind::Interrupted => Ok(0),
-            outcome => outcome,
-        }
-    }
-}
-
-/// What one run has open. Numbers are never reused, so a closed descriptor stays closed.
+/// Numbers are never reused, so a closed descriptor stays closed.
 #[derive(Default)]
 pub(super) struct World {
     open: HashMap<i64, Descriptor>,
     last_number: i64,
     written_bytes: usize,
-    pub started_processes: bool,
+    /// Made for the first thing that can be waited for.
+    readiness: Option<Readiness>,
+    ready: Vec<usize>,
+    /// A read of standard input on another thread, and what is left of the last one.
+    input_read: Option<Receiver<io::Result<Vec<u8>>>>,
+    input: Cursor<Vec<u8>>,
+    started_processes: bool,
 }
 
 impl World {
-    pub fn write_file(&mut self, job: &Job, path: &str, text: &str) -> Answer {
+    pub fn write_file(&mut self, job: &Job, path: &str, bytes: &[u8], appends: bool) -> Answer {
         require(job, Grant::Write, "Writing files")?;
-        self.count_written(job, text)?;
-        let written = create_file(job, path)?.write_all(text.as_bytes());
+        self.count_written(job, bytes.len())?;
+        let written = files::create(job, path, appends)?.write_all(bytes);
         written.map_err(|error| Refusal::io(&format!("write {path}"), &error))?;
-        Ok(text.len() as i64)
+        Ok(bytes.len() as i64)
     }
 
-    pub fn open(&mut self, job: &Job, path: &str) -> Answer {
-        self.need_room(job)?;
-        let file = open_file(job, path)?;
-        Ok(self.add(Descriptor::Reader(BufReader::new(file))))
-    }
-
-    pub fn create(&mut self, job: &Job, path: &str) -> Answer {
-        require(job, Grant::Write, "Writing files")?;
-        self.need_room(job)?;
-        let file = create_file(job, path)?;
-        Ok(self.add(Descriptor::Writer(file)))
-    }
-
-    pub fn read_line(&mut self, number: i64, max_bytes: usize) -> Answer<Vec<u8>> {
-        crate::console::read_line(self.reader(number)?, max_bytes)
-            .map_err(|error| Refusal::io("read a line", &error))
-    }
-
-    pub fn read(&mut self, number: i64, count: i64, max_bytes: usize) -> Answer<Vec<u8>> {
-        let count = count.max(0) as u64;
-        if count > max_bytes as u64 {
-            let message = format!("Cannot read {count} bytes at once: the limit is {max_bytes}");
-            return Err(Refusal(Failure::IoError, message));
+    pub fn open(&mut self, job: &Job, path: &str, mode: OpenMode) -> Answer {
+        let is_for_writing = matches!(mode, OpenMode::Write | OpenMode::Append);
+        if is_for_writing {
+            require(job, Grant::Write, "Writing files")?;
         }
-        let mut bytes = Vec::new();
-        let read = self.reader(number)?.take(count).read_to_end(&mut bytes);
-        read.map_err(|error| Refusal::io("read", &error))?;
-        Ok(bytes)
-    }
-
-    pub fn write(&mut self, job: &Job, number: i64, text: &str) -> Answer {
-        if matches!(self.get(number)?, Descriptor::Writer(_)) {
-            self.count_written(job, text)?;
+        // The library closes a file that it reads whole.
+        if mode != OpenMode::Whole {
+            self.need_room(job)?;
         }
-        let written = match self.get(number)? {
-            Descriptor::Writer(file) => file.write_all(text.as_bytes()),
-            Descriptor::Connected(stream) => stream.get_mut().write_all(text.as_bytes()),
-            Descriptor::Accepted(client) => {
-                client.get_mut().0.write_all(text.as_bytes()).or(Ok(()))
-            }
-            _ => return Err(failed("This descriptor is not open for writing")),
+        let descriptor = match mode {
+            OpenMode::Read => Descriptor::File(files::open(job, path)?),
+            OpenMode::Whole => files::open_whole(job, path)?,
+            OpenMode::Write => Descriptor::File(files::create(job, path, false)?),
+            OpenMode::Append => Descriptor::File(files::create(job, path, true)?),
         };
-        written.map_err(|error| Refusal::io("write", &error))?;
-        Ok(text.len() as i64)
-    }
-
-    /// Closing a process waits for it, as `pclose` does.
-    pub fn close(&mut self, number: i64) -> Answer<()> {
-        if let Descriptor::Process(mut child, output) =
-            self.open.remove(&number).ok_or_else(closed)?
+        let number = self.next_number();
+        if let Descriptor::File(file) = &descriptor
+            && readiness::is_own_stream(file, path, is_for_writing)
         {
-            drop(output);
-            let waited = child.wait();
-            waited.map_err(|error| Refusal::io("wait for the command", &error))?;
+            // A device that cannot be watched, such as /dev/zero, never waits.
+            let _ = self.watch(&descriptor, number);
         }
-        Ok(())
+        self.open.insert(number, descriptor);
+        Ok(number)
     }
 
-    pub fn listen(&mut self, job: &Job, port: i64) -> Answer {
+    pub fn read(&mut self, number: i64, buffer: &mut [u8]) -> Answer {
+        let descriptor = self.get(number)?;
+        status(|| descriptor.read(buffer))
+    }
+
+    /// Other processes share standard input, so it must stay blocking, and a thread waits for it.
+    pub fn read_input(&mut self, console: &impl Console, buffer: &mut [u8]) -> Answer {
+        status(|| {
+            if self.input_read.is_none() {
+                match self.input.read(buffer)? {
+                    0 if console.has_input() => return console.input().read(buffer),
+                    0 => self.input_read = Some(self.start_reading(console.input())?),
+                    count => return Ok(count),
+                }
+            }
+            let chunk = self.input_read.as_ref().and_then(finished);
+            let chunk = chunk.ok_or(ErrorKind::WouldBlock)?;
+            self.input_read = None;
+            self.input = Cursor::new(chunk?);
+            self.input.read(buffer)
+        })
+    }
+
+    fn start_reading(
+        &mut self,
+        mut input: Box<dyn Read + Send>,
+    ) -> io::Result<Receiver<io::Result<Vec<u8>>>> {
+        self.on_a_thread(STANDARD_INPUT, move || {
+            let mut chunk = vec![0; INPUT_CHUNK_BYTES];
+            // Nothing would follow a `WouldBlock` from here, so no error keeps its kind.
+            let count = input.read(&mut chunk).map_err(io::Error::other)?;
+            chunk.truncate(count);
+            Ok(chunk)
+        })
+    }
+
+    pub fn write(&mut self, job: &Job, number: i64, bytes: &[u8]) -> Answer {
+        let is_file = matches!(self.get(number)?, Descriptor::File(_));
+        let before = self.written_bytes;
+        if is_file {
+            self.count_written(job, bytes.len())?;
+        }
+        let descriptor = self.get(number)?;
+        let written = status(|| descriptor.write(bytes))?;
+        if is_file {
+            self.written_bytes = before.saturating_add(written.max(0) as usize);
+        }
+        // A standard stream may have been handed over non-blocking, and is not watched yet.
+        if is_file
+            && written == WOULD_BLOCK
+            && let Some(file) = self.open.remove(&number)
+        {
+            let _ = self.watch(&file, number);
+            self.open.insert(number, file);
+        }
+        Ok(written)
+    }
+
+    /// Gives 0, or for a command that is still running a number to [settle](World::settle).
+    pub fn close(&mut self, number: i64) -> Answer {
+        let Some(Descriptor::Process(mut child, output)) = self.open.remove(&number) else {
+            return Ok(0);
+        };
+        drop(output);
+        if !matches!(child.try_wait(), Ok(None)) {
+            return Ok(0);
+        }
+        let waiting = self.add_pending(move || child.wait().map(|_| None));
+        waiting.map_err(|error| Refusal::io("wait for the command", &error))
+    }
+
+    /// Gives 0 once a connection is made or a command has ended. A failure frees the number.
+    pub fn settle(&mut self, number: i64) -> Answer {
+        let Descriptor::Pending(work) = self.get(number)? else {
+            return Ok(0);
+        };
+        let Some(outcome) = finished(work) else {
+            return Ok(WOULD_BLOCK);
+        };
+        self.open.remove(&number);
+        if let Some(descriptor) = outcome.map_err(Refusal::new)? {
+            self.watch(&descriptor, number).map_err(Refusal::new)?;
+            self.open.insert(number, descriptor);
+        }
+        Ok(0)
+    }
+
+    pub fn listen(&mut self, job: &Job, host: &str, port: i64) -> Answer {
         require(job, Grant::Network, "Using the network")?;
         self.need_room(job)?;
-        let address = match job.access {
-            Access::Full => Ipv4Addr::UNSPECIFIED,
-            Access::Sandboxed(_) => Ipv4Addr::LOCALHOST,
-        };
-        let listener = TcpListener::bind((address, port_number(port)?))
-            .map_err(|error| Refusal::io(&format!("listen on port {port}"), &error))?;
-        Ok(self.add(Descriptor::Listener(listener)))
+        let listener = network::listen(job, host, network::port_number(port)?)?;
+        let added = self.add_watched(Descriptor::Listener(listener));
+        added.map_err(|error| Refusal::io("listen", &error))
     }
 
     pub fn accept(&mut self, job: &Job, number: i64) -> Answer {
         self.need_room(job)?;
-        let Descriptor::Listener(listener) = self.get(number)? else {
-            return Err(failed("This descriptor did not come from tcp_listen"));
-        };
-        let accepted = listener.accept();
-        let (stream, _) = accepted.map_err(|error| Refusal::io("accept a connection", &error))?;
-        let client = AcceptedStream(with_nodelay(stream));
-        Ok(self.add(Descriptor::Accepted(BufReader::new(client))))
+        let accepted = self.get(number)?.accept().map(network::with_nodelay);
+        match accepted.and_then(|socket| self.add_watched(Descriptor::Socket(socket))) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(WOULD_BLOCK),
+            added => added.map_err(|error| Refusal::io("accept a connection", &error)),
+        }
     }
 
-    pub fn connect(&mut self, job: &Job, host: &str, port: i64) -> Answer {
+    /// Gives a number to [settle](World::settle). A negative timeout is none.
+    pub fn connect(
+        &mut self,
+        job: &Job,
+        host: &str,
+        port: i64,
+        timeout_ms: i64,
+        uses_tls: bool,
+    ) -> Answer {
         require(job, Grant::Network, "Using the network")?;
         self.need_room(job)?;
-        let stream = TcpStream::connect((host, port_number(port)?))
-            .map_err(|error| Refusal::io(&format!("connect to {host}:{port}"), &error))?;
-        Ok(self.add(Descriptor::Connected(BufReader::new(with_nodelay(stream)))))
+        let destination = Destination {
+            host: host.to_owned(),
+            port: network::port_number(port)?,
+            uses_tls,
+            timeout: duration(timeout_ms),
+        };
+        let started = self.add_pending(move || destination.connect().map(Some));
+        started.map_err(|error| Refusal::io(&format!("connect to {host}:{port}"), &error))
     }
 
     /// Starts a shell command whose output the program reads.
@@ -191,31 +214,48 @@ impl World {
                 command.current_dir(root.path());
             }
         }
+        let failed = |error| Refusal::io("start the command", &error);
         let started = command.envs(job.env.iter().cloned()).spawn();
-        let mut child = started.map_err(|error| Refusal::io("start the command", &error))?;
+        let mut child = started.map_err(failed)?;
         self.started_processes = true;
         let output = child.stdout.take().ok_or_else(closed)?;
-        Ok(self.add(Descriptor::Process(child, BufReader::new(output))))
+        let added = self.add_watched(Descriptor::Process(child, output));
+        added.map_err(failed)
     }
 
-    fn add(&mut self, descriptor: Descriptor) -> i64 {
-        self.last_number += 1;
-        self.open.insert(self.last_number, descriptor);
-        self.last_number
+    /// Waits until something has changed, and gives how many have. A negative timeout is none.
+    pub fn poll(&mut self, timeout_ms: i64) -> i64 {
+        self.ready.clear();
+        if let Some(readiness) = &mut self.readiness {
+            readiness.wait(duration(timeout_ms), &mut self.ready);
+        }
+        self.ready.len() as i64
     }
 
-    fn get(&mut self, number: i64) -> Answer<&mut Descriptor> {
+    /// The number of one that the last [`World::poll`] found.
+    pub fn ready(&self, position: i64) -> i64 {
+        self.ready
+            .get(position as usize)
+            .map_or(-1, |key| *key as i64)
+    }
+
+    /// Whether processes or threads may outlive the run.
+    pub fn leaves_work_running(&self) -> bool {
+        self.started_processes || self.input_read.is_some() || self.threads() > 0
+    }
+
+    pub fn get(&mut self, number: i64) -> Answer<&mut Descriptor> {
         self.open.get_mut(&number).ok_or_else(closed)
     }
 
-    fn reader(&mut self, number: i64) -> Answer<&mut dyn BufRead> {
-        match self.get(number)? {
-            Descriptor::Reader(file) => Ok(file),
-            Descriptor::Connected(stream) => Ok(stream),
-            Descriptor::Accepted(client) => Ok(client),
-            Descriptor::Process(_, output) => Ok(output),
-            _ => Err(failed("This descriptor is not open for reading")),
+    pub fn count_written(&mut self, job: &Job, bytes: usize) -> Answer<()> {
+        let limit = job.limits.written_bytes;
+        self.written_bytes = self.written_bytes.saturating_add(bytes);
+        if self.written_bytes <= limit {
+            return Ok(());
         }
+        let message = format!("One run may write at most {limit} bytes to files");
+        Err(Refusal(Failure::PermissionDenied, message))
     }
 
     fn need_room(&self, job: &Job) -> Answer<()> {
@@ -223,108 +263,102 @@ impl World {
         if self.open.len() < limit {
             return Ok(());
         }
-        Err(Refusal(
-            Failure::IoError,
-            format!("Too many open descriptors: the limit is {limit}, so close some with fd_close"),
-        ))
+        Err(Refusal::new(format!(
+            "Too many open descriptors: the limit is {limit}, so close some with fd_close"
+        )))
     }
 
-    pub fn count_written(&mut self, job: &Job, text: &str) -> Answer<()> {
-        let limit = job.limits.written_bytes;
-        self.written_bytes = self.written_bytes.saturating_add(text.len());
-        if self.written_bytes <= limit {
-            return Ok(());
+    fn next_number(&mut self) -> i64 {
+        self.last_number += 1;
+        self.last_number
+    }
+
+    fn add_watched(&mut self, descriptor: Descriptor) -> io::Result<i64> {
+        let number = self.next_number();
+        self.watch(&descriptor, number)?;
+        self.open.insert(number, descriptor);
+        Ok(number)
+    }
+
+    fn add_pending(
+        &mut self,
+        work: impl FnOnce() -> io::Result<Option<Descriptor>> + Send + 'static,
+    ) -> io::Result<i64> {
+        let number = self.next_number();
+        let outcome = self.on_a_thread(number, work)?;
+        self.open.insert(number, Descriptor::Pending(outcome));
+        Ok(number)
+    }
+
+    fn readiness(&mut self) -> io::Result<&Readiness> {
+        match &mut self.readiness {
+            Some(readiness) => Ok(readiness),
+            none => Ok(none.insert(Readiness::new()?)),
         }
-        let message = format!("One run may write at most {limit} bytes to files");
-        Err(Refusal(Failure::PermissionDenied, message))
     }
-}
 
-pub(super) fn sleep(milliseconds: i64) {
-    std::thread::sleep(Duration::from_millis(milliseconds.max(0) as u64));
-}
-
-pub(super) fn read_file(job: &Job, path: &str) -> Answer<String> {
-    let max_bytes = job.limits.read_bytes as u64;
-    let bytes = match &job.access {
-        Access::Full => read_bounded(open_file(job, path)?, max_bytes)
-            .map_err(|problem| Refusal::of_path(path, problem, job))?,
-        Access::Sandboxed(sandbox) => {
-            confined(job, sandbox, path, |root| root.read(path, max_bytes))?.1
+    fn watch(&mut self, descriptor: &Descriptor, number: i64) -> io::Result<()> {
+        let (readiness, key) = (self.readiness()?, number as usize);
+        match descriptor {
+            Descriptor::File(file) => readiness.watch(file, key),
+            Descriptor::Listener(listener) => readiness.watch(listener, key),
+            Descriptor::Socket(socket) => readiness.watch(socket, key),
+            Descriptor::Tls(stream) => readiness.watch(stream.socket(), key),
+            Descriptor::Process(_, output) => readiness.watch(output, key),
+            Descriptor::Screened(_) | Descriptor::Pending(_) => Ok(()),
         }
-    };
-    String::from_utf8(bytes).map_err(|error| {
-        let offset = error.utf8_error().valid_up_to();
-        Refusal(
-            Failure::NotUtf8,
-            format!("{path} is not UTF-8 text, from byte {offset}"),
-        )
-    })
-}
-
-fn open_file(job: &Job, path: &str) -> Answer<File> {
-    match &job.access {
-        Access::Full => File::open(path).map_err(|error| Refusal::of_path(path, error.into(), job)),
-        Access::Sandboxed(sandbox) => confined(job, sandbox, path, |root| root.open(path)),
     }
-}
 
-pub(super) fn create_file(job: &Job, path: &str) -> Answer<File> {
-    match &job.access {
-        Access::Full => {
-            create_or_share(path).map_err(|error| Refusal::io(&format!("create {path}"), &error))
+    /// Each holds the notifier until it ends.
+    fn threads(&self) -> usize {
+        let holders = |readiness: &Readiness| Arc::strong_count(readiness.notifier()) - 1;
+        self.readiness.as_ref().map_or(0, holders)
+    }
+
+    /// Does what only blocking can do. A poll then tells of `number`.
+    fn on_a_thread<T: Send + 'static>(
+        &mut self,
+        number: i64,
+        work: impl FnOnce() -> io::Result<T> + Send + 'static,
+    ) -> io::Result<Receiver<io::Result<T>>> {
+        if self.threads() >= MAX_THREADS {
+            let message = format!("{MAX_THREADS} connections or commands are awaited already");
+            return Err(io::Error::other(message));
         }
-        Access::Sandboxed(sandbox) => confined(job, sandbox, path, |root| root.create(path)),
+        let notifier = self.readiness()?.notifier().clone();
+        let (sender, outcome) = mpsc::channel();
+        let thread = std::thread::Builder::new().stack_size(THREAD_STACK_BYTES);
+        thread.spawn(move || {
+            // The program may have stopped waiting.
+            let _ = sender.send(work());
+            notifier.notify(number as usize);
+        })?;
+        Ok(outcome)
     }
 }
 
-fn confined<T>(
-    job: &Job,
-    sandbox: &Sandbox,
-    path: &str,
-    open: impl FnOnce(&Root) -> Result<T, PathError>,
-) -> Answer<T> {
-    let Some(root) = &sandbox.root else {
-        return Err(Refusal(
-            Failure::PermissionDenied,
-            format!(
-                "Cannot open {path}: there is no project root. Set one with --root or SNO_PROJECT_ROOT"
-            ),
-        ));
-    };
-    open(root).map_err(|error| Refusal::of_path(path, error.problem, job))
-}
-
-pub(super) fn require(job: &Job, grant: Grant, action: &str) -> Answer<()> {
-    match &job.access {
-        Access::Sandboxed(sandbox) if !sandbox.grants.contains(&grant) => Err(Refusal(
-            Failure::NotGranted,
-            format!(
-                "{action} is not allowed: `[sandbox] allow` in config.toml does not list \"{}\"",
-                grant.name()
-            ),
-        )),
-        _ => Ok(()),
+/// A count, [`WOULD_BLOCK`], or the system's reason, to which the library adds what was being done.
+pub(super) fn status(mut attempt: impl FnMut() -> io::Result<usize>) -> Answer {
+    loop {
+        match attempt() {
+            Ok(count) => return Ok(count as i64),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(WOULD_BLOCK),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(Refusal::new(error)),
+        }
     }
 }
 
-/// Writes are not buffered, so waiting to merge them would only add delay.
-fn with_nodelay(stream: TcpStream) -> TcpStream {
-    stream.set_nodelay(true).ok();
-    stream
+fn finished<T>(work: &Receiver<io::Result<T>>) -> Option<io::Result<T>> {
+    match work.try_recv() {
+        Ok(outcome) => Some(outcome),
+        Err(TryRecvError::Empty) => None,
+        Err(lost) => Some(Err(io::Error::other(lost))),
+    }
 }
 
-fn port_number(port: i64) -> Answer<u16> {
-    u16::try_from(port).map_err(|_| {
-        Refusal(
-            Failure::IoError,
-            format!("{port} is not a port: use 0 to 65535"),
-        )
-    })
-}
-
-fn failed(message: &str) -> Refusal {
-    Refusal(Failure::IoError, message.to_owned())
+fn duration(milliseconds: i64) -> Option<Duration> {
+    u64::try_from(milliseconds).ok().map(Duration::from_millis)
 }
 
 fn closed() -> Refusal {

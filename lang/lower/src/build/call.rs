@@ -12,9 +12,10 @@ use sno_syntax::Span;
 use sno_types::{DefId, Expr, ExprKind, Function, TraitId, TypeId, TypeView};
 
 /// Library functions that let other tasks run, each with the twin through which it does.
-pub(super) const TAKE_TURNS: [(LibraryFn, LibraryFn); 2] = [
+pub(super) const TAKE_TURNS: [(LibraryFn, LibraryFn); 3] = [
     (LibraryFn::Sleep, LibraryFn::TaskSleep),
-    (LibraryFn::TcpAccept, LibraryFn::TaskTcpAccept),
+    (LibraryFn::IoWait, LibraryFn::TaskIoWait),
+    (LibraryFn::IoChanged, LibraryFn::TaskIoChanged),
 ];
 
 /// Something that can be called with `arity` arguments, at the type `ty`.

@@ -95,7 +95,7 @@ fn expansion(intrinsic: Intrinsic) -> Expansion {
         Intrinsic::RefNew => return Code(ref_new),
         Intrinsic::RefGet => return Code(ref_get),
         Intrinsic::RefSwap => return Code(ref_swap),
-        Intrinsic::Suspend => return Code(|b, args, ty, _| b.applying(Op::Suspend, args[0], ty)),
+        Intrinsic::Suspend => return Code(suspend),
         Intrinsic::StartTask => {
             return Code(|b, args, ty, _| b.applying(Op::StartTask, args[0], ty));
         }
@@ -167,6 +167,15 @@ fn fail(b: &mut Builder<'_, '_>, args: &[Value], result: Ty, span: Span) -> Atom
 fn array_at(b: &mut Builder<'_, '_>, args: &[Value], _: Ty, _: Span) -> Atom {
     b.cx.arrays.are_made = true;
     b.emit(Repr::Cell, Op::Adopt, vec![args[0].atom])
+}
+
+/// Other tasks record their own sites meanwhile, and a failure after the wait must name this task's.
+fn suspend(b: &mut Builder<'_, '_>, args: &[Value], result: Ty, _: Span) -> Atom {
+    let place = vec![Atom::SITE, Atom::I64(0)];
+    let site = b.emit(Repr::I32, Op::Load(Access::I32), place);
+    let value = b.applying(Op::Suspend, args[0], result);
+    b.store(Atom::SITE, Atom::I64(0), site);
+    value
 }
 
 fn ref_new(b: &mut Builder<'_, '_>, args: &[Value], _: Ty, _: Span) -> Atom {

@@ -56,12 +56,11 @@ impl Language for Synoema<'_> {
         });
         let outcome = outcome
             .unwrap_or_else(|exceeded| RunResult::not_started(vec![stopped_report(exceeded)]));
-        let last_line = outcome.result.as_ref().map(|value| format!("{value}\n"));
         let gave_err = Vec::from_iter(outcome.err_report());
         Execution {
-            succeeded: outcome.result.is_ok() && !outcome.gave_err,
-            stdout: outcome.printed + &last_line.unwrap_or_default(),
-            stderr: error_lines(&outcome.result.err().unwrap_or(gave_err)),
+            succeeded: outcome.result.is_ok() && gave_err.is_empty(),
+            stdout: outcome.stdout(),
+            stderr: outcome.stderr + &error_lines(&outcome.result.err().unwrap_or(gave_err)),
         }
     }
 
@@ -188,6 +187,10 @@ fn trial(outcome: RunResult, test: &Test) -> Trial {
     };
     let expected = test.expected.as_deref().unwrap_or("true");
     let mut failure = match outcome.result {
+        Ok(_) if outcome.exit_status.is_some() => Failure {
+            reason: "The test called `exit`, and so gave no value".to_owned(),
+            ..Failure::default()
+        },
         Ok(_) if noted(DISCARDED).is_some() => return Trial::Discarded,
         Ok(value) if value.trim() == expected.trim() => return Trial::Passed,
         Ok(value) => Failure {
@@ -209,7 +212,7 @@ fn trial(outcome: RunResult, test: &Test) -> Trial {
     let notes = outcome.notes.into_iter();
     let inputs = notes.filter(|note| ![GOT, EXPECTED].contains(&note.label.as_str()));
     failure.inputs = inputs.map(|note| (note.label, note.text)).collect();
-    failure.stdout = outcome.printed;
+    failure.stdout = outcome.printed + &outcome.stderr;
     Trial::Failed {
         failure: Box::new(failure),
         choices: outcome.choices,

@@ -1,6 +1,6 @@
 //! The inside of a worker.
 
-use std::io;
+use std::io::{self, Read};
 use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
@@ -80,7 +80,7 @@ impl Parent {
                     is_still_busy: false,
                 }),
                 Some(ToWorker::Errand(errand)) => Finish::Answered(do_errand(&errand)),
-                Some(ToWorker::Line(_)) | None => return,
+                Some(ToWorker::Input(_)) | None => return,
             };
             self.tell(&FromWorker::Finished(finish));
         }
@@ -103,14 +103,33 @@ impl Console for Parent {
         self.printed.write(bytes)
     }
 
+    fn write_error(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.tell(&FromWorker::PrintedError(bytes.into()));
+        Ok(())
+    }
+
     fn note(&mut self, note: Note) {
         self.tell(&FromWorker::Noted(note));
     }
 
-    fn read_line(&mut self, max_bytes: usize) -> io::Result<Vec<u8>> {
-        self.tell(&FromWorker::WantsLine { max_bytes });
+    fn input(&self) -> Box<dyn Read + Send> {
+        Box::new(self.clone())
+    }
+
+    fn has_input(&self) -> bool {
+        false
+    }
+}
+
+/// The parent's standard input.
+impl Read for Parent {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let max_bytes = buffer.len();
+        self.tell(&FromWorker::WantsInput { max_bytes });
         match self.receive() {
-            Some(ToWorker::Line(line)) => line.map_err(io::Error::other),
+            Some(ToWorker::Input(bytes)) => {
+                bytes.map_err(io::Error::other)?.as_slice().read(buffer)
+            }
             _ => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }

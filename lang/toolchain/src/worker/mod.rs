@@ -38,15 +38,17 @@ enum ToWorker {
     Run(Box<Request>),
     Build(Box<NativeBuild>),
     Errand(#[serde(with = "serde_bytes")] Vec<u8>),
-    Line(Result<Vec<u8>, String>),
+    /// What one read of standard input gave.
+    Input(Result<serde_bytes::ByteBuf, String>),
 }
 
 #[derive(Serialize, Deserialize)]
 enum FromWorker {
     Compiled(#[serde(with = "serde_bytes")] Vec<u8>),
     Printed(#[serde(with = "serde_bytes")] Vec<u8>),
+    PrintedError(#[serde(with = "serde_bytes")] Vec<u8>),
     Noted(Note),
-    WantsLine { max_bytes: usize },
+    WantsInput { max_bytes: usize },
     Finished(Finish),
 }
 
@@ -60,7 +62,7 @@ impl Finish {
     /// A worker that is not is killed, which ends whatever was left running.
     fn leaves_worker_fit(&self) -> bool {
         match self {
-            Finish::Ran(ending) => !ending.started_processes,
+            Finish::Ran(ending) => !ending.left_work_running,
             Finish::Answered(answer) => !answer.is_still_busy,
         }
     }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use sno_exec::{Console, Stop};
@@ -76,32 +75,27 @@ impl Worker {
                     .write(&bytes)
                     .map_err(|_| Halt::Stopped(Stop::OutputClosed))?,
                 Some(FromWorker::Noted(note)) => sink.note(note),
-                Some(FromWorker::WantsLine { max_bytes }) => {
-                    let line = self.read_line(sink.clone(), max_bytes, glance)?;
-                    let line = line.map_err(|error| error.to_string());
-                    send(&self.socket, &ToWorker::Line(line))?;
-                }
+                Some(FromWorker::PrintedError(bytes)) => sink
+                    .write_error(&bytes)
+                    .map_err(|_| Halt::Stopped(Stop::OutputClosed))?,
+                Some(FromWorker::WantsInput { max_bytes }) => self.send_input(sink, max_bytes)?,
                 Some(FromWorker::Finished(finish)) => return Ok(finish),
             }
         }
     }
 
-    /// Reads this process's standard input on another thread, so that the deadline still holds.
-    fn read_line(
-        &self,
-        mut sink: Sink,
-        max_bytes: usize,
-        glance: Glance,
-    ) -> Result<io::Result<Vec<u8>>, Halt> {
-        let (sender, receiver) = mpsc::channel();
-        std::thread::Builder::new().spawn(move || sender.send(sink.read_line(max_bytes)))?;
-        loop {
-            match receiver.recv_timeout(GLANCE) {
-                Ok(line) => return Ok(line),
-                Err(RecvTimeoutError::Timeout) => glance(self)?,
-                Err(RecvTimeoutError::Disconnected) => return Ok(Ok(Vec::new())),
-            }
-        }
+    /// Reads this process's standard input on another thread, so that the deadline still holds and
+    /// the program's other tasks are still heard.
+    fn send_input(&self, sink: &Sink, max_bytes: usize) -> io::Result<()> {
+        let (mut input, socket) = (sink.input(), self.socket.try_clone()?);
+        std::thread::Builder::new().spawn(move || {
+            let mut bytes = vec![0; max_bytes];
+            let read = input.read(&mut bytes).map_err(|error| error.to_string());
+            let answer = read.map(|count| bytes[..count].to_vec().into());
+            // The worker may have ended meanwhile.
+            let _ = send(&socket, &ToWorker::Input(answer));
+        })?;
+        Ok(())
     }
 
     /// 0 where the system does not say.
