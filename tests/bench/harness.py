@@ -15,7 +15,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 RELEASE = HERE.parents[1] / "target" / "release"
 HANDSHAKE = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-PACKAGES = {"cc": "gcc", "git": "git", "node": "nodejs", "luajit": "luajit", "ps": "procps"}
+PACKAGES = {"cc": "gcc", "git": "git", "node": "nodejs", "luajit": "luajit", "ps": "procps", "wrk": "wrk"}
 
 
 class BenchError(Exception):

@@ -12,16 +12,22 @@ struct Bundled {
 }
 
 macro_rules! bundled {
-    ($($name:literal)*) => {
+    ($($name:literal in $folder:literal,)*) => {
         [$(Bundled {
             name: $name,
-            manifest: include_str!(concat!("../bundled/", $name, "/sno.toml")),
-            entry: include_str!(concat!("../bundled/", $name, "/lib.sno")),
+            manifest: include_str!(concat!("../bundled/", $folder, "/sno.toml")),
+            entry: include_str!(concat!("../bundled/", $folder, "/lib.sno")),
         },)*]
     };
 }
 
-const BUNDLED: [Bundled; 3] = bundled!("sno-csv" "sno-http" "sno-signal");
+/// A project asks for the very version that it was given, so one that was released stays here.
+const BUNDLED: [Bundled; 4] = bundled!(
+    "sno-csv" in "sno-csv",
+    "sno-http" in "sno-http",
+    "sno-http" in "sno-http-1.0.0",
+    "sno-signal" in "sno-signal",
+);
 
 pub(crate) fn has(name: &Name) -> bool {
     BUNDLED.iter().any(|one| one.name == name.as_str())

@@ -9,6 +9,7 @@ mod paths;
 mod runaways;
 mod sandbox;
 mod secrets;
+mod streams;
 mod workers;
 
 use serde_json::{Value, json};

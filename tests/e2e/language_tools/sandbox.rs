@@ -20,6 +20,9 @@ fn each_refusal_names_its_setting_and_the_project_cannot_widen_it() {
     for (call, word) in [
         ("file_write \"made\" \"x\"", "\"write\""),
         ("fd_open_write \"made\"", "\"write\""),
+        ("file_append \"made\" \"x\"", "\"write\""),
+        ("fd_open_append \"made\"", "\"write\""),
+        ("try (\\_ -> tcp_listen_on \"127.0.0.1\" 0)", "\"network\""),
         ("fd_popen \"touch made\"", "\"process\""),
         ("tcp_listen 0", "\"network\""),
         (&format!("tcp_connect \"127.0.0.1\" {port}"), "\"network\""),
@@ -59,6 +62,9 @@ fn allowed_writes_stay_inside_the_root_and_within_their_limit() {
     for call in [
         "file_write \"../escaped\" \"x\"",
         "file_write \"dangling\" \"x\"",
+        "file_append \"dangling\" \"x\"",
+        "list_dir \"..\"",
+        "file_exists \"dangling\"",
         "fd_popen \"true\"",
         "for_each (\\_ -> file_write \"big\" (show [1..100000])) [1 2]",
     ] {
@@ -90,6 +96,15 @@ fn an_allowed_process_starts_in_the_root_and_inherits_no_variable() {
     fixture.write("here", "found");
     let code = r#"main = fd_readline (fd_popen "echo \$(cat here) \$SNO_HOME.")"#;
     assert_eq!(run(&mut fixture.mcp(), code).ok().text, "found .");
+}
+
+#[test]
+fn an_allowed_listener_stays_on_loopback() {
+    let fixture = Fixture::new();
+    fixture.configure("[sandbox]\nallow = [\"network\"]");
+    let code = "main = tcp_listen_on \"0.0.0.0\" 0";
+    let error = failure(&mut fixture.mcp(), code, "permission_denied");
+    assert_holds(&error["message"], "only on loopback");
 }
 
 #[test]

@@ -74,6 +74,8 @@ fn no_tool_import_or_program_reads_them() {
         let mut programs = vec![
             format!("main = file_read {path:?}"),
             format!("main = fd_readline (fd_open {path:?})"),
+            format!("main = try (\\_ -> file_lines {path:?})"),
+            format!("main = file_read_bytes {path:?}"),
             format!("main = await (async_read {path:?})"),
         ];
         if path.ends_with(".sno") {
@@ -100,6 +102,45 @@ fn no_tool_import_or_program_reads_them() {
 }
 
 #[test]
+fn a_program_cannot_tell_that_they_are_there() {
+    let fixture = project();
+    fixture.write(".git/folder.sno/inner", "");
+    symlink(fixture.folder(), fixture.root().join("out")).unwrap();
+    let mut client = fixture.mcp();
+    assert_eq!(
+        run(&mut client, "main = list_dir \".\"").ok().text,
+        "[plain.md]"
+    );
+    let mut answer = |function: &str, path: &str| {
+        let code = format!("main = show (try (\\_ -> {function} {path:?}))");
+        let result = run(&mut client, &code);
+        let said = if result.is_error {
+            result.error()["code"].to_string()
+        } else {
+            result.text
+        };
+        said.replace(path, "")
+    };
+    for (there, missing) in [
+        (".env", ".absent"),
+        (".git", ".none"),
+        ("door/config", "door/none"),
+        (".git/folder.sno", ".git/none.sno"),
+        ("Deploy.PEM", "Other.PEM"),
+        ("notes.md", "none.md"),
+        ("hard.sno", "none.sno"),
+    ] {
+        for function in ["file_exists", "list_dir"] {
+            assert_eq!(
+                answer(function, there),
+                answer(function, missing),
+                "{there}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_manifest_that_is_a_link_to_one_is_not_quoted() {
     let fixture = project();
     symlink(".env", fixture.root().join("sno.toml")).unwrap();
@@ -118,8 +159,10 @@ fn leave_to_write_does_not_reach_them() {
     for path in CLOSED.into_iter().chain([".git/hook", "id_rsa"]) {
         let read = || fs::read(fixture.root().join(path)).ok();
         let before = read();
-        let program = format!("main = file_write {path:?} \"x\"");
-        failure(&mut client, &program, "permission_denied");
+        for function in ["file_write", "file_append"] {
+            let program = format!("main = {function} {path:?} \"x\"");
+            failure(&mut client, &program, "permission_denied");
+        }
         assert_eq!(read(), before, "{path}");
     }
 }

@@ -26,6 +26,10 @@ main =
   fd_close out
   back = fd_open "small.txt"
   print [(fd_read back 3) (fd_readline back) (fd_read back 99) (fd_read back 1)]
+  file_write "log" "a"
+  file_append "log" "b"
+  print (file_lines "log", list_dir "folder", map file_exists ["folder" "none"])
+  print (now_ms () > 1700000000000, monotonic_ms () <= monotonic_ms ())
   sleep 1
   print (str_replace (str_slice big 0 40000) "\n" "")
   file_read "input"
@@ -57,10 +61,9 @@ fn linked_by_cc(fixture: &Fixture) -> Command {
 #[test]
 fn files_input_and_arguments_work_as_under_sno_run() {
     let fixture = project(FILES);
-    let input = fixture.write(
-        "input",
-        b"crlf\r\nbad \xE2\x82 \xFF\xED\xA0\x80 \xF0\x9F\x98\x80\nlast",
-    );
+    fixture.write("folder/é", "");
+    fixture.write("folder/a", "");
+    let input = fixture.write("input", b"crlf\r\n\xF0\x9F\x98\x80\nlast\n\nbad \xE2\x82");
     let run = |mut command: Command| {
         command
             .args(["one", "zwei ü", ""])
@@ -68,9 +71,10 @@ fn files_input_and_arguments_work_as_under_sno_run() {
         run(command.stdin(File::open(&input).unwrap()))
     };
     let expected = run(sno_run(&fixture));
-    let start = "[[one zwei ü ] [héllo=1 none]]\n[4 12 4 0]\n{fst = true, snd = 20000}\n";
+    let start =
+        "[[one zwei ü ] [héllo=1 none]]\n[4 1 4 0]\n{fst = true, snd = 20000}\n[naï ve rest ]\n";
     assert!(expected.stdout.starts_with(start), "{expected:?}");
-    expected.fails(1, &["input is not UTF-8 text, from byte 10"]);
+    expected.fails(1, &["input is not UTF-8 text, from byte 21"]);
     let others = [wasi(&fixture), wasmtime(&fixture), linked_by_cc(&fixture)];
     for command in executables(&fixture).into_iter().chain(others) {
         assert_eq!(run(command), expected);
@@ -91,6 +95,8 @@ fn each_failure_of_the_outside_world_reads_as_under_sno_run() {
             "not open for reading",
         ),
         ("tcp_accept file |> print", "did not come from tcp_listen"),
+        ("tcp_port file |> print", "not a connection"),
+        ("list_dir \"main.sno\" |> print", "Not a directory"),
         ("tcp_listen 70000 |> print", "is not a port"),
     ];
     let arms = cases

@@ -7,6 +7,7 @@ mod objects;
 mod pins;
 mod safe_pins;
 mod verifier;
+mod waiting;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -3,6 +3,8 @@
 mod bundled;
 mod earlier;
 mod folders;
+mod http_client;
+mod http_server;
 mod install;
 mod packing;
 mod projects;

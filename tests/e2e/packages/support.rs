@@ -1,7 +1,8 @@
 //! Running `sno`, and making packages.
 
 use std::fs;
-use std::process::Output;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use sno_tests::Fixture;
@@ -41,6 +42,44 @@ impl Sno for Fixture {
             .args(arguments.split(' '))
             .output()
             .unwrap()
+    }
+}
+
+/// A server that printed its port, and ends when this is dropped.
+pub struct Listening {
+    pub child: Child,
+    pub port: u16,
+}
+
+impl Listening {
+    pub fn start(command: &mut Command) -> Listening {
+        let command = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut server = Listening {
+            child: command.spawn().unwrap(),
+            port: 0,
+        };
+        let mut line = String::new();
+        let output = server.child.stdout.as_mut().unwrap();
+        BufReader::new(output).read_line(&mut line).unwrap();
+        let port = line.trim().parse();
+        server.port = port.unwrap_or_else(|_| panic!("{line}{}", server.stop()));
+        server
+    }
+
+    /// Gives what it wrote to standard error.
+    pub fn stop(&mut self) -> String {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        let mut said = String::new();
+        let errors = self.child.stderr.as_mut().unwrap();
+        let _ = errors.read_to_string(&mut said);
+        said
+    }
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.stop();
     }
 }
 

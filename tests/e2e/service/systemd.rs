@@ -209,6 +209,7 @@ fn system_calls_of(fixture: &Fixture, group: &str) -> BTreeSet<String> {
 #[test]
 fn the_units_allow_what_the_daemon_and_its_workers_do() {
     let fixture = Fixture::new();
+    fixture.configure("[sandbox]\nallow = [\"network\", \"process\"]");
     let mut strace = fixture.start("strace");
     strace
         .args(["--follow-forks", "--output=../trace"])
@@ -216,6 +217,12 @@ fn the_units_allow_what_the_daemon_and_its_workers_do() {
     let mut server = Server::start(strace.args(["serve", "--tcp", "0", "--http", "0"]));
     let mut client = fixture.mcp();
     does_the_main_job(&mut client);
+    let waits = "main =\n  listener = tcp_listen 0\n  \
+                 tcp_shutdown (tcp_connect_within 60000 \"localhost\" (tcp_port listener))\n  \
+                 fd_close (fd_popen \"true\")\n  (fd_lines (tcp_accept listener), list_dir \".\")";
+    client
+        .call("run", json!({"code": waits, "timeout_sec": 100}))
+        .ok();
     fixture.write("main.sno", "main = 1\n");
     client
         .call("sno_run", json!({"source_path": "main.sno"}))
