@@ -152,7 +152,7 @@ codes! {
     /// writing the last change another way may avoid it.
     CompileError "compile_error" Limit Hard,
 
-    /// `main` gave an `Err`. The tools that run it fail, and still give the output and the value.
+    /// `main` gave an `Err`, or `exit` a status other than 0. The tools that run it fail, and still give the output and the value.
     /// `feedback_loop` succeeds if that `Err` is what it was told to expect.
     MainFailed "main_failed" Outcome Easy,
     /// A test of the program fails. Mend the code that it tests, and keep the test.
