@@ -1,9 +1,12 @@
-//! The library against independent references: Rust's standard library and `serde_json`.
+//! The library against independent references: Rust's standard library, `serde_json` and Python.
 //!
 //! A driver in `drivers/` answers one line for each line of its input.
 
+mod chance;
 mod containers;
+mod everyday;
 mod floats;
+mod formats;
 mod json;
 mod maps;
 mod maths;

@@ -3,8 +3,8 @@
 use crate::SOURCES;
 
 /// Types whose constructors programs cannot name.
-const OPAQUE: [&str; 9] = [
-    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task",
+const OPAQUE: &[&str] = &[
+    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Random", "Set", "Task",
 ];
 
 /// One section of the reference.

@@ -14,8 +14,8 @@ use crate::typed::{DataId, TraitId, TypeId};
 use crate::{Program, Sources, TypedName};
 
 /// Public types whose constructors programs cannot name.
-const OPAQUE: [&str; 9] = [
-    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Task",
+const OPAQUE: &[&str] = &[
+    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Random", "Set", "Task",
 ];
 
 pub(crate) struct Library {

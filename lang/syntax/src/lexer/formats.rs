@@ -77,7 +77,13 @@ fn is_meant_as_format(text: &str) -> bool {
         && word.chars().all(is_name_char)
         && word != "_";
     // `${x:a<b}` compares two lists.
+    let is_operand = |right: &str| {
+        let name = right.trim_start();
+        !name.is_empty() && name.chars().all(|c| is_name_char(c) && !c.is_ascii_digit())
+    };
     let is_comparison = format.fill.is_some_and(char::is_alphabetic)
-        && !text.contains(|c: char| c.is_ascii_digit());
+        && text
+            .split_once(['<', '>'])
+            .is_some_and(|(_, right)| is_operand(right));
     !is_name && !is_comparison
 }

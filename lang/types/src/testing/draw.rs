@@ -94,8 +94,7 @@ impl Checker<'_> {
                 Node::Char => "draw_char",
                 Node::String => "draw_string",
                 Node::List(_) => "draw_list",
-                Node::Data(..) if this.is_big_int(ty) => "draw_big",
-                Node::Data(id, _) if let Some(function) = this.collection_drawer(id) => function,
+                Node::Data(id, _) if let Some(function) = this.library_drawer(id) => function,
                 Node::Data(id, _) => {
                     let (def, args) = (
                         this.data_drawer(id, span)?,
@@ -110,17 +109,20 @@ impl Checker<'_> {
         })
     }
 
-    /// The function that draws one of the library's collections, which may come out empty.
-    fn collection_drawer(&self, id: DataId) -> Option<&'static str> {
+    /// The function that draws one of the library's opaque types. A collection may come out empty.
+    fn library_drawer(&self, id: DataId) -> Option<&'static str> {
         if !self.program.is_library_data(id) {
             return None;
         }
         match &*self.program.data(id).name {
             "Array" => Some("draw_array"),
             "Bytes" => Some("draw_bytes"),
+            "BigInt" => Some("draw_big"),
             "Dict" => Some("draw_dict"),
             "Heap" => Some("draw_heap"),
             "Map" => Some("draw_map"),
+            "Random" => Some("draw_random"),
+            "Set" => Some("draw_set"),
             _ => None,
         }
     }
@@ -264,7 +266,7 @@ impl Checker<'_> {
             match inner {
                 Node::Data(other, _) if other == id => return true,
                 Node::List(_) => continue,
-                Node::Data(other, _) if self.collection_drawer(other).is_some() => continue,
+                Node::Data(other, _) if self.library_drawer(other).is_some() => continue,
                 Node::Data(other, _) if seen.insert(other) => {
                     pending.extend(self.program.declared_fields(other))
                 }
