@@ -148,7 +148,8 @@ fn is_javascript_script([word, next, third, _]: &[Word; 4]) -> bool {
 
 fn is_python_script([word, next, third, _]: &[Word; 4]) -> bool {
     word.text == "print" && next.text == "(" && (!next.spaced || word.col == 0)
-        || word.is_any(&["import", "from"]) && next.is_any(&["math", "functools", "typing"])
+        || word.is_any(&["import", "from"])
+            && next.is_any(&["math", "functools", "itertools", "typing"])
         || word.kind.ends_atom() && next.text == ":" && !next.spaced && third.starts_line
 }
 

@@ -39,6 +39,10 @@ const TOTAL: &[&str] = &[
     "str_join",
     "str_split",
     "ord",
+    "words",
+    "unwords",
+    "enumerate",
+    "unzip",
     "id",
 ];
 /// Those that do if their first argument, a function, does.
@@ -54,11 +58,12 @@ const TOTAL_WITH_FUNCTION: &[&str] = &[
     "take_while",
     "drop_while",
     "sort_by",
+    "partition",
 ];
 /// Library functions whose result may be an argument, or a part of one.
 const SELECTING: &[&str] = &[
     "index", "item_at", "head", "last", "unwrap", "map_get", "fst", "snd", "min", "max", "minimum",
-    "maximum", "foldl", "foldr", "id",
+    "maximum", "max_by", "min_by", "foldl", "foldr", "id",
 ];
 /// Library functions whose result does not hold the collection that they are given.
 const CONSUMING: &[&str] = &[
@@ -83,6 +88,9 @@ const CONSUMING: &[&str] = &[
     "map",
     "filter",
     "zip",
+    "enumerate",
+    "max_by",
+    "min_by",
     "any",
     "all",
     "show",
@@ -165,7 +173,9 @@ impl Inspected {
         while let Some(expr) = waiting.pop() {
             match called(expr) {
                 Some(("map", [function, _])) if variable(function) == Some("id") => {}
-                Some(("zip" | "reverse" | "map" | "filter", args)) => waiting.extend(args),
+                Some(("zip" | "enumerate" | "reverse" | "map" | "filter", args)) => {
+                    waiting.extend(args)
+                }
                 _ => lists.extend(variable(expr)),
             }
         }
@@ -185,6 +195,7 @@ pub(crate) fn reads_any(code: &Code, names: &[String]) -> bool {
 fn variable(expr: &Expr) -> Option<&str> {
     match &expr.kind {
         ExprKind::Var(name) => Some(&name.name),
+        ExprKind::Qualified { module, name } if module.name == "Prelude" => Some(&name.name),
         _ => None,
     }
 }
@@ -347,7 +358,9 @@ fn is_fresh(expr: &Expr, is_own: &dyn Fn(&str) -> bool, gives_own: &dyn Fn(&str)
         ExprKind::If { yes, no, .. } => both(yes, no),
         ExprKind::Tuple(parts) => parts.iter().all(|part| is_fresh(part, is_own, gives_own)),
         ExprKind::Apply { function, .. } => {
-            variable(function).is_some_and(|name| !SELECTING.contains(&name) && gives_own(name))
+            let is_library = matches!(function.kind, ExprKind::Qualified { .. });
+            variable(function)
+                .is_some_and(|name| !SELECTING.contains(&name) && (is_library || gives_own(name)))
         }
         ExprKind::Field { .. } | ExprKind::Case { .. } | ExprKind::Block { .. } => false,
         _ => true,

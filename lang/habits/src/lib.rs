@@ -26,7 +26,8 @@ pub use code::{APPLICATION, ATOM, Code, Level, OPEN};
 pub use dialect::Dialect;
 pub use library::{
     Clash, fill, foreign_definition, foreign_function, foreign_rivals, foreign_samples,
-    foreign_type, has_helper, helpers_for, is_foreign_function, is_helper,
+    foreign_type, functions_prefix, has_helper, helpers_for, is_foreign_function, is_helper,
+    undefined_function,
 };
 
 /// Longer texts keep the parser's own errors.

@@ -37,6 +37,8 @@ pub(crate) struct Tree<'a> {
     pub signatures: FxHashMap<&'a str, Span>,
     pub labels: FxHashSet<&'a str>,
     pub aliases: FxHashSet<&'a str>,
+    /// The data types that the program declares.
+    pub types: FxHashSet<&'a str>,
     /// Literals and calls that are the whole value of a binding.
     pub bound_literals: Vec<Span>,
     owner: &'a str,
@@ -69,11 +71,14 @@ impl<'a> Tree<'a> {
                     self.add_definitions(methods)
                 }
                 Decl::Mod(module) => self.add_decls(&module.decls),
-                Decl::Data(data) => self.arities.extend(
-                    data.variants
-                        .iter()
-                        .map(|variant| (variant.name.name.as_str(), variant.fields.len())),
-                ),
+                Decl::Data(data) => {
+                    self.types.insert(&data.name.name);
+                    self.arities.extend(
+                        data.variants
+                            .iter()
+                            .map(|variant| (variant.name.name.as_str(), variant.fields.len())),
+                    );
+                }
                 Decl::Alias(alias) => {
                     self.aliases.insert(&alias.name.name);
                     if let TypeKind::Record { fields, .. } = &alias.ty.kind {

@@ -94,9 +94,14 @@ impl Trial<'_, '_> {
         for stage in 0..if is_name { 1 } else { 5 } {
             let rivals = match stage {
                 0 if is_name => guess::for_name(tree, error, &own),
-                0 => vec![vec![
-                    Guess::new(own.clone(), "").proved_by(guess::proof_of_own(tree, &own)),
-                ]],
+                0 => {
+                    let own =
+                        Guess::new(own.clone(), "").proved_by(guess::proof_of_own(tree, &own));
+                    let guesses = guess::namesake_type(tree, types, span.file)
+                        .into_iter()
+                        .chain([own]);
+                    guesses.map(|guess| vec![guess]).collect()
+                }
                 1 | 3 => {
                     guess::numbers::lenient(tree, span, &self.lenient_fixes(stage == 3, types))
                 }

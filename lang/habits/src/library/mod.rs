@@ -60,6 +60,21 @@ pub fn foreign_function(name: &str, args: &[Code], clash: &dyn Fn(&str) -> Clash
     Some(fill(choose(FUNCTIONS.get(name)?, clash)?, args))
 }
 
+/// As [`foreign_function`], for a name that the check has found undefined.
+pub fn undefined_function(
+    name: &str,
+    args: &[Code],
+    clash: &dyn Fn(&str) -> Clash,
+) -> Option<Code> {
+    // `unique` goes by `cmp`, so it would not follow the program's own equality.
+    if name == "nub" && clash("eq").max(clash("cmp")) == Clash::Function {
+        let by_equality = "foldl (\\@ _item -> ? elem _item @ -> @ : @ ++ [_item]) [] $1";
+        return Some(fill(choose(&[by_equality], clash)?, args));
+    }
+    foreign_function(name, args, clash)
+        .or_else(|| foreign_function(&format!("{name}:late"), args, clash))
+}
+
 /// Every reading of a call whose meaning only its types can decide.
 pub fn foreign_rivals(name: &str, args: &[Code], clash: &dyn Fn(&str) -> Clash) -> Vec<Code> {
     // Both arguments are Strings, so only their looks tell which is the separator.
@@ -101,6 +116,15 @@ pub(crate) fn foreign_call(
         choose(CALLS.get(&*format!("{name}/{}", args.len()))?, clash)?,
         args,
     ))
+}
+
+/// The start of the names of our functions on a type that has another language's name too.
+pub fn functions_prefix(ty: &str) -> Option<&'static str> {
+    match ty {
+        "Array" => Some("array_"),
+        "Dict" => Some("dict_"),
+        _ => None,
+    }
 }
 
 /// Our name for another language's type.
@@ -159,11 +183,13 @@ pub fn foreign_samples() -> Vec<(String, String)> {
 
 fn choose(templates: &[&'static str], clash: &dyn Fn(&str) -> Clash) -> Option<&'static str> {
     let worst = |template: &&str| {
+        // No name of the program's can hide a qualified one.
+        let names = words(template).filter(|word| !template.contains(&format!("Prelude.{word}")));
         let in_helpers = words(template).filter_map(|word| HELPERS.get(word));
         let calls_own = in_helpers
             .flat_map(|helper| words(helper))
             .any(|word| clash(word) == Clash::Function);
-        match words(template).map(clash).max() {
+        match names.map(clash).max() {
             _ if calls_own => Clash::Function,
             worst => worst.unwrap_or(Clash::None),
         }

@@ -33,7 +33,7 @@ impl Reader<'_> {
         let op = match op {
             Rem if left.is_string() => return self.percent_format(word, &left, right),
             Mul if left.is_string() => {
-                return Ok(fill("str_join \"\" (replicate $2 $1)", &[left, right]));
+                return self.row(".repeat", &[left, right]);
             }
             Mul if is_list(&left) => return Ok(fill("concat (replicate $2 $1)", &[left, right])),
             Div if word.text == "//" => return self.foreign("div", &[left, right]),

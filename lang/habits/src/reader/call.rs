@@ -33,8 +33,15 @@ impl<'a> Reader<'a> {
                     can_call && (reader.at_tight("(") || is_name && reader.at_spaced_call(&code));
                 code = if is_called {
                     let call = reader.call(code)?;
-                    if first.is_any(&["map", "filter", "zip", "reversed", "enumerate"])
-                        && reader.survey.is_free(first.text)
+                    if first.is_any(&[
+                        "map",
+                        "filter",
+                        "zip",
+                        "reversed",
+                        "enumerate",
+                        "permutations",
+                        "combinations",
+                    ]) && reader.survey.is_free(first.text)
                     {
                         reader.check_iterator(start)?;
                     }
@@ -127,7 +134,8 @@ impl<'a> Reader<'a> {
                 "sort",
                 "sort_by",
                 "str_split",
-                "split_on_space",
+                "words",
+                "Prelude.words",
             ]);
         match is_new_list {
             true => Some(source.clone()),
@@ -152,6 +160,10 @@ impl<'a> Reader<'a> {
             && args[0].is_string()
         {
             return Err(refuse(habit::FORMAT, open));
+        }
+        // To tens or hundreds it is mostly an Int that is rounded, and `round_to` gives a Float.
+        if name == "round" && args.len() == 2 && args[1].text.starts_with('-') {
+            return Err(refuse(habit::ROUNDING, open));
         }
         let builtin = self
             .builtin_call(name, &args)
@@ -226,6 +238,13 @@ impl<'a> Reader<'a> {
         }
         if let Some(rounded) = self.rounding(name, &args) {
             return rounded;
+        }
+        let is_namesake = matches!(
+            (self.dialect, name),
+            (Dialect::Haskell, "permutations") | (Dialect::Python, "repr")
+        );
+        if is_namesake && self.survey.is_free(name) {
+            return Err(refuse(habit::NAMESAKE, last));
         }
         let is_lazy = self.dialect == Dialect::Haskell;
         if is_lazy

@@ -21,6 +21,7 @@ const STANDARD_MODULES: &[&str] = &[
     "Printf",
     "math",
     "functools",
+    "itertools",
     "typing",
     "std",
 ];

@@ -36,7 +36,9 @@ impl Reader<'_> {
             }
             ("count", [_, part]) => part.text == "\"\"",
             ("split", [_]) => is_javascript,
-            ("isalpha" | "isdigit", _) => self.survey.has_wide_text,
+            ("isalpha" | "isdigit" | "isalnum" | "padStart" | "padEnd", _) => {
+                self.survey.has_wide_text
+            }
             _ => false,
         };
         let name = match (label.text, &args[..]) {

@@ -5,7 +5,7 @@ use sno_syntax::token::Kind;
 use super::{Place, Read, Reader, Stuck, require};
 use crate::code::{APPLICATION, ATOM, Code, OPEN, with_words_replaced, words};
 use crate::habit;
-use crate::library::foreign_type;
+use crate::library::{foreign_type, functions_prefix};
 use crate::words::Word;
 
 /// OCaml's names for types, which would be read as type variables.
@@ -273,10 +273,16 @@ impl Reader<'_> {
             return parts.by_ref().collect();
         }
         let is_own = written.starts_with(char::is_uppercase) && !self.survey.is_free(written);
-        foreign_type(written)
-            .filter(|_| !is_own)
-            .unwrap_or(written)
-            .to_owned()
+        let is_called_on = |prefix| {
+            self.survey
+                .words
+                .iter()
+                .any(|word| word.starts_with(prefix))
+        };
+        if is_own || functions_prefix(written).is_some_and(is_called_on) {
+            return written.to_owned();
+        }
+        foreign_type(written).unwrap_or(written).to_owned()
     }
 
     /// What stands between the braces of a record type, and its labels.

@@ -1,80 +1,48 @@
 //! Library functions that are called as another language's would be.
 
-use sno_habits::{Clash, Code, fill};
-use sno_syntax::Fix;
+use std::sync::LazyLock;
+
+use sno_habits::{Clash, Code, fill, foreign_type, functions_prefix};
 use sno_syntax::ast::{Expr, ExprKind, Literal};
+use sno_syntax::{FileId, Fix, Span};
 
 use super::{Guess, Guesses, Types};
 use crate::tree::{Call, Tree};
 use sno_types::Shape;
 
-/// A function, its number of arguments, what to write for another type of argument, and why.
-const OTHER_TYPES: &[(&str, usize, &str, &str)] = &[
-    ("to_float", 1, "$1", "It is a Float already."),
-    ("to_int", 1, "$1", "It is an Int already."),
-    (
-        "to_int",
-        1,
-        "unwrap (parse_int $1)",
-        "`to_int` takes a Float.",
-    ),
-    (
-        "to_float",
-        1,
-        "unwrap (parse_float $1)",
-        "`to_float` takes an Int.",
-    ),
-    (
-        "index",
-        2,
-        "unwrap (map_lookup $1 $2)",
-        "`index` takes a list.",
-    ),
-    (
-        "item_at",
-        2,
-        "unwrap (map_lookup $1 $2)",
-        "`item_at` takes a list.",
-    ),
-    ("elem", 2, "has_key $1 $2", "`elem` takes a list."),
-    ("elem", 2, "str_contains $2 $1", "`elem` takes a list."),
-    ("from_chars", 1, "$1", "It is a String already."),
-    (
-        "entries",
-        1,
-        "map (\\@ -> (fst @, snd @)) (entries $1)",
-        "`entries` gives `MkPair key value`, not tuples.",
-    ),
-    (
-        "length",
-        1,
-        "map_size $1",
-        "`length` takes a list or a String.",
-    ),
-    (
-        "concat",
-        1,
-        "str_join \"\" $1",
-        "`concat` joins only lists.",
-    ),
-    (
-        "concatMap",
-        2,
-        "str_join \"\" (map $1 $2)",
-        "`concatMap` joins only lists.",
-    ),
-    (
-        "str_join",
-        2,
-        "str_join $1 (map show $2)",
-        "`str_join` takes Strings.",
-    ),
-    (
-        "from_pairs",
-        1,
-        "from_pairs (map (\\@ -> MkPair (fst @) (snd @)) $1)",
-        "`from_pairs` takes `MkPair key value`, not tuples.",
-    ),
+/// A call with another type or number of arguments: what to write for it, and why.
+struct OtherType {
+    function: &'static str,
+    arguments: usize,
+    template: &'static str,
+    reason: &'static str,
+}
+
+static OTHER_TYPES: LazyLock<Vec<OtherType>> = LazyLock::new(|| {
+    let (mut rows, mut reason) = (Vec::new(), "");
+    for line in include_str!("other_types.txt").lines() {
+        let Some((call, template)) = line
+            .strip_prefix("  ")
+            .and_then(|row| row.split_once(" = "))
+        else {
+            reason = line;
+            continue;
+        };
+        let (function, arguments) = call.split_once('/').expect("a name and a number");
+        rows.push(OtherType {
+            function,
+            arguments: arguments.parse().expect("a number of arguments"),
+            template,
+            reason,
+        });
+    }
+    rows
+});
+
+/// The functions whose wrong argument may be blamed far from the call.
+const BLAMED_ELSEWHERE: &[&str] = &[
+    "index", "item_at", "elem", "to_float", "to_int", "entries", "range", "count", "is_digit",
+    "is_alpha", "is_space", "is_upper", "is_lower",
 ];
 
 pub(super) fn library_call<'a>(tree: &Tree<'a>, node: usize) -> Option<Call<'a>> {
@@ -84,7 +52,7 @@ pub(super) fn library_call<'a>(tree: &Tree<'a>, node: usize) -> Option<Call<'a>>
 fn rewritten(tree: &Tree, call: &Call, template: &str) -> Option<Fix> {
     let args: Vec<Code> = call.args.iter().map(|arg| tree.code(arg)).collect();
     let is_safe = template
-        .split([' ', '('])
+        .split([' ', '(', ')'])
         .all(|word| tree.clash(word) != Clash::Function);
     if !is_safe {
         return None;
@@ -114,10 +82,10 @@ fn nests_pairs(tree: &Tree) -> bool {
 fn other_types(tree: &Tree, call: &Call, types: Types) -> Vec<(Fix, &'static str)> {
     let rows = OTHER_TYPES
         .iter()
-        .filter(|row| row.0 == call.name && row.1 == call.args.len())
-        .filter(|row| !(tree.has_meaning() && row.0.starts_with("concat")))
-        .filter(|row| row.2 != "$1" || is_converted_already(call.name, types));
-    let mut rows: Vec<(&str, &str)> = rows.map(|row| (row.2, row.3)).collect();
+        .filter(|row| row.function == call.name && row.arguments == call.args.len())
+        .filter(|row| !(tree.has_meaning() && row.function.starts_with("concat")))
+        .filter(|row| row.template != "$1" || is_converted_already(call.name, types));
+    let mut rows: Vec<(&str, &str)> = rows.map(|row| (row.template, row.reason)).collect();
     match (call.name, &call.args[..]) {
         (
             "index",
@@ -151,6 +119,9 @@ fn other_types(tree: &Tree, call: &Call, types: Types) -> Vec<(Fix, &'static str
                 tree.replace(call.node, &tree.code(&args[0])),
                 "It is an Int already.",
             )];
+        }
+        ("map", [function, _]) if tree.slice(function.span) == "reverse" => {
+            rows.push(("map str_reverse $2", "A String is not a list."));
         }
         _ => {}
     }
@@ -204,6 +175,25 @@ fn swapped_step(tree: &Tree, call: &Call) -> Option<Guess> {
     ))
 }
 
+/// `Array` for a list, or `Dict` for a map, in a program that calls none of that type's functions.
+pub(crate) fn namesake_type(tree: &Tree, types: Types, file: FileId) -> Option<Guess> {
+    let written = ["Array", "Dict"]
+        .into_iter()
+        .find(|name| types.hold_named(name))?;
+    if tree.text.contains(functions_prefix(written)?) || tree.types.contains(written) {
+        return None;
+    }
+    let ours = foreign_type(written)?;
+    let tokens = sno_syntax::lex(tree.text).tokens;
+    let fixes = tokens
+        .iter()
+        .map(|token| Span::new(file, token.start, token.end))
+        .filter(|span| tree.slice(*span) == written)
+        .map(|span| Fix::new(span, ours));
+    let reason = format!("`{written}` is a type of its own, and this program uses a `{ours}`.");
+    Some(Guess::writing(tree, fixes.collect(), &reason))
+}
+
 /// The same change at every call of one function among `nodes`.
 pub(super) fn everywhere(tree: &Tree, nodes: &[usize], types: Types) -> Vec<Guess> {
     let calls: Vec<Call> = nodes
@@ -211,7 +201,7 @@ pub(super) fn everywhere(tree: &Tree, nodes: &[usize], types: Types) -> Vec<Gues
         .filter_map(|&node| library_call(tree, node))
         .collect();
     let mut guesses = Vec::new();
-    for name in ["index", "item_at", "elem", "to_float", "to_int", "entries"] {
+    for &name in BLAMED_ELSEWHERE {
         let mut choices: Vec<_> = calls
             .iter()
             .filter(|call| call.name == name)

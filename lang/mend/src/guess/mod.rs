@@ -13,6 +13,7 @@ use sno_syntax::{Fix, Span};
 use sno_types::Shape;
 
 use crate::tree::Tree;
+pub(crate) use library::namesake_type;
 pub(crate) use names::for_name;
 pub(crate) use types::Types;
 

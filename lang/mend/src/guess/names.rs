@@ -1,11 +1,16 @@
 //! Names that nothing defines: other languages' functions and types, and slips.
 
-use sno_habits::{Clash, Code, foreign_definition, foreign_function, foreign_type};
+use sno_habits::{
+    Clash, Code, foreign_definition, foreign_function, foreign_type, undefined_function,
+};
 use sno_syntax::ast::{BinaryOp, Expr, ExprKind};
 use sno_syntax::{self as syntax, Diagnostic, Fix, Span};
 
 use super::{Guess, Guesses, Proof};
 use crate::tree::Tree;
+
+/// Well-known functions that are one letter from one of ours, and no slip for it.
+const LOOKALIKES: &[&str] = &["asinh", "acosh", "atanh", "eprintf"];
 
 /// `own` is the checker's fix for a near name, if it found one.
 pub(crate) fn for_name(tree: &Tree, error: &Diagnostic, own: &[Fix]) -> Guesses {
@@ -54,7 +59,8 @@ pub(crate) fn for_name(tree: &Tree, error: &Diagnostic, own: &[Fix]) -> Guesses 
             .is_some_and(|arity| arity > 0)
             && node.is_some_and(|node| !is_used_as_function(tree, node))
     };
-    if own.iter().any(is_misused) || sno_habits::is_foreign_function(written) {
+    let is_well_known = sno_habits::is_foreign_function(written) || LOOKALIKES.contains(&written);
+    if own.iter().any(is_misused) || is_well_known {
         return Vec::new();
     }
     vec![vec![Guess::new(own.to_vec(), "").proved_by(Proof::Local)]]
@@ -83,20 +89,30 @@ fn rivals(tree: &Tree, node: usize, name: &str) -> Vec<Guess> {
 fn compares(tree: &Tree, function: &Expr) -> bool {
     let mut words = tree.slice(function.span).split([' ', '(', ')']);
     words.any(|word| ["cmp", "compare", "comparing"].contains(&word))
+        || tree.arity(function) == Some(2)
+        || matches!(function.kind, ExprKind::Operator(_))
         || matches!(&function.kind, ExprKind::Lambda { params, .. } if params.len() == 2)
 }
 
-/// Haskell's `putStrLn` of a list of Chars, which `print` would show in brackets.
+/// Haskell's `putStrLn` or `putStr` of a list of Chars, which `print` would show in brackets.
 fn printed_chars(tree: &Tree, node: usize, name: &str) -> Option<Guess> {
     let (call, [text]) = applied(tree, node) else {
         return None;
     };
-    let text = Some(tree.code(text))
-        .filter(|text| name == "putStrLn" && !sno_habits::is_plainly_text(text))?;
-    let fix = tree.replace(call, &sno_habits::fill("print (from_chars $1)", &[text]));
+    let ours = match name {
+        "putStrLn" => "print",
+        "putStr" => "write",
+        _ => return None,
+    };
+    let text = tree.code(text);
+    if sno_habits::is_plainly_text(&text) {
+        return None;
+    }
+    let template = format!("{ours} (from_chars $1)");
+    let fix = tree.replace(call, &sno_habits::fill(&template, &[text]));
     Some(Guess {
-        name: Some("print".to_owned()),
-        ..Guess::writing(tree, vec![fix], "The library has no `putStrLn`.")
+        name: Some(ours.to_owned()),
+        ..Guess::writing(tree, vec![fix], &format!("The library has no `{name}`."))
     })
 }
 
@@ -173,7 +189,12 @@ fn foreign(tree: &Tree, mut node: usize, span: Span) -> Option<Guess> {
     let name = tree.slice(whole).trim_matches(['(', ')', ' ']);
     let (call, args) = applied(tree, node);
     let codes: Vec<Code> = args.iter().map(|arg| tree.code(arg)).collect();
-    let translate = |args: &[Code]| foreign_function(name, args, &|name| tree.clash(name));
+    // OCaml's `let () = ...` parses, but is still to be read, and the reader may do better.
+    let lookup = match tree.nodes[node].owner {
+        "let" => foreign_function,
+        _ => undefined_function,
+    };
+    let translate = |args: &[Code]| lookup(name, args, &|name| tree.clash(name));
     let Some(alone) = translate(&[]) else {
         if !is_used_as_function(tree, node) {
             return None;

@@ -38,6 +38,11 @@ impl<'a> Types<'a> {
         })
     }
 
+    /// Whether either holds the data type of this name.
+    pub fn hold_named(self, name: &str) -> bool {
+        self.any(&|shape| matches!(shape, Shape::Compound(own, _) if own == name))
+    }
+
     pub fn hold_list(self) -> bool {
         self.any(&|shape| matches!(shape, Shape::List(_) | Shape::Sequence))
     }

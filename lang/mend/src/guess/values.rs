@@ -37,6 +37,12 @@ pub(super) fn guesses(tree: &Tree, blamed: usize, types: Types) -> Guesses {
         (Shape::String, Shape::Char) if !matches!(expr.kind, ExprKind::Literal(_)) => {
             guesses.push(as_written("show $1", "A Char is not a String.").proved_by(Proof::None))
         }
+        (Shape::List(_), Shape::Compound(name, _)) if name == "Set" => {
+            guesses.push(as_written("set_to_list $1", "A Set is not a list."))
+        }
+        (Shape::List(_), Shape::Compound(name, _)) if name == "Array" => {
+            guesses.push(as_written("array_to_list $1", "An Array is not a list."))
+        }
         (Shape::Bool, _) => guesses.extend(
             tests(tree, blamed)
                 .into_iter()
@@ -212,10 +218,7 @@ fn other_operator(tree: &Tree, node: usize) -> Vec<Guess> {
                 "`:` puts one element before a list.",
             )
         }
-        BinaryOp::Mul => (
-            &["str_join \"\" (replicate $2 $1)"],
-            "`*` multiplies only numbers.",
-        ),
+        BinaryOp::Mul => (&["str_repeat $2 $1"], "`*` multiplies only numbers."),
         BinaryOp::Eq if tree.slice(right.span) == "[]" => {
             (&["#1 == \"\""], "A String is not a list.")
         }

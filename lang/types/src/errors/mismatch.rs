@@ -294,6 +294,9 @@ impl<'a> Checker<'a> {
             (Node::Function { .. }, Node::Function { .. }) | (Node::List(_), Node::List(_)) => {
                 return None;
             }
+            (_, Node::Function { .. }) if written.trim_start_matches('(').starts_with("range ") => {
+                "Write `range from to step`, which stops before `to`, or `[from..to]`, which includes it.".to_owned()
+            }
             (_, Node::Function { .. }) => {
                 let missing = counted(self.parameters_of(found).0.len(), "more argument");
                 format!(
@@ -344,6 +347,7 @@ impl<'a> Checker<'a> {
             (Node::List(_), _) if is_data(given, "Map") => format!(
                 "A Map is not a list. Write `entries {argument}`, or use `map_keys` or `map_values`."
             ),
+            (Node::List(_), _) if is_data(given, "Set") => with("set_to_list"),
             _ if is_data(given, "Task") => with("await"),
             (Node::String, _) if is_data(given, "JsonValue") => with("json_str"),
             (Node::Int, _) if is_data(given, "JsonValue") => with("json_num"),

@@ -147,15 +147,12 @@ impl Checker<'_> {
             .collect();
         let otherwise = match name {
             "result" => "`result` is known only in an `ensures` clause.".to_owned(),
-            "range" => {
-                "There is no `range`. Write `[from..to]`, which includes both ends.".to_owned()
-            }
             "null" | "undefined" => format!(
                 "There is no `{name}`. An absent value is `Nothing`, and an empty list `[]`."
             ),
-            "print_int" | "print_string" | "putStr" | "print_newline" => format!(
-                "There is no `{name}`. `print` always ends the line, so build the whole line first."
-            ),
+            "print_int" | "print_string" | "putStr" | "print_newline" => {
+                format!("There is no `{name}`. `print` ends the line, and `write` does not.")
+            }
             "iterate" | "cycle" | "repeat" => format!(
                 "Lists are finite, so there is no `{name}`. Use `replicate n x`, or a recursion that stops."
             ),
