@@ -7,7 +7,10 @@ use crate::{agree, python};
 fn follows_python(ty: &str, read: &str) {
     let rows = python(include_str!("oracles/formats.py"), &[ty]);
     let mut driver = format!(
-        "answer line = formatted (head (str_split line \"|\")) (read (last (str_split line \"|\")))\nread text = {read}\n"
+        "answer line = formatted (head (str_split line \"|\")) (read (last (str_split line \"|\")))
+read text = {read}
+formatted : String -> {ty} -> String
+"
     );
     let (mut cases, mut specs) = (Vec::new(), Vec::new());
     for row in rows.lines() {
@@ -41,5 +44,5 @@ fn big_ints_follow_python() {
 
 #[test]
 fn strings_follow_python() {
-    follows_python("String", "str_join \"\" [text]");
+    follows_python("String", "text");
 }

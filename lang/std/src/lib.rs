@@ -30,7 +30,7 @@ pub const SOURCES: &[LibraryFile] = sources!(
     "numbers" "exponentials" "trigonometry" "parse_number" "show_number" "float_bits" "big" "wide"
     "divisors" "logarithms" "angles"
     // Formats
-    "formats" "decimals"
+    "formats" "decimals" "big_formats"
     // Lists and results
     "lists" "sorting" "results" "catching" "task_failures"
     "list_parts" "list_making" "grouping"

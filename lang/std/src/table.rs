@@ -310,7 +310,7 @@ table! {
         AppendChar "append_char": "String -> Char -> String",
         FormatInt "format_int": "Int -> Char -> Int -> Char -> Char -> Bool -> Char -> Int -> Char -> String",
         FormatFloat "format_float": "Float -> Char -> Int -> Char -> Char -> Bool -> Char -> Int -> Char -> String",
-        FormatDigits "format_digits": "String -> Char -> Int -> Char -> Char -> Bool -> Char -> Int -> Char -> String",
+        FormatBig "format_big": "BigInt -> Char -> Int -> Char -> Char -> Bool -> Char -> Int -> Char -> String",
         FormatText "format_text": "String -> Char -> Int -> Char -> Char -> Bool -> Char -> Int -> Char -> String",
         Print "print": "a -> ()",
         Error "error": "String -> a",

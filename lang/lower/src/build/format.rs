@@ -16,10 +16,7 @@ impl<'a> Builder<'_, 'a> {
             let shown = self.show(value, self.is_overridable(expr.ty));
             (LibraryFn::FormatText, Value::string(shown))
         } else if is_big {
-            (
-                LibraryFn::FormatDigits,
-                Value::string(self.show(value, true)),
-            )
+            (LibraryFn::FormatBig, value)
         } else if value.ty == Ty::FLOAT {
             (LibraryFn::FormatFloat, value)
         } else if format.is_fraction() || format.precision.is_some() {
