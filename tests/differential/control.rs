@@ -62,7 +62,7 @@ impl Generator {
         let Some(depth) = depth.checked_sub(1) else {
             return self.built(ty, 0);
         };
-        let made = match self.below(20) {
+        let made = match self.below(22) {
             0 | 1 => Some(self.conditional(ty, depth)),
             2 | 3 => Some(self.case(ty, depth)),
             4..=8 => self.call(ty, depth),
@@ -80,6 +80,13 @@ impl Generator {
                 }))
             }
             14 => Some(self.built(ty, depth)),
+            15 => Some(self.guarded_case(ty, depth)),
+            16 => {
+                let shape = format!("(# : {})", ty.written());
+                Some(strict(&shape, vec![self.expr(ty, depth)], |_, values| {
+                    Ok(values[0].clone())
+                }))
+            }
             _ => None,
         };
         made.or_else(|| self.computed(ty, depth))
@@ -212,6 +219,12 @@ impl Generator {
                         Some(record.parts())
                     })],
                 )
+            }
+            Type::Tuple(parts) => {
+                let whole = Shape(long_tuple(parts.len()), parts.to_vec(), |tuple| {
+                    Some(tuple.parts())
+                });
+                (vec![], vec![whole])
             }
             _ => {
                 let special = match ty {

@@ -17,6 +17,8 @@ pub enum Type {
     /// A tuple when it has two fields.
     Record(Rc<[Type]>),
     Array(Rc<Type>),
+    /// Of three or more.
+    Tuple(Rc<[Type]>),
     Maybe(Rc<Type>),
     Tree(Rc<Type>),
     Function(Rc<Type>, Rc<Type>),
@@ -35,6 +37,30 @@ impl Type {
         Type::Function(self.clone().into(), result.clone().into())
     }
 
+    /// As a program writes it, where it can stand as an argument.
+    pub fn written(&self) -> String {
+        let all = |types: &[Type]| Vec::from_iter(types.iter().map(Type::written));
+        match self {
+            Type::Int => "Int".to_owned(),
+            Type::Float => "Float".to_owned(),
+            Type::Bool => "Bool".to_owned(),
+            Type::Text => "String".to_owned(),
+            Type::List(item) => format!("[{}]", item.written()),
+            Type::Record(fields) if fields.len() == 3 => {
+                let fields = RECORD.iter().zip(all(fields));
+                let fields = Vec::from_iter(fields.map(|(label, ty)| format!("{label} : {ty}")));
+                format!("{{{}}}", fields.join(", "))
+            }
+            Type::Record(parts) | Type::Tuple(parts) => format!("({})", all(parts).join(", ")),
+            Type::Array(item) => format!("(Array {})", item.written()),
+            Type::Maybe(item) => format!("(Maybe {})", item.written()),
+            Type::Tree(item) => format!("(Tree {})", item.written()),
+            Type::Function(param, result) => {
+                format!("({} -> {})", param.written(), result.written())
+            }
+        }
+    }
+
     /// Floats are left out, since NaN has no place in an order.
     pub fn is_ordered(&self) -> bool {
         match self {
@@ -42,10 +68,22 @@ impl Type {
             Type::List(inner) | Type::Array(inner) | Type::Maybe(inner) | Type::Tree(inner) => {
                 inner.is_ordered()
             }
-            Type::Record(fields) => fields.iter().all(Type::is_ordered),
+            Type::Record(fields) | Type::Tuple(fields) => fields.iter().all(Type::is_ordered),
             _ => true,
         }
     }
+}
+
+/// The tuples of three to eight, with a `#` for each part.
+pub fn long_tuple(size: usize) -> &'static str {
+    [
+        "(#, #, #)",
+        "(#, #, #, #)",
+        "(#, #, #, #, #)",
+        "(#, #, #, #, #, #)",
+        "(#, #, #, #, #, #, #)",
+        "(#, #, #, #, #, #, #, #)",
+    ][size - 3]
 }
 
 pub fn labels(fields: usize) -> &'static [&'static str] {
@@ -149,7 +187,7 @@ impl Generator {
         {
             return ty;
         }
-        match self.below(if depth == 0 { 6 } else { 17 }) {
+        match self.below(if depth == 0 { 6 } else { 18 }) {
             0..=2 => Type::Int,
             3 => Type::Text,
             4 => Type::Bool,
@@ -163,6 +201,15 @@ impl Generator {
             11 => Type::Maybe(self.any_type(depth - 1).into()),
             12 => Type::Tree(self.any_type(depth - 1).into()),
             13 | 14 => self.any_type(depth - 1).array(),
+            15 => {
+                let most = 1 + self.below(6);
+                let size = 3 + self.below(most);
+                Type::Tuple(
+                    (0..size)
+                        .map(|place| self.any_type(usize::from(place == 1) * (depth - 1)))
+                        .collect(),
+                )
+            }
             _ => self.any_type(depth - 1).to(&self.any_type(depth - 1)),
         }
     }

@@ -3,6 +3,7 @@
 //! `SEEDS=FROM..TO` chooses other seeds. tests/README.md has the command for a long run.
 
 mod arrays;
+mod arms;
 mod chains;
 mod control;
 mod generator;
@@ -10,6 +11,7 @@ mod mutants;
 mod overflow;
 mod program;
 mod reference;
+mod texts;
 mod values;
 mod ways;
 

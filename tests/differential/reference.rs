@@ -15,6 +15,7 @@ pub enum Value {
     Text(Rc<str>),
     List(Rc<[Value]>),
     Record(Rc<[(&'static str, Value)]>),
+    Tuple(Rc<[Value]>),
     /// A constructor's position and name, and its fields.
     Variant(u8, &'static str, Rc<[Value]>),
     Function(Callable),
@@ -108,6 +109,10 @@ impl Machine {
                 let shown = items.iter().map(|item| self.show(item));
                 format!("[{}]", shown.collect::<Evaluated<Vec<_>>>()?.join(" "))
             }
+            Value::Tuple(parts) => {
+                let shown = parts.iter().map(|part| self.show(part));
+                format!("({})", shown.collect::<Evaluated<Vec<_>>>()?.join(", "))
+            }
             Value::Record(fields) => {
                 let shown = fields
                     .iter()
@@ -177,7 +182,9 @@ impl Value {
     /// A list's elements, or the fields of a record or a constructor.
     pub fn parts(&self) -> Vec<Value> {
         match self {
-            Value::List(parts) | Value::Variant(_, _, parts) => parts.to_vec(),
+            Value::List(parts) | Value::Tuple(parts) | Value::Variant(_, _, parts) => {
+                parts.to_vec()
+            }
             Value::Record(fields) => fields.iter().map(|(_, field)| field.clone()).collect(),
             _ => panic!("it has no parts"),
         }

@@ -73,6 +73,7 @@ impl Generator {
                 let truth = self.below(2) == 0;
                 constant(&truth.to_string(), Value::Bool(truth))
             }
+            Type::Text if self.below(6) == 0 => self.raw_string(),
             Type::Text => {
                 let text = TEXTS[self.below(TEXTS.len())];
                 constant(&format!("\"{text}\""), Value::Text(text.into()))
@@ -98,6 +99,12 @@ impl Generator {
                 })
             }
             Type::Array(item) => self.new_array(item, depth),
+            Type::Tuple(parts) => {
+                let types = Vec::from_iter(parts.iter());
+                self.form(long_tuple(parts.len()), &types, depth.min(1), |_, parts| {
+                    Ok(Value::Tuple(parts.into()))
+                })
+            }
             Type::Maybe(_) if self.below(3) == 0 => {
                 self.form("Nothing", &[], 0, variant(1, "Nothing"))
             }
@@ -304,7 +311,8 @@ impl Generator {
                 .collect::<Evaluated<String>>()?;
             machine.text(parts)
         };
-        match self.below(5) {
+        match self.below(7) {
+            5 | 6 => self.formatted(depth),
             0 => self.form("(# ++ #)", &[text, text], depth, joined),
             1 => self.form("(# ++ show # ++ #)", &[text, &shown, text], depth, joined),
             2 => self.form("(show #)", &[&shown], depth, joined),

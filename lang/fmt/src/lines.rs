@@ -195,7 +195,10 @@ impl<'a> Section<'a> {
             if let Piece::Token(index) = piece {
                 indenter.note(index, width);
             }
-            let text = self.text[start as usize..end as usize].trim_end();
+            let mut text = &self.text[start as usize..end as usize];
+            if matches!(piece, Piece::Comment(_)) {
+                text = text.trim_end();
+            }
             code.push_str(text);
             if text.contains('\n') {
                 width = 0;

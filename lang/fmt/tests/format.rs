@@ -37,6 +37,34 @@ fn spacing() {
 }
 
 #[test]
+fn arms_annotations_and_tuples() {
+    check(
+        "f t=case ( t:(Int,Int,Int) ) of\n    (1|-2,_,n)|(n,_,_)   when n>0->_",
+        "f t = case (t : (Int, Int, Int)) of\n  (1 | -2, _, n) | (n, _, _) when n > 0 -> _\n",
+    );
+}
+
+#[test]
+fn a_format_keeps_its_spaces() {
+    check(
+        r#"a="${ x+1 :>8} ${n: 5} ${n: } ${n:x} ${n : x} ${n: d} ${n:2:[]}""#,
+        "a = \"${x + 1:>8} ${n: 5} ${n: } ${n:x} ${n : x} ${n: d} ${n : 2 : []}\"\n",
+    );
+}
+
+#[test]
+fn a_raw_string_is_copied() {
+    check(
+        "a =\n\tb=\"\"\"\n\t\tx  =  1  \n\n\n\t\t\"\"\"++c -- one\n\tb -- two",
+        "a =\n  b = \"\"\"\n\t\tx  =  1  \n\n\n\t\t\"\"\" ++ c  -- one\n  b         -- two\n",
+    );
+    check(
+        "a=\"\"\"\r\n x\r\n\"\"\"\r\n",
+        "a = \"\"\"\r\n x\r\n\"\"\"\r\n",
+    );
+}
+
+#[test]
 fn indentation() {
     check(
         "f x =\n\ty = x\n\tcase y of\n\t\t\t0 -> 1",

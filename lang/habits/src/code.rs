@@ -255,19 +255,12 @@ impl Code {
         Code::atom(format!("[\n{}]", indented(&lines.join("\n"))))
     }
 
-    /// More than two parts nest to the right, since a tuple is a pair.
     pub(crate) fn tuple(parts: Vec<Code>) -> Code {
-        let text = match parts.as_slice() {
-            [] => "()".to_owned(),
-            [only] => return only.clone(),
-            [firsts @ .., last] => {
-                let opened = firsts
-                    .iter()
-                    .map(|first| format!("({}, ", first.enclosed()));
-                opened.collect::<String>() + &last.enclosed() + &")".repeat(firsts.len())
-            }
-        };
-        Code::atom(text).shaped(Shape::Tuple(parts))
+        if let [only] = parts.as_slice() {
+            return only.clone();
+        }
+        let texts: Vec<String> = parts.iter().map(Code::enclosed).collect();
+        Code::atom(format!("({})", texts.join(", "))).shaped(Shape::Tuple(parts))
     }
 
     /// One less, as the last element of a range that excludes its end.

@@ -7,8 +7,8 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 use sno_config::Home;
 use sno_syntax::ast::{BinaryOp, Decl};
-use sno_syntax::token::Kind;
-use sno_syntax::{FileId, lex, parse, parse_snippet};
+use sno_syntax::token::{Kind, Token};
+use sno_syntax::{FileId, RAW_QUOTES, lex, parse, parse_snippet};
 
 const HISTORY_FILE: &str = "repl-history";
 const HISTORY_LENGTH: usize = 1000;
@@ -84,6 +84,13 @@ impl Reader {
     fn continued(&mut self, mut input: String) -> Option<String> {
         loop {
             let line = match self.line("...> ") {
+                Line::Text(line) if has_open_string(&input) => {
+                    input = format!("{input}\n{line}");
+                    if !is_unfinished(&input) && !is_in_block(&input) {
+                        return Some(input);
+                    }
+                    continue;
+                }
                 Line::Text(line) if !line.trim().is_empty() => line,
                 Line::Interrupted => return None,
                 _ => return Some(input),
@@ -141,6 +148,7 @@ fn is_unfinished(input: &str) -> bool {
     let opens_block = |word| input.starts_with(word) && !input.contains('\n');
     if ["mod ", "trait ", "impl "].into_iter().any(opens_block)
         || awaits_arms
+        || has_open_string(input)
         || awaits_equations(input)
     {
         return true;
@@ -164,6 +172,20 @@ fn awaits_equations(input: &str) -> bool {
     let last = parsed.module.decls.last();
     let is_lone_signature = matches!(last, Some(Decl::Function(last)) if last.equations.is_empty());
     is_lone_signature && parsed.diagnostics.is_empty()
+}
+
+/// Whether the input ends inside `"""`.
+fn has_open_string(input: &str) -> bool {
+    let is_open = |token: &Token| {
+        token.kind == Kind::Error && input[token.start as usize..].starts_with(RAW_QUOTES)
+    };
+    lex(input).tokens.iter().any(is_open)
+}
+
+/// Whether the last line of code is indented, so that more of its block may follow.
+fn is_in_block(input: &str) -> bool {
+    let tokens = lex(input).tokens;
+    matches!(tokens[..], [.., last, _] if last.indent > 0)
 }
 
 fn has_open_bracket(input: &str) -> bool {

@@ -28,7 +28,7 @@ pub fn named(name: &str) -> Option<&'static str> {
 
 /// [`RULES`] without the doc comment, in which a small model would chat and never reach the rule.
 pub fn for_writing() -> String {
-    RULES.replace("root ::= doc{0,8} code", "root ::= code")
+    RULES.replace(r#"(export "\n\n")? doc{0,8} code"#, "code")
 }
 
 #[derive(Debug)]

@@ -74,7 +74,9 @@ fn assert_sentences_parse(name: &str, marks: &[&str]) {
 fn sentences_of_the_rule_grammar_parse() {
     assert_sentences_parse(
         "rules",
-        &["requires", "ensures", "\n  : ", " && ", " | ", " % "],
+        &[
+            "requires", "ensures", "\n  : ", " && ", " | ", " % ", " when ", " : Int)", "export (",
+        ],
     );
 }
 
@@ -90,6 +92,8 @@ fn sentences_of_the_full_grammar_parse() {
         "derive",
         "\n        ",
         " prop ",
+        "export (",
+        "\"\"\"",
     ];
     assert_sentences_parse("full", &marks);
 }
@@ -130,6 +134,30 @@ fn the_full_grammar_accepts_the_programs_of_the_corpus() {
     });
     // The grammar has one layout, and a few programs break a line elsewhere.
     assert!(refused.len() <= 5, "{}", refused.join("\n\n"));
+}
+
+#[test]
+fn both_accept_arms_tuples_and_annotations() {
+    let rule = "export (rule_a)\n\nrule_a : Int -> Bool\nrule_a n =\n  (a, b, c) = (n, 1, (2 : Int))\n  \
+                case a of\n    1 | 3 -> true\n    m when m > b + c -> true\n    _ -> false\n";
+    let nine = rule.replace("(a, b, c)", "(a, b, c, d, e, f, g, h, i)");
+    for grammar in ["rules", "full"].map(load) {
+        assert_eq!(mismatch(&grammar, rule), None);
+        assert!(!grammar.accepts(&nine));
+    }
+}
+
+#[test]
+fn the_full_grammar_accepts_formats_and_raw_strings() {
+    let grammar = load("full");
+    for value in [
+        r#""${x:.2f} ${n:>8} ${n:04} ${n:x} ${n:,} ${s:*^10} ${r:.1%} ${n:+#010_b}""#,
+        "\"\"\"\n  \\d+ \"a\" ${\n  \"\"\"",
+        "(from_json t : Result (List {name : String}) String)",
+    ] {
+        assert_eq!(mismatch(&grammar, &format!("main = {value}\n")), None);
+    }
+    assert!(!grammar.accepts("main = \"${x:.2d}\"\n"));
 }
 
 #[test]

@@ -174,6 +174,9 @@ impl<'a> Reader<'a> {
     }
 
     fn literal(&mut self) -> Code {
+        if self.word().kind == Kind::Str {
+            return self.string();
+        }
         let word = self.bump();
         Code::atom(match word.kind {
             Kind::Float if word.text.ends_with('.') => format!("{}0", word.text),
@@ -237,13 +240,13 @@ impl<'a> Reader<'a> {
         {
             return function;
         }
+        if let Some(annotated) = self.annotated() {
+            return annotated;
+        }
         let outer_section = self.section.take();
         let mut parts = vec![self.enclosed_expr()?];
         while self.eat(",") {
             self.check_comma()?;
-            if parts.len() == 2 {
-                self.note(habit::LONG_TUPLE, self.previous());
-            }
             parts.push(self.enclosed_expr()?);
         }
         Ok(
@@ -292,7 +295,7 @@ impl<'a> Reader<'a> {
             && self.ahead(1).kind == Kind::COLON
             && self.is_type_at(self.at + 2);
         if !is_annotated {
-            return self.aliased_pattern();
+            return self.nested_alternatives();
         }
         let name = self.name();
         self.annotation()?;

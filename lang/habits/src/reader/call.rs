@@ -183,9 +183,6 @@ impl<'a> Reader<'a> {
         }
         let is_one_tuple = self.arity(name) == Some(1) && self.dialect != Dialect::JavaScript;
         if args.is_empty() || args.len() > 1 && is_one_tuple {
-            if args.len() > 2 {
-                self.note(habit::LONG_TUPLE, open);
-            }
             args = vec![Code::tuple(args)];
         } else if args.len() > 1 {
             self.note(habit::CALL, open);

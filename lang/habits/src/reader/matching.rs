@@ -2,20 +2,13 @@
 
 use sno_syntax::token::Kind;
 
-use super::{END_OF_LINE, Place, Read, Reader, Stuck, names_in, refuse, require};
-use crate::code::{Code, words};
+use super::{END_OF_LINE, Place, Read, Reader, names_in, refuse, require};
+use crate::code::{Code, OPEN};
 use crate::habit;
-use crate::inspect::reads_any;
 use crate::words::Word;
 
-/// A guard copies the later arms, so the copy is bounded.
-const MAX_ARM_BYTES: usize = 1 << 14;
-
-struct Arm {
-    pattern: Code,
-    guard: Option<Code>,
-    body: Code,
-}
+/// All that stands before the `->`, and the body.
+type Arm = (Code, Code);
 
 /// The value of a chain of guards of which none holds.
 pub(super) fn no_guard_holds() -> Code {
@@ -142,9 +135,7 @@ impl<'a> Reader<'a> {
                 }
             };
             if !goes_on {
-                return without_guards(subject, &arms)
-                    .map(|arms| Code::case(subject, &arms))
-                    .map_err(|_| refuse(habit::FALL_THROUGH, keyword));
+                return Ok(Code::case(subject, &arms));
             }
         }
     }
@@ -162,7 +153,7 @@ impl<'a> Reader<'a> {
             || sign.is_some_and(|(_, word)| word.is_any(&["->", "=>"]))
     }
 
-    /// Adds one arm for each alternative and guard. True if its body was in braces.
+    /// Adds an arm, or in Haskell one for each of its guards. True if its body was in braces.
     fn arm(&mut self, arms: &mut Vec<Arm>, in_braces: bool) -> Read<bool> {
         let is_python = self.word().text == "case" && self.ahead(1).kind.starts_atom();
         if is_python || self.word().kind == Kind::Bar {
@@ -173,49 +164,99 @@ impl<'a> Reader<'a> {
             awaits_colon: is_python && self.first_ahead(&["=>"]).is_empty(),
             ..self.place
         };
-        let mut patterns = vec![self.within(head, Self::loop_pattern)?];
-        let has_no_names = names_in(&patterns[0]).is_empty();
-        while self.at_continuation("|") && has_no_names && self.ahead(1).text != "otherwise" {
-            self.note(habit::MATCH, self.word());
-            self.bump();
-            patterns.push(self.within(head, Self::loop_pattern)?);
-        }
-        if matches!(&patterns[0].shape, crate::code::Shape::Tuple(_)) && self.previous().text != ")"
-        {
-            self.note(habit::BARE_TUPLE, self.previous());
-        }
+        let pattern = self.within(head, Self::alternatives)?;
         let aliases = std::mem::take(&mut self.aliases);
         loop {
             let mark = self.word();
             let guard = (self.eat("when") || self.eat("if") || self.eat("|"))
                 .then(|| self.test(head))
                 .transpose()?;
-            if guard.is_some() {
-                self.note(habit::GUARDS, mark);
+            if guard.is_some() && mark.kind != Kind::When {
+                self.note(habit::GUARD_WORD, mark);
             }
             let (body, is_wrapped) = self.arm_body(in_braces)?;
-            require(guard.is_none() && patterns.len() == 1 || aliases.is_empty())?;
-            self.count_parts(patterns.len())?;
-            for part in guard.iter().chain([&body]) {
-                self.copy(patterns.len() - 1, &part.text)?;
-            }
-            let (guard, body) = (
-                guard.filter(|guard| guard.text != "true"),
-                Code::block(aliases.clone(), body),
-            );
-            arms.extend(patterns.iter().map(|pattern| Arm {
-                pattern: pattern.clone(),
-                guard: guard.clone(),
-                body: body.clone(),
-            }));
+            require(guard.is_none() || aliases.is_empty())?;
+            self.count_parts(1)?;
+            let left = match guard.filter(|guard| guard.text != "true") {
+                Some(guard) => Code::atom(format!("{} when {}", pattern.text, guard.at(OPEN + 1))),
+                None => pattern.clone(),
+            };
+            arms.push((left, Code::block(aliases.clone(), body)));
             // Haskell's further guards for the same pattern.
             if mark.kind != Kind::Bar || self.peek().kind != Kind::Bar {
                 return Ok(is_wrapped);
             }
-            for pattern in &patterns {
-                self.copy(1, &pattern.text)?;
-            }
+            self.copy(1, &pattern.text)?;
         }
+    }
+
+    /// The patterns of one arm, with `|` between them.
+    fn alternatives(&mut self) -> Read<Code> {
+        let first = self.loop_pattern()?;
+        if matches!(&first.shape, crate::code::Shape::Tuple(_)) && self.previous().text != ")" {
+            self.note(habit::BARE_TUPLE, self.previous());
+        }
+        let mut text = first.text.clone();
+        while self.at_continuation("|") && self.is_alternative(self.at + 1, &first) {
+            self.bump();
+            self.item_start = self.at;
+            self.count_parts(1)?;
+            text = text + " | " + &self.loop_pattern()?.text;
+            require(self.aliases.is_empty())?;
+        }
+        Ok(if text == first.text {
+            first
+        } else {
+            Code::atom(text)
+        })
+    }
+
+    /// The same in parentheses, where a `|` can be no guard.
+    pub(super) fn nested_alternatives(&mut self) -> Read<Code> {
+        let aliases = self.aliases.len();
+        let first = self.aliased_pattern()?;
+        let mut text = first.text.clone();
+        while self.eat("|") {
+            text = text + " | " + &self.aliased_pattern()?.text;
+            require(self.aliases.len() == aliases)?;
+        }
+        Ok(if text == first.text {
+            first
+        } else {
+            Code::atom(format!("({text})"))
+        })
+    }
+
+    /// Whether what starts at `start`, after a `|`, is a further pattern and not Haskell's guard.
+    fn is_alternative(&self, start: usize, first: &Code) -> bool {
+        let is_end = |index: &usize| {
+            let word = self.words[*index];
+            word.is_any(&["|", "->", "=>", "=", "when", "if"])
+                || word.text == ":" && self.place.awaits_colon
+        };
+        let Some(end) = self.outer_words(start).find(is_end) else {
+            return false;
+        };
+        let words = &self.words[start..end];
+        if let [only] = words
+            && (only.kind == Kind::Lower || only.text == "True")
+        {
+            return first.text == "false" || names_in(first).iter().any(|name| name == only.text);
+        }
+        let computes = |index: usize| {
+            let (before, word, next) = (
+                self.words[index - 1],
+                self.words[index],
+                self.word_at(index + 1),
+            );
+            let is_call = word.kind == Kind::Lower
+                && before.is_any(&["|", "("])
+                && next.kind.starts_atom()
+                && index + 1 < end;
+            let is_operator = matches!(word.kind, Kind::Op(_) | Kind::Foreign);
+            is_call || is_operator && !word.is_any(&[":", "::", "-", ";", "@"])
+        };
+        !(start..end).any(computes)
     }
 
     fn arm_body(&mut self, in_braces: bool) -> Read<(Code, bool)> {
@@ -249,51 +290,4 @@ impl<'a> Reader<'a> {
         };
         Ok((body?, false))
     }
-}
-
-/// A failed guard goes on with the later arms, which have to be written out in its other branch.
-fn without_guards(subject: &Code, arms: &[Arm]) -> Read<Vec<(Code, Code)>> {
-    let mut later: Vec<(Code, Code)> = Vec::new();
-    for arm in arms.iter().rev() {
-        let Some(guard) = &arm.guard else {
-            later.insert(0, (arm.pattern.clone(), arm.body.clone()));
-            continue;
-        };
-        let mut hiding = names_in(&arm.pattern);
-        hiding.retain(|name| *name != arm.pattern.text || *name != subject.text);
-        let is_hidden = |code: &Code| reads_any(code, &hiding);
-        let hides_in = |(pattern, body): &(Code, Code)| {
-            is_hidden(&Code::lambda(vec![pattern.clone()], body.clone()))
-        };
-        let takes_all = arm
-            .pattern
-            .as_name()
-            .is_some_and(|name| !name.starts_with(char::is_uppercase))
-            || arm.pattern.text == "_";
-        let otherwise = match later.first() {
-            None => no_guard_holds(),
-            Some((pattern, _)) if pattern.text == arm.pattern.text => later.remove(0).1,
-            Some((pattern, body)) if pattern.text == "_" && !is_hidden(body) => body.clone(),
-            // The subject is evaluated again, so it must be only names, and still the same ones.
-            _ if is_hidden(subject)
-                || later.iter().any(hides_in)
-                || words(&subject.text).count() > subject.text.matches(',').count() + 1 =>
-            {
-                return Err(Stuck(None));
-            }
-            _ => Code::case(subject, &later),
-        };
-        require(otherwise.text.len() < MAX_ARM_BYTES)?;
-        if takes_all {
-            later.clear();
-        }
-        later.insert(
-            0,
-            (
-                arm.pattern.clone(),
-                Code::conditional(guard.clone(), arm.body.clone(), otherwise),
-            ),
-        );
-    }
-    Ok(later)
 }

@@ -3,6 +3,7 @@
 //! Each rule gives the Synoema text for what it read, and notes the habits that it met. A rule
 //! that is not sure of the meaning gives up, and the declaration is then left as it is.
 
+mod annotation;
 mod arithmetic;
 mod atom;
 mod block;

@@ -1,17 +1,55 @@
 //! Interpolation, and the format strings that become it.
 
+use sno_syntax::RAW_QUOTES;
+use sno_syntax::ast::Format;
 use sno_syntax::token::Kind;
 
+use super::annotation::as_written;
 use super::{Place, Read, Reader, refuse, require};
 use crate::Dialect;
-use crate::code::{Code, Shape};
+use crate::code::{Code, OPEN, Shape};
 use crate::habit;
 use crate::words::{Lexicon, Word};
 
 fn inside(string: &Code) -> Option<&str> {
-    string
-        .is_string()
-        .then(|| string.text.strip_prefix('"')?.strip_suffix('"'))?
+    if !string.is_string() || string.text.starts_with(RAW_QUOTES) {
+        return None;
+    }
+    string.text.strip_prefix('"')?.strip_suffix('"')
+}
+
+/// What Python reads between triple quotes, as a string of one line.
+fn with_escapes(inside: &str) -> String {
+    let (mut text, mut chars) = (String::from('"'), inside.chars());
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => match chars.next() {
+                Some('\n') | None => {}
+                Some(escaped) => text.extend([c, escaped]),
+            },
+            '\n' => text.push_str("\\n"),
+            '"' => text.push_str("\\\""),
+            '$' if chars.as_str().starts_with('{') => text.push_str("\\$"),
+            _ => text.push(c),
+        }
+    }
+    text + "\""
+}
+
+/// A value in one of our formats, as a part of a string.
+fn formatted(value: &Code, format: &str) -> Option<String> {
+    let read = Format::parse(format)?;
+    if read.fault().is_some() || !value.is_one_line() {
+        return None;
+    }
+    // A lone letter could be read as the name of a list.
+    let format = match format {
+        "" | "s" => return part(value),
+        "b" | "d" | "e" | "f" | "g" | "o" | "x" => &format!("-{format}"),
+        _ if read.width == 0 && format.starts_with(['_', ' ']) => &format!(">{format}"),
+        _ => format,
+    };
+    Some(format!("${{{}:{format}}}", value.at(OPEN + 1)))
 }
 
 /// A value as a part of a string. `None` if it does not fit on one line.
@@ -30,19 +68,54 @@ pub(super) fn spaced(values: &[Code]) -> Option<Code> {
     Some(Code::atom(format!("\"{}\"", parts?.join(" "))))
 }
 
-/// Fills `%d` and `%s`. The others round or pad, which interpolation does not.
-/// Python's `%d` also `truncates` a Float.
+/// C's `%-8.2f` as one of our formats, from the `flags` between its `%` and its `kind`.
+fn percent_as_format(flags: &str, kind: char) -> Option<String> {
+    let size = flags.trim_start_matches(['-', '+', ' ', '#', '0']);
+    let has = |flag: char| flags[..flags.len() - size.len()].contains(flag);
+    let align = match (has('-'), kind) {
+        (true, _) => "<",
+        (false, 's') => ">",
+        (false, _) => "",
+    };
+    let sign = ['+', ' '].into_iter().find(|sign| has(*sign));
+    let zero = if has('0') && align.is_empty() {
+        "0"
+    } else {
+        ""
+    };
+    let kind = if kind == 's' { None } else { Some(kind) };
+    if has('#') {
+        return None;
+    }
+    Some(format!(
+        "{align}{}{zero}{size}{}",
+        String::from_iter(sign),
+        String::from_iter(kind)
+    ))
+}
+
+/// Fills `%d`, `%s` and their kin. Python's `%d` also `truncates` a Float, and only its `%x` writes
+/// a negative number as ours does.
 fn with_percents(format: &str, values: &[Code], truncates: bool) -> Option<Code> {
     let (mut text, mut rest, mut values) = (String::new(), format, values.iter());
     while let Some((before, after)) = rest.split_once('%') {
-        let filled = match after.chars().next()? {
-            '%' => "%".to_owned(),
+        let (flags, after) = after.split_at(after.find(|c: char| c.is_alphabetic() || c == '%')?);
+        let kind = after.chars().next()?;
+        let fill = |value: &Code, kind: char| match (flags, kind) {
+            ("", 'd' | 's') => part(value),
+            _ => formatted(value, &percent_as_format(flags, kind)?),
+        };
+        let filled = match kind {
+            '%' if flags.is_empty() => "%".to_owned(),
             'd' | 'i' if truncates => match values.next()? {
-                whole if whole.as_int().is_some() => part(whole)?,
-                number => part(&Code::call("to_int", std::slice::from_ref(number)))?,
+                whole if whole.as_int().is_some() => fill(whole, 'd')?,
+                number => fill(&Code::call("to_int", std::slice::from_ref(number)), 'd')?,
             },
             'b' | 'c' if truncates => return None,
-            'd' | 'i' | 's' | 'b' | 'c' => part(values.next()?)?,
+            'd' | 'i' => fill(values.next()?, 'd')?,
+            's' | 'b' | 'c' => fill(values.next()?, 's')?,
+            'f' | 'e' | 'E' | 'g' | 'G' => fill(values.next()?, kind)?,
+            'x' | 'X' | 'o' if truncates => fill(values.next()?, kind)?,
             _ => return None,
         };
         text = text + before + &filled;
@@ -55,13 +128,52 @@ fn with_percents(format: &str, values: &[Code], truncates: bool) -> Option<Code>
 }
 
 impl Reader<'_> {
+    /// A string without interpolation.
+    pub(super) fn string(&mut self) -> Code {
+        let word = self.bump();
+        let text = word.text.replace("\r\n", "\n");
+        let raw = text
+            .strip_prefix(RAW_QUOTES)
+            .and_then(|rest| rest.strip_suffix(RAW_QUOTES));
+        match raw {
+            Some(inside) if self.dialect == Dialect::Python => {
+                if inside.contains(['\n', '\\']) {
+                    self.note(habit::TRIPLE_QUOTES, word);
+                }
+                Code::atom(with_escapes(inside))
+            }
+            _ => Code::atom(text),
+        }
+    }
+
+    /// What stands between `${` and `}`: the value, and its format with the `:`.
+    fn inserted(&mut self) -> Read<(Code, String)> {
+        // In `${n:x}`, the spaces around the `:` decide whether it can start a format.
+        let is_format = |colon: &usize| {
+            let [colon, name, end] = [0, 1, 2].map(|count| self.word_at(colon + count));
+            name.kind == Kind::Lower
+                && matches!(end.kind, Kind::StrMiddle | Kind::StrClose)
+                && !(colon.spaced && name.spaced)
+                && Format::parse(name.text).is_some()
+        };
+        if let Some(colon) = self.last_free_colon().filter(is_format) {
+            let value = self.until(colon, Self::expr)?;
+            self.at += 2;
+            return Ok((value, as_written(&self.words[colon..self.at])));
+        }
+        let value = self.expr()?;
+        let has_format = self.word().kind == Kind::Format;
+        let format = if has_format { self.bump().text } else { "" };
+        Ok((value, format.to_owned()))
+    }
+
     pub(super) fn interpolation(&mut self) -> Read<Code> {
         let mut text = self.bump().text.to_owned();
         loop {
-            let value = self.within(Place::at_margin(-1), Self::expr)?;
+            let (value, format) = self.within(Place::at_margin(-1), Self::inserted)?;
             let piece = self.bump();
             require(value.is_one_line() && matches!(piece.kind, Kind::StrMiddle | Kind::StrClose))?;
-            text = text + &value.enclosed() + piece.text;
+            text = text + &value.enclosed() + &format + piece.text;
             if piece.kind == Kind::StrClose {
                 return Ok(Code::atom(text));
             }
@@ -90,18 +202,22 @@ impl Reader<'_> {
     /// Python's `f"{x}"`.
     pub(super) fn format_string(&mut self) -> Read<Code> {
         let prefix = self.bump();
-        let string = Code::atom(self.bump().text);
+        let string = self.string();
         self.brace_format(prefix, &string, &[])
     }
 
     /// Fills `{}` from `values` in order, and turns `{x}` into `${x}`.
     pub(super) fn brace_format(&mut self, at: Word, format: &Code, values: &[Code]) -> Read<Code> {
         self.note(habit::FORMAT, at);
-        self.with_braces(format, values)
+        let is_macro = self
+            .words
+            .get(self.words.partition_point(|word| word.start < at.end))
+            .is_some_and(|next| next.text == "!");
+        self.with_braces(format, values, is_macro)
             .ok_or_else(|| refuse(habit::FORMAT, at))
     }
 
-    fn with_braces(&self, format: &Code, values: &[Code]) -> Option<Code> {
+    fn with_braces(&self, format: &Code, values: &[Code], is_rust: bool) -> Option<Code> {
         let (mut text, mut rest, mut values) = (String::new(), inside(format)?, values.iter());
         while let Some(at) = rest.find(['{', '}']) {
             text += &rest[..at].replace("\\$", "$").replace('$', "\\$");
@@ -111,9 +227,20 @@ impl Reader<'_> {
                 continue;
             }
             let (hole, after) = after.split_once('}').filter(|_| brace == "{")?;
-            text += &match hole {
-                "" | ":?" => part(values.next()?)?,
-                _ => part(&self.embedded(&hole.replace("\\\"", "\""))?)?,
+            let (code, format) = hole
+                .rsplit_once(':')
+                .filter(|(_, format)| Format::parse(format).is_some())
+                .unwrap_or((hole, ""));
+            let value = match code {
+                "" | ":?" => values.next()?.clone(),
+                _ => self.embedded(&code.replace("\\\"", "\""))?,
+            };
+            // Rust's precision counts decimals, and its kinds differ from Python's.
+            let read = Format::parse(format)?;
+            text += &match (is_rust, read.kind, read.precision) {
+                (true, Some(_), _) => return None,
+                (true, None, Some(_)) => formatted(&value, &format!("{format}f"))?,
+                _ => formatted(&value, format)?,
             };
             rest = after;
         }

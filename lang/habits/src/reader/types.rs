@@ -204,14 +204,7 @@ impl Reader<'_> {
         }
         let mut ty = match self.peek().kind {
             Kind::Lower | Kind::Upper => self.named_type()?,
-            Kind::OpenParen => {
-                let open = self.word();
-                let parts = self.bracketed(|reader| reader.separated(Self::ty))?;
-                if parts.len() > 2 {
-                    self.note(habit::LONG_TUPLE, open);
-                }
-                Code::tuple(parts)
-            }
+            Kind::OpenParen => Code::tuple(self.bracketed(|reader| reader.separated(Self::ty))?),
             Kind::OpenBracket => Code::atom(format!("[{}]", self.bracketed(Self::ty)?.text)),
             Kind::OpenBrace => self.bracketed(Self::record_type)?.0,
             _ => return Err(Stuck(None)),

@@ -71,11 +71,28 @@ fn is_converted_already(function: &str, types: Types) -> bool {
     expected != found && expected.replacing(&from, &to) == found.replacing(&from, &to)
 }
 
-/// Whether some pair's second part is a pair, as an earlier fix writes a triple.
-fn nests_pairs(tree: &Tree) -> bool {
-    tree.nodes.iter().any(|node| {
-        matches!(&node.expr.kind, ExprKind::Tuple(parts) if matches!(parts[1].kind, ExprKind::Tuple(..)))
-    })
+/// `index n t` as the pattern that reads a long tuple, for each size that the program writes.
+fn tuple_parts(tree: &Tree, call: &Call) -> Vec<(Fix, &'static str)> {
+    let ("index", [position, _]) = (call.name, &call.args[..]) else {
+        return Vec::new();
+    };
+    let ExprKind::Literal(Literal::Int(position)) = position.kind else {
+        return Vec::new();
+    };
+    let is_written = |size: &i64| {
+        let mut kinds = tree.nodes.iter().map(|node| &node.expr.kind);
+        kinds.any(|kind| matches!(kind, ExprKind::Tuple(parts) if parts.len() as i64 == *size))
+    };
+    let sizes = (3..=sno_syntax::MAX_TUPLE as i64).filter(|size| (0..*size).contains(&position));
+    let reading = |size: i64| {
+        let parts = (0..size).map(|place| if place == position { "part" } else { "_" });
+        let template = format!("(\\({}) -> part) $2", parts.collect::<Vec<_>>().join(", "));
+        Some((
+            rewritten(tree, call, &template)?,
+            "A tuple is read with a pattern.",
+        ))
+    };
+    sizes.filter(is_written).filter_map(reading).collect()
 }
 
 /// What `call` may have been meant as, with the reason for each.
@@ -96,7 +113,7 @@ fn other_types(tree: &Tree, call: &Call, types: Types) -> Vec<(Fix, &'static str
                 },
                 _,
             ],
-        ) if *part == 0 || !nests_pairs(tree) => rows.insert(
+        ) => rows.insert(
             0,
             (
                 ["fst $2", "snd $2"][*part as usize],
@@ -127,6 +144,7 @@ fn other_types(tree: &Tree, call: &Call, types: Types) -> Vec<(Fix, &'static str
     }
     rows.into_iter()
         .filter_map(|(template, reason)| Some((rewritten(tree, call, template)?, reason)))
+        .chain(tuple_parts(tree, call))
         .collect()
 }
 

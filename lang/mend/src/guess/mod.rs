@@ -143,6 +143,13 @@ pub(super) fn far_from(tree: &Tree, types: Types, span: Span) -> Guesses {
     };
 
     let mut guesses = Vec::new();
+    if types.hold(&Shape::Char) && types.hold(&Shape::String) {
+        guesses.extend(
+            values::compared_chars(tree)
+                .into_iter()
+                .map(|guess| vec![guess]),
+        );
+    }
     for (position, owner) in tree.owners(blamed).iter().enumerate() {
         let nodes: Vec<usize> = (0..tree.nodes.len())
             .filter(|&node| tree.nodes[node].owner == *owner && tree.is_small(node))

@@ -1,5 +1,7 @@
 //! Values and operators that other languages would have converted, or would have accepted.
 
+use std::collections::BTreeMap;
+
 use sno_habits::{Code, Dialect, fill};
 use sno_syntax::Fix;
 use sno_syntax::ast::{Arm, BinaryOp, Expr, ExprKind, Literal, PatternKind};
@@ -8,6 +10,7 @@ use super::{Guess, Guesses, Proof, Types};
 use crate::tree::Tree;
 use sno_types::Shape;
 
+const QUOTES: &str = "Single quotes make a Char, and double quotes a String.";
 const NOT_A_TEST: &str = "Only a Bool is true or false.";
 
 pub(super) fn guesses(tree: &Tree, blamed: usize, types: Types) -> Guesses {
@@ -50,13 +53,7 @@ pub(super) fn guesses(tree: &Tree, blamed: usize, types: Types) -> Guesses {
         ),
         _ => {}
     }
-    guesses.extend(other_quotes(tree, blamed).map(|fix| {
-        Guess::writing(
-            tree,
-            vec![fix],
-            "Single quotes make a Char, and double quotes a String.",
-        )
-    }));
+    guesses.extend(other_quotes(tree, blamed).map(|fix| Guess::writing(tree, vec![fix], QUOTES)));
     for node in tree.around(blamed).take(3) {
         guesses.extend(other_operator(tree, node));
         match &tree.nodes[node].expr.kind {
@@ -175,19 +172,20 @@ fn tests(tree: &Tree, node: usize) -> Vec<Fix> {
 
 fn other_quotes(tree: &Tree, node: usize) -> Option<Fix> {
     let expr = tree.nodes[node].expr;
-    let (is_plain, from, to) = match &expr.kind {
-        ExprKind::Literal(Literal::Char(only)) => (!"\"'$".contains(*only), '\'', "\""),
-        ExprKind::Literal(Literal::String(text)) => (
-            text.chars().count() == 1 && !"\"'".contains(text.as_str()),
-            '"',
-            "'",
-        ),
+    let written = tree.slice(expr.span);
+    let other = match &expr.kind {
+        ExprKind::Literal(Literal::Char(only)) if !"\"'$".contains(*only) => {
+            written.replace('\'', "\"")
+        }
+        ExprKind::Literal(Literal::String(text)) => match text.as_str() {
+            "\"" => r#"'"'"#.to_owned(),
+            "'" => r"'\''".to_owned(),
+            _ if text.chars().count() == 1 => written.replace('"', "'"),
+            _ => return None,
+        },
         _ => return None,
     };
-    if !is_plain {
-        return None;
-    }
-    Some(Fix::new(expr.span, tree.slice(expr.span).replace(from, to)))
+    Some(Fix::new(expr.span, other))
 }
 
 fn other_operator(tree: &Tree, node: usize) -> Vec<Guess> {
@@ -248,6 +246,35 @@ fn result_arms(arms: &[Arm]) -> Vec<Fix> {
     arms.iter().filter_map(fix).collect()
 }
 
+/// For each name that several definitions compare with a String of one character, the guess that
+/// all of those are Chars. Mending one definition would only move the error to the next.
+pub(super) fn compared_chars(tree: &Tree) -> Vec<Guess> {
+    let mut by_name: BTreeMap<&str, Vec<(&str, Fix)>> = BTreeMap::new();
+    for (node, literal) in tree.nodes.iter().enumerate() {
+        let Some((_, parent)) = tree.parent(node) else {
+            continue;
+        };
+        if let ExprKind::Binary {
+            op: BinaryOp::Eq | BinaryOp::NotEq,
+            left,
+            ..
+        } = &parent.kind
+            && let ExprKind::Var(name) = &left.kind
+            && let Some(fix) = other_quotes(tree, node)
+            && fix.replacement.starts_with('\'')
+        {
+            let fixes = by_name.entry(name.name.as_str()).or_default();
+            fixes.push((literal.owner, fix));
+        }
+    }
+    by_name
+        .into_values()
+        .filter(|fixes| fixes.iter().any(|(owner, _)| *owner != fixes[0].0))
+        .map(|fixes| fixes.into_iter().map(|(_, fix)| fix).collect())
+        .map(|fixes| Guess::writing(tree, fixes, QUOTES))
+        .collect()
+}
+
 /// Guesses that change a whole definition. `is_called` says that the error is in one of its callers.
 pub(super) fn in_definition(
     tree: &Tree,
@@ -272,11 +299,7 @@ pub(super) fn in_definition(
             .iter()
             .filter_map(|&node| other_quotes(tree, node))
             .filter(|fix| !fix.replacement.starts_with(quote));
-        guesses.push(Guess::writing(
-            tree,
-            fixes.collect(),
-            "Single quotes make a Char, and double quotes a String.",
-        ));
+        guesses.push(Guess::writing(tree, fixes.collect(), QUOTES));
     }
     let sums = nodes
         .iter()

@@ -325,8 +325,9 @@ impl Parser<'_> {
                 parser.layout = layout;
                 arms.push(parser.recovering_arm(layout, column));
                 let next = parser.token();
-                let is_arm = parser.at_arm()
-                    || indented && next.kind.starts_atom() && !parser.at_definition();
+                let starts_pattern = next.kind.starts_atom() || parser.at_sign();
+                let is_arm =
+                    parser.at_arm() || indented && starts_pattern && !parser.at_definition();
                 let is_stray = next.starts_line
                     && next.col < column
                     && parser.at_arm()
@@ -397,14 +398,17 @@ impl Parser<'_> {
         Ok(Some(test))
     }
 
-    /// Whether the line from the next token on has the form `pattern -> ...` or `pattern when ...`.
+    /// Whether the line from the next token on has the form `pattern -> ...`, perhaps with a guard.
     pub(super) fn at_arm(&self) -> bool {
-        let mut index = self.at;
+        let (mut index, mut in_guard) = (self.at, false);
         loop {
             let token = self.tokens[index];
             match token.kind {
+                Kind::End => return false,
                 _ if token.starts_line && index > self.at => return false,
-                Kind::Arrow | Kind::When => return index > self.at,
+                Kind::Arrow => return index > self.at,
+                Kind::When if index > self.at => in_guard = true,
+                _ if in_guard && !token.ends_enclosure() => {}
                 Kind::COLON | Kind::Bar if index > self.at => {}
                 kind if kind.starts_atom() || kind == Kind::MINUS => {}
                 _ => return false,

@@ -203,6 +203,10 @@ impl<'a> Checker<'a> {
             Clash::Differ { expected: a, found: b } => match [a, b].into_iter().find(|ty| self.is_rigid(*ty)) {
                 Some(variable) => Some(self.too_general(variable)),
                 None if wanted.text == given.text => Some("These are two types with one name. Remove the program's own, or restate it exactly.".to_owned()),
+                None if matches!([expected, found].map(|ty| self.node(ty)), [Node::Record(..), Node::Record(..)]) => {
+                    let [a, b] = self.describe([a, b]);
+                    Some(format!("Inside it, {b} stands where {a} is needed."))
+                }
                 None => self.advice(&written, expected, found, why),
             },
         };

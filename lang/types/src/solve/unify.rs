@@ -76,12 +76,14 @@ impl Checker<'_> {
             these.iter().copied().filter(is_lacking).collect()
         };
         let (missing, extra) = (beyond(&wanted, &given), beyond(&given, &wanted));
+        // Two rests that errors have left unknown need not be the same fields.
+        let share_rest = wanted_rest == given_rest && given_rest != Some(TypeId::UNKNOWN);
         for (fields, rest, is_missing) in
             [(&missing, given_rest, true), (&extra, wanted_rest, false)]
         {
             let can_grow = |rest| self.is_open(rest) || rest == TypeId::UNKNOWN;
             if let Some(&(label, _)) = fields.first()
-                && (!rest.is_some_and(can_grow) || wanted_rest == given_rest)
+                && (!rest.is_some_and(can_grow) || share_rest)
             {
                 let is_long_tuple = |fields: &&Vec<(Label, TypeId)>| {
                     fields.iter().any(|(label, _)| label.is_place())
