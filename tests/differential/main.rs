@@ -2,8 +2,8 @@
 //!
 //! `SEEDS=FROM..TO` chooses other seeds. tests/README.md has the command for a long run.
 
-mod arrays;
 mod arms;
+mod arrays;
 mod chains;
 mod control;
 mod generator;

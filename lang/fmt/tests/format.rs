@@ -39,7 +39,7 @@ fn spacing() {
 #[test]
 fn arms_annotations_and_tuples() {
     check(
-        "f t=case ( t:(Int,Int,Int) ) of\n    (1|-2,_,n)|(n,_,_)   when n>0->_",
+        "f t=case ( t :(Int,Int,Int) ) of\n    (1|-2,_,n)|(n,_,_)   when n>0->_",
         "f t = case (t : (Int, Int, Int)) of\n  (1 | -2, _, n) | (n, _, _) when n > 0 -> _\n",
     );
 }

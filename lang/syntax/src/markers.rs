@@ -37,11 +37,15 @@ pub struct Marker<'a> {
 
 /// The markers of a text, in order.
 pub fn read(text: &str) -> impl Iterator<Item = Marker<'_>> {
-    let mut end = 0;
+    let (mut end, mut in_string) = (0, false);
     let lines = text.split_inclusive('\n').take(MARKED_LINES);
     lines.filter_map(move |line| {
         end += line.len();
         let line = line.trim_start();
+        if in_string || !line.starts_with(['-', '/']) {
+            in_string ^= line.matches(crate::RAW_QUOTES).count() % 2 == 1;
+            return None;
+        }
         let marker = line
             .strip_prefix("--@")
             .or(line.strip_prefix("//@"))?

@@ -107,7 +107,7 @@ impl<'p> Printer<'p> {
     /// A type for a message.
     pub fn describe(&mut self, ty: TypeId) -> String {
         match self.program.graph.node(ty) {
-            Node::Variable(open) if !open.parts.is_empty() => "a tuple or a Pair".to_owned(),
+            Node::Variable(open) if !open.parts.is_empty() => "a tuple of two or a Pair".to_owned(),
             _ => {
                 self.write(ty, Place::Alone);
                 std::mem::take(&mut self.text)

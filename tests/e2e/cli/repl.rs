@@ -47,6 +47,7 @@ fn the_type_of_an_expression_is_as_general_as_a_definitions() {
 
 #[test]
 fn an_input_may_take_several_lines() {
+    assert_last_line("t = \"\"\"\na\n\n:b\n\"\"\"\nlength t", "5 : Int");
     assert_last_line("area w =\n  h = 2\n  w * h\n\narea 4", "8 : Int");
     assert_last_line("area w =\n  w * 2\narea 4", "8 : Int");
     assert_last_line("f : Int -> Int\nf 0 = 1\nf n = n\nf 0 + f 5", "6 : Int");

@@ -78,6 +78,9 @@ impl Reader<'_> {
             self.place
         };
         self.within(place, |reader| {
+            if place.in_pattern {
+                return reader.nested_alternatives();
+            }
             reader.bare_lambda().unwrap_or_else(|| reader.expr())
         })
     }

@@ -54,8 +54,9 @@ fn may_start_arms(tokens: &[Token], of: usize) -> bool {
         .iter()
         .skip(of + 2)
         .take_while(|token| !token.starts_line);
-    let is_arrow = |token: &Token| matches!(token.kind, Kind::Arrow | Kind::Foreign);
-    deeper || next.kind == Kind::OpenBrace || line.take(LONGEST_PATTERN).any(is_arrow)
+    let ends_pattern =
+        |token: &Token| matches!(token.kind, Kind::Arrow | Kind::When | Kind::Foreign);
+    deeper || next.kind == Kind::OpenBrace || line.take(LONGEST_PATTERN).any(ends_pattern)
 }
 
 fn close(tokens: &mut [Token], open: &mut Vec<usize>, closer: usize) {
