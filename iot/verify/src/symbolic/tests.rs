@@ -31,13 +31,17 @@ mix Blue n = n
 mix Green _ = 4
 first_two (a:b:_) = a - b
 first_two [a] = a
+graded found n = case (found, n) of
+  (Mid m | High m 0, 1 | 2) | (Low, m) when m / n > 1 -> m
+  (High _ m, _) when m > n -> 7
+  (Mid _ | High _ _, m) -> m + 1
 limit = 3 * 3
 twice f n = f (f n)
 word n = ? n > 2 -> \"many\" : ? n == 1 -> \"one\" : \"none\"
 ";
 
 /// `I` stands for an Int and `B` for a Bool.
-const INTS: [&str; 41] = [
+const INTS: [&str; 43] = [
     "I + I",
     "I - I",
     "I * I",
@@ -63,6 +67,8 @@ const INTS: [&str; 41] = [
     "head (filter even [I I])",
     "weight (level I)",
     "tenth I",
+    "graded (level I) I",
+    "cmp (I, B, 1) (x, B, I)",
     "cmp (I, B) (I, B)",
     "(? B -> (\\n -> n + x) : max y) I",
     "mix (colour I) I",

@@ -128,7 +128,7 @@ pub(super) const EXAMPLES: &[(Code, Example)] = &[
         check(
             "greet : String -> String\ngreet name = \"Hello, \" ++ _",
             "greet : String -> String\ngreet name = \"Hello, \" ++ name",
-            &["String", "name"],
+            &["`name`"],
         ),
     ),
     (
