@@ -105,3 +105,27 @@ answer line =
 "#;
     agree(driver, (0..1500).map(case));
 }
+
+#[test]
+fn bytes_are_text_only_if_they_are_valid() {
+    let mut random = Random(12);
+    let strays = [
+        0x80, 0x9F, 0xA0, 0xBF, 0xC0, 0xC1, 0xC2, 0xDF, 0xE0, 0xED, 0xEF, 0xF0, 0xF4, 0xF5, 0xFF,
+    ];
+    let case = |_| {
+        let alphabet = random.pick(&["aaaé", "a\u{80}\u{7ff}", "aé語😀\u{800}\u{d7ff}\u{10ffff}"]);
+        let mut bytes = random.text(alphabet, 30).into_bytes();
+        for _ in 0..random.below(3).min(bytes.len()) {
+            let offset = random.below(bytes.len());
+            bytes[offset] = random.pick(&strays);
+        }
+        let expected = match std::str::from_utf8(&bytes) {
+            Ok(text) => format!("Ok {}", text.chars().count()),
+            Err(error) => format!("Err invalid UTF-8 at byte {}", error.valid_up_to()),
+        };
+        let hex: Vec<String> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        (hex.concat(), expected)
+    };
+    let driver = "answer line = show (map_ok str_len (and_then from_utf8 (from_hex line)))";
+    agree(driver, (0..20_000).map(case));
+}

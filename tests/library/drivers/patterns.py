@@ -129,7 +129,24 @@ def classes(rng: random.Random) -> Iterator[Case]:
 
 
 def words(rng: random.Random) -> Iterator[Case]:
-    pieces = ["a", "longer", "sixteen_letters!", "é", "世", "\0", " ", " ", "\t", "\n", "\r\n", "\u00a0", "\u3000"]
+    pieces = [
+        "a",
+        "longer",
+        "sixteen_letters!",
+        "é",
+        "世",
+        "\0",
+        " ",
+        " ",
+        "\t",
+        "\n",
+        "\r\n",
+        "\u00a0",
+        "\u3000",
+        "°",
+        "“",
+        "ễ",
+    ]
     text = "".join(rng.choices(pieces, k=rng.randint(0, 20)))
     yield "words", [text], f"{listed(text.split())} {listed(text.splitlines())} {hexed(text[::-1])}"
 
