@@ -27,11 +27,12 @@ const QUICK_REFERENCE_TOKENS: usize = 1500;
 /// The suites that depend on where text stands, so on how a file was saved.
 const POSITIONAL_SUITES: [&str; 3] = ["text", "layout", "errors"];
 /// The WASI module differs from the engines' in its host calls, its errors and its tail calls.
-const WASI_SUITES: [&str; 6] = [
+const WASI_SUITES: [&str; 7] = [
     "catching",
     "contracts",
     "dropped",
     "examples",
+    "regex",
     "streams",
     "tasks",
 ];
