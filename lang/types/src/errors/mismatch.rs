@@ -32,8 +32,12 @@ impl<'a> Checker<'a> {
         }
         self.settle_wholes_in(&[expected, found]);
         let mut error = self.clash_error(clash, written.span, expected, found, why);
-        let habit = self.habit(written, expected, found, why);
-        match habit.or_else(|| self.int_beside_big(written, expected, found, why)) {
+        let big = self.int_beside_big(written, expected, found, why);
+        // The left operand is to change, and the type of the result with it.
+        if big.as_ref().is_some_and(|(_, fix)| fix.span != written.span) {
+            self.last_mismatch = Some(written.span);
+        }
+        match big.or_else(|| self.habit(written, expected, found, why)) {
             Some((hint, fix)) => error = Diagnostic { hint, ..error }.with_fixes([fix]),
             None => self.last_mismatch = Some(written.span),
         }
