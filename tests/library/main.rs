@@ -2,6 +2,7 @@
 //!
 //! A driver in `drivers/` answers one line for each line of its input.
 
+mod big_ints;
 mod chance;
 mod containers;
 mod everyday;
@@ -13,6 +14,7 @@ mod maths;
 mod memory;
 mod patterns;
 mod random;
+mod repr;
 mod strings;
 mod whole_programs;
 

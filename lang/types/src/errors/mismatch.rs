@@ -34,7 +34,10 @@ impl<'a> Checker<'a> {
         let mut error = self.clash_error(clash, written.span, expected, found, why);
         let big = self.int_beside_big(written, expected, found, why);
         // The left operand is to change, and the type of the result with it.
-        if big.as_ref().is_some_and(|(_, fix)| fix.span != written.span) {
+        if big
+            .as_ref()
+            .is_some_and(|(_, fix)| fix.span != written.span)
+        {
             self.last_mismatch = Some(written.span);
         }
         match big.or_else(|| self.habit(written, expected, found, why)) {
