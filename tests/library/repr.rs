@@ -6,7 +6,7 @@ use crate::run;
 const TYPES: &str = "Tree a = Leaf | Node (Tree a) a\nTagged a = Tagged a\n";
 const CHARACTERS: &str = "a ${}\"'\\\n\r\t\0\u{1b}\u{7f}\u{85}\u{a0}é“\u{2028}\u{feff}😀";
 const LEAVES: usize = 8;
-const CONTAINERS: usize = 11;
+const CONTAINERS: usize = 14;
 
 /// An expression that is one word. `kinds` gives its type: containers, and then a leaf.
 fn value(random: &mut Random, kinds: &[usize]) -> String {
@@ -26,6 +26,9 @@ fn value(random: &mut Random, kinds: &[usize]) -> String {
         7 => format!("[(Ok {a}) (Err {b})]"),
         8 => format!("(map_singleton {a} {b})"),
         9 => format!("(set_from_list [{a} {b}])"),
+        10 => format!("(array_from_list [{a} {b}])"),
+        11 => format!("(heap_from_list [{a} {b}])"),
+        12 => format!("(dict_singleton {a} {b})"),
         _ => format!("(MkPair {a} {b})"),
     }
 }

@@ -27,7 +27,7 @@ pub const SOURCES: &[LibraryFile] = sources!(
     // What the compiler's own output needs
     "intrinsics" "host" "memory" "blocks" "basics" "overflow"
     // Numbers
-    "numbers" "exponentials" "trigonometry" "parse_number" "show_number" "float_bits" "big" "wide"
+    "numbers" "exponentials" "trigonometry" "parse_number" "show_number" "float_bits" "scratch_numbers" "wide"
     "divisors" "logarithms" "angles"
     // Formats
     "formats" "decimals" "big_formats"
