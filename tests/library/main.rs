@@ -12,6 +12,7 @@ mod json;
 mod maps;
 mod maths;
 mod memory;
+mod parallel;
 mod patterns;
 mod random;
 mod repr;

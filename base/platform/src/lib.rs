@@ -4,6 +4,7 @@
 //! everywhere, such as locking a file, is not wrapped. This crate knows nothing of the product: no
 //! settings, no paths of its own and no messages for users.
 
+pub mod diversion;
 pub mod fs;
 pub mod gpio;
 pub mod memory;

@@ -15,6 +15,8 @@ pub struct Job {
     pub limits: Limits,
     pub access: Access,
     pub draws: Draws,
+    /// How many cores `pmap` keeps busy. By default, all that the process may use.
+    pub cores: Option<usize>,
 }
 
 /// Where `readline` reads from.

@@ -13,6 +13,7 @@ mod interpreter;
 mod job;
 mod machine;
 mod outcome;
+mod parallel;
 mod scalar;
 
 pub use console::{Console, Note, Transcript};

@@ -7,17 +7,17 @@ use std::sync::{Mutex, PoisonError};
 use sno_platform::memory::huge_pages;
 use sno_std::host::{HostCall, LEAKED_BYTES_EXPORT, MAIN_EXPORT, MEMORY_EXPORT};
 use wasmtime::{
-    Caller, Config, Engine, Error, Extern, Func, Instance, Memory, Module, OptLevel, Store,
-    StoreLimits, StoreLimitsBuilder, Trap,
+    Caller, Config, Engine, Error, Extern, Func, Instance, Memory, Module, OptLevel, Store, Trap,
 };
 
 use crate::host::{Host, Returned, with_signature};
+use crate::parallel::Helpers;
 use crate::{Console, Ending, Imports, Job, Limits, Stop};
 
 /// The stack that host calls may use below the program's deepest frame.
-const HOST_STACK_BYTES: usize = 2 << 20;
+pub(crate) const HOST_STACK_BYTES: usize = 2 << 20;
 /// All that a 32-bit address reaches is reserved, so no access needs a bounds check.
-const ADDRESS_SPACE_BYTES: usize = 4 << 30;
+pub(crate) const ADDRESS_SPACE_BYTES: usize = 4 << 30;
 const WASM_PAGE_BYTES: u64 = 1 << 16;
 
 /// A module compiled for this machine.
@@ -30,7 +30,7 @@ pub struct MachineCode {
 struct State<C> {
     host: Host<C>,
     memory: Option<Memory>,
-    limits: StoreLimits,
+    helpers: Helpers,
     /// Set by the host call that ends the run.
     stop: Option<Stop>,
 }
@@ -82,22 +82,25 @@ impl MachineCode {
     }
 
     fn run_on_this_thread<C: Console + Send + 'static>(&self, job: &Job, console: C) -> Ending {
-        let limits = StoreLimitsBuilder::new().memory_size(job.limits.memory_bytes);
         let state = State {
             host: Host::new(job, console),
             memory: None,
-            limits: limits.build(),
+            helpers: Helpers::new(job),
             stop: None,
         };
         let mut store = Store::new(self.module.engine(), state);
-        store.limiter(|state| &mut state.limits);
+        store.limiter(|state| &mut state.helpers);
         let outcome = if self.initial_memory_bytes() > job.limits.memory_bytes as u64 {
             Err(Stop::MemoryLimit)
         } else {
-            let outcome = self.execute(&mut store);
+            let outcome = self.execute(&mut store, job);
             outcome.map_err(|error| store.data_mut().stop.take().unwrap_or_else(|| stop(error)))
         };
-        store.into_data().host.end(outcome).0
+        let State { host, helpers, .. } = store.into_data();
+        Ending {
+            helped_elements: helpers.end(),
+            ..host.end(outcome).0
+        }
     }
 
     fn initial_memory_bytes(&self) -> u64 {
@@ -109,6 +112,7 @@ impl MachineCode {
     fn execute<C: Console + Send + 'static>(
         &self,
         store: &mut Store<State<C>>,
+        job: &Job,
     ) -> Result<Option<u64>, Error> {
         let mut imports = Vec::new();
         for import in self.module.imports() {
@@ -122,6 +126,7 @@ impl MachineCode {
             huge_pages::for_memory(memory.data_ptr(&*store), ADDRESS_SPACE_BYTES);
         }
         huge_pages::for_stack(self.stack_bytes);
+        Helpers::attach(store, |state| &mut state.helpers, &instance, job);
         let main = instance.get_typed_func::<(), ()>(&mut *store, MAIN_EXPORT)?;
         main.call(&mut *store, ())?;
         let Some(leaked_bytes) = instance.get_func(&mut *store, LEAKED_BYTES_EXPORT) else {
@@ -139,6 +144,12 @@ fn engine(stack_bytes: usize) -> Result<Engine, Stop> {
     if let Some((_, engine)) = last.as_ref().filter(|(bytes, _)| *bytes == stack_bytes) {
         return Ok(engine.clone());
     }
+    let engine = Engine::new(&config(stack_bytes)).map_err(internal)?;
+    *last = Some((stack_bytes, engine.clone()));
+    Ok(engine)
+}
+
+pub(crate) fn config(stack_bytes: usize) -> Config {
     let mut config = Config::new();
     config
         .cranelift_opt_level(OptLevel::Speed)
@@ -153,9 +164,7 @@ fn engine(stack_bytes: usize) -> Result<Engine, Stop> {
         .generate_address_map(false)
         .native_unwind_info(false)
         .table_lazy_init(false);
-    let engine = Engine::new(&config).map_err(internal)?;
-    *last = Some((stack_bytes, engine.clone()));
-    Ok(engine)
+    config
 }
 
 fn bind<C: Console + Send + 'static>(store: &mut Store<State<C>>, call: HostCall) -> Func {
@@ -174,6 +183,9 @@ fn call_host<C: Console + 'static>(
     call: HostCall,
     args: &[i64],
 ) -> Result<i64, Error> {
+    if let HostCall::PmapBegin | HostCall::PmapNext | HostCall::PmapEnd = call {
+        return Helpers::call(caller, |state| &mut state.helpers, call, args);
+    }
     let (memory, state) = match caller.data().memory {
         Some(memory) => memory.data_and_store_mut(&mut caller),
         None => (&mut [][..], caller.data_mut()),

@@ -14,6 +14,8 @@ pub struct Ending {
     pub leaked_bytes: Option<u64>,
     /// The choices that a property test drew.
     pub choices: Vec<u64>,
+    /// The elements of a `pmap` that were mapped on another core.
+    pub helped_elements: u64,
     /// Whether processes that the program started, or threads that waited for it, may still be running.
     pub left_work_running: bool,
     /// Whether its pins were simulated for want of a chip, and nobody has been told.
@@ -27,6 +29,7 @@ impl From<Stop> for Ending {
             gave_err: false,
             leaked_bytes: None,
             choices: Vec::new(),
+            helped_elements: 0,
             left_work_running: false,
             lacked_pins: false,
         }

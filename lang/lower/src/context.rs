@@ -36,6 +36,9 @@ pub enum Key {
     },
     /// Calls any closure of a type with so many arguments. Its body needs the whole program.
     Apply(Ty, u32),
+    /// What `pmap` asks about closures of a type. These too need the whole program.
+    HasEffects(Ty),
+    ValuesUsed(Ty),
     /// What `Apply` does for closures of one shape.
     ApplyShape(ShapeId, u32),
     /// A function whose parameters at these positions are cells of known shapes, passed as their fields.
@@ -117,6 +120,8 @@ pub struct Context<'a> {
     pub has_tasks: bool,
     /// Whether the program is lowered so that its failures can be caught.
     pub has_try: bool,
+    /// Whether `pmap` may hand work to further instances of the module.
+    pub has_helpers: bool,
     /// Whether the code is for a solver, and so leaves out the detours that only suit a machine.
     pub is_for_proof: bool,
     /// Whether `main` starts with safe pins, which a failure must restore.
@@ -161,6 +166,7 @@ impl<'a> Context<'a> {
             first_uses: FxHashMap::default(),
             has_tasks: false,
             has_try: false,
+            has_helpers: false,
             is_for_proof: false,
             guards_pins: false,
             arrays: Arrays::default(),

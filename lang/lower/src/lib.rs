@@ -23,6 +23,7 @@ pub mod mir;
 mod mono;
 mod optimise;
 mod overflow;
+mod parallel;
 mod pipeline;
 mod reach;
 mod tail;

@@ -7,13 +7,12 @@ use crate::layout::{RUN_LISTS_BYTES, STATICS_ADDRESS, Static};
 use crate::mir::{Atom, FuncId, StaticId};
 use rustc_hash::FxHashMap;
 use sno_ir::{Export, Function, Instr, Memory, Module, PAGE_BYTES, Segment};
-use sno_std::host::STRING_TEXT_OFFSET;
+use sno_std::host::{SLOT_BYTES, STRING_TEXT_OFFSET};
 use std::borrow::Cow;
 use std::sync::Arc;
 
 /// Far from zero in both directions, since not every reference to a singleton is counted.
 const SINGLETON_COUNT: u32 = 1 << 30;
-const SLOT_BYTES: u32 = 12;
 
 /// `code` is asked once for each function that is needed.
 pub fn module<'a>(
@@ -117,7 +116,7 @@ impl Linker {
             let bytes = match cx.statics.get(id) {
                 Static::Text(text) => STRING_TEXT_OFFSET + text.len() as u32,
                 Static::Cell(shape, _) => cx.shapes.get(*shape).bytes(),
-                Static::Slot(..) => SLOT_BYTES,
+                Static::Slot(..) => SLOT_BYTES as u32,
             };
             let start = self.data.len();
             self.data

@@ -6,12 +6,16 @@ use crate::emit::{self, Code, Runtime};
 use crate::mir::{self, Func, FuncId, Functions, Ty, check};
 use crate::mono::Type;
 use crate::optimise::Optimiser;
+use crate::parallel::{self, Effects};
 use crate::reach::{self, Reach};
 use crate::target::{Exports, Goal, Platform, Target};
 use crate::{Result, build, cycles, link, overflow, tail, tasks, unwind};
 use rustc_hash::FxHashMap;
 use sno_ir::Module;
-use sno_std::host::{FAULT_EXPORT, LEAKED_BYTES_EXPORT, MAIN_EXPORT, PREPARE_EXPORT};
+use sno_std::host::{
+    CELL_BYTES_EXPORT, FAULT_EXPORT, HELP_EXPORT, LEAKED_BYTES_EXPORT, MAIN_EXPORT,
+    NEW_CELL_EXPORT, PREPARE_EXPORT,
+};
 use sno_std::table::LibraryFn;
 use sno_syntax::Span;
 use sno_types::Program;
@@ -110,6 +114,9 @@ fn whole_program_passes(
     } else {
         Pass::Build
     };
+    if cx.has_helpers {
+        parallel::mark_mutable_cells(cx, &mut unit.functions);
+    }
     check::after_pass(cx, first, &unit.functions);
 
     if goal == Goal::Fast && last >= Pass::Overflow {
@@ -152,8 +159,16 @@ fn reachable(
 ) -> Result<Option<Unit>> {
     let runtime = Runtime::new(cx);
     let mut reach = Reach::new(optimiser);
+    let is_machine_code = cx.target.is_engine() && cx.target.goal == Goal::Fast;
+    cx.has_helpers = is_machine_code && matches!(exports, Exports::Main(_));
     let mut exported = build_exports(cx, exports);
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
+    cx.has_helpers &= !reach.questions.is_empty();
+    if cx.has_helpers {
+        exported.extend(helper_exports(cx));
+        reach.add(cx, exported.iter().map(|(_, id)| *id))?;
+    }
+    reach.uses_tasks |= Effects::of(cx, &reach).need_scheduler(cx);
     // A solver stops at a `try`, so its code need not be able to unwind.
     let uses_try = reach.uses_try && !cx.is_for_proof;
     if reach.uses_tasks && !cx.has_tasks || uses_try && !cx.has_try {
@@ -219,6 +234,19 @@ fn build_exports(cx: &mut Context<'_>, exports: Exports<'_>) -> Vec<(Arc<str>, F
             parts.map(export).collect()
         }
     }
+}
+
+fn helper_exports(cx: &mut Context<'_>) -> Vec<(Arc<str>, FuncId)> {
+    let mut exported = vec![(HELP_EXPORT.into(), build::helper_entry(cx))];
+    for (name, function) in [
+        (CELL_BYTES_EXPORT, LibraryFn::PmapCellBytes),
+        (NEW_CELL_EXPORT, LibraryFn::PmapNewCell),
+    ] {
+        let def = cx.library_def(function);
+        let ty = cx.default_type(def);
+        exported.push((name.into(), cx.function(Key::Instance(def, ty))));
+    }
+    exported
 }
 
 /// Expands the checks of arithmetic, knowing what each function is called with.

@@ -11,6 +11,7 @@ use crate::mir::{
     StaticId, Ty,
 };
 use crate::optimise::Optimiser;
+use crate::parallel::Effects;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -29,6 +30,8 @@ pub struct Reach {
     pub slots: Vec<(StaticId, Repr)>,
     pub uses_tasks: bool,
     pub uses_try: bool,
+    /// What `pmap` asks about the closures of each type.
+    pub questions: Vec<(FuncId, Ty)>,
     families: FxHashMap<Ty, Family>,
     seen_functions: FxHashSet<FuncId>,
     seen_statics: FxHashSet<StaticId>,
@@ -60,6 +63,10 @@ impl Reach {
                 for shape in family.shapes.clone() {
                     self.call(cx.function(Key::ApplyShape(shape, count)));
                 }
+                continue;
+            }
+            if let Key::HasEffects(ty) | Key::ValuesUsed(ty) = *cx.keys.get(id) {
+                self.questions.push((id, ty));
                 continue;
             }
             let body = match &mut self.optimiser {
@@ -122,6 +129,11 @@ impl Reach {
         self.functions
             .values()
             .any(|func| func.body.any(changes_memory))
+    }
+
+    /// The closures of a type that the code found so far makes.
+    pub fn closures(&self, ty: Ty) -> &[ShapeId] {
+        self.families.get(&ty).map_or(&[], |family| &family.shapes)
     }
 
     pub fn has_cells(&self) -> bool {
@@ -194,8 +206,10 @@ impl Reach {
         }
     }
 
-    /// All the functions, now with a body for each `Apply`.
+    /// All the functions, now with a body for each `Apply` and each question.
     pub fn finish(mut self, cx: &mut Context<'_>) -> Functions {
+        let answers = Effects::of(cx, &self).answers(cx);
+        self.functions.extend(answers);
         for (ty, family) in &self.families {
             for (id, count) in &family.applies {
                 let (args, result) = cx.split_function(*ty, *count as usize);

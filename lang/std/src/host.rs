@@ -12,6 +12,20 @@ pub const MAIN_EXPORT: &str = "main";
 /// Present when leak checking was asked for. Called after `main`, it gives the bytes still allocated.
 pub const LEAKED_BYTES_EXPORT: &str = "leaked_bytes";
 
+/// A module that shares out the work of `pmap` has these three, which `sno/parallel.sno` describes.
+pub const HELP_EXPORT: &str = "help";
+pub const CELL_BYTES_EXPORT: &str = "cell_bytes";
+pub const NEW_CELL_EXPORT: &str = "new_cell";
+/// In such a module, the tag of a cell that is stored to, and so must not be copied.
+pub const MUTABLE_TAG: u32 = 0xffff;
+/// The least second word of an array whose elements are cells.
+pub const ARRAY_OF_CELLS_HEADER: u32 = 0xffff_ffc0;
+/// A slot keeps a top-level value: a word for its state, and then the value.
+pub const SLOT_BYTES: usize = 12;
+pub const SLOT_READY: u32 = 2;
+/// In a list of slots, the tag of a link whose slot is for a cell.
+pub const VALUE_IN_CELL_TAG: u32 = 1;
+
 /// In machine code, this export is called before `main` with what the process was started with.
 pub const PREPARE_EXPORT: &str = "prepare";
 /// A Linux executable's handler of segmentation faults, and of the signals that stop it.

@@ -148,7 +148,7 @@ pub const TOPICS: &[Topic] = &[
         introduction: "Tasks take turns in a fixed order, and one runs until it has to wait. `spawn` puts a task \
          at the back of the queue. `sleep` lets the others run. A task that is still waiting when \
          `main` and every scope have ended is dropped.",
-        files: &["tasks"],
+        files: &["tasks", "parallel"],
     },
     Topic {
         title: "Devices",

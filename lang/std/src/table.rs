@@ -107,6 +107,12 @@ host_calls! {
     TcpPort "tcp_port": "Int -> Int" on Linux,
     TcpShutdown "tcp_shutdown": "Int -> Int" on Linux,
     FdPopen "fd_popen": "String -> Int" on Linux,
+    PmapBegin "pmap_begin": "String -> String -> String -> ()" on Engines,
+    PmapNext "pmap_next": "String -> Int" on Engines,
+    PmapEnd "pmap_end": "String -> ()" on Engines,
+    PmapElements "pmap_elements": "() -> Int" on Engines,
+    PmapCount "pmap_count": "() -> Int" on Engines,
+    PmapDeliver "pmap_deliver": "String -> String -> ()" on Engines,
     Draw "draw": "Int -> Int -> Int" on Engines,
     DrawInt "draw_int": "() -> Int" on Engines,
     Note "note": "String -> String -> ()" on Engines,
@@ -183,6 +189,10 @@ table! {
         Suspend "suspend": "(Suspended a -> ()) -> a",
         StartTask "start_task": "(() -> ()) -> ()",
         ResumeTask "resume_task": "Suspended a -> a -> ()",
+        SameCell "same_cell": "a -> b",
+        HasEffects "has_effects": "(a -> b) -> Bool",
+        ValuesUsed "values_used": "(a -> b) -> String",
+        PmapWatched "pmap_watched": "(a -> b) -> List a -> List b",
         BoardGpioMode "board_gpio_mode": "Int -> String -> ()",
         BoardGpioRead "board_gpio_read": "Int -> Int",
         BoardGpioWrite "board_gpio_write": "Int -> Int -> ()",
@@ -377,6 +387,14 @@ table! {
         TaskAsync "task_async": "(() -> a) -> Task a",
         CaughtAsync "caught_async": "(() -> a) -> Task a",
         CaughtSpawn "caught_spawn": "(() -> ()) -> ()",
+        // `pmap`
+        PmapAsTasks "pmap_as_tasks": "(a -> b) -> List a -> List b",
+        PmapShared "pmap_shared": "(a -> b) -> List a -> List b",
+        PmapAll "pmap_all": "(a -> b) -> List a -> List b",
+        PmapCellBytes "pmap_cell_bytes": "Int -> Int",
+        PmapNewCell "pmap_new_cell": "Int -> Int -> Int",
+        AddDuty "add_duty": "Maybe Duties -> (TryState -> Bool) -> ()",
+        PassDuties "pass_duties": "TryState -> Maybe Duties -> List (TryState -> Bool) -> ()",
         // Pins
         GpioMode "gpio_mode": "Int -> String -> ()",
         GpioRead "gpio_read": "Int -> Int",
@@ -437,6 +455,13 @@ impl Primitive {
 }
 
 impl HostCall {
+    /// Whether a function that makes this call still counts as having no effects.
+    pub fn is_unseen(self) -> bool {
+        use HostCall::*;
+        let is_of_helper = matches!(self, PmapElements | PmapCount | PmapDeliver);
+        is_of_helper || matches!(self, Fail | PmapBegin | PmapNext | PmapEnd)
+    }
+
     /// The module and the name under which WebAssembly imports it.
     pub fn wasm_import(self) -> (&'static str, &'static str) {
         let name = self.import_name();

@@ -86,6 +86,8 @@ pub struct RunResult {
     /// Says that the pins were simulated unasked, where the run could not say so itself.
     pub warning: Option<Report>,
     pub leaked_bytes: Option<u64>,
+    /// The elements of a `pmap` that were mapped on another core.
+    pub helped_elements: u64,
     pub(crate) notes: Vec<Note>,
     pub(crate) choices: Vec<u64>,
 }
@@ -132,6 +134,7 @@ impl RunResult {
             output_closed: false,
             warning: None,
             leaked_bytes: None,
+            helped_elements: 0,
             notes: Vec::new(),
             choices: Vec::new(),
         }
@@ -292,6 +295,7 @@ impl Runner<'_> {
             stderr: String::from_utf8_lossy(&transcript.standard_error).into_owned(),
             started: true,
             leaked_bytes: ending.leaked_bytes,
+            helped_elements: ending.helped_elements,
             notes: transcript.notes,
             choices: ending.choices,
         }

@@ -168,7 +168,8 @@ impl Runner<'_> {
             | Arg | Env | Clock | FileWrite | FileExists | ListDir | FdOpen | FdSize | FdRead
             | FdWrite | FdClose | FdSettle | ReadLimit | WaitClock | Poll | Ready | TcpListen
             | TcpAccept | TcpConnect | TlsConnect | TcpPort | TcpShutdown | FdPopen | Draw
-            | DrawInt | Note | GpioOpen | GpioLog | GpioGuard | GpioSafe | System(_) => {
+            | DrawInt | Note | GpioOpen | GpioLog | GpioGuard | GpioSafe | PmapBegin | PmapNext
+            | PmapEnd | PmapElements | PmapCount | PmapDeliver | System(_) => {
                 return self.no_model();
             }
         }

@@ -9,7 +9,7 @@ use super::pins::Pins;
 /// A process runs one program with pins at a time.
 static GUARDED: Mutex<Weak<Mutex<Pins>>> = Mutex::new(Weak::new());
 
-pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

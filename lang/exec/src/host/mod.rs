@@ -18,7 +18,7 @@ use sno_std::host::{HostCall, OpenMode, STANDARD_ERROR, STANDARD_INPUT};
 
 use crate::{Access, Console, Ending, Failure, Imports, Input, Job, Note, Stop, Transcript};
 use draws::Drawer;
-use guard::lock;
+pub(crate) use guard::lock;
 pub use guard::with_safe_pins;
 use memory::Memory;
 use pins::Pins;
@@ -50,7 +50,11 @@ macro_rules! with_signature {
             FdWrite => $bind!((a: i64, b: i32, c: i64) i64),
             FdOpen | TcpListen => $bind!((a: i32, b: i64) i64),
             TcpConnect | TlsConnect => $bind!((a: i32, b: i64, c: i64) i64),
-            Note => $bind!((a: i32, b: i32) ()),
+            Note | PmapDeliver => $bind!((a: i32, b: i32) ()),
+            PmapBegin => $bind!((a: i32, b: i32, c: i32) ()),
+            PmapNext => $bind!((a: i32) i64),
+            PmapEnd => $bind!((a: i32) ()),
+            PmapElements | PmapCount => $bind!(() i64),
         }
     }};
 }
@@ -85,6 +89,7 @@ pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
         Sleep | Clock | FileWrite | FileExists | ListDir | FdOpen | FdWrite | FdPopen => false,
         TcpListen | TcpAccept | TcpConnect | TlsConnect | TcpPort | TcpShutdown => false,
         GpioOpen | GpioMode | GpioRead | GpioWrite | GpioLog | GpioGuard | GpioSafe => false,
+        PmapBegin | PmapNext | PmapEnd | PmapElements | PmapCount | PmapDeliver => true,
         System(_) => false,
     }
 }
@@ -192,6 +197,7 @@ impl<C: Console> Host<C> {
             gave_err: self.gave_err,
             leaked_bytes,
             choices,
+            helped_elements: 0,
             left_work_running: self.world.leaves_work_running(),
             lacked_pins: pins.lacks_chip_untold,
         };
@@ -289,6 +295,12 @@ impl<C: Console> Host<C> {
             HostCall::GpioLog => lock(&self.pins).open_log(job, text(0)?).map(silent),
             HostCall::GpioGuard => pins::guard(&self.pins, args[0] != 0).map(silent),
             HostCall::GpioSafe => lock(&self.pins).declare_safe(args[0], args[1]).map(silent),
+            // Only machine code has helpers. Elsewhere, all the elements stay where they are.
+            HostCall::PmapBegin | HostCall::PmapEnd => return Ok(0),
+            HostCall::PmapNext => return Ok(i64::MAX),
+            HostCall::PmapElements | HostCall::PmapCount | HostCall::PmapDeliver => {
+                return Err(Stop::Internal(format!("only a helper has {call:?}")));
+            }
             HostCall::System(_) => {
                 return Err(Stop::Internal(format!("an engine has no {call:?}")));
             }

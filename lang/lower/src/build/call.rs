@@ -185,6 +185,8 @@ impl<'a> Builder<'_, 'a> {
             LibraryFn::OffsetOf if cx.target.goal == crate::Goal::Small => {
                 cx.library_def(LibraryFn::OffsetByWalking)
             }
+            LibraryFn::PmapAsTasks if !cx.has_tasks => cx.library_def(LibraryFn::Map),
+            LibraryFn::PmapShared if !cx.has_helpers => cx.library_def(LibraryFn::Map),
             LibraryFn::GpioMode if has_board => cx.intrinsic_def(Intrinsic::BoardGpioMode),
             LibraryFn::GpioRead if has_board => cx.intrinsic_def(Intrinsic::BoardGpioRead),
             LibraryFn::GpioWrite if has_board => cx.intrinsic_def(Intrinsic::BoardGpioWrite),

@@ -61,14 +61,15 @@ impl Builder<'_, '_> {
         });
     }
 
-    /// Calls a function without parameters. If it fails under a `try`, `undo` runs on the way out.
+    /// Calls a function. If it fails under a `try`, `undo` runs on the way out.
     pub(super) fn call_or_undo(
         &mut self,
         callee: FuncId,
+        args: Vec<Atom>,
         result: Repr,
         undo: impl FnOnce(&mut Self),
     ) -> Atom {
-        let value = self.emit(result, Op::Finally(callee), Vec::new());
+        let value = self.emit(result, Op::Finally(callee), args);
         self.if_unwinding(|b| {
             undo(b);
             b.call_library(LibraryFn::RaiseLastCaught, &[UNIT], Ty::UNIT);

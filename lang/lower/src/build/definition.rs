@@ -13,7 +13,7 @@ use sno_types::DefId;
 /// The states of a [`Static::Slot`], and where its value is.
 pub(super) const UNTOUCHED: i32 = 0;
 const COMPUTING: i32 = 1;
-pub(super) const READY: i32 = 2;
+pub(super) const READY: i32 = sno_std::host::SLOT_READY as i32;
 pub(super) const STATE: Atom = Atom::I64(0);
 pub(super) const CONTENT: Atom = Atom::I64(4);
 
@@ -84,7 +84,7 @@ pub fn once(cx: &mut Context<'_>, id: DefId, ty: Ty) -> Func {
         b.store(slot, STATE, Atom::I32(COMPUTING));
         let value = if can_be_left {
             // The next mention computes it afresh.
-            b.call_or_undo(compute, repr, |b| {
+            b.call_or_undo(compute, Vec::new(), repr, |b| {
                 b.store(slot, STATE, Atom::I32(UNTOUCHED));
                 if is_contested {
                     b.call_library(LibraryFn::ValueReady, &[UNIT], Ty::UNIT);

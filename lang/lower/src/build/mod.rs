@@ -25,6 +25,7 @@ mod key;
 mod local;
 mod matching;
 mod operator;
+mod parallel;
 mod pattern;
 mod safe_pins;
 mod show;
@@ -33,6 +34,7 @@ mod tree;
 
 pub use contract::{contract_parts, refusal};
 pub use export::{entry, leak_check, recovering, recovery, rule};
+pub use parallel::helper_entry;
 pub use safe_pins::promises;
 
 use crate::context::{Context, Derived, Key};
@@ -64,7 +66,7 @@ pub fn function(cx: &mut Context<'_>, id: FuncId) -> Option<Func> {
         Key::Overflow { takes_site } => checked::handler(cx, takes_site),
         Key::ApplyShape(shape, count) => closure::apply_shape(cx, shape, count),
         Key::Specialised(general, closures) => closure::specialise(cx, general, &closures)?,
-        Key::Apply(..) | Key::Lifted(_) => return None,
+        Key::Apply(..) | Key::HasEffects(_) | Key::ValuesUsed(_) | Key::Lifted(_) => return None,
     })
 }
 
