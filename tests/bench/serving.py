@@ -57,13 +57,15 @@ def requests_a_second(port: int, busy: int) -> float:
     return float(rate[1])
 
 
-def seconds_to_fetch(box: Sandbox, command: Command, port: int) -> float:
+def seconds_to_fetch(box: Sandbox, command: Command, port: int) -> tuple[float, float]:
+    """By the program's own clock, and for its whole process."""
     started = time.perf_counter()
     said = output_of([*command, f"http://127.0.0.1:{port}/slow", str(FETCHES)], box.env)
     elapsed = time.perf_counter() - started
-    if said != str(FETCHES):
+    answered, milliseconds = said.split()
+    if answered != str(FETCHES):
         raise BenchError(f"{command[0]} gave {said[:300]!r}, not {FETCHES}")
-    return elapsed
+    return int(milliseconds) / 1000, elapsed
 
 
 def report(bench: Bench) -> None:
@@ -83,7 +85,8 @@ def report(bench: Bench) -> None:
         with serving(box, servers["Executable"]) as (_, port):
             for name, command in ways_to_run(box, "fetches").items():
                 first, *later = [seconds_to_fetch(box, command, port) for _ in range(1 + bench.runs)]
-                times.append([name, f"{first:.2f}", f"{statistics.median(later):.2f}"])
+                inside, whole = map(statistics.median, zip(*later, strict=True))
+                times.append([name, f"{inside:.2f}", f"{first[1]:.2f}", f"{whole:.2f}"])
     print_table(
         f"Requests a second, beside {IDLE_CONNECTIONS} idle connections",
         ["Server", *(f"{busy} busy" for busy in BUSY_CONNECTIONS), "Resident MiB"],
@@ -92,7 +95,7 @@ def report(bench: Bench) -> None:
     )
     print_table(
         f"{FETCHES} fetches of half a second each",
-        ["Client", "First run, s", "Later runs, s"],
+        ["Client", "The fetches, s", "First process, s", "Later processes, s"],
         times,
-        "The whole process, from a local server. The first `sno run` also compiles the program.",
+        "From a local server. The first `sno run` also compiles the program to machine code.",
     )
