@@ -153,6 +153,7 @@ fn phase_after(group: ToolGroup, tool: &str, succeeded: bool) -> Option<Phase> {
 fn abridged(error: &Report) -> Report {
     let mut error = Report {
         fixes: Vec::new(),
+        stack: Vec::new(),
         ..error.clone()
     };
     error.notes.truncate(NOTES_KEPT);

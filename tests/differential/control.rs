@@ -87,6 +87,7 @@ impl Generator {
                     Ok(values[0].clone())
                 }))
             }
+            19 => self.catching_or_failing(ty, depth),
             _ => None,
         };
         made.or_else(|| self.computed(ty, depth))

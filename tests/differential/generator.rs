@@ -154,6 +154,8 @@ pub struct Generator {
     names: usize,
     pub scope: Vec<(usize, Type)>,
     pub definitions: Vec<Definition>,
+    /// How many `try`s are around what is being made.
+    pub tries: usize,
 }
 
 impl Generator {
@@ -164,6 +166,7 @@ impl Generator {
             names: 10,
             scope: Vec::new(),
             definitions: Vec::new(),
+            tries: 0,
         }
     }
 

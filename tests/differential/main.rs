@@ -4,6 +4,7 @@
 
 mod arms;
 mod arrays;
+mod catching;
 mod chains;
 mod control;
 mod generator;

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output};
 
 use libtest_mimic::Failed;
-use sno_syntax::{Code, Origin, Stage};
+use sno_syntax::{Code, Origin, Report, Stage};
 use sno_toolchain::{Emit, Mode, NativeTarget, Program, Run, Target, Tier};
 
 use crate::case::Case;
@@ -100,7 +100,12 @@ impl Verifier {
             Origin::Import(path) => path,
             _ => ENTRY,
         };
-        let text = errors[0].render(
+        // Only an engine knows the stack.
+        let error = Report {
+            stack: Vec::new(),
+            ..errors[0].clone()
+        };
+        let text = error.render(
             name,
             program.file_of(&errors[0]).map(|(_, file)| file),
             false,

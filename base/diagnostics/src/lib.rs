@@ -10,6 +10,7 @@ mod render;
 mod report;
 mod source;
 mod span;
+mod stack;
 
 pub use code::{Fixability, Severity, Stage};
 pub use diagnostic::{Diagnostic, Fix};
@@ -19,3 +20,4 @@ pub use report::{Location, Report, ReportFix};
 pub use sno_text::Encoding;
 pub use source::{Origin, SourceFile};
 pub use span::{FileId, Span};
+pub use stack::{StackFrame, stack_lines};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::{Location, Report, Severity, SourceFile};
+use crate::{Location, Report, Severity, SourceFile, stack_lines};
 
 /// How many characters of a line are shown on each side of the span's start.
 const CONTEXT_CHARS: usize = 60;
@@ -38,6 +38,11 @@ impl Report {
             .notes
             .iter()
             .map(|note| Level::NOTE.message(printable(note)));
+        let calls = stack_lines(&self.stack);
+        if !calls.is_empty() {
+            let stack = Level::NOTE.with_name("stack");
+            group = group.element(stack.message(printable(&calls.join("\n"))));
+        }
         let group = group
             .elements(notes)
             .element(Level::HELP.message(printable(&self.llm_hint)));

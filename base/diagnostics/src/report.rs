@@ -3,7 +3,7 @@
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Code, Diagnostic, Fixability, Origin, Severity, SourceFile};
+use crate::{Code, Diagnostic, Fixability, Origin, Severity, SourceFile, StackFrame};
 
 /// Lines and columns count from 1, columns in characters. `end_col` is one past the last character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,6 +37,9 @@ pub struct Report {
     pub source_origin: Origin,
     pub notes: Vec<String>,
     pub fixes: Vec<ReportFix>,
+    /// Innermost first. Only the failure of a run has one.
+    #[serde(default)]
+    pub stack: Vec<StackFrame>,
 }
 
 impl Report {
@@ -58,6 +61,7 @@ impl Report {
             source_origin: source.origin.clone(),
             notes: diagnostic.notes.clone(),
             fixes: fixes.collect(),
+            stack: Vec::new(),
         }
     }
 
@@ -75,6 +79,7 @@ impl Report {
             source_origin: Origin::User,
             notes: Vec::new(),
             fixes: Vec::new(),
+            stack: Vec::new(),
         }
     }
 
@@ -90,7 +95,8 @@ impl Report {
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Report", 10)?;
+        let has_stack = !self.stack.is_empty();
+        let mut fields = serializer.serialize_struct("Report", 10 + usize::from(has_stack))?;
         fields.serialize_field("code", self.code_name())?;
         fields.serialize_field("severity", &self.severity)?;
         fields.serialize_field("message", &self.message)?;
@@ -101,6 +107,9 @@ impl Serialize for Report {
         fields.serialize_field("source_origin", &self.source_origin)?;
         fields.serialize_field("notes", &self.notes)?;
         fields.serialize_field("fixes", &self.fixes)?;
+        if has_stack {
+            fields.serialize_field("stack", &self.stack)?;
+        }
         fields.end()
     }
 }

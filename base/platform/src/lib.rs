@@ -14,6 +14,7 @@ pub mod signals;
 pub mod socket;
 pub mod stdio;
 pub mod supervisor;
+pub mod threads;
 pub mod user;
 
 use std::io::{self, Read};

@@ -17,6 +17,17 @@ pub struct Job {
     pub draws: Draws,
     /// How many cores `pmap` keeps busy. By default, all that the process may use.
     pub cores: Option<usize>,
+    /// Set for a traced module. Such a run prints nothing, skips `sleep`, and stops at real I/O.
+    pub tracing: Option<Tracing>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tracing {
+    /// The run times out at the first call after this time, or after so many calls.
+    pub time: Duration,
+    pub max_calls: u64,
+    /// The calls, numbered from 1, whose arguments become notes. Each has that number as its label.
+    pub wanted: Vec<u64>,
 }
 
 /// Where `readline` reads from.

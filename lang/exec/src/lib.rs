@@ -7,6 +7,7 @@
 //! kill.
 
 mod console;
+mod frames;
 mod host;
 mod instance;
 mod interpreter;
@@ -17,12 +18,13 @@ mod parallel;
 mod scalar;
 
 pub use console::{Console, Note, Transcript};
+pub use frames::sample_running_program;
 pub use host::{Host, read_failure, with_safe_pins};
 pub use instance::{Bounds, Imports, Instance, Module};
 pub use interpreter::{FuelLimit, interpret};
-pub use job::{Access, Draws, Grant, Input, Job, Limits, Sandbox};
+pub use job::{Access, Draws, Grant, Input, Job, Limits, Sandbox, Tracing};
 pub use machine::MachineCode;
-pub use outcome::{Ending, Stop};
+pub use outcome::{Call, Ending, Stack, Stop};
 pub use scalar::{Scalar, ScalarType};
 pub use sno_files::{PathError, PathProblem, Root};
 pub use sno_std::host::Failure;

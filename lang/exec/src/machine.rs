@@ -10,6 +10,7 @@ use wasmtime::{
     Caller, Config, Engine, Error, Extern, Func, Instance, Memory, Module, OptLevel, Store, Trap,
 };
 
+use crate::frames::{Walker, Watched, note_host_failure};
 use crate::host::{Host, Returned, with_signature};
 use crate::parallel::Helpers;
 use crate::{Console, Ending, Imports, Job, Limits, Stop};
@@ -33,6 +34,8 @@ struct State<C> {
     helpers: Helpers,
     /// Set by the host call that ends the run.
     stop: Option<Stop>,
+    /// A traced module tells of its calls itself.
+    watched: Option<Watched>,
 }
 
 impl MachineCode {
@@ -87,6 +90,7 @@ impl MachineCode {
             memory: None,
             helpers: Helpers::new(job),
             stop: None,
+            watched: None,
         };
         let mut store = Store::new(self.module.engine(), state);
         store.limiter(|state| &mut state.helpers);
@@ -96,11 +100,18 @@ impl MachineCode {
             let outcome = self.execute(&mut store, job);
             outcome.map_err(|error| store.data_mut().stop.take().unwrap_or_else(|| stop(error)))
         };
+        // Taking it ends the watch, which must not outlast the memory.
+        let stack = store
+            .data_mut()
+            .watched
+            .take()
+            .and_then(|it| it.last_stack());
         let State { host, helpers, .. } = store.into_data();
-        Ending {
-            helped_elements: helpers.end(),
-            ..host.end(outcome).0
-        }
+        let helped_elements = helpers.end();
+        let (mut ending, _) = host.end(outcome);
+        ending.helped_elements = helped_elements;
+        ending.stacks.extend(stack);
+        ending
     }
 
     fn initial_memory_bytes(&self) -> u64 {
@@ -127,6 +138,14 @@ impl MachineCode {
         }
         huge_pages::for_stack(self.stack_bytes);
         Helpers::attach(store, |state| &mut state.helpers, &instance, job);
+        if job.tracing.is_none() {
+            let top = (&raw const imports).expose_provenance();
+            let stack = top - (self.stack_bytes + HOST_STACK_BYTES)..top;
+            let memory = store.data().memory;
+            let memory = memory.map(|it| it.data_ptr(&*store).expose_provenance());
+            let walker = Walker::new(&self.module, stack, memory);
+            store.data_mut().watched = Some(walker.watch_this_thread());
+        }
         let main = instance.get_typed_func::<(), ()>(&mut *store, MAIN_EXPORT)?;
         main.call(&mut *store, ())?;
         let Some(leaked_bytes) = instance.get_func(&mut *store, LEAKED_BYTES_EXPORT) else {
@@ -159,9 +178,9 @@ pub(crate) fn config(stack_bytes: usize) -> Config {
         .memory_reservation(ADDRESS_SPACE_BYTES as u64)
         .memory_may_move(false)
         .memory_init_cow(false)
-        // Failures carry their own site, and a backtrace of a deep stack takes seconds.
+        // Its backtrace of a deep stack takes seconds, so `frames` reads the stack instead.
         .wasm_backtrace_max_frames(None)
-        .generate_address_map(false)
+        .generate_address_map(true)
         .native_unwind_info(false)
         .table_lazy_init(false);
     config
@@ -191,6 +210,9 @@ fn call_host<C: Console + 'static>(
         None => (&mut [][..], caller.data_mut()),
     };
     state.host.call(call, args, memory).map_err(|stop| {
+        if !matches!(stop, Stop::Exited(_)) {
+            note_host_failure();
+        }
         state.stop = Some(stop);
         Error::msg("the program stopped")
     })

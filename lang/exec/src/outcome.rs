@@ -20,6 +20,28 @@ pub struct Ending {
     pub left_work_running: bool,
     /// Whether its pins were simulated for want of a chip, and nobody has been told.
     pub lacked_pins: bool,
+    /// Where machine code or a traced module was stopped. A deadline gives several samples.
+    pub stacks: Vec<Stack>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stack {
+    /// Innermost first.
+    pub calls: Vec<Call>,
+    /// The latest site that a sampled program had noted, or 0.
+    pub site: u32,
+}
+
+/// The calls in progress at one place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    /// In machine code, the position of the function among the module's own.
+    pub function: u32,
+    /// A site of a traced module. Otherwise an offset in the module's bytes, or 0 if none is known.
+    pub place: u32,
+    pub count: u64,
+    /// The number of the innermost of them in a traced run, and otherwise 0.
+    pub serial: u64,
 }
 
 impl From<Stop> for Ending {
@@ -32,6 +54,7 @@ impl From<Stop> for Ending {
             helped_elements: 0,
             left_work_running: false,
             lacked_pins: false,
+            stacks: Vec::new(),
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::layout::{Shape, Static, Variant};
 use crate::mir::{Func, FuncId, ShapeId, StaticId, Ty, check};
 use crate::mono::Type;
 use crate::pipeline::Pass;
+use crate::places::Places;
 use crate::target::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sno_std::table::{Intrinsic, LibraryFn};
@@ -30,6 +31,8 @@ pub enum Key {
     /// A function whose maker stores its body: a lambda, a local function, a loop, a continuation.
     Lifted(u32),
     Derived(Derived, Ty),
+    /// As `Derived`, for the start of a value in a trace.
+    Brief(Derived, Ty),
     /// Reports an overflow.
     Overflow {
         takes_site: bool,
@@ -138,6 +141,11 @@ pub struct Context<'a> {
     /// Tags of closures, which are numbered once it is known which ones the program makes.
     pub closure_tags: FxHashMap<ShapeId, u32>,
     pub sites: Vec<Span>,
+    /// Whether to fill `places`.
+    pub keeps_places: bool,
+    pub places: Places,
+    /// The program's lambdas and local functions, in a traced module.
+    pub traced_locals: FxHashSet<FuncId>,
     bodies: FxHashMap<FuncId, Arc<Func>>,
     /// The place in the program for which code is being made. Errors of the lowering point there.
     pub blamed: Span,
@@ -179,6 +187,9 @@ impl<'a> Context<'a> {
             waiting: None,
             closure_tags: FxHashMap::default(),
             sites: Vec::new(),
+            keeps_places: false,
+            places: Places::default(),
+            traced_locals: FxHashSet::default(),
             bodies: FxHashMap::default(),
             blamed,
             work: 0,

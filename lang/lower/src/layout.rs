@@ -17,8 +17,8 @@ const POINTERS_SHIFT: u32 = 6;
 const MAX_POINTERS: u32 = (1 << (TAG_SHIFT - POINTERS_SHIFT)) - 1;
 const LARGEST_EXACT_CLASS: u32 = 32;
 
-/// The site of the program's latest call of a library function that can fail. It follows the free lists.
-pub const SITE_ADDRESS: u32 = 256;
+/// It follows the free lists.
+pub const SITE_ADDRESS: u32 = sno_std::host::SITE_ADDRESS;
 /// Not zero while a rule is running.
 pub const BUSY_ADDRESS: u32 = SITE_ADDRESS + 4;
 pub const STATICS_ADDRESS: u32 = BUSY_ADDRESS + 4;

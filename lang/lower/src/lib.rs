@@ -25,6 +25,7 @@ mod optimise;
 mod overflow;
 mod parallel;
 mod pipeline;
+mod places;
 mod reach;
 mod tail;
 mod target;
@@ -32,6 +33,7 @@ mod tasks;
 mod unwind;
 
 pub use pipeline::Pass;
+pub use places::{Inlined, Mark, Places};
 pub use target::{Exports, Goal, Platform, System, Target};
 
 use context::{Context, Shared, Structural};
@@ -54,6 +56,8 @@ pub struct Lowered {
     pub module: sno_ir::Module,
     /// The place of a failure with site `n` is `sites[n - 1]`. Site 0 is no place.
     pub sites: Vec<Span>,
+    /// Only for an engine's fast code.
+    pub places: Places,
 }
 
 /// Lowers programs, sharing the library's code between them when it has been warmed.
@@ -105,9 +109,18 @@ impl Lowering {
         } else {
             &nothing
         };
-        let (module, sites) = run(program, shared, exports, target, pipeline::program)?;
+        let passes = |cx: &mut Context<'_>, exports: Exports<'_>| {
+            cx.keeps_places = target.is_engine() && target.goal == Goal::Fast && !target.is_traced;
+            let module = pipeline::program(cx, exports)?;
+            Ok(module.map(|module| (module, std::mem::take(&mut cx.places))))
+        };
+        let ((module, places), sites) = run(program, shared, exports, target, passes)?;
         debug_assert_eq!(sno_ir::check(&module), Ok(()));
-        Ok(Lowered { module, sites })
+        Ok(Lowered {
+            module,
+            sites,
+            places,
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use crate::context::Context;
 use crate::emit::{Code, Item};
 use crate::layout::{RUN_LISTS_BYTES, STATICS_ADDRESS, Static};
 use crate::mir::{Atom, FuncId, StaticId};
+use crate::places::Mark;
 use rustc_hash::FxHashMap;
 use sno_ir::{Export, Function, Instr, Memory, Module, PAGE_BYTES, Segment};
 use sno_std::host::{SLOT_BYTES, STRING_TEXT_OFFSET};
@@ -31,11 +32,7 @@ pub fn module<'a>(
     while let Some(id) = linker.order.get(linker.module.functions.len()).copied() {
         let code = code(cx, id);
         cx.status()?;
-        let body = code
-            .items
-            .iter()
-            .map(|item| linker.resolve(cx, &code, *item))
-            .collect();
+        let body = linker.body(cx, &code);
         let Code {
             name,
             signature,
@@ -86,10 +83,38 @@ impl Linker {
         })
     }
 
+    fn body(&mut self, cx: &mut Context<'_>, code: &Code) -> Vec<Instr> {
+        let function = self.module.functions.len() as u32;
+        if cx.keeps_places {
+            let span = cx.own_span(code.span);
+            cx.places.marks.push(Mark {
+                function,
+                instruction: None,
+                span,
+            });
+        }
+        let mut body = Vec::with_capacity(code.items.len());
+        for item in &code.items {
+            match *item {
+                Item::Place(span) => {
+                    let instruction = Some(body.len() as u32);
+                    cx.places.marks.push(Mark {
+                        function,
+                        instruction,
+                        span,
+                    });
+                }
+                item => body.push(self.resolve(cx, code, item)),
+            }
+        }
+        body
+    }
+
     fn resolve(&mut self, cx: &Context<'_>, code: &Code, item: Item) -> Instr {
         sno_budget::checkpoint();
         match item {
             Item::Instr(instr) => instr,
+            Item::Place(_) => unreachable!("a place is no instruction"),
             Item::Call(callee) => Instr::Call(self.function(callee)),
             Item::TailCall(callee) => Instr::TailCall(self.function(callee)),
             Item::CallImport(import) => {

@@ -237,6 +237,7 @@ fn target_of(cx: &Context<'_>, shape: ShapeId) -> Option<FuncId> {
 fn own_effect(node: Node<'_>) -> Effect {
     match node.op() {
         Some(Op::Suspend(_) | Op::StartTask(_) | Op::Host(HostCall::Sleep)) => Effect::Waits,
+        Some(Op::Host(HostCall::Trace | HostCall::TraceArgument)) => Effect::None,
         Some(Op::Host(call)) if !call.is_unseen() => Effect::Host,
         _ => Effect::None,
     }

@@ -160,7 +160,7 @@ fn reachable(
     let runtime = Runtime::new(cx);
     let mut reach = Reach::new(optimiser);
     let is_machine_code = cx.target.is_engine() && cx.target.goal == Goal::Fast;
-    cx.has_helpers = is_machine_code && matches!(exports, Exports::Main(_));
+    cx.has_helpers = is_machine_code && !cx.target.is_traced && matches!(exports, Exports::Main(_));
     let mut exported = build_exports(cx, exports);
     reach.add(cx, exported.iter().map(|(_, id)| *id))?;
     cx.has_helpers &= !reach.questions.is_empty();

@@ -58,6 +58,8 @@ pub struct Target<'a> {
     pub imports_pins: bool,
     /// Whether to add the export [`sno_std::host::LEAKED_BYTES_EXPORT`].
     pub check_leaks: bool,
+    /// Whether the program's own functions tell an engine of their calls.
+    pub is_traced: bool,
 }
 
 impl Target<'_> {

@@ -63,6 +63,38 @@ impl OpenMode {
     }
 }
 
+/// Where a program keeps the site of its latest call of a library function that can fail or wait.
+pub const SITE_ADDRESS: u32 = 256;
+
+/// What a traced module tells through [`HostCall::Trace`], along with a call's token and a site.
+#[derive(Clone, Copy, Debug)]
+pub enum TraceEvent {
+    /// A function starts, and is given its token. An odd one asks for its arguments.
+    Enter,
+    Call,
+    TailCall,
+    Leave,
+    /// Asks for the token of the innermost call.
+    Current,
+    /// Makes this call the innermost again.
+    Switch,
+    /// Asks for the token of a lasting copy of the calls in progress, for a task that they start.
+    Copy,
+}
+
+impl TraceEvent {
+    /// In the order of their numbers.
+    pub const ALL: [TraceEvent; 7] = [
+        TraceEvent::Enter,
+        TraceEvent::Call,
+        TraceEvent::TailCall,
+        TraceEvent::Leave,
+        TraceEvent::Current,
+        TraceEvent::Switch,
+        TraceEvent::Copy,
+    ];
+}
+
 /// Offset of a string's length in bytes, a `u32`.
 pub const STRING_BYTES_OFFSET: u32 = 8;
 /// Offset of a string's length in characters, a `u32`.

@@ -54,7 +54,7 @@ pub const SOURCES: &[LibraryFile] = sources!(
     "console" "files" "streams" "reading" "pins"
     "process" "paths" "descriptors" "sockets"
     // Tasks and tests
-    "tasks" "parallel" "scheduler" "waiting" "testing",
+    "tasks" "parallel" "scheduler" "waiting" "testing" "tracing",
     LibraryFile { name: "shared", text: shared::TEXT }
 );
 

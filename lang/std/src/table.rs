@@ -116,6 +116,8 @@ host_calls! {
     Draw "draw": "Int -> Int -> Int" on Engines,
     DrawInt "draw_int": "() -> Int" on Engines,
     Note "note": "String -> String -> ()" on Engines,
+    Trace "trace": "Int -> Int -> Int -> Int" on Engines,
+    TraceArgument "trace_argument": "String -> ()" on Engines,
     GpioOpen "gpio_open": "String -> Int" on Boards,
     GpioMode "gpio_mode": "Int -> Int -> Int" on Boards,
     GpioRead "gpio_read": "Int -> Int" on Boards,
@@ -129,6 +131,8 @@ table! {
     /// An operation that the lowering expands in place.
     enum Intrinsic {
         Fail "fail": "Failure -> String -> a",
+        TraceCallers "trace_callers": "() -> Int",
+        TraceFrom "trace_from": "Int -> ()",
         FailAgain "fail_again": "Int -> Int -> String -> a",
         CatchFailure "catch_failure": "(() -> a) -> Maybe a",
         FailureNumbered "failure_numbered": "Int -> Failure",
@@ -372,6 +376,12 @@ table! {
         RunMainTask "run_main_task": "(() -> ()) -> ()",
         ValueReady "value_ready": "() -> ()",
         ValueWait "value_wait": "() -> ()",
+        // Traces
+        FiberNew "fiber_new": "(() -> ()) -> Fiber",
+        TracedFiber "traced_fiber": "(() -> ()) -> Fiber",
+        BriefString "brief_string": "String -> String -> String",
+        BriefChar "brief_char": "String -> Char -> String",
+        BriefIsFull "brief_is_full": "String -> Bool",
         // Catching failures
         NoteCaught "note_caught": "Int -> Int -> String -> ()",
         RaiseLastCaught "raise_last_caught": "() -> ()",

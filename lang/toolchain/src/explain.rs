@@ -84,8 +84,17 @@ pub(crate) struct ErrorContext<'a> {
 
 impl ErrorContext<'_> {
     pub fn explain(&self, stop: Stop) -> Diagnostic {
+        self.explain_at(stop, None)
+    }
+
+    /// `found` is where the program was at a limit, and in which definition.
+    pub fn explain_at(&self, stop: Stop, found: Option<(Span, String)>) -> Diagnostic {
         let limits = &self.job.limits;
         let (code, message, hint) = match stop {
+            Stop::Failed {
+                failure: Failure::MemoryLimit,
+                ..
+            } => return self.explain_at(Stop::MemoryLimit, found),
             Stop::Failed {
                 failure,
                 site,
@@ -165,8 +174,11 @@ impl ErrorContext<'_> {
                 "Split the largest function into several smaller ones.",
             ),
         };
-        let hint = hint.replace("{}", &self.suspects());
-        Diagnostic::error(code, self.entry, message, hint)
+        let (place, culprit) = match found {
+            Some((place, name)) => (place, format!("`{name}`")),
+            None => (self.entry, self.suspects()),
+        };
+        Diagnostic::error(code, place, message, hint.replace("{}", &culprit))
     }
 
     /// The first few of the program's definitions that call themselves, or else the entry.

@@ -18,6 +18,7 @@ mod output;
 mod probe;
 mod repair_loop;
 mod run;
+mod stack;
 pub mod testing;
 mod wording;
 mod worker;

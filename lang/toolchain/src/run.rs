@@ -2,14 +2,15 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use sno_exec::{Ending, FuelLimit, Job, MachineCode, Note, Stop, Transcript};
+use sno_exec::{Ending, FuelLimit, Job, MachineCode, Note, Stack, Stop, Transcript};
 use sno_syntax::{Code, Diagnostic, Report, Span};
 use sno_types::DefId;
 
 use crate::explain::{self, ErrorContext};
 use crate::output::{Sink, on_a_new_line};
+use crate::stack::{Replay, Stacks};
 use crate::worker::Request;
 use crate::{Artifact, BuildError, Output, Program, Target, Toolchain};
 
@@ -149,13 +150,24 @@ struct Runner<'a> {
     entry: DefId,
     run: &'a Run,
     watch: &'a dyn Watch,
+    detail: Detail,
+    started: Instant,
+}
+
+/// How much trouble to take over the stack of a failure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// What the run itself shows.
+    AsFound,
+    /// The run may be repeated, traced.
+    Traced,
 }
 
 impl Toolchain {
     /// Runs `main`. A program with errors gives those.
     pub fn run(&self, program: &Program, run: &Run, watch: &dyn Watch) -> RunResult {
         match program.program().map(|typed| typed.main()) {
-            Some(Some(main)) => self.run_entry(program, main, run, watch),
+            Some(Some(main)) => self.run_entry(program, main, run, Detail::Traced, watch),
             Some(None) => {
                 RunResult::not_started(vec![program.sources.report(&program.missing_main())])
             }
@@ -168,6 +180,7 @@ impl Toolchain {
         program: &Program,
         entry: DefId,
         run: &Run,
+        detail: Detail,
         watch: &dyn Watch,
     ) -> RunResult {
         let Some(typed) = program.program() else {
@@ -180,9 +193,31 @@ impl Toolchain {
             entry,
             run,
             watch,
+            detail,
+            started: Instant::now(),
         };
         explain::guarded(|| runner.run())
             .unwrap_or_else(|error| RunResult::not_started(vec![program.sources.report(&error)]))
+    }
+
+    pub(crate) fn run_machine_code(
+        &self,
+        wasm: &[u8],
+        job: Job,
+        mut sink: Sink,
+        watch: &dyn Watch,
+    ) -> Ending {
+        let (store, hash) = (&self.machine_code, blake3::hash(wasm));
+        let request = Request {
+            wasm: wasm.to_vec(),
+            stored_code: store.get(hash).map(|code| code.to_vec()),
+            job,
+        };
+        let mut keep = |code| store.put(hash, code);
+        match &self.workers {
+            Some(pool) => pool.run(request, &mut sink, &mut keep, watch),
+            None => request.execute(sink, &mut keep),
+        }
     }
 }
 
@@ -212,7 +247,9 @@ impl Runner<'_> {
                 };
             }
         };
-        let ending = self.run_machine_code(&artifact.bytes, sink.clone());
+        let job = self.run.job.clone();
+        let ending =
+            (self.toolchain).run_machine_code(&artifact.bytes, job, sink.clone(), self.watch);
         // The deadline can come before the restart has caught up with the interpreter.
         let furthest = |second: Transcript| match self.run.output {
             Output::Kept if first_attempt.printed.len() > second.printed.len() => first_attempt,
@@ -244,18 +281,29 @@ impl Runner<'_> {
         self.toolchain.build(self.program, target, self.watch)
     }
 
-    fn run_machine_code(&self, wasm: &[u8], mut sink: Sink) -> Ending {
-        let (store, hash) = (&self.toolchain.machine_code, blake3::hash(wasm));
-        let request = Request {
-            wasm: wasm.to_vec(),
-            stored_code: store.get(hash).map(|code| code.to_vec()),
-            job: self.run.job.clone(),
+    /// The error of a run that stopped, with the calls that led there.
+    fn report(
+        &self,
+        context: &ErrorContext,
+        stop: Stop,
+        samples: &[Stack],
+        from: &Artifact,
+    ) -> Report {
+        let replay = Replay {
+            toolchain: self.toolchain,
+            program: self.program,
+            entry: self.entry,
+            job: &self.run.job,
+            watch: self.watch,
+            elapsed: self.started.elapsed(),
         };
-        let mut keep = |code| store.put(hash, code);
-        match &self.toolchain.workers {
-            Some(pool) => pool.run(request, &mut sink, &mut keep, self.watch),
-            None => request.execute(sink, &mut keep),
-        }
+        let replay = (self.detail == Detail::Traced).then_some(&replay);
+        let trace = Stacks::find(context, self.typed, &stop, samples, from, replay);
+        let error = context.explain_at(stop, trace.innermost);
+        let mut report = self.program.sources.report(&error);
+        report.stack = trace.stack;
+        report.notes.extend(trace.note);
+        report
     }
 
     /// `transcript` is an error when the output could not be delivered.
@@ -288,8 +336,7 @@ impl Runner<'_> {
             warning: warning.map(|warning| self.program.sources.report(&warning)),
             output_closed,
             gave_err: ending.gave_err && result.is_ok(),
-            result: result
-                .map_err(|stop| vec![self.program.sources.report(&context.explain(stop))]),
+            result: result.map_err(|stop| vec![self.report(&context, stop, &ending.stacks, from)]),
             exit_status,
             printed: transcript.text(),
             stderr: String::from_utf8_lossy(&transcript.standard_error).into_owned(),

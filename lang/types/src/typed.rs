@@ -276,6 +276,8 @@ pub enum Statement {
     /// a polymorphic value, which has no effects and is evaluated at each use.
     Function {
         name: LocalId,
+        /// What the source calls it.
+        written: Arc<str>,
         ty: TypeId,
         function: Function,
     },

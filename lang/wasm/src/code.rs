@@ -4,17 +4,19 @@ use crate::value_type;
 use sno_ir::{Access, Function, Instr, Op};
 use wasm_encoder::{BlockType, BranchHint, Instruction, MemArg, MemArgTarget};
 
-/// `first_function` is the index of the module's first own function, which follows its imports.
+/// Also gives the offset of each instruction. `first_function` is the index of the module's first own function, which follows its imports.
 pub fn encode(
     function: &Function,
     first_function: u32,
-) -> (wasm_encoder::Function, Vec<BranchHint>) {
+) -> (wasm_encoder::Function, Vec<BranchHint>, Vec<u32>) {
     sno_budget::checkpoint();
     let mut out = wasm_encoder::Function::new_with_locals_types(
         function.locals.iter().copied().map(value_type),
     );
     let mut hints = Hints::default();
+    let mut offsets = Vec::with_capacity(function.body.len());
     for instr in &function.body {
+        offsets.push(out.byte_len() as u32);
         hints.note(*instr, out.byte_len() as u32);
         let mut sink = out.instructions();
         match *instr {
@@ -63,7 +65,7 @@ pub fn encode(
     }
     out.instructions().end();
     hints.found.sort_by_key(|hint| hint.branch_func_offset);
-    (out, hints.found)
+    (out, hints.found, offsets)
 }
 
 /// Turns each [`Instr::Rare`] into a hint on its `if`.

@@ -8,6 +8,19 @@ use wasm_encoder as wasm;
 
 /// The module's bytes. Equal modules give equal bytes.
 pub fn emit(module: &Module) -> Vec<u8> {
+    emit_with_offsets(module).0
+}
+
+/// Where one function is in a module's bytes.
+pub struct Offsets {
+    pub start: u32,
+    /// Of each instruction, from `start`.
+    pub instructions: Vec<u32>,
+}
+
+/// As [`emit`], with the offsets of each function.
+pub fn emit_with_offsets(module: &Module) -> (Vec<u8>, Vec<Offsets>) {
+    let mut offsets = Vec::new();
     let mut signatures = Signatures::default();
     let mut imports = wasm::ImportSection::new();
     for import in &module.imports {
@@ -22,8 +35,13 @@ pub fn emit(module: &Module) -> Vec<u8> {
     let mut hints = wasm::BranchHints::new();
     for (index, function) in (first_function..).zip(&module.functions) {
         functions.function(signatures.index(&function.signature));
-        let (body, own_hints) = code::encode(function, first_function);
+        let (body, own_hints, instructions) = code::encode(function, first_function);
         code.function(&body);
+        let start = (code.byte_len() - body.byte_len()) as u32;
+        offsets.push(Offsets {
+            start,
+            instructions,
+        });
         if !own_hints.is_empty() {
             hints.function_hints(index, own_hints);
         }
@@ -53,10 +71,14 @@ pub fn emit(module: &Module) -> Vec<u8> {
         out.section(&hints);
     }
     out.section(&code);
+    let first_body = (out.as_slice().len() - code.byte_len()) as u32;
+    for function in &mut offsets {
+        function.start += first_body;
+    }
     if let Some(memory) = &module.memory {
         out.section(&data_section(memory));
     }
-    out.finish()
+    (out.finish(), offsets)
 }
 
 #[derive(Default)]

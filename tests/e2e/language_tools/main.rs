@@ -9,6 +9,7 @@ mod paths;
 mod runaways;
 mod sandbox;
 mod secrets;
+mod stacks;
 mod streams;
 mod workers;
 

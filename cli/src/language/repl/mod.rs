@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use sno_platform::signals;
-use sno_syntax::{Code, FileId, Location, Origin, Report, SourceFile};
+use sno_syntax::{Code, FileId, Location, Origin, Report, SourceFile, StackFrame};
 use sno_toolchain::{Access, Job, Limits, Mode, Output, Program, Reach, Run, Subject, Toolchain};
 
 use super::{Status, print_reports};
@@ -218,6 +218,13 @@ fn show_reports(program: &Program, before: &str, reports: Vec<Report>) {
     let input = program.sources.entry().text().get(before.len()..);
     let input = SourceFile::new(FileId(0), Origin::User, input.unwrap_or_default());
     for mut report in reports {
+        for frame in &mut report.stack {
+            if frame.file == StackFrame::TEXT_FILE && frame.line > earlier_lines {
+                frame.line -= earlier_lines;
+            } else if frame.file == StackFrame::TEXT_FILE {
+                frame.file = "<definitions>".to_owned();
+            }
+        }
         let is_in_input = |span: Location| span.line > earlier_lines;
         if report.source_origin != Origin::User || !report.span.is_some_and(is_in_input) {
             print_reports(program, "<definitions>", &[report]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_budget::Budget;
-use sno_syntax::{Code, Report};
+use sno_syntax::{Code, Report, StackFrame};
 use sno_toolchain::shorten;
 use sno_toolchain::testing::{self, Failure, Filter, Summary, TestFile, TestResult, Verdict};
 
@@ -56,6 +56,10 @@ struct FailedTest {
     stderr: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     llm_hint: Option<String>,
+    /// The calls that led to an error, innermost first, each with `function`, `file`, `line` and `col`
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<Object>")]
+    stack: Vec<StackFrame>,
 }
 
 impl Reply for TestReport {
@@ -156,6 +160,7 @@ impl FailedTest {
             stdout: short(&failure.stdout),
             stderr: short(&failure.stderr),
             llm_hint: failure.errors.first().map(|error| error.llm_hint.clone()),
+            stack: (failure.errors.first()).map_or(Vec::new(), |error| error.stack.clone()),
         }
     }
 }

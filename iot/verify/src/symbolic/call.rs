@@ -149,6 +149,7 @@ impl Runner<'_> {
         match call {
             Fail => return self.fail(),
             Print | Sleep => {}
+            Trace | TraceArgument => return self.no_model(),
             GpioMode => drop(self.existing_pin(&args[0])?),
             GpioWrite => {
                 self.existing_pin(&args[0])?;

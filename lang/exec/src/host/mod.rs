@@ -9,6 +9,7 @@ mod memory;
 mod network;
 mod pins;
 mod refusal;
+mod tracer;
 mod world;
 
 use std::io::Read;
@@ -23,6 +24,7 @@ pub use guard::with_safe_pins;
 use memory::Memory;
 use pins::Pins;
 use refusal::{Answer, Refusal};
+use tracer::Tracer;
 use world::{World, status};
 
 /// The longest message of a failure or a note. Programs choose their own, of any length.
@@ -55,6 +57,8 @@ macro_rules! with_signature {
             PmapNext => $bind!((a: i32) i64),
             PmapEnd => $bind!((a: i32) ()),
             PmapElements | PmapCount => $bind!(() i64),
+            Trace => $bind!((a: i64, b: i64, c: i64) i64),
+            TraceArgument => $bind!((a: i32) ()),
         }
     }};
 }
@@ -91,6 +95,7 @@ pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
         GpioOpen | GpioMode | GpioRead | GpioWrite | GpioLog | GpioGuard | GpioSafe => false,
         PmapBegin | PmapNext | PmapEnd | PmapElements | PmapCount | PmapDeliver => true,
         System(_) => false,
+        Trace | TraceArgument => true,
     }
 }
 
@@ -102,6 +107,7 @@ pub struct Host<C> {
     /// Shared with the thread that waits for a signal.
     pins: Arc<Mutex<Pins>>,
     drawer: Drawer,
+    tracer: Option<Tracer>,
     reply: String,
     input_read: usize,
     output_left: usize,
@@ -127,6 +133,20 @@ impl Host<Transcript> {
 
 impl<C: Console> Imports for Host<C> {
     fn call(&mut self, call: HostCall, args: &[i64], memory: &mut [u8]) -> Result<i64, Stop> {
+        if let Some(tracer) = &mut self.tracer {
+            match call {
+                HostCall::Trace => return tracer.note(args[0], args[1], args[2]),
+                HostCall::TraceArgument => {
+                    let text = shortened(Memory(memory).text(args[0])?);
+                    let label = tracer.calls.to_string();
+                    self.console.note(Note { label, text });
+                    return Ok(0);
+                }
+                HostCall::Print | HostCall::Put | HostCall::Sleep => return Ok(0),
+                _ if !is_repeatable(call, &self.job) => return Err(Stop::Cancelled),
+                _ => {}
+            }
+        }
         if self.work > self.max_work {
             return Err(Stop::Timeout);
         }
@@ -159,6 +179,7 @@ impl<C: Console> Host<C> {
             world: World::default(),
             pins: Arc::default(),
             drawer: Drawer::new(job.draws.clone()),
+            tracer: job.tracing.clone().map(Tracer::new),
             reply: String::new(),
             input_read: 0,
             output_left: job.limits.output_bytes,
@@ -200,6 +221,7 @@ impl<C: Console> Host<C> {
             helped_elements: 0,
             left_work_running: self.world.leaves_work_running(),
             lacked_pins: pins.lacks_chip_untold,
+            stacks: Vec::from_iter(self.tracer.map(Tracer::into_stack)),
         };
         (ending, self.console)
     }
@@ -301,7 +323,7 @@ impl<C: Console> Host<C> {
             HostCall::PmapElements | HostCall::PmapCount | HostCall::PmapDeliver => {
                 return Err(Stop::Internal(format!("only a helper has {call:?}")));
             }
-            HostCall::System(_) => {
+            HostCall::System(_) | HostCall::Trace | HostCall::TraceArgument => {
                 return Err(Stop::Internal(format!("an engine has no {call:?}")));
             }
         };

@@ -166,7 +166,7 @@ impl<'a> Builder<'_, 'a> {
     /// What takes the place of a library function on this target, if anything does.
     fn stand_in(&self, function: LibraryFn, ty: Ty) -> Option<DefId> {
         let cx = &*self.cx;
-        if let Some(twin) = self.catching_twin(function) {
+        if let Some(twin) = self.catching_twin(function).or(self.traced_twin(function)) {
             return Some(twin);
         }
         if cx.has_tasks

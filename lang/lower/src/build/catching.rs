@@ -33,7 +33,8 @@ pub(super) fn catch_failure(b: &mut Builder<'_, '_>, args: &[Value], maybe: Ty, 
     let body = args[0];
     let (_, result) = b.cx.split_function(body.ty, 1);
     let apply = b.cx.function(Key::Apply(body.ty, 1));
-    let value = b.emit_as(result, Op::Catch(apply), vec![body.atom, Atom::Unit]);
+    let operands = vec![body.atom, Atom::Unit];
+    let value = b.keeping_trace(|b| b.emit_as(result, Op::Catch(apply), operands));
     b.join(maybe, |b, dest| {
         b.if_unwinding(|b| {
             let nothing = b.construct(maybe, NOTHING, Vec::new());
@@ -78,13 +79,17 @@ impl Builder<'_, '_> {
         value
     }
 
-    /// The twins' own file calls the plain functions.
     pub(super) fn catching_twin(&self, function: LibraryFn) -> Option<DefId> {
         if !self.cx.has_try || !self.cx.has_tasks {
             return None;
         }
         let (_, twin) = TWINS.iter().find(|(plain, _)| *plain == function)?;
-        let twin = self.cx.library_def(*twin);
+        self.outside_its_file(*twin)
+    }
+
+    /// A twin's own file calls the plain function.
+    pub(super) fn outside_its_file(&self, twin: LibraryFn) -> Option<DefId> {
+        let twin = self.cx.library_def(twin);
         let file = self.cx.program.def(twin).span.file;
         if self.span.is_some_and(|span| span.file == file) {
             return None;

@@ -126,9 +126,9 @@ impl<'a> Builder<'_, 'a> {
                         b.no_match("The pattern does not match", &[value], expr.span)
                     });
                 }
-                Statement::Function { name, ty, function } => {
-                    self.define_local(*name, *ty, function)
-                }
+                Statement::Function {
+                    name, ty, function, ..
+                } => self.define_local(*name, *ty, function),
             }
         }
     }

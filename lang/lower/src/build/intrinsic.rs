@@ -84,6 +84,8 @@ fn expansion(intrinsic: Intrinsic) -> Expansion {
             return Code(|b, args, _, _| b.board_pin_mode(args[0], args[1]));
         }
         Intrinsic::Fail => return Code(fail),
+        Intrinsic::TraceCallers => return Code(|b, _, _, _| b.trace_callers()),
+        Intrinsic::TraceFrom => return Code(|b, args, _, _| b.trace_from(args[0])),
         Intrinsic::FailAgain => return Code(catching::fail_again),
         Intrinsic::CatchFailure => return Code(catching::catch_failure),
         Intrinsic::PairFirst => return Code(|b, args, _, _| b.part(args[0], Label::FST)),
@@ -159,7 +161,7 @@ impl Builder<'_, '_> {
     /// An operation on a closure, which is told the function that applies it.
     fn applying(&mut self, op: fn(FuncId) -> Op, closure: Value, result: Ty) -> Atom {
         let apply = self.cx.function(Key::Apply(closure.ty, 1));
-        self.emit_as(result, op(apply), vec![closure.atom])
+        self.keeping_trace(|b| b.emit_as(result, op(apply), vec![closure.atom]))
     }
 }
 

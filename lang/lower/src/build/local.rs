@@ -212,6 +212,9 @@ impl<'a> Builder<'_, 'a> {
         let id = known.unwrap_or_else(|| {
             let id = self.cx.lifted();
             local.instances.borrow_mut().insert(ty, id);
+            if self.cx.target.is_traced && !self.in_library {
+                self.cx.traced_locals.insert(id);
+            }
             if self.cx.spend(local.captures.values.len()) {
                 let mut inner = self.lift(&local.captures, local.substitution.extended());
                 inner.origin = Origin::Local;
@@ -233,18 +236,24 @@ impl<'a> Builder<'_, 'a> {
     /// Binds the parameters, and completes the function with its body.
     pub(super) fn function_body(mut self, function: &'a Function, ty: Ty) -> Func {
         let (param_types, result) = self.cx.split_function(ty, arity(function));
+        let mut args = Vec::new();
         for (local, ty) in nested(function)
             .flat_map(|function| &function.params)
             .zip(param_types)
         {
             let param = self.param(ty);
             self.env.insert(*local, Binding::Value(param));
+            args.push(param);
         }
+        let token = self.trace_entry(&args);
         let innermost = innermost(function);
-        let exit: Exit = match &innermost.contract {
+        let mut exit: Exit = match &innermost.contract {
             Some(contract) => self.under_contract(innermost, contract),
             None => self.finish(&innermost.body, Dest::Return),
         };
+        if let Some(token) = token {
+            exit = self.reporting_calls(token, exit, result);
+        }
         self.into_function(result, exit)
     }
 }

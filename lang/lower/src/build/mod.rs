@@ -30,6 +30,7 @@ mod pattern;
 mod safe_pins;
 mod show;
 mod source;
+mod trace;
 mod tree;
 
 pub use contract::{contract_parts, refusal};
@@ -55,14 +56,15 @@ pub fn function(cx: &mut Context<'_>, id: FuncId) -> Option<Func> {
     Some(match cx.keys.get(id).clone() {
         Key::Instance(def, ty) => definition::instance(cx, def, ty),
         Key::Once(def, ty) => definition::once(cx, def, ty),
-        Key::Derived(Derived::Show, ty) => show::value(cx, ty),
-        Key::Derived(Derived::ShowField, ty) => show::field(cx, ty),
-        Key::Derived(Derived::ShowElements, ty) => show::elements(cx, ty),
+        Key::Derived(Derived::Show, ty) => show::value(Builder::new(cx, "show"), ty),
+        Key::Derived(Derived::ShowField, ty) => show::field(Builder::new(cx, "show"), ty),
+        Key::Derived(Derived::ShowElements, ty) => show::elements(Builder::new(cx, "show"), ty),
         Key::Derived(Derived::Equal, ty) => compare::function(cx, compare::Relation::Equal, ty),
         Key::Derived(Derived::Compare(unordered), ty) => {
             compare::function(cx, compare::Relation::Order(unordered), ty)
         }
         Key::Derived(Derived::KeyParts(sink), ty) => key::parts(cx, sink, ty),
+        Key::Brief(part, ty) => show::brief(cx, part, ty),
         Key::Overflow { takes_site } => checked::handler(cx, takes_site),
         Key::ApplyShape(shape, count) => closure::apply_shape(cx, shape, count),
         Key::Specialised(general, closures) => closure::specialise(cx, general, &closures)?,
@@ -111,6 +113,8 @@ struct Builder<'c, 'a> {
     records: Records,
     /// The parameters that stand for captured records, which have lost their unread arrays already.
     captured_params: Vec<Atom>,
+    /// Whether values are shown as a trace shows them.
+    is_brief: bool,
 }
 
 impl<'c, 'a> Builder<'c, 'a> {
@@ -129,6 +133,7 @@ impl<'c, 'a> Builder<'c, 'a> {
             in_library: true,
             records: Records::default(),
             captured_params: Vec::new(),
+            is_brief: false,
         }
     }
 

@@ -52,6 +52,12 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn append_shown(&mut self, text: Atom, value: Value, overridable: bool) -> Atom {
+        if self.is_brief
+            && let Some(text) = self.append_briefly(text, value)
+        {
+            return text;
+        }
+        let overridable = overridable && !self.is_brief;
         if let Some(written) = self.written(self.cx.structural.show, value.ty, overridable) {
             let shown = self.call_definition(written, &[value], Ty::STRING);
             return self.append(text, shown);
@@ -96,7 +102,12 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn append_derived(&mut self, derived: Derived, text: Atom, value: Value) -> Atom {
-        let function = self.cx.function(Key::Derived(derived, value.ty));
+        let key = if self.is_brief {
+            Key::Brief
+        } else {
+            Key::Derived
+        };
+        let function = self.cx.function(key(derived, value.ty));
         self.emit(Repr::Cell, Op::Call(function), vec![text, value.atom])
     }
 
@@ -144,7 +155,9 @@ impl<'a> Builder<'_, 'a> {
         let data = self.cx.program.data(*id);
         let is_opaque = self.cx.program.is_library_data(*id)
             && matches!(&*data.name, "BigInt" | "Chan" | "Task" | "Fd");
+        let is_hidden = self.is_brief && super::trace::is_hidden(self.cx, *id);
         !is_opaque
+            && !is_hidden
             && data
                 .constructors
                 .iter()
@@ -153,20 +166,32 @@ impl<'a> Builder<'_, 'a> {
 }
 
 fn appender<'a>(
-    cx: &mut Context<'a>,
+    mut b: Builder<'_, 'a>,
     ty: Ty,
     write: impl FnOnce(&mut Builder<'_, 'a>, Atom, Value) -> Exit,
 ) -> Func {
-    let mut b = Builder::new(cx, "show");
     b.origin = Origin::Show;
     let (text, value) = (b.param(Ty::STRING).atom, b.param(ty));
+    if b.is_brief {
+        b.stop_when_full(text);
+    }
     let exit = write(&mut b, text, value);
     b.into_function(Ty::STRING, exit)
 }
 
-pub fn value(cx: &mut Context<'_>, ty: Ty) -> Func {
-    let program = cx.program;
-    appender(cx, ty, |b, text, value| match b.cx.types.get(ty).clone() {
+pub fn brief(cx: &mut Context<'_>, part: Derived, ty: Ty) -> Func {
+    let mut b = Builder::new(cx, "show");
+    b.is_brief = true;
+    match part {
+        Derived::ShowField => field(b, ty),
+        Derived::ShowElements => elements(b, ty),
+        _ => value(b, ty),
+    }
+}
+
+pub(super) fn value(b: Builder<'_, '_>, ty: Ty) -> Func {
+    let program = b.cx.program;
+    appender(b, ty, |b, text, value| match b.cx.types.get(ty).clone() {
         // A pair shows as the record that it is.
         Type::Record(fields)
             if fields.len() > 2 && Label::is_tuple(fields.iter().map(|(label, _)| *label)) =>
@@ -210,12 +235,12 @@ pub fn value(cx: &mut Context<'_>, ty: Ty) -> Func {
     })
 }
 
-pub fn elements(cx: &mut Context<'_>, ty: Ty) -> Func {
-    appender(cx, ty, |b, text, list| b.list_from(text, list, " ", "]"))
+pub(super) fn elements(b: Builder<'_, '_>, ty: Ty) -> Func {
+    appender(b, ty, |b, text, list| b.list_from(text, list, " ", "]"))
 }
 
-pub fn field(cx: &mut Context<'_>, ty: Ty) -> Func {
-    appender(cx, ty, |b, text, value| {
+pub(super) fn field(b: Builder<'_, '_>, ty: Ty) -> Func {
+    appender(b, ty, |b, text, value| {
         let has_fields = b.join(Ty::BOOL, |b, dest| {
             b.each_variant(value, |b, _, variant| {
                 b.deliver(Atom::I32((!variant.fields.is_empty()).into()), dest)

@@ -14,7 +14,12 @@ impl Emitter<'_, '_> {
         sno_budget::checkpoint();
         for step in &block.steps {
             match step {
-                Step::Let { var, op, args, .. } => self.operation(*var, *op, args),
+                Step::Let {
+                    var,
+                    op,
+                    args,
+                    span,
+                } => self.placed(*span, |this| this.operation(*var, *op, args)),
                 Step::Count(count) => self.count(count),
                 Step::Join {
                     label,
@@ -28,7 +33,12 @@ impl Emitter<'_, '_> {
                 }
             }
         }
-        self.exit(&block.exit);
+        match block.exit {
+            Exit::TailCall(_, _, span) | Exit::CallInto { span, .. } => {
+                self.placed(span, |this| this.exit(&block.exit))
+            }
+            _ => self.exit(&block.exit),
+        }
     }
 
     fn exit(&mut self, exit: &Exit) {

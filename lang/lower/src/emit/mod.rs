@@ -13,6 +13,7 @@ use crate::context::Context;
 use crate::mir::{Atom, Exit, Frame, Func, FuncId, Label, Node, Op, Repr, ShapeId, StaticId, Var};
 use rustc_hash::FxHashMap;
 use sno_ir::{Import, Instr, Signature, Table, Type};
+use sno_syntax::Span;
 use std::sync::Arc;
 
 /// What every WebAssembly engine accepts in one function.
@@ -30,11 +31,14 @@ pub enum Item {
     Address(StaticId),
     /// Both words of a new cell's header, as an `i64`.
     Header(ShapeId),
+    /// No code. What follows stands for this part of the program, or else for the library.
+    Place(Option<Span>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Code {
     pub name: Arc<str>,
+    pub span: Option<Span>,
     pub signature: Signature,
     pub locals: Vec<Type>,
     pub items: Vec<Item>,
@@ -78,6 +82,7 @@ struct Emitter<'e, 'a> {
 pub fn function(cx: &mut Context<'_>, id: FuncId, func: Func, runtime: &Runtime) -> Code {
     let Func {
         name,
+        span,
         params,
         result,
         mut frame,
@@ -151,6 +156,7 @@ pub fn function(cx: &mut Context<'_>, id: FuncId, func: Func, runtime: &Runtime)
     }
     Code {
         name,
+        span,
         signature: Signature {
             params,
             result: result.value_type(),
@@ -193,6 +199,29 @@ impl Emitter<'_, '_> {
             Atom::I64(value) => self.put([Instr::I64(value)]),
             Atom::F64(bits) => self.put([Instr::F64(f64::from_bits(bits))]),
             Atom::Static(id) => self.items.push(Item::Address(id)),
+        }
+    }
+
+    /// Marks what `write` puts with its place. The mark goes before a call or an operation, where
+    /// it parts no instructions that would otherwise be merged.
+    fn placed(&mut self, span: Option<Span>, write: impl FnOnce(&mut Self)) {
+        let start = self.items.len();
+        write(self);
+        if !self.cx.keeps_places || span.is_none() {
+            return;
+        }
+        let does_work = |item: &Item| {
+            matches!(
+                item,
+                Item::Call(_)
+                    | Item::TailCall(_)
+                    | Item::CallImport(_)
+                    | Item::Instr(Instr::Op(_) | Instr::Load(..) | Instr::Store(..))
+            )
+        };
+        if let Some(position) = self.items[start..].iter().position(does_work) {
+            let place = Item::Place(self.cx.own_span(span));
+            self.items.insert(start + position, place);
         }
     }
 

@@ -224,7 +224,7 @@ impl Folder<'_, '_> {
 
             // A path that ends in a failure runs once at most.
             Op::Call(callee) if !matches!(rest.exit, Exit::Unreachable) && !mir::is_rare(out) => {
-                if let Some(mut body) = self.call(callee, &mut args) {
+                if let Some(mut body) = self.call(callee, &mut args, span) {
                     let label = self.frame.label();
                     let result = self.frame.vars[var.index()];
                     body.edit_blocks(&mut |block| {
@@ -254,7 +254,12 @@ impl Folder<'_, '_> {
     }
 
     /// Makes a call as direct as its arguments allow, and gives the callee's body if it is to be inlined.
-    fn call(&mut self, callee: &mut FuncId, args: &mut Vec<Atom>) -> Option<Block> {
+    fn call(
+        &mut self,
+        callee: &mut FuncId,
+        args: &mut Vec<Atom>,
+        span: Option<Span>,
+    ) -> Option<Block> {
         if let Key::Apply(_, count) = *self.cx.keys.get(*callee) {
             let shape = self.contents(args[0])?.0;
             *callee = self.cx.function(Key::ApplyShape(shape, count));
@@ -269,7 +274,8 @@ impl Folder<'_, '_> {
             {
                 *self.allowance -= cost.max(1);
                 self.changed = true;
-                let (params, body) = self.frame.adopt(&summary.func);
+                let (params, mut body) = self.frame.adopt(&summary.func);
+                self.cx.note_inlining(&mut body, span);
                 self.values
                     .extend(params.into_iter().zip(args.iter().copied()));
                 return Some(body);
@@ -370,13 +376,15 @@ impl Folder<'_, '_> {
             Exit::Jump(label, args) => self.jump(label, args),
             Exit::Switch(subject, arms) => self.switch(subject, arms),
             Exit::TailCall(..) if mir::is_rare(out) => Break(exit),
-            Exit::TailCall(mut callee, mut args, span) => match self.call(&mut callee, &mut args) {
-                Some(body) => {
-                    self.count_jumps(&body);
-                    Continue(body.into())
+            Exit::TailCall(mut callee, mut args, span) => {
+                match self.call(&mut callee, &mut args, span) {
+                    Some(body) => {
+                        self.count_jumps(&body);
+                        Continue(body.into())
+                    }
+                    None => Break(Exit::TailCall(callee, args, span)),
                 }
-                None => Break(Exit::TailCall(callee, args, span)),
-            },
+            }
             exit => Break(exit),
         }
     }

@@ -39,7 +39,7 @@ impl Optimiser {
             {
                 func = self.improve(cx, func);
             }
-            while unroll::into_itself(id, &mut func) {
+            while unroll::into_itself(cx, id, &mut func) {
                 func = self.improve(cx, func);
             }
             sink::delay_cells(cx, &mut func);

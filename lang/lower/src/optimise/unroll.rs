@@ -1,12 +1,13 @@
 //! Inlines a small function that calls itself several times into itself, which spares most calls.
 
+use crate::context::Context;
 use crate::mir::{Atom, Exit, Func, FuncId, Node, Op, Step};
 
 /// How large the function may become.
 const MAX_SIZE: usize = 160;
 
 /// Says whether it did.
-pub fn into_itself(id: FuncId, func: &mut Func) -> bool {
+pub fn into_itself(cx: &mut Context<'_>, id: FuncId, func: &mut Func) -> bool {
     let (mut calls, mut is_plain) = (0, true);
     func.body.walk(&mut |node| {
         calls += usize::from(node.op() == Some(Op::Call(id)));
@@ -25,13 +26,14 @@ pub fn into_itself(id: FuncId, func: &mut Func) -> bool {
                 var,
                 op: Op::Call(callee),
                 args,
-                ..
+                span,
             } = step
             else {
                 continue;
             };
             if *callee == id {
                 let (params, mut body) = frame.adopt(&original);
+                cx.note_inlining(&mut body, *span);
                 let (entry, label) = (frame.label(), frame.label());
                 body.edit_blocks(&mut |block| {
                     if let Exit::Return(value) = block.exit {

@@ -2,6 +2,7 @@
 //!
 //! Nothing else in the product calls the lowering or an emitter.
 
+mod source_map;
 mod standalone;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use sno_syntax::{Diagnostic, Report, Span};
 use sno_types::{DefId, Digest};
 
 use crate::{NativeTarget, Program, Toolchain, Watch, explain, stopped_report};
+use source_map::SourceMap;
 use standalone::Standalone;
 
 /// What to make of a program. The same program and target always give the same bytes, apart from an
@@ -27,6 +29,8 @@ pub enum Target {
         /// Whether the module counts the bytes that are still allocated at the end.
         check_leaks: bool,
     },
+    /// As `Engine`, for a run that is repeated to learn its calls.
+    Traced { entry: DefId, optimise: bool },
     /// For our own engines: a module that exports one function of scalars, and names its failures.
     Function {
         def: DefId,
@@ -78,6 +82,7 @@ pub struct Artifact {
     pub ir: Option<Module>,
     pub mir: Option<mir::Module>,
     sites: Vec<Span>,
+    pub(crate) source_map: SourceMap,
 }
 
 impl Artifact {
@@ -88,6 +93,7 @@ impl Artifact {
 
     fn heap_bytes(&self) -> usize {
         let mut bytes = self.bytes.capacity() + size_of_val(&self.sites[..]);
+        bytes += self.source_map.heap_bytes();
         bytes += self.header.as_ref().map_or(0, String::len);
         bytes += self.mir.as_ref().map_or(0, mir::Module::heap_bytes);
         if let Some(module) = &self.ir {
@@ -188,6 +194,18 @@ impl Toolchain {
                 };
                 lowered.map(wasm)
             }
+            &Target::Traced { entry, optimise } => {
+                let target = sno_lower::Target {
+                    goal: if optimise { Goal::Fast } else { Goal::Quick },
+                    is_traced: true,
+                    ..plain
+                };
+                let cold = Lowering::new();
+                let lowering = self.lowering.get().unwrap_or(&cold);
+                lowering
+                    .lower_for(typed, Exports::Main(entry), target)
+                    .map(wasm)
+            }
             &Target::Function { def, imports_pins } => {
                 let target = sno_lower::Target {
                     imports_pins,
@@ -258,8 +276,10 @@ fn lower(
 }
 
 fn wasm(lowered: Lowered) -> Artifact {
+    let (bytes, offsets) = sno_wasm::emit_with_offsets(&lowered.module);
     Artifact {
-        bytes: sno_wasm::emit(&lowered.module),
+        bytes,
+        source_map: SourceMap::new(&lowered.module, &offsets, lowered.places),
         sites: lowered.sites,
         ..Artifact::default()
     }

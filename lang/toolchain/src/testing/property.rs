@@ -9,6 +9,7 @@ use sno_exec::Draws;
 use sno_syntax::{Code, Stage};
 
 use super::{Failure, Verdict};
+use crate::run::Detail;
 
 const CASES: u32 = 100;
 /// How many inputs are drawn in all, when `when` discards most of them.
@@ -26,7 +27,7 @@ pub(super) enum Trial {
     },
 }
 
-type Attempt<'a> = &'a dyn Fn(Draws) -> Trial;
+type Attempt<'a> = &'a dyn Fn(Draws, Detail) -> Trial;
 
 /// No new case starts after `time`, and shrinking gets as long again.
 pub(super) fn test(seed: u64, time: Duration, attempt: Attempt) -> Verdict {
@@ -37,7 +38,7 @@ pub(super) fn test(seed: u64, time: Duration, attempt: Attempt) -> Verdict {
             seed: seed.rotate_left(32) ^ u64::from(number),
             size: 2 * (number % CASES),
         };
-        match attempt(draws) {
+        match attempt(draws, Detail::AsFound) {
             Trial::Passed => passed += 1,
             Trial::Discarded => {}
             Trial::Failed { failure, choices } => {
@@ -94,8 +95,21 @@ impl Shrinker<'_> {
             shrinker.drop_choices();
             shrinker.lower_choices();
             if shrinker.choices == before {
-                return shrinker.failure;
+                return shrinker.with_stack();
             }
+        }
+    }
+
+    /// Only the failure that is reported is worth tracing.
+    fn with_stack(self) -> Box<Failure> {
+        if self.failure.errors.is_empty() || is_slow_to_repeat(&self.failure) {
+            return self.failure;
+        }
+        match (self.attempt)(Draws::Replay(self.choices), Detail::Traced) {
+            Trial::Failed { failure, .. } if error_code(&failure) == error_code(&self.failure) => {
+                failure
+            }
+            _ => self.failure,
         }
     }
 
@@ -142,7 +156,9 @@ impl Shrinker<'_> {
             return false;
         }
         self.attempts_left -= 1;
-        let Trial::Failed { failure, choices } = (self.attempt)(Draws::Replay(candidate)) else {
+        let Trial::Failed { failure, choices } =
+            (self.attempt)(Draws::Replay(candidate), Detail::AsFound)
+        else {
             return false;
         };
         let is_simpler = (choices.len(), &choices) < (self.choices.len(), &self.choices);

@@ -9,6 +9,7 @@ use sno_types::{DefId, Mode, Options, Test, TestKind};
 
 use super::property::{self, Trial};
 use super::{Case, Execution, Failure, Filter, Language, Verdict, error_lines};
+use crate::run::Detail;
 use crate::{Job, Program, Run, RunResult, Subject, Toolchain, Watch, Workspace, stopped_report};
 
 /// Properties draw the same inputs on every run, unless a seed is given.
@@ -159,24 +160,30 @@ impl Synoema<'_> {
                 return Failure::of_errors("The test does not check", errors.collect()).into();
             }
         };
-        let attempt = |draws| trial(self.run_entry(program, entry, draws), test);
+        let attempt = |draws, detail| trial(self.run_entry(program, entry, draws, detail), test);
         if test.kind == TestKind::Property {
             let time = self.job.limits.time.unwrap_or(Duration::MAX);
             return property::test(self.seed, time, &attempt);
         }
-        match attempt(Draws::default()) {
+        match attempt(Draws::default(), Detail::Traced) {
             Trial::Failed { failure, .. } => Verdict::Failed(failure),
             Trial::Passed | Trial::Discarded => Verdict::Passed,
         }
     }
 
-    fn run_entry(&self, program: &Program, entry: DefId, draws: Draws) -> RunResult {
+    fn run_entry(
+        &self,
+        program: &Program,
+        entry: DefId,
+        draws: Draws,
+        detail: Detail,
+    ) -> RunResult {
         let run = Run::from(Job {
             draws,
             ..self.job.clone()
         });
         self.budget()
-            .enforce(|| self.toolchain.run_entry(program, entry, &run, self))
+            .enforce(|| self.toolchain.run_entry(program, entry, &run, detail, self))
     }
 }
 

@@ -50,11 +50,12 @@ impl Parent {
         };
         let (sender, messages) = mpsc::sync_channel(1);
         let reading = socket.try_clone()?;
+        let socket = Arc::new(Mutex::new(socket));
+        let answering = socket.clone();
         std::thread::Builder::new().spawn(move || {
-            forward_messages(&reading, &sender).ok();
+            forward_messages(&reading, &answering, &sender).ok();
             end_with_descendants()
         })?;
-        let socket = Arc::new(Mutex::new(socket));
         let writing = socket.clone();
         let drain = move |bytes: &[u8]| send(&*lock(&writing), &FromWorker::Printed(bytes.into()));
         Ok(Parent {
@@ -79,6 +80,7 @@ impl Parent {
                     bytes: build.answer(),
                     is_still_busy: false,
                 }),
+                Some(ToWorker::Sample) => continue,
                 Some(ToWorker::Errand(errand)) => Finish::Answered(do_errand(&errand)),
                 Some(ToWorker::Input(_)) | None => return,
             };
@@ -136,10 +138,18 @@ impl Read for Parent {
 }
 
 /// Reads all the time, also during a run, and so notices at once when the parent has gone.
-fn forward_messages(socket: &Socket, to: &SyncSender<ToWorker>) -> io::Result<()> {
+fn forward_messages(
+    socket: &Socket,
+    answering: &Mutex<Socket>,
+    to: &SyncSender<ToWorker>,
+) -> io::Result<()> {
     let mut inbox = Inbox::default();
     loop {
         match inbox.take()? {
+            Some(ToWorker::Sample) => {
+                let stacks = sno_exec::sample_running_program();
+                send(&*lock(answering), &FromWorker::Sampled(stacks))?;
+            }
             Some(message) => to.send(message).map_err(io::Error::other)?,
             None => inbox.fill(socket)?,
         }

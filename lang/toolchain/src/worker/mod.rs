@@ -13,7 +13,7 @@ mod process;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
-use sno_exec::{Ending, Job, Note, Stop};
+use sno_exec::{Ending, Job, Note, Stack, Stop};
 
 pub use child::serve_worker;
 pub(crate) use native::NativeBuild;
@@ -36,6 +36,8 @@ pub(crate) struct Request {
 #[derive(Serialize, Deserialize)]
 enum ToWorker {
     Run(Box<Request>),
+    /// Asks where the running program is.
+    Sample,
     Build(Box<NativeBuild>),
     Errand(#[serde(with = "serde_bytes")] Vec<u8>),
     /// What one read of standard input gave.
@@ -49,6 +51,7 @@ enum FromWorker {
     PrintedError(#[serde(with = "serde_bytes")] Vec<u8>),
     Noted(Note),
     WantsInput { max_bytes: usize },
+    Sampled(Vec<Stack>),
     Finished(Finish),
 }
 

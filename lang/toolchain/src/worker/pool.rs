@@ -9,7 +9,7 @@ use sno_platform::memory;
 
 use super::ledger::{Eviction, LeaseId, Ledger, WORKER_BYTES};
 use super::process::{GLANCE, Halt, Worker};
-use super::{Finish, Request, ToWorker};
+use super::{Finish, Inbox, Request, ToWorker};
 use crate::output::Sink;
 use crate::{MIB, Output, Watch, cores, lock};
 
@@ -42,6 +42,20 @@ struct Task<'a> {
     /// Whether it could start again, with nobody the wiser.
     is_repeatable: bool,
     watch: &'a dyn Watch,
+}
+
+impl Task<'_> {
+    /// A program is first asked where it is.
+    fn at_limit(&self, stop: Stop, worker: &Worker, inbox: &mut Inbox) -> Result<Finish, Stop> {
+        if !matches!(self.message, ToWorker::Run(_)) {
+            return Err(stop);
+        }
+        let stacks = sno_budget::exempt(|| worker.sample(inbox));
+        Ok(Finish::Ran(Ending {
+            stacks: stacks.unwrap_or_default(),
+            ..stop.into()
+        }))
+    }
 }
 
 /// A lease, which ends when this is dropped.
@@ -173,17 +187,22 @@ impl Pool {
                 let eviction = lock(&self.ledger).record(slot.id, used);
                 eviction.map_or(Ok(()), |why| Err(Halt::Evicted(why)))
             };
-            match worker.perform(task.message, sink, keep, &mut glance) {
+            let mut inbox = Inbox::default();
+            match worker.perform(task.message, sink, keep, &mut glance, &mut inbox) {
                 Ok(finish) => {
                     if finish.leaves_worker_fit() {
                         self.put_idle(worker);
                     }
                     return Ok(finish);
                 }
+                Err(Halt::Stopped(Stop::Timeout)) => {
+                    return task.at_limit(Stop::Timeout, &worker, &mut inbox);
+                }
                 Err(Halt::Stopped(stop)) => return Err(stop),
                 Err(Halt::Lost(error)) => return Err(worker.cause_of_loss(&error)),
                 Err(Halt::Evicted(Eviction::TooLarge)) => {
-                    return Err(Stop::WorkerMemoryLimit(self.busy_bytes / MIB * MIB));
+                    let stop = Stop::WorkerMemoryLimit(self.busy_bytes / MIB * MIB);
+                    return task.at_limit(stop, &worker, &mut inbox);
                 }
                 Err(Halt::Evicted(Eviction::Crowded)) if task.is_repeatable => {
                     // The next attempt prints it all again.

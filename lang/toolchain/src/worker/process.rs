@@ -4,7 +4,7 @@ use std::io;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use sno_exec::{Console, Stop};
+use sno_exec::{Console, Stack, Stop};
 use sno_platform::memory;
 use sno_platform::process::{ProcessGroup, call_by_name, this_executable};
 use sno_platform::socket::Socket;
@@ -16,6 +16,7 @@ use crate::output::Sink;
 /// How often a waiting caller looks at its deadline, its worker's memory, and for cancellation.
 pub(super) const GLANCE: Duration = Duration::from_millis(10);
 const TIME_FOR_SAFE_PINS: Duration = Duration::from_millis(500);
+const TIME_FOR_SAMPLES: Duration = Duration::from_millis(500);
 const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Why a worker will not finish.
@@ -61,9 +62,9 @@ impl Worker {
         sink: &mut Sink,
         keep: &mut dyn FnMut(Vec<u8>),
         glance: Glance,
+        inbox: &mut Inbox,
     ) -> Result<Finish, Halt> {
         send(&self.socket, task)?;
-        let mut inbox = Inbox::default();
         loop {
             match inbox.take()? {
                 None => {
@@ -79,9 +80,24 @@ impl Worker {
                     .write_error(&bytes)
                     .map_err(|_| Halt::Stopped(Stop::OutputClosed))?,
                 Some(FromWorker::WantsInput { max_bytes }) => self.send_input(sink, max_bytes)?,
+                Some(FromWorker::Sampled(_)) => {}
                 Some(FromWorker::Finished(finish)) => return Ok(finish),
             }
         }
+    }
+
+    /// Asks where a program is that is about to be killed. What else it still says is dropped.
+    pub fn sample(&self, inbox: &mut Inbox) -> io::Result<Vec<Stack>> {
+        let asked = Instant::now();
+        send(&self.socket, &ToWorker::Sample)?;
+        while asked.elapsed() < TIME_FOR_SAMPLES {
+            match inbox.take()? {
+                Some(FromWorker::Sampled(stacks)) => return Ok(stacks),
+                Some(_) => {}
+                None => inbox.fill(&self.socket)?,
+            }
+        }
+        Ok(Vec::new())
     }
 
     /// Reads this process's standard input on another thread, so that the deadline still holds and

@@ -186,6 +186,7 @@ impl<'a> Checker<'a> {
         self.bind_as(name, id, ty, Some(self.level));
         Statement::Function {
             name: id,
+            written: name.name.as_str().into(),
             ty,
             function: Function::plain(Vec::new(), body),
         }
@@ -212,6 +213,7 @@ impl<'a> Checker<'a> {
         self.bind_as(name, id, ty, above);
         Some(Statement::Function {
             name: id,
+            written: name.name.as_str().into(),
             ty,
             function,
         })

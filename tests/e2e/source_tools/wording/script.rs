@@ -102,6 +102,12 @@ impl Session {
         for (name, value) in variables {
             output = output.replace(&value, &format!("${name}"));
         }
+        // How many calls fill the stack depends on the processor.
+        if output.contains("[stack_overflow]") {
+            let parts = output.split(" times");
+            let parts = parts.map(|part| part.trim_end_matches(|c: char| c.is_ascii_digit()));
+            output = parts.collect::<Vec<_>>().join("many times");
+        }
         output
     }
 
