@@ -27,6 +27,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use sno_syntax::Code;
+use sno_types::Excerpt;
 
 /// Checks, runs and tests Synoema programs.
 #[derive(Parser)]
@@ -71,8 +72,10 @@ pub(crate) fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let started_as = std::env::args_os().next().unwrap_or_default();
     if Path::new(&started_as).ends_with(service::DAEMON) {
+        sno_types::offer_excerpt(Excerpt::WithoutImports);
         return daemon::main();
     }
+    sno_types::offer_excerpt(Excerpt::Any);
     let thread = std::thread::Builder::new()
         .name("sno".to_owned())
         .stack_size(sno_syntax::STACK_BYTES);

@@ -104,7 +104,7 @@ impl Lowering {
     ) -> Result<Lowered> {
         let nothing = Shared::default();
         let is_plain = target.is_engine() && target.goal == Goal::Quick;
-        let shared = if is_plain && !changes_library(program) {
+        let shared = if is_plain && !program.has_excerpt() && !changes_library(program) {
             &self.library
         } else {
             &nothing

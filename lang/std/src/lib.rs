@@ -2,6 +2,7 @@
 //!
 //! This crate holds text and tables only. It does not know how either is compiled or run.
 
+pub mod excerpt;
 pub mod host;
 pub mod reference;
 mod shared;

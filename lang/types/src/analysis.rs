@@ -6,8 +6,8 @@ use sno_syntax::{Diagnostic, Parsed, Span};
 
 use crate::checker::Checker;
 use crate::errors::Conflict;
+use crate::extent::Extent;
 use crate::infer::Lenient;
-use crate::library::Extent;
 use crate::modules::{Imports, Interface};
 use crate::occurrence::Occurrence;
 use crate::{CapabilityUse, DefId, Program, Sources, Test, TypeId, misspelt_markers, rules};

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use sno_syntax::{Code, Diagnostic, MAX_ERRORS, Report, Span, ast};
 
 use crate::errors::{Conflict, Shape};
+use crate::extent::Extent;
 use crate::field_order::FieldOrders;
 use crate::modules::{Imports, link};
 use crate::print::Printer;
@@ -81,6 +82,10 @@ impl Checked {
         }
         checked.diagnostics = first_in_source_order(std::mem::take(&mut checked.diagnostics));
         checked
+    }
+
+    pub(crate) fn extent(&self) -> Extent {
+        self.analyses[0].program.extent
     }
 
     /// Takes in what one analysis found. Its spans count files from its own.

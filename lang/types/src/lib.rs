@@ -15,6 +15,7 @@ mod declare;
 mod digest;
 mod env;
 mod errors;
+mod extent;
 mod field_order;
 mod flow;
 mod graph;
@@ -38,7 +39,7 @@ mod sources;
 mod testing;
 pub mod typed;
 
-use library::LIBRARY;
+use extent::Extent;
 
 pub use analysis::Analysis;
 pub use big_json::JsonNumbers;
@@ -46,6 +47,7 @@ pub use capability::{Capability, CapabilityUse};
 pub use checked::{Checked, TypedName};
 pub use digest::Digest;
 pub use errors::{Conflict, ConflictKind, Described, Shape, misspelt_markers};
+pub use extent::{Excerpt, offer_excerpt};
 pub use loader::{Import, LoadError, Loaded, Loader, NoImports, Source};
 pub use occurrence::NameUse;
 pub use program::Program;
@@ -83,11 +85,11 @@ pub fn check(entry: Source, options: impl Into<Options>, loader: &mut dyn Loader
 
 /// How many arguments the library's public function or constructor of this name takes.
 pub fn library_arity(name: &str) -> Option<usize> {
-    LIBRARY.arity(name)
+    Extent::COMMON.library().arity(name)
 }
 
 /// The library's public names with their types. The first call of this or of [`check`] checks
 /// the library, which happens once in a process.
 pub fn library_names() -> &'static [TypedName] {
-    &LIBRARY.typed_names
+    &Extent::COMMON.library().typed_names
 }

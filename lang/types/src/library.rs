@@ -1,13 +1,10 @@
 //! The library, which is checked once in a process and shared by every program.
 
-use std::sync::LazyLock;
-
 use sno_syntax::ast::{self, Decl};
-use sno_syntax::{FileId, Origin, SourceFile};
 
 use crate::checker::Checker;
+use crate::extent::Extent;
 use crate::graph::{Needs, Node};
-use crate::live;
 use crate::print::Printer;
 use crate::scope::{Names, ScopeId, TypeName};
 use crate::typed::{DataId, TraitId, TypeId};
@@ -19,7 +16,6 @@ const OPAQUE: &[&str] = &[
 ];
 
 pub(crate) struct Library {
-    pub files: &'static [SourceFile],
     pub program: Program,
     pub known: Known,
     pub all: Names,
@@ -43,45 +39,6 @@ impl Library {
             _ => None,
         };
         Some(std::iter::successors(result(&ty), result).count())
-    }
-}
-
-pub(crate) static LIBRARY: LazyLock<Library> =
-    LazyLock::new(|| sno_budget::exempt(|| check_library(Extent::Common)));
-static WITH_SYSTEMS: LazyLock<Library> =
-    LazyLock::new(|| sno_budget::exempt(|| check_library(Extent::WithSystems)));
-
-/// Only an executable needs the files for operating systems, so no other check waits for them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Extent {
-    #[default]
-    Common,
-    WithSystems,
-}
-
-impl Extent {
-    pub fn library(self) -> &'static Library {
-        match self {
-            Extent::Common => &LIBRARY,
-            Extent::WithSystems => &WITH_SYSTEMS,
-        }
-    }
-
-    /// The first checks of a process wait here while the library is checked.
-    pub fn files(self) -> &'static [SourceFile] {
-        sno_budget::exempt(|| self.library()).files
-    }
-
-    /// The id of a program's entry.
-    pub fn first_file(self) -> FileId {
-        FileId(self.files().len() as u32)
-    }
-
-    pub fn sources(self) -> impl Iterator<Item = &'static sno_std::LibraryFile> {
-        live::SOURCES.0.iter().chain(match self {
-            Extent::Common => &[],
-            Extent::WithSystems => live::SOURCES.1,
-        })
     }
 }
 
@@ -147,11 +104,8 @@ impl Known {
     }
 }
 
-fn check_library(extent: Extent) -> Library {
-    let numbered = extent.sources().zip(0..);
-    let files =
-        numbered.map(|(source, id)| SourceFile::new(FileId(id), Origin::Prelude, source.text));
-    let files: &'static [SourceFile] = files.collect::<Vec<_>>().leak();
+pub(crate) fn check_library(extent: Extent) -> Library {
+    let files = extent.files();
     let (mut decls, mut errors) = (Vec::new(), Vec::new());
     for parsed in files.iter().map(sno_syntax::parse_file) {
         decls.extend(parsed.module.decls);
@@ -188,7 +142,6 @@ fn check_library(extent: Extent) -> Library {
     let program = checker.program;
     let (public, typed_names) = documented(&decls, &all, &program);
     Library {
-        files,
         program,
         known,
         all,

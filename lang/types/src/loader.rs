@@ -56,6 +56,10 @@ impl Source {
         self.file.text().len()
     }
 
+    pub(crate) fn contents(&self) -> &str {
+        self.file.text()
+    }
+
     /// The file, as one of a program's.
     pub(crate) fn file(&self, id: FileId, origin: Origin) -> SourceFile {
         let mut file = self.file.clone();

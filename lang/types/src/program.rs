@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 use sno_syntax::Span;
 use sno_syntax::ast::Name;
 
+use crate::extent::Extent;
 use crate::field_order::FieldOrders;
 use crate::graph::{Graph, Needs, Node};
 use crate::layer::Layer;
-use crate::library::Extent;
 use crate::scope::{TypeName, Value};
 use crate::typed::*;
 
@@ -32,7 +32,12 @@ pub struct Program {
 impl Program {
     /// The library alone.
     pub fn empty() -> Program {
-        Program::over(Extent::Common)
+        Program::over(Extent::COMMON)
+    }
+
+    /// Whether its library is only a part, with ids of its own.
+    pub fn has_excerpt(&self) -> bool {
+        self.extent.is_excerpt
     }
 
     pub(crate) fn over(extent: Extent) -> Program {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sno_syntax::{Code, Diagnostic, Span, ast};
 
 use super::{Node, Session};
-use crate::library::Extent;
+use crate::extent::Extent;
 use crate::{Import, LoadError, Loader, Mode, NoImports, Source, Sources};
 
 const MAX_IMPORTS: usize = 10_000;
@@ -33,7 +33,7 @@ pub(super) struct Walk {
 impl Walk {
     fn new(is_imported: bool) -> Walk {
         Walk {
-            sources: Sources::new(Extent::Common.files(), is_imported),
+            sources: Sources::new(Extent::COMMON.files(), is_imported),
             nodes: Vec::new(),
             errors: Vec::new(),
             has_cycle: false,
@@ -219,7 +219,7 @@ impl Session {
             sno_budget::check_now();
             syntax = Some(
                 source
-                    .parse(Extent::Common.first_file(), Mode::Program)
+                    .parse(Extent::COMMON.first_file(), Mode::Program)
                     .into(),
             );
         }

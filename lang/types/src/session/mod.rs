@@ -9,8 +9,8 @@ use sno_syntax::ast::Decl;
 use sno_syntax::{Parsed, Span};
 
 use crate::analysis::{Task, Tests};
+use crate::extent::Extent;
 use crate::infer::Lenient;
-use crate::library::Extent;
 use crate::modules::{Imports, are_independent};
 use crate::{Analysis, Checked, Digest, LoadError, Loader, Mode, Options, Source, Sources};
 use imports::Walk;
@@ -116,17 +116,23 @@ impl Session {
         if purpose != Purpose::Trial {
             self.entry_imports = (entry.identity.clone(), FxHashMap::default());
         }
-        let syntax = Arc::new(entry.parse(Extent::Common.first_file(), options.mode));
+        let syntax = Arc::new(entry.parse(Extent::COMMON.first_file(), options.mode));
         let walk = self.walk_entry(entry, loader);
         let tests = match purpose {
             Purpose::Outline => Tests::None,
             _ => tests_to_check(&syntax.module.decls, options),
         };
         let task = || Task {
-            extent: Extent::Common,
+            extent: Extent::COMMON,
             tests,
             lenient: lenient.clone(),
         };
+        if purpose == Purpose::Verdict
+            && walk.errors.is_empty()
+            && let Some(checked) = check_with_excerpt(&walk.sources, &syntax, tests)
+        {
+            return checked;
+        }
         let has_imports = walk.sources.count() > 1;
         let mut key = Key::new(purpose, options.mode, tests);
         // A lenient check leaves the literals of the imports open too.
@@ -200,7 +206,7 @@ impl Session {
             let source = walk.sources.source(0);
             let parse = || Arc::new(source.parse(walk.sources.id(0), Mode::Program));
             let task = Task {
-                extent: Extent::Common,
+                extent: Extent::COMMON,
                 tests: Tests::None,
                 lenient: None,
             };
@@ -324,6 +330,24 @@ fn tests_to_check(decls: &[Decl], options: Options) -> Tests {
     found.unwrap_or(Tests::None)
 }
 
+/// `None` also for a program with errors, whose hints draw on all of the library.
+fn check_with_excerpt(sources: &Sources, entry: &Arc<Parsed>, tests: Tests) -> Option<Checked> {
+    if !entry.diagnostics.is_empty() {
+        return None;
+    }
+    let extent = Extent::claim_excerpt(sources)?;
+    let sources = sources.over(extent.files());
+    let task = Task {
+        extent,
+        tests,
+        lenient: None,
+    };
+    let analysis = Analysis::of_program(&sources, &parse_imports(&sources, entry.clone()), task);
+    let digest = sources.digest();
+    let checked = Checked::new(sources, digest, vec![analysis.into()], Vec::new());
+    checked.is_valid().then_some(checked)
+}
+
 /// The trees of all the files, with the numbers that those have in this program.
 fn parse_imports(sources: &Sources, entry: Arc<Parsed>) -> Vec<Arc<Parsed>> {
     let parse = |position| {
@@ -338,7 +362,11 @@ fn parse_imports(sources: &Sources, entry: Arc<Parsed>) -> Vec<Arc<Parsed>> {
 /// Checks a valid program again, against a library that also has the code for operating systems.
 /// Lowering for a system needs that. The ids and spans of the two results do not mix.
 pub fn check_with_systems(checked: &Checked) -> Checked {
-    let extent = Extent::WithSystems;
+    let extent = Extent {
+        has_systems: true,
+        ..checked.extent()
+    };
+    extent.prepare(&checked.sources);
     let sources = checked.sources.over(extent.files());
     let entry = sources.source(0).parse(sources.id(0), Mode::Program);
     let task = Task {
