@@ -27,7 +27,7 @@ LANGUAGES = ("Synoema", "Executable", "C", "Node", "LuaJIT", "CPython")
 CPYTHON_FRACTION = 20
 
 
-def timed(box: Sandbox, command: Sequence[str | Path], size: int, expected: str) -> float:
+def timed(box: Sandbox, command: Sequence[str | Path], size: int | str, expected: str) -> float:
     # Without stored machine code, every run of ours includes compiling.
     shutil.rmtree(box.env["SNO_HOME"], ignore_errors=True)
     started = time.perf_counter()
@@ -84,7 +84,7 @@ def versions() -> str:
 def report(bench: Bench) -> None:
     require("cc", "node", "luajit")
     with sandbox(bench) as box:
-        times = {name: measure(bench, box, name) for name in bench.only or SIZES}
+        times = {name: measure(bench, box, name) for name in SIZES if name in (bench.only or SIZES)}
     means = [statistics.geometric_mean(column) for column in zip(*times.values(), strict=True)]
     scaled = "" if bench.full else f" CPython ran once at 1/{CPYTHON_FRACTION} of the size, and its time is scaled up."
     print_table(

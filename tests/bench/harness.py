@@ -123,7 +123,7 @@ def output_of(command: Sequence[str | Path], env: dict[str, str] | None = None) 
 
 def compile_c(source: Path, folder: Path, *flags: str) -> Path:
     program = folder / source.stem
-    output_of(["cc", "-O2", *flags, "-o", program, source])
+    output_of(["cc", "-O2", "-o", program, source, *flags])
     return program
 
 

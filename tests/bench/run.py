@@ -9,14 +9,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 import compute
+import jobs
 import latency
 import load
 import modules
+import parallel
 import project
 import rules
 import scaling
 import schemas
 import search
+import serving
 import startup
 import stopping
 from harness import RELEASE, Bench, BenchError
@@ -32,6 +35,9 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "search": search.report,
     "rules": rules.report,
     "compute": compute.report,
+    "jobs": jobs.report,
+    "parallel": parallel.report,
+    "serving": serving.report,
     "scaling": scaling.report,
     "stopping": stopping.report,
 }
@@ -43,11 +49,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--bin", type=Path, default=RELEASE, help="the folder of release programs")
     parser.add_argument("--beside", type=Path, help="for `latency`: other programs, whose calls alternate with ours")
-    parser.add_argument("--only", action="append", default=[], help="a compute program to run alone; may be repeated")
+    parser.add_argument("--only", action="append", default=[], help="a program or job to run alone; may be repeated")
     parser.add_argument("--runs", type=int, default=2, help="runs of each compute program, of which the best counts")
     parser.add_argument("--full", action="store_true", help="give CPython and MiniLM the full size too; takes minutes")
     arguments = parser.parse_args()
-    for kind, given, known in (("section", arguments.sections, SECTIONS), ("program", arguments.only, compute.SIZES)):
+    programs = [*compute.SIZES, *jobs.SIZES]
+    for kind, given, known in (("section", arguments.sections, list(SECTIONS)), ("program", arguments.only, programs)):
         for name in set(given) - set(known):
             parser.error(f"no {kind} is called {name}; choose from {', '.join(known)}")
     if arguments.runs < 1:
