@@ -1,23 +1,52 @@
 //! The part of the library that one program can reach, found from the words of both.
 //!
 //! A word that only looks like a library name keeps too much, which is harmless. Every data type
-//! and trait is kept, so their ids are those of the whole library.
+//! and trait is kept, and so is the signature of each function that the compiler knows by name.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::LibraryFile;
-use crate::table::LibraryFn;
+use crate::table::{LibraryFn, Primitive};
 
-/// What the compiler may use in any program, beside each [`LibraryFn`].
-const ALWAYS: &str = "Show Eq Ord Num Seq Pair Failure";
+/// The public types and traits that a program can use without a word for them.
+const ALWAYS: &str = "Show Eq Ord Num Seq Pair Maybe Result";
 
-/// The compiler calls into each of these files only for a program that reaches one of its cues,
-/// and then all of the file is kept.
-const CUES: &[(&str, &str)] = &[("intrinsics", "Show"), ("testing", "test prop example")];
+/// What the checker calls for each keyword.
+const KEYWORDS: &[(&str, &str)] = &[
+    ("async", "task_async"),
+    ("await", "task_await"),
+    ("chan", "chan_new"),
+    ("scope", "task_scope"),
+    ("spawn", "task_spawn"),
+];
+
+/// Counts as a word of any text that may hold a format.
+const FORMAT: &str = "${:}";
+const TASKS: &[&str] = &["suspend", "start_task", "resume_task"];
+const JSON: &[&str] = &["ToJson", "FromJson", "HasJsonForm"];
+
+/// The compiler calls into each of these files only for a program that reaches one of its cues.
+const CUES: &[(&str, &[&str])] = &[
+    ("big_formats", &[FORMAT]),
+    ("catching", &["catch_failure"]),
+    ("formats", &[FORMAT]),
+    ("json_data", JSON),
+    ("json_reading", JSON),
+    ("keys", &["KeySink", "key_parts"]),
+    ("parallel", &["pmap"]),
+    ("repr", &["HasSource", "source_of_parts"]),
+    ("scheduler", TASKS),
+    ("streams", &["io_wait", "io_changed"]),
+    ("task_failures", &["catch_failure"]),
+    ("tasks", TASKS),
+    ("testing", &["test", "prop", "example"]),
+    ("waiting", TASKS),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
-    Value,
+    Signature,
+    Equation,
     /// A data type, an alias or a trait.
     Type,
     Impl,
@@ -61,7 +90,8 @@ fn declarations(file: usize, text: &str) -> Vec<Declaration<'_>> {
                 Some("impl") => Kind::Impl,
                 Some("trait" | "type") => Kind::Type,
                 _ if is_capitalised(line) => Kind::Type,
-                _ => Kind::Value,
+                Some(name) if line[name.len()..].starts_with(" :") => Kind::Signature,
+                _ => Kind::Equation,
             };
             found.push(Declaration {
                 file,
@@ -93,7 +123,7 @@ impl<'a> Declaration<'a> {
         };
         match self.kind {
             Kind::Impl => {}
-            Kind::Value => name_in(self.text).into_iter().for_each(declare),
+            Kind::Signature | Kind::Equation => name_in(self.text).into_iter().for_each(declare),
             // Each line of a trait starts with a name, and so does each variant of a data type.
             Kind::Type => {
                 for part in self.code().flat_map(|line| line.split(['=', '|'])) {
@@ -104,110 +134,162 @@ impl<'a> Declaration<'a> {
     }
 }
 
+/// Whether an interpolation might have a format. One that ends before anything nests in it has none.
+fn may_format(text: &str) -> bool {
+    let mut starts = text.match_indices("${").map(|(at, _)| &text[at + 2..]);
+    starts.any(|rest| rest.matches([':', '{', '}', '"', '\'']).next() != Some("}"))
+}
+
+/// Whether the compiler may call a function that no text names.
+fn is_known_to_compiler(name: &str, file: &str) -> bool {
+    LibraryFn::named(name).is_some()
+        || matches!(name, "task_await" | "chan_new")
+        || name.starts_with("key_parts_")
+        || file == "testing"
+        || file.starts_with("system/")
+}
+
 struct Search<'a> {
+    files: &'a [&'a LibraryFile],
     declarations: Vec<Declaration<'a>>,
     by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// The impls, and the functions that the compiler knows by name.
+    unnamed: Vec<usize>,
     seen: FxHashSet<&'a str>,
     waiting: Vec<usize>,
 }
 
 impl<'a> Search<'a> {
-    fn new(files: &[&'a LibraryFile]) -> Search<'a> {
+    fn new(files: &'a [&'a LibraryFile]) -> Search<'a> {
         let numbered = files.iter().enumerate();
         let declarations: Vec<_> = numbered
             .flat_map(|(index, file)| declarations(index, file.text))
             .collect();
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (index, declaration) in declarations.iter().enumerate() {
-            declaration.names(|name| by_name.entry(name).or_default().push(index));
+        let mut unnamed = Vec::new();
+        for (index, found) in declarations.iter().enumerate() {
+            found.names(|name| {
+                let namesakes = by_name.entry(name).or_default();
+                if namesakes.is_empty() && is_known_to_compiler(name, files[found.file].name) {
+                    unnamed.push(index);
+                }
+                namesakes.push(index);
+            });
+            if found.kind == Kind::Impl {
+                unnamed.push(index);
+            }
         }
         Search {
+            files,
             declarations,
             by_name,
+            unnamed,
             seen: FxHashSet::default(),
             waiting: Vec::new(),
         }
     }
 
+    fn read(&mut self, text: &'a str) {
+        if may_format(text) {
+            self.seen.insert(FORMAT);
+        }
+        words(text).for_each(|word| self.mention(word));
+    }
+
     fn mention(&mut self, word: &'a str) {
-        if self.seen.insert(word) {
-            self.waiting
-                .extend(self.by_name.get(word).into_iter().flatten());
+        if !self.seen.insert(word) {
+            return;
         }
-    }
-
-    /// The first declaration of a name, which is the one that has its doc comment.
-    fn find(&self, name: &str) -> Option<&Declaration<'a>> {
-        Some(&self.declarations[self.by_name.get(name)?[0]])
-    }
-
-    fn is_reached(&self, name: &str) -> bool {
-        self.find(name).is_none_or(|found| found.is_reached)
-    }
-
-    /// `None` for a file without cues.
-    fn is_cued(&self, file: &LibraryFile) -> Option<bool> {
-        if file.name.starts_with("system/") {
-            return Some(true);
-        }
-        let (_, cues) = CUES.iter().find(|(name, _)| *name == file.name)?;
-        Some(words(cues).any(|cue| self.seen.contains(cue)))
-    }
-
-    /// Adds what no word names: the compiler's own calls, and the impls of the types in use.
-    fn add_unnamed(&mut self, files: &[&LibraryFile]) {
-        let cued: Vec<_> = files.iter().map(|file| self.is_cued(file)).collect();
-        for function in LibraryFn::ALL {
-            let found = self.find(function.name());
-            if found.is_some_and(|found| cued[found.file].is_none()) {
-                self.mention(function.name());
-            }
-        }
-        for (index, found) in self.declarations.iter().enumerate() {
-            if found.is_reached {
-                continue;
-            }
-            let is_needed = match found.kind {
-                Kind::Impl => {
-                    let head = found.text.split(['\n', '?']).next().unwrap_or_default();
-                    let mut names = words(head).filter(|word| is_capitalised(word));
-                    let declaring = names.next().and_then(|name| self.find(name));
-                    declaring.is_none_or(|it| cued[it.file] != Some(false))
-                        && names.all(|name| self.is_reached(name))
-                }
-                _ => cued[found.file] == Some(true),
-            };
-            if is_needed {
-                self.waiting.push(index);
-            }
+        (self.waiting).extend(self.by_name.get(word).into_iter().flatten());
+        if let Some((_, called)) = KEYWORDS.iter().find(|(keyword, _)| *keyword == word) {
+            self.mention(called);
         }
     }
 
     fn follow(&mut self) {
         while let Some(index) = self.waiting.pop() {
             let found = &mut self.declarations[index];
-            if !std::mem::replace(&mut found.is_reached, true) {
-                for word in found.code().flat_map(words) {
-                    self.mention(word);
+            if std::mem::replace(&mut found.is_reached, true) {
+                continue;
+            }
+            found.code().for_each(|line| self.read(line));
+        }
+    }
+
+    /// The declarations of the types and traits in a declaration's first line.
+    fn types_in(&self, found: &Declaration<'a>) -> impl Iterator<Item = &Declaration<'a>> {
+        let head = found.text.split(['\n', '?']).next().unwrap_or_default();
+        let names = words(head).filter(|word| is_capitalised(word));
+        let namesakes = names.filter_map(|name| self.by_name.get(name));
+        // A constructor may have the name of another type.
+        namesakes.filter_map(|all| match all[..] {
+            [first, ..] if all.iter().all(|index| *index == first) => {
+                Some(&self.declarations[first])
+            }
+            _ => None,
+        })
+    }
+
+    /// No value of a public type exists unless something has named the type.
+    fn may_be_used(&self, found: &Declaration<'a>) -> bool {
+        if found.kind == Kind::Impl {
+            return self.types_in(found).all(|ty| ty.is_reached);
+        }
+        let file = self.files[found.file].name;
+        let cues = CUES.iter().find(|(name, _)| *name == file);
+        cues.is_none_or(|(_, cues)| cues.iter().any(|cue| self.seen.contains(cue)))
+            && self
+                .types_in(found)
+                .all(|ty| ty.is_reached || !ty.is_public)
+    }
+
+    fn add_unnamed(&mut self) {
+        for index in self.unnamed.clone() {
+            let found = &self.declarations[index];
+            if !found.is_reached && self.may_be_used(found) {
+                self.waiting.push(index);
+                if let Some(name) = words(found.text).next() {
+                    self.mention(name);
                 }
             }
         }
     }
+
+    /// The functions whose signature is needed even where nothing calls them.
+    fn declared(&self) -> FxHashSet<&'a str> {
+        let mut names = FxHashSet::default();
+        for found in &self.declarations {
+            let name = words(found.text).next().unwrap_or_default();
+            if name == "trait" {
+                names.extend(found.code().flat_map(words));
+            } else if found.kind == Kind::Signature
+                && (Primitive::named(name).is_some() || LibraryFn::named(name).is_some())
+            {
+                names.insert(name);
+            }
+        }
+        names
+    }
 }
 
 /// The text of each file, without the functions and impls that a program of these texts cannot reach.
-pub fn excerpts<'a>(files: &[&'a LibraryFile], program: &[&'a str]) -> Vec<String> {
+pub fn excerpts<'a>(files: &'a [&'a LibraryFile], program: &[&'a str]) -> Vec<String> {
     let mut search = Search::new(files);
-    for word in program.iter().copied().chain([ALWAYS]).flat_map(words) {
-        search.mention(word);
-    }
+    search.read(ALWAYS);
+    program.iter().for_each(|text| search.read(text));
     while !search.waiting.is_empty() {
         search.follow();
-        search.add_unnamed(files);
+        search.add_unnamed();
     }
+    let declared = search.declared();
     let mut texts = vec![String::new(); files.len()];
     for found in &search.declarations {
-        if found.is_reached || found.kind == Kind::Type {
+        let is_kept = match found.kind {
+            Kind::Type => true,
+            Kind::Signature if words(found.text).take(1).any(|it| declared.contains(it)) => true,
+            _ => found.is_reached,
+        };
+        if is_kept {
             let text = &mut texts[found.file];
             if found.is_public {
                 text.push_str("--- Public.\n");
