@@ -262,10 +262,15 @@ impl<'a> Search<'a> {
             let name = words(found.text).next().unwrap_or_default();
             if name == "trait" {
                 names.extend(found.code().flat_map(words));
-            } else if found.kind == Kind::Signature
-                && (Primitive::named(name).is_some() || LibraryFn::named(name).is_some())
-            {
-                names.insert(name);
+            } else if found.kind == Kind::Signature {
+                // The order of the library's field names decides how a program's records are laid out.
+                let has_fields = found.text.contains('{');
+                if has_fields
+                    || Primitive::named(name).is_some()
+                    || LibraryFn::named(name).is_some()
+                {
+                    names.insert(name);
+                }
             }
         }
         names
@@ -298,4 +303,37 @@ pub fn excerpts<'a>(files: &'a [&'a LibraryFile], program: &[&'a str]) -> Vec<St
         }
     }
     texts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn excerpt(program: &str) -> String {
+        let files: Vec<_> = crate::SOURCES.iter().collect();
+        excerpts(&files, &[program]).concat()
+    }
+
+    fn defines(excerpt: &str, name: &str) -> bool {
+        let is_equation = |line: &str| !line[name.len()..].starts_with(" :");
+        let mut lines = excerpt.lines();
+        lines.any(|line| {
+            words(line).next() == Some(name) && line.starts_with(name) && is_equation(line)
+        })
+    }
+
+    #[test]
+    fn a_program_gets_only_what_it_can_reach() {
+        for (program, name) in [
+            ("main = words \"a b\"", "words"),
+            ("main = big 2 * big 3", "big_multiply"),
+            ("main = \"${1.5:.2f}\"", "format_float"),
+            ("main = \"${f {x = 1}:>4}\"", "format_text"),
+            ("main = dict_has 1 dict_empty", "key_number"),
+            ("main = scope { 1 }", "run_main_task"),
+        ] {
+            assert!(defines(&excerpt(program), name), "{program}");
+            assert!(!defines(&excerpt("main = \"${1}: one\""), name), "{name}");
+        }
+    }
 }
