@@ -23,7 +23,7 @@ const DOCUMENTS: [&str; 3] = [
     "docs/patterns.md",
     "docs/quick-reference.md",
 ];
-const QUICK_REFERENCE_TOKENS: usize = 1500;
+const QUICK_REFERENCE_TOKENS: usize = 1200;
 /// The suites that depend on where text stands, so on how a file was saved.
 const POSITIONAL_SUITES: [&str; 3] = ["text", "layout", "errors"];
 /// The WASI module differs from the engines' in its host calls, its errors and its tail calls.

@@ -85,7 +85,7 @@ fn the_served_quick_reference_fits_its_budget_and_its_examples_print_what_it_say
     let fixture = Fixture::new();
     let mut client = fixture.mcp();
     let text = client.read_resource("synoema://spec/llm_ref");
-    assert_within(1500, &text);
+    assert_within(1200, &text);
     let blocks: Vec<&str> = text.split("```").skip(1).step_by(2).collect();
     assert!(!blocks.is_empty());
     for pair in blocks.chunks(2) {
