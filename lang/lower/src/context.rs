@@ -119,6 +119,8 @@ pub struct Context<'a> {
     pub structural: Structural,
     /// Where the program first needed each library function, on a platform that may lack it.
     pub first_uses: FxHashMap<DefId, Span>,
+    /// The library function that the program itself names at each such place.
+    pub named_at: FxHashMap<Span, DefId>,
     /// Whether the program is lowered to run under the scheduler.
     pub has_tasks: bool,
     /// Whether the program is lowered so that its failures can be caught.
@@ -172,6 +174,7 @@ impl<'a> Context<'a> {
             target,
             structural: Structural::of(program),
             first_uses: FxHashMap::default(),
+            named_at: FxHashMap::default(),
             has_tasks: false,
             has_try: false,
             has_helpers: false,

@@ -152,6 +152,9 @@ impl<'a> Builder<'_, 'a> {
 
     /// A definition that the source names, so that a failure in the library can point there.
     fn written_callee(&mut self, def: DefId, ty: Ty, span: Span) -> Callee {
+        if !self.in_library && !self.cx.target.is_engine() && self.cx.program.is_library_def(def) {
+            self.cx.named_at.insert(span, def);
+        }
         let mut callee = self.definition(def, ty, span);
         if let Target::Function { id, .. } = callee.target
             && !self.in_library

@@ -24,15 +24,23 @@ impl<'a> Builder<'_, 'a> {
                 return self.call_system(name, args, result);
             }
             Platform::System(_) => self.cx.unsupported(
-                format!("This target has no `{name}`"),
+                format!("This target has no `{}`", self.written_name(name)),
                 "Do without it, or make a Linux executable with `sno build --native`.",
             ),
             Platform::Device { .. } => self.cx.unsupported(
-                format!("A device has no `{name}`"),
+                format!("A device has no `{}`", self.written_name(name)),
                 "A rule has pins and `sleep`. Take the value as a parameter, or give it as the result.",
             ),
         }
         self.import(call, args, result)
+    }
+
+    /// What the program wrote where it is blamed for a host call, whose own name it may never have seen.
+    fn written_name(&self, call: &str) -> String {
+        match self.cx.named_at.get(&self.cx.blamed) {
+            Some(def) => self.cx.program.def(*def).name.to_string(),
+            None => call.to_owned(),
+        }
     }
 
     pub(super) fn system_fn(&mut self, function: SystemFn, args: &[Value], result: Ty) -> Atom {
