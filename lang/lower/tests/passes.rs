@@ -145,6 +145,23 @@ main =
     insta::assert_snapshot!(text);
 }
 
+/// `thirds` is called under the `try` and outside it, and only its copy tests the flag.
+#[test]
+fn unwinding_copies_what_a_try_reaches() {
+    let source = "\
+third n = ? n % 3 == 0 -> n / 3 : error \"no third\"
+thirds [] = []
+thirds (n:rest) = third n : thirds rest
+main = (thirds [3], try (\\_ -> thirds [4]))";
+    let text = listing(
+        source,
+        |all| Exports::Main(all[0]),
+        Target::default,
+        Pass::Unwind,
+    );
+    insta::assert_snapshot!(text);
+}
+
 #[test]
 fn cycles_become_one_function() {
     let source = "\

@@ -91,7 +91,15 @@ fn a_run_ends_in_one_of_four_statuses() {
         let got = json!([ran["status"], ran["exit_code"], ran["stdout"]]);
         assert_eq!(got, json!([status, exit_code, stdout]));
         assert_eq!(ran["stderr"] == "", status == "ok");
-        assert_eq!(ran["diagnostics"][0]["line"] == 1, status != "ok");
+        let error = &ran["diagnostics"][0];
+        let line = match status {
+            "ok" => None,
+            "timeout" => Some(2),
+            _ => Some(1),
+        };
+        assert_eq!(error["line"].as_u64(), line);
+        let has_run = ["runtime_error", "timeout"].contains(&status);
+        assert_eq!(error["stack"].is_array(), has_run);
     }
 }
 

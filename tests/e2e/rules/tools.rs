@@ -234,3 +234,18 @@ fn a_simulation_that_cannot_run_says_why_and_the_daemon_goes_on() {
         "5 : Int"
     );
 }
+
+#[test]
+fn a_function_with_try_is_tested_and_never_proved() {
+    let fixture = Fixture::new();
+    for (default, verdict) in [(0, "counterexample"), (1, "no model of `try`")] {
+        let code = format!(
+            "one : Int -> Int\n  ensures result == 1\none n = unwrap_or {default} (try (\\_ -> n / n))"
+        );
+        let said = fixture
+            .mcp()
+            .call("verify_rule", json!({"code": code}))
+            .text;
+        assert!(said.contains(verdict), "{said}");
+    }
+}
