@@ -202,6 +202,16 @@ fn slow_elements_are_shared_after_many_quick_ones() {
 }
 
 #[test]
+fn a_slow_call_is_shared_after_many_quick_ones() {
+    let quick = "sum (map (\\n -> sum (pmap abs [n 1])) [1..20000])";
+    assert_shared(&format!("main = ({quick}, pmap slow [1..12])"));
+    assert_shared(
+        "fib n = ? n < 2 -> n : ? n == 17 -> slow 1597 : sum (pmap fib [(n - 1) (n - 2)])
+main = fib 22 + fib 15",
+    );
+}
+
+#[test]
 fn quick_elements_stay_where_they_are() {
     let (result, helped) = like_map("main = sum (pmap (\\n -> n + 1) [1..2000000])");
     assert!(result.is_ok() && helped < 500_000, "{helped}");

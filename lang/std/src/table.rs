@@ -109,7 +109,7 @@ host_calls! {
     FdPopen "fd_popen": "String -> Int" on Linux,
     PmapBegin "pmap_begin": "String -> String -> String -> ()" on Engines,
     PmapNext "pmap_next": "String -> Int" on Engines,
-    PmapEnd "pmap_end": "String -> ()" on Engines,
+    PmapEnd "pmap_end": "String -> Int" on Engines,
     PmapElements "pmap_elements": "() -> Int" on Engines,
     PmapCount "pmap_count": "() -> Int" on Engines,
     PmapDeliver "pmap_deliver": "String -> String -> ()" on Engines,

@@ -39,8 +39,8 @@ impl Slot {
 
 impl Context {
     /// `values` is the constant list of slots that the compiler made.
-    pub fn pack<T>(
-        reader: &mut Reader<'_, T>,
+    pub fn pack(
+        reader: &mut dyn Reader,
         task: u32,
         mut values: u32,
         ledger: &Arc<Ledger>,

@@ -86,8 +86,15 @@ pub(super) struct Heap {
     new_cell: TypedFunc<(i64, i64), i64>,
 }
 
-/// Reads cells, and remembers the size of each class that has only one.
-pub(super) struct Reader<'a, T: 'static> {
+/// An instance's cells, whatever else its store holds.
+pub(super) trait Reader {
+    fn bytes(&self) -> &[u8];
+
+    fn size(&mut self, cell: u32, header: Header) -> Result<usize>;
+}
+
+/// It remembers the size of each class that has only one.
+pub(super) struct StoreReader<'a, T: 'static> {
     heap: &'a Heap,
     store: StoreContextMut<'a, T>,
     sizes: [u32; CLASSES],
@@ -109,8 +116,8 @@ impl Heap {
         })
     }
 
-    pub fn reader<'a, T>(&'a self, store: StoreContextMut<'a, T>) -> Reader<'a, T> {
-        Reader {
+    pub fn reader<'a, T>(&'a self, store: StoreContextMut<'a, T>) -> StoreReader<'a, T> {
+        StoreReader {
             heap: self,
             store,
             sizes: [0; CLASSES],
@@ -124,12 +131,12 @@ impl Heap {
     }
 }
 
-impl<T> Reader<'_, T> {
-    pub fn bytes(&self) -> &[u8] {
+impl<T> Reader for StoreReader<'_, T> {
+    fn bytes(&self) -> &[u8] {
         self.heap.memory.data(&self.store)
     }
 
-    pub fn size(&mut self, cell: u32, header: Header) -> Result<usize> {
+    fn size(&mut self, cell: u32, header: Header) -> Result<usize> {
         let known = &mut self.sizes[header.class()];
         if *known > 0 {
             return Ok(*known as usize);

@@ -18,7 +18,7 @@ use wasmtime::{
 
 use super::context::Context;
 use super::crew::{Batch, Results};
-use super::heap::{self, Heap};
+use super::heap::{self, Heap, Reader};
 use super::ledger::{Charge, Ledger};
 use super::packet::{Link, Packer, Unpacked};
 use crate::host::{Returned, with_signature};
@@ -191,7 +191,8 @@ fn answer(mut caller: Caller<State>, call: HostCall, args: &[i64]) -> Result<i64
         HostCall::PmapCount => Ok(turn.batch.count as i64),
         HostCall::PmapDeliver => deliver(&mut caller, args[0] as u32).map(|()| 0),
         // A nested `pmap` keeps all its elements.
-        HostCall::PmapBegin | HostCall::PmapEnd => Ok(0),
+        HostCall::PmapBegin => Ok(0),
+        HostCall::PmapEnd => Ok(super::MAX_EXCUSED.into()),
         HostCall::PmapNext => Ok(i64::MAX),
         _ => Err(given_up()),
     }

@@ -73,7 +73,7 @@ impl Offer {
         self.spent.saturating_sub(self.saved)
     }
 
-    pub fn next<T>(&mut self, reader: &mut Reader<'_, T>, crew: &Crew) -> Result<Next> {
+    pub fn next(&mut self, reader: &mut dyn Reader, crew: &Crew) -> Result<Next> {
         let started = Instant::now();
         if let Some(reclaimed_at) = self.reclaimed_at.take() {
             self.credit += (started - reclaimed_at) / 2;
@@ -88,7 +88,7 @@ impl Offer {
         Ok(next)
     }
 
-    fn wait_for_next<T>(&mut self, reader: &mut Reader<'_, T>, crew: &Crew) -> Result<Next> {
+    fn wait_for_next(&mut self, reader: &mut dyn Reader, crew: &Crew) -> Result<Next> {
         loop {
             self.credit += crew.take_work_done() / 2;
             self.feed(reader, crew)?;
@@ -110,7 +110,7 @@ impl Offer {
     }
 
     /// Tops up the queue, as far as the credit goes.
-    pub fn feed<T>(&mut self, reader: &mut Reader<'_, T>, crew: &Crew) -> Result<()> {
+    pub fn feed(&mut self, reader: &mut dyn Reader, crew: &Crew) -> Result<()> {
         let (mut batches, mut bytes) = crew.backlog();
         let is_stocked = |batches: usize, bytes: usize, share: usize| {
             batches >= BATCHES_AHEAD / share
@@ -139,7 +139,7 @@ impl Offer {
         Ok(())
     }
 
-    fn pack<T>(&mut self, reader: &mut Reader<'_, T>, count: usize) -> Result<Option<Packet>> {
+    fn pack(&mut self, reader: &mut dyn Reader, count: usize) -> Result<Option<Packet>> {
         let mut known = |cell| self.context.find(cell);
         let mut packer = Packer::new(reader, &mut known, &self.ledger, self.credit);
         let outcome = packer.add_start(self.rest, count, self.context.empty);

@@ -14,7 +14,7 @@ use super::ledger::{Charge, Ledger};
 
 /// About what packing and unpacking take. A clock would also count the time lost to other threads.
 const PACKET_COST: Duration = Duration::from_micros(1);
-const CELL_NANOS: u64 = 50;
+const CELL_NANOS: u64 = 80;
 const BYTES_PER_NANO: u64 = 2;
 
 /// A pointer in a packet. Addresses are multiples of four, so the low bits tell the kinds apart.
@@ -138,8 +138,8 @@ impl Packet {
     }
 }
 
-pub(super) struct Packer<'p, 'r, T: 'static> {
-    reader: &'p mut Reader<'r, T>,
+pub(super) struct Packer<'p> {
+    reader: &'p mut dyn Reader,
     /// Finds a cell that the receiver has. It is asked only about cells with several references.
     known: &'p mut dyn FnMut(u32) -> Option<Link>,
     allowance: Duration,
@@ -152,9 +152,9 @@ pub(super) struct Packer<'p, 'r, T: 'static> {
     linked: usize,
 }
 
-impl<'p, 'r, T> Packer<'p, 'r, T> {
+impl<'p> Packer<'p> {
     pub fn new(
-        reader: &'p mut Reader<'r, T>,
+        reader: &'p mut dyn Reader,
         known: &'p mut dyn FnMut(u32) -> Option<Link>,
         ledger: &Arc<Ledger>,
         allowance: Duration,

@@ -28,7 +28,7 @@ pub(super) fn watched(b: &mut Builder<'_, '_>, args: &[Value], result: Ty, _: Sp
     let args = vec![args[0].atom, args[1].atom];
     b.call_or_undo(all, args, Repr::Cell, |b| {
         let nothing = Value::string(b.cx.text(""));
-        b.host(HostCall::PmapEnd, &[nothing], Ty::UNIT);
+        b.host(HostCall::PmapEnd, &[nothing], Ty::INT);
     })
 }
 
