@@ -166,6 +166,13 @@ main = pmap (\\n -> slow n + sum base + (? n > 20 -> late : 0)) [1..24]",
 }
 
 #[test]
+fn a_top_level_value_that_waits_is_an_effect_only_until_it_is_computed() {
+    let base = "base = sleep 1; [10 20]\nwork n = slow n + sum base\n";
+    assert_eq!(like_map(&format!("{base}main = pmap work [1..6]")).1, 0);
+    assert_shared(&format!("{base}main = (base, pmap work [1..12])"));
+}
+
+#[test]
 fn the_first_failure_counts_though_later_elements_fail_sooner_or_never_end() {
     let work = "work n = ? n < 6 -> slow n : ? n == 6 -> slow 1 / spare : ? n == 7 -> head [] : forever n\n";
     let (result, _) = like_map(&format!("{work}main = pmap work [1..12]"));
@@ -274,6 +281,7 @@ fn a_worker_keeps_its_deadline_and_serves_the_next_call() {
     let failing = code("pmap (\\n -> ? n == 1 -> slow 1 / (n - 1) : forever n) [1..4]");
     let error = client.call("run", json!({"code": failing})).error();
     assert_eq!(error["code"], "division_by_zero");
+    assert_eq!(error["stack"][0]["line"], 7, "{error}");
     let reply = client.call("run", json!({"code": code("pmap slow [1..6]")}));
     assert_eq!(reply.ok().text, "[1 2 3 4 5 6]");
 }

@@ -205,7 +205,8 @@ impl<'a> File<'a> {
     fn defined_name(&self, item: &Range<usize>) -> Option<(String, bool)> {
         let is_keyword =
             |word: &&Word| word.is_any(DEFINING) || word.is_any(&["rec", "and", "async"]);
-        let mut words = self.words[item.clone()].iter().skip_while(is_keyword);
+        let start = item.start + usize::from(self.reader(item).at_exported_definition());
+        let mut words = self.words[start..item.end].iter().skip_while(is_keyword);
         let (name, next) = (words.next()?, words.next()?);
         let is_definition = name.kind == Kind::Lower
             && !next.is_any(&[":", "::", ","])

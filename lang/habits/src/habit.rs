@@ -44,6 +44,7 @@ habits! { is_certain: true, quotes_word: false;
     CONS "Cons is `:`" "It reads `x : xs`, and as a pattern `(x:xs)`.";
     REMAINDER "`mod` declares a module" "The remainder is `a % b`.";
     EXPORT "`export` lists names in parentheses, with no commas" "It reads `export (name Type)`, and the definitions stand on their own lines.";
+    EXPORTED "A definition does not start with `export`" "Importers see every name, unless the file has a line `export (name Type)`.";
     USE "`use` takes no commas" "It reads `use Module (a b)`.";
     STEP "There is no `n++` or `n--`, and `--` starts a comment" "Bind the name again on a line of its own, as in `n = n - 1`. Subtract a negative number as `n - (-1)`.";
     CARET "`^` may be a power or an exclusive or" "Write `a ** b` for the one, and `bit_xor a b` for the other.";

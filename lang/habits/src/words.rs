@@ -112,7 +112,7 @@ impl<'a> Lexicon<'a> {
         });
         let mut words: Vec<Word> = words.collect();
         rename_reserved(&mut words);
-        words
+        join_export_prefixes(words, self.text)
     }
 
     pub fn has_fixes(&self) -> bool {
@@ -184,6 +184,33 @@ fn lex_with_operators(text: &str) -> Lexed {
         lexed = sno_syntax::lex(&masked);
     }
     lexed
+}
+
+/// Reads JavaScript's `export const` as one `const`, and `export default` as one `export`.
+fn join_export_prefixes<'a>(words: Vec<Word<'a>>, text: &'a str) -> Vec<Word<'a>> {
+    let mut joined: Vec<Word> = Vec::with_capacity(words.len());
+    // Where each word comes to be.
+    let mut places = Vec::with_capacity(words.len());
+    for (index, word) in words.iter().enumerate() {
+        let ahead = |count: usize| words.get(index + count).copied().unwrap_or(Word::END);
+        let declares = word.is_any(&["const", "let", "var"]) && ahead(2).is_any(&["=", ":"]);
+        let is_default = word.text == "default" && ahead(1).text == "function";
+        match joined.last_mut() {
+            Some(first) if first.text == "export" && first.col == 0 && (declares || is_default) => {
+                first.end = word.end;
+                first.written = &text[first.start as usize..word.end as usize];
+                if declares {
+                    first.text = word.text;
+                }
+            }
+            _ => joined.push(*word),
+        }
+        places.push(joined.len() - 1);
+    }
+    for word in &mut joined {
+        word.partner = word.partner.map(|partner| places[partner]);
+    }
+    joined
 }
 
 /// What `test` and `type` become where they are plainly used as names.

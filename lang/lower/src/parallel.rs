@@ -12,8 +12,9 @@ use crate::mir::{
 use crate::mono::Type;
 use crate::reach::Reach;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sno_ir::HostCall;
-use sno_std::host::{MUTABLE_TAG, VALUE_IN_CELL_TAG};
+use sno_ir::Op::I32Eq;
+use sno_ir::{Access, HostCall};
+use sno_std::host::{MUTABLE_TAG, SLOT_READY, VALUE_IN_CELL_TAG};
 use sno_std::table::LibraryFn;
 use sno_types::DefId;
 use std::sync::Arc;
@@ -26,25 +27,24 @@ const NEUTRAL: [LibraryFn; 3] = [
     LibraryFn::PassDuties,
 ];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Effect {
-    #[default]
-    None,
-    /// It calls the host. To compute a top-level value so is no effect of the code that reads it.
-    Host,
-    /// It may wait, or uses tasks.
-    Waits,
-}
-
-/// One function, by itself.
+/// What is known of one function.
 #[derive(Default)]
 struct Facts {
-    effect: Effect,
+    /// It uses the host or tasks. To compute a top-level value so is no effect of code that reads it.
+    has_effects: bool,
+    /// It may wait, be it only while a top-level value is computed.
+    may_wait: bool,
     callees: Vec<FuncId>,
     /// Whether it gives a top-level value that is no function.
     is_value: bool,
     /// Where it keeps that value, if the value is the program's own.
     slot: Option<StaticId>,
+}
+
+struct UsedValue {
+    slot: StaticId,
+    repr: Repr,
+    may_wait: bool,
 }
 
 /// The functions that the closures given to `pmap` can reach, each with the effects of its callees.
@@ -79,12 +79,17 @@ impl<'r> Effects<'r> {
         }
         while let Some(id) = changed.pop() {
             sno_budget::checkpoint();
-            let effect = effects.facts[&id].effect;
+            let Facts {
+                has_effects,
+                may_wait,
+                ..
+            } = effects.facts[&id];
             for caller in callers.get(&id).into_iter().flatten() {
                 let facts = effects.facts.get_mut(caller).expect("it was inspected");
-                let is_contained = facts.is_value && effect == Effect::Host;
-                if facts.effect < effect && !is_contained {
-                    facts.effect = effect;
+                let before = (facts.has_effects, facts.may_wait);
+                facts.has_effects |= has_effects && !facts.is_value;
+                facts.may_wait |= may_wait;
+                if before != (facts.has_effects, facts.may_wait) {
                     changed.push(*caller);
                 }
             }
@@ -97,7 +102,8 @@ impl<'r> Effects<'r> {
         let mut questions = self.reach.questions.iter();
         questions.any(|(_, ty)| {
             let entries = self.entries(cx, *ty, 1);
-            entries.iter().any(|entry| self.has_effects(*entry))
+            let mut facts = entries.iter().map(|entry| &self.facts[entry]);
+            facts.any(|facts| facts.has_effects || facts.may_wait)
         })
     }
 
@@ -111,7 +117,7 @@ impl<'r> Effects<'r> {
     }
 
     fn has_effects(&self, id: FuncId) -> bool {
-        self.facts[&id].effect != Effect::None
+        self.facts[&id].has_effects
     }
 
     /// What applying each closure of a type runs.
@@ -129,7 +135,7 @@ impl<'r> Effects<'r> {
             Key::ApplyShape(shape, _) => facts.callees.extend(target_of(cx, shape)),
             Key::Instance(def, _) if is_neutral(cx, def) => return facts,
             Key::Once(def, _) if is_of_tasks(cx, def) => {
-                facts.effect = Effect::Waits;
+                (facts.has_effects, facts.may_wait) = (true, true);
                 return facts;
             }
             Key::Once(def, ty) => {
@@ -148,7 +154,13 @@ impl<'r> Effects<'r> {
         };
         let mut constants = Vec::new();
         func.body.walk(&mut |node| {
-            facts.effect = facts.effect.max(own_effect(node));
+            match node.op() {
+                Some(Op::Suspend(_) | Op::StartTask(_) | Op::Host(HostCall::Sleep)) => {
+                    (facts.has_effects, facts.may_wait) = (true, true);
+                }
+                Some(Op::Host(call)) => facts.has_effects |= !call.is_unseen(),
+                _ => {}
+            }
             facts.callees.extend(node.callee());
             if let Some(Op::New(shape)) = node.op() {
                 facts.callees.extend(target_of(cx, shape));
@@ -168,6 +180,7 @@ impl<'r> Effects<'r> {
         facts
     }
 
+    /// A value that may wait counts as an effect until it has been computed.
     fn test_of_closure(&self, cx: &mut Context<'_>, ty: Ty) -> Func {
         let mut frame = Frame::default();
         let closure = frame.var(Repr::Cell);
@@ -181,7 +194,28 @@ impl<'r> Effects<'r> {
                 });
             }
         }
-        let mut body = giving(Atom::FALSE);
+        let (mut steps, mut is_pending) = (Vec::new(), Atom::FALSE);
+        let mut step = |op, args| {
+            let (var, span) = (frame.var(Repr::I32), None);
+            steps.push(Step::Let {
+                var,
+                op,
+                args,
+                span,
+            });
+            Atom::Var(var)
+        };
+        for value in self.values_used(cx, ty).iter().filter(|it| it.may_wait) {
+            let place = vec![Atom::Static(value.slot), Atom::I64(0)];
+            let state = step(Op::Load(Access::I32), place);
+            let is_ready = step(
+                Op::Numeric(I32Eq),
+                vec![state, Atom::I32(SLOT_READY as i32)],
+            );
+            is_pending = step(Op::Select, vec![is_ready, is_pending, Atom::TRUE]);
+        }
+        let exit = Exit::Return(is_pending);
+        let mut body = Block { steps, exit };
         if !arms.is_empty() {
             let case = Case::Other;
             arms.push(Arm { case, body });
@@ -190,24 +224,37 @@ impl<'r> Effects<'r> {
         Func::generated("has_effects", vec![closure], Repr::I32, frame, body)
     }
 
-    /// A constant list of slots. It leaves out those that are only needed to compute another.
-    fn list_of_values(&self, cx: &mut Context<'_>, ty: Ty) -> Func {
+    /// Of the closures without effects. It leaves out those that are only needed to compute another.
+    fn values_used(&self, cx: &mut Context<'_>, ty: Ty) -> Vec<UsedValue> {
         let mut pending = self.entries(cx, ty, 1);
         pending.retain(|entry| !self.has_effects(*entry));
-        let (mut seen, mut used) = (FxHashSet::default(), FxHashSet::default());
+        let (mut seen, mut used) = (FxHashSet::default(), FxHashMap::default());
         while let Some(id) = pending.pop() {
             if !seen.insert(id) || !cx.spend(1) {
                 continue;
             }
             let facts = &self.facts[&id];
-            used.extend(facts.slot);
+            used.extend(facts.slot.map(|slot| (slot, facts.may_wait)));
             if !facts.is_value {
                 pending.extend(&facts.callees);
             }
         }
+        let kept = self.reach.slots.iter().filter_map(|&(slot, repr)| {
+            let may_wait = *used.get(&slot)?;
+            Some(UsedValue {
+                slot,
+                repr,
+                may_wait,
+            })
+        });
+        kept.collect()
+    }
+
+    /// It gives a constant list of their slots.
+    fn list_of_values(&self, cx: &mut Context<'_>, ty: Ty) -> Func {
         let end = cx.shape(Kind::Data { tag: 0 }, Vec::new());
         let mut list = cx.constant_cell(end, &[]).expect("it has no fields");
-        for &(slot, repr) in self.reach.slots.iter().filter(|it| used.contains(&it.0)) {
+        for UsedValue { slot, repr, .. } in self.values_used(cx, ty) {
             let tag = match repr {
                 Repr::Cell => VALUE_IN_CELL_TAG,
                 _ => 0,
@@ -231,15 +278,6 @@ fn target_of(cx: &Context<'_>, shape: ShapeId) -> Option<FuncId> {
     match cx.shapes.get(shape).kind {
         Kind::Closure { target, .. } => Some(target),
         Kind::Data { .. } => None,
-    }
-}
-
-fn own_effect(node: Node<'_>) -> Effect {
-    match node.op() {
-        Some(Op::Suspend(_) | Op::StartTask(_) | Op::Host(HostCall::Sleep)) => Effect::Waits,
-        Some(Op::Host(HostCall::Trace | HostCall::TraceArgument)) => Effect::None,
-        Some(Op::Host(call)) if !call.is_unseen() => Effect::Host,
-        _ => Effect::None,
     }
 }
 

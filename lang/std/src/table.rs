@@ -469,7 +469,8 @@ impl HostCall {
     pub fn is_unseen(self) -> bool {
         use HostCall::*;
         let is_of_helper = matches!(self, PmapElements | PmapCount | PmapDeliver);
-        is_of_helper || matches!(self, Fail | PmapBegin | PmapNext | PmapEnd)
+        let is_of_trace = matches!(self, Trace | TraceArgument);
+        is_of_helper || is_of_trace || matches!(self, Fail | PmapBegin | PmapNext | PmapEnd)
     }
 
     /// The module and the name under which WebAssembly imports it.

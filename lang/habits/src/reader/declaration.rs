@@ -8,7 +8,7 @@ use super::{END_OF_LINE, Place, Read, Reader, Stuck, refuse, require};
 use crate::code::{ATOM, Shape, indented};
 use crate::flow::{Effect, Stmt, assigned};
 use crate::habit;
-use crate::words::step_over;
+use crate::words::{Word, step_over};
 
 /// Modules of other languages whose common functions have a translation.
 const STANDARD_MODULES: &[&str] = &[
@@ -48,6 +48,7 @@ impl Reader<'_> {
             || is_signature
             || self.at_header()
             || self.at_export_list()
+            || self.at_exported_definition()
             || self.at_type_declaration()
             || self.at_keyword_function()
             || self.at_further_let()
@@ -71,12 +72,26 @@ impl Reader<'_> {
         imports && is_standard || word.text == "module" && next.kind == Kind::Upper && stands_alone
     }
 
-    /// Our `export (a b)`, or JavaScript's `export { a, b };`.
+    /// Our `export (a b)`, the same without its parentheses, or JavaScript's `export { a, b };`.
     pub fn at_export_list(&self) -> bool {
         let after = self.word_at(step_over(self.words, self.at + 1));
+        let is_bracketed =
+            self.ahead(1).is_any(&["(", "{"]) && (after.kind == Kind::End || after.text == ";");
+        let is_listed = |word: &Word| word.kind.is_name() || word.kind == Kind::Comma;
+        let is_bare = || {
+            let rest = &self.words[self.at + 1..];
+            !rest.is_empty() && rest.iter().all(is_listed) && !self.survey.plain.contains("export")
+        };
+        self.word().text == "export" && (is_bracketed || is_bare())
+    }
+
+    /// `export f x = ...` is an equation of `export`, unless something misses an `f`.
+    pub fn at_exported_definition(&self) -> bool {
+        let name = self.ahead(1);
+        let is_missed = name.kind == Kind::Lower && self.survey.unbound.contains(name.text);
         self.word().text == "export"
-            && self.ahead(1).is_any(&["(", "{"])
-            && (after.kind == Kind::End || after.text == ";")
+            && name.text != "export"
+            && (is_missed || name.kind == Kind::Type)
     }
 
     /// One whole item, as Synoema.
@@ -168,6 +183,11 @@ impl Reader<'_> {
         let stmts = match word.kind {
             _ if self.at_type_declaration() => return self.type_declaration(),
             _ if self.at_export_list() => return self.export_list(),
+            _ if self.at_exported_definition() => {
+                let keyword = self.bump();
+                self.note(habit::EXPORTED, keyword);
+                return self.declaration();
+            }
             Kind::Use => return self.use_declaration(),
             Kind::Test => return self.test_declaration(),
             Kind::Mod | Kind::Trait | Kind::Impl => return self.group(),
@@ -224,28 +244,36 @@ impl Reader<'_> {
 
     fn export_list(&mut self) -> Read<String> {
         let keyword = self.bump();
-        if self.word().text == "{" {
+        if self.word().text != "(" {
             self.note(habit::EXPORT, keyword);
         }
-        let names = self.listed_names(habit::EXPORT)?;
+        let names = if self.word().kind.opens() {
+            self.listed_names(habit::EXPORT)?
+        } else {
+            self.names_to_closer(habit::EXPORT)
+        };
         // JavaScript's `a as b` gives a second name, which ours cannot.
-        let is_name = |name: &String| name != "as" && name.starts_with(char::is_alphabetic);
+        let is_name = |name: &String| {
+            !["as", "default"].contains(&name.as_str()) && name.starts_with(char::is_alphabetic)
+        };
         require(names.iter().all(is_name))?;
         Ok(format!("export ({})", names.join(" ")))
     }
 
     /// The words in the brackets that open here. A comma between them shows `habit`.
     fn listed_names(&mut self, habit: &'static habit::Habit) -> Read<Vec<String>> {
-        self.bracketed(|reader| {
-            let mut names = Vec::new();
-            while !reader.at_closer() {
-                match reader.bump() {
-                    comma if comma.kind == Kind::Comma => reader.note(habit, comma),
-                    name => names.push(name.text.to_owned()),
-                }
+        self.bracketed(|reader| Ok(reader.names_to_closer(habit)))
+    }
+
+    fn names_to_closer(&mut self, habit: &'static habit::Habit) -> Vec<String> {
+        let mut names = Vec::new();
+        while !self.at_closer() {
+            match self.bump() {
+                comma if comma.kind == Kind::Comma => self.note(habit, comma),
+                name => names.push(name.text.to_owned()),
             }
-            Ok(names)
-        })
+        }
+        names
     }
 
     fn test_declaration(&mut self) -> Read<String> {
