@@ -287,6 +287,7 @@ table! {
         CopyBytewise "copy_bytewise": "a -> Int -> b -> Int -> Int -> ()",
         OutOfMemory "out_of_memory": "() -> ()",
         // Arrays, heaps and dictionaries
+        ArrayLen "array_len": "Array a -> Int",
         ArrayGet "array_get": "Int -> Array a -> a",
         ArrayRead "array_read": "Int -> Array a -> a",
         ArraySet "array_set": "Int -> a -> Array a -> Array a",

@@ -1,4 +1,4 @@
-// Edit distance: compares two pseudo-random texts of four letters, one row of the table at a time.
+// Edit distance: compares two pseudo-random texts of four letters, in one row of the table.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,17 +14,15 @@ int main(int argc, char **argv) {
     (void)argc;
     long size = atol(argv[1]);
     long *a = text(size, 1), *b = text(size, 2);
-    long *above = malloc((size + 1) * sizeof *above), *row = malloc((size + 1) * sizeof *row);
-    for (long j = 0; j <= size; j++) above[j] = j;
-    for (long i = 1; i <= size; i++) {
-        row[0] = i;
-        for (long j = 1; j <= size; j++) {
-            long change = above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
-            row[j] = min(min(change, above[j] + 1), row[j - 1] + 1);
+    long *row = malloc(size * sizeof *row);
+    for (long j = 0; j < size; j++) row[j] = j + 1;
+    for (long i = 0; i < size; i++) {
+        long letter = a[i], diagonal = i, left = i + 1;
+        for (long j = 0; j < size; j++) {
+            long above = row[j], change = diagonal + (letter == b[j] ? 0 : 1);
+            left = row[j] = min(min(change, above + 1), left + 1);
+            diagonal = above;
         }
-        long *filled = row;
-        row = above;
-        above = filled;
     }
-    printf("%ld\n", above[size]);
+    printf("%ld\n", row[size - 1]);
 }

@@ -1,4 +1,4 @@
-// Edit distance: compares two pseudo-random texts of four letters, one row of the table at a time.
+// Edit distance: compares two pseudo-random texts of four letters, in one row of the table.
 function text(size, seed) {
   const letters = new Int32Array(size);
   for (let i = 0; i < size; i++, seed = (seed * 48271) % 2147483647) letters[i] = seed % 4;
@@ -6,17 +6,19 @@ function text(size, seed) {
 }
 
 function distance(a, b) {
-  let above = Int32Array.from({ length: b.length + 1 }, (_, j) => j);
-  let row = new Int32Array(b.length + 1);
-  for (let i = 1; i <= a.length; i++) {
-    row[0] = i;
-    for (let j = 1; j <= b.length; j++) {
-      const change = above[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1);
-      row[j] = Math.min(change, above[j] + 1, row[j - 1] + 1);
+  const row = Int32Array.from({ length: b.length }, (_, j) => j + 1);
+  for (let i = 0; i < a.length; i++) {
+    const letter = a[i];
+    let diagonal = i;
+    let left = i + 1;
+    for (let j = 0; j < b.length; j++) {
+      const above = row[j];
+      const change = diagonal + (letter === b[j] ? 0 : 1);
+      left = row[j] = Math.min(change, above + 1, left + 1);
+      diagonal = above;
     }
-    [above, row] = [row, above];
   }
-  return above[b.length];
+  return row[b.length - 1];
 }
 
 const size = Number(process.argv[2]);

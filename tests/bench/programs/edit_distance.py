@@ -1,4 +1,4 @@
-"""Edit distance: compares two pseudo-random texts of four letters, one row of the table at a time."""
+"""Edit distance: compares two pseudo-random texts of four letters, in one row of the table."""
 
 import sys
 
@@ -12,13 +12,14 @@ def text(size: int, seed: int) -> list[int]:
 
 
 def distance(a: list[int], b: list[int]) -> int:
-    above = list(range(len(b) + 1))
-    for i, letter in enumerate(a, 1):
-        row = [i]
-        for j, other in enumerate(b, 1):
-            row.append(min(above[j - 1] + (letter != other), above[j] + 1, row[j - 1] + 1))
-        above = row
-    return above[-1]
+    row = list(range(1, len(b) + 1))
+    for i, letter in enumerate(a):
+        diagonal, left = i, i + 1
+        for j, other in enumerate(b):
+            above = row[j]
+            left = row[j] = min(diagonal + (letter != other), above + 1, left + 1)
+            diagonal = above
+    return row[-1]
 
 
 length = int(sys.argv[1])

@@ -60,6 +60,7 @@ impl Runner<'_> {
             | Op::Adopt
             | Op::IsUnique
             | Op::Own
+            | Op::Length
             | Op::Catch(_)
             | Op::Finally(_)
             | Op::Suspend(_)

@@ -11,7 +11,6 @@ use sno_ir::Op::{I32WrapI64, I64Add, I64ExtendI32U, I64LtU, I64Mul};
 use sno_std::table::LibraryFn;
 use sno_syntax::Span;
 
-const LENGTH: Atom = Atom::I64(8);
 const FIRST_ELEMENT: i64 = 16;
 /// A record with more fields stays in a cell of its own.
 const MAX_FLAT_FIELDS: usize = 4;
@@ -58,7 +57,7 @@ impl Builder<'_, '_> {
         let array = args[args.len() - 1].atom;
         for index in &args[..call.indices] {
             let length = Value {
-                atom: self.emit(Repr::I64, Op::Load(Access::Word), vec![array, LENGTH]),
+                atom: self.emit(Repr::I64, Op::Length, vec![array]),
                 ty: Ty::INT,
             };
             let is_inside = self.numeric(I64LtU, &[index.atom, length.atom]);

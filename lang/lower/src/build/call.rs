@@ -37,6 +37,8 @@ enum Target {
     /// A library function that can fail, called from the program.
     Fallible(FuncId),
     Indexed(Indexed),
+    /// The program's `array_len`. The library also asks it of arrays that it is filling.
+    ArrayLength,
     Constructor(u32),
     Primitive(Primitive),
     /// The library's `cmp a b < 0`. It is expanded in place, so that no engine computes an order
@@ -243,6 +245,8 @@ impl<'a> Builder<'_, 'a> {
         let is_kept = arity == 0 && !(is_library && def.public);
         let target = if let Some(call) = known.and_then(Indexed::of) {
             Target::Indexed(call)
+        } else if known == Some(LibraryFn::ArrayLen) && !self.in_library {
+            Target::ArrayLength
         } else if let Function {
             body:
                 Expr {
@@ -321,6 +325,7 @@ impl<'a> Builder<'_, 'a> {
                 self.record_site(callee.span);
                 self.emit_as(result, Op::Call(id), atoms.collect())
             }
+            Target::ArrayLength => self.emit_as(result, Op::Length, atoms.collect()),
             Target::Indexed(call) => self.indexed(call, &args, result, callee.span),
             Target::Constructor(index) => self.construct(result, index, atoms.collect()),
             Target::Primitive(primitive) => self.primitive(primitive, &args, result, callee.span),

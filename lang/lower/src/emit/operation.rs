@@ -1,6 +1,7 @@
 //! The operation of a binding.
 
 use super::{Emitter, Item, set};
+use crate::layout::HEADER_BYTES;
 use crate::mir::{Atom, Op, Repr, Var};
 use sno_ir::Op::{
     I32Add, I32DivU, I32Eq, I32RemU, I32WrapI64, I64DivS, I64Eqz, I64ExtendI32U, I64Or, I64RemS,
@@ -59,6 +60,10 @@ impl Emitter<'_, '_> {
             Op::IsUnique => {
                 self.push(args[0]);
                 self.put([Instr::Load(Access::I32, 0), Instr::I32(1), Instr::Op(I32Eq)]);
+            }
+            Op::Length => {
+                self.push(args[0]);
+                self.put([Instr::Load(Access::Word, HEADER_BYTES)]);
             }
             Op::Own => self.push(args[0]),
             // The switch marks the arm.

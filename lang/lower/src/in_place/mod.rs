@@ -1,12 +1,15 @@
 //! Keeps updates of arrays in place. An update copies its array while anything else holds it, so
-//! these two rewrites move the reads of an old value ahead of the update that ends its life.
+//! `fields` and `updates` move the reads of an old value ahead of the update that ends its life.
 //!
 //! They leave alone a function that has neither such an update nor a record that holds an array.
+//! `loops` then takes the test for other holders out of a loop.
 
 mod fields;
+mod loops;
 mod updates;
 
 pub use fields::Records;
+pub use loops::add_twin;
 pub use updates::{is_movable, must_stay_a_call};
 
 use crate::context::Context;

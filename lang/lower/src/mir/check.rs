@@ -338,6 +338,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             }
             Op::Field(shape, position) => (vec![CELL], self.field(shape, position)?),
             Op::Tag | Op::IsUnique => (vec![CELL], I32),
+            Op::Length => (vec![CELL], I64),
             Op::Own => (vec![CELL], CELL),
             Op::Load(access) => (vec![ADDRESS, I64], in_memory(access)),
             Op::LoadShared => (vec![ADDRESS, I64], CELL),

@@ -141,6 +141,8 @@ pub enum Op {
     Field(ShapeId, u32),
     /// Which variant a cell is.
     Tag,
+    /// Of an array that is complete. An update gives the array a new variable, so this never changes.
+    Length,
     /// `[base, offset]`. A cell loaded this way is taken out of its place.
     Load(Access),
     /// `[base, offset]`. Loads a cell and counts the new reference.
@@ -175,6 +177,7 @@ impl Op {
             | Op::New(_)
             | Op::Field(..)
             | Op::Tag
+            | Op::Length
             | Op::LoadShared
             | Op::MemoryPages => true,
             Op::Load(_) => result != Repr::Cell,

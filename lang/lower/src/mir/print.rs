@@ -242,6 +242,7 @@ impl Printer<'_> {
             Op::MemoryPages => "memory_pages".to_owned(),
             Op::MemoryGrow => "memory_grow".to_owned(),
             Op::Adopt => "adopt".to_owned(),
+            Op::Length => "length".to_owned(),
             Op::Own => "own".to_owned(),
             Op::IsUnique => "is_unique".to_owned(),
             Op::Suspend(apply) => format!("suspend through {}", self.name(apply)),

@@ -45,6 +45,7 @@ impl Summary {
             _ => SMALL_FUNCTION,
         };
         let must_stay = func.body.any(|node| node.callee() == Some(id))
+            || mir::is_rare(&func.body.steps)
             || asks_uniqueness(&func)
             || in_place::must_stay_a_call(cx, id);
         let cost = Some(cost(&func.body)).filter(|_| !must_stay);
@@ -55,6 +56,11 @@ impl Summary {
     pub fn inline_cost(&self, spares_cell: bool) -> Option<usize> {
         self.cost
             .filter(|cost| *cost <= self.limit || spares_cell && *cost <= SMALL_LAMBDA)
+    }
+
+    /// Whether its body is shorter than a call of it.
+    pub fn is_trivial(&self) -> bool {
+        self.cost.is_some_and(|cost| cost < CALL_COST)
     }
 
     /// Whether it reads the fields of this parameter, and never asks which variant that is.

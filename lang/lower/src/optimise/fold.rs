@@ -69,8 +69,11 @@ enum Dissolved {
 type Computation = (Op, Atom, Atom);
 
 fn computation(op: Op, args: &[Atom]) -> Option<Computation> {
-    matches!(op, Op::Numeric(_) | Op::Field(..) | Op::Tag | Op::Check(..))
-        .then(|| (op, args[0], args[args.len() - 1]))
+    matches!(
+        op,
+        Op::Numeric(_) | Op::Field(..) | Op::Tag | Op::Length | Op::Check(..)
+    )
+    .then(|| (op, args[0], args[args.len() - 1]))
 }
 
 /// A fact that holds only until the end of the current block.
@@ -223,7 +226,9 @@ impl Folder<'_, '_> {
             }
 
             // A path that ends in a failure runs once at most.
-            Op::Call(callee) if !matches!(rest.exit, Exit::Unreachable) && !mir::is_rare(out) => {
+            Op::Call(callee)
+                if !matches!(rest.exit, Exit::Unreachable) && self.may_inline(*callee, out) =>
+            {
                 if let Some(mut body) = self.call(callee, &mut args, span) {
                     let label = self.frame.label();
                     let result = self.frame.vars[var.index()];
@@ -246,6 +251,15 @@ impl Folder<'_, '_> {
             span,
         });
         rest
+    }
+
+    /// Code that seldom runs should be short.
+    fn may_inline(&mut self, callee: FuncId, before: &[Step]) -> bool {
+        if !mir::is_rare(before) {
+            return true;
+        }
+        let summary = self.optimiser.summary(self.cx, callee);
+        summary.is_some_and(|summary| summary.is_trivial())
     }
 
     fn count_jumps(&mut self, inlined: &Block) {
@@ -375,7 +389,7 @@ impl Folder<'_, '_> {
             Exit::Return(value) => Break(mir::return_from(out, value)),
             Exit::Jump(label, args) => self.jump(label, args),
             Exit::Switch(subject, arms) => self.switch(subject, arms),
-            Exit::TailCall(..) if mir::is_rare(out) => Break(exit),
+            Exit::TailCall(callee, ..) if !self.may_inline(callee, out) => Break(exit),
             Exit::TailCall(mut callee, mut args, span) => {
                 match self.call(&mut callee, &mut args, span) {
                     Some(body) => {

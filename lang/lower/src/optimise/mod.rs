@@ -44,6 +44,7 @@ impl Optimiser {
             }
             sink::delay_cells(cx, &mut func);
             in_place::rearrange(cx, &mut func, &in_place::Records::default());
+            in_place::add_twin(cx, id, &mut func);
         }
         // Callers gain more from seeing the branches, so only this last copy loses them.
         if cx.target.goal == Goal::Small {

@@ -334,7 +334,7 @@ impl<'w> Walk<'w> {
                 let ways = yes.into_iter().chain(no).flatten();
                 ways.reduce(Range::hull).unwrap_or(Range::INT)
             }
-            Op::Load(Access::Byte | Access::Word) => Range::new(0, u32::MAX.into()),
+            Op::Load(Access::Byte | Access::Word) | Op::Length => Range::new(0, u32::MAX.into()),
             Op::Call(callee) => self.call(callee, args),
             // The result may be a placeholder.
             Op::Catch(callee) | Op::Finally(callee) => {
