@@ -71,6 +71,17 @@ impl Builder<'_, '_> {
             };
             self.attempt(|b, go_on| b.branch(is_inside, |_| go_on, outside));
         }
+        // Written out, the last half of the change of a number can move as any other write can.
+        if let (LibraryFn::ArrayChange, &[index, change, array]) = (call.unchecked, args)
+            && self.element(array) != Element::Plain(Repr::Cell)
+        {
+            let old = self.element_get(index, array);
+            let new = Value {
+                atom: self.apply(change, vec![old]),
+                ty: self.cx.split_function(change.ty, 1).1,
+            };
+            return self.call_library(LibraryFn::ArrayWrite, &[index, new, array], result);
+        }
         self.call_library(call.unchecked, args, result)
     }
 

@@ -1,9 +1,10 @@
-//! Keeps updates of arrays in place. An update copies its array while anything else holds it, so
-//! `fields` and `updates` move the reads of an old value ahead of the update that ends its life.
+//! Keeps updates of arrays in place. An update copies its array while anything else holds it.
 //!
-//! They leave alone a function that has neither such an update nor a record that holds an array.
-//! `loops` then takes the test for other holders out of a loop.
+//! `fields` and `updates` move the reads of an old value ahead of the update that ends its life, and
+//! `elements` makes a collection let go of what is about to be replaced. `loops` takes the test for
+//! other holders out of a loop. None changes a function that has nothing to do with arrays.
 
+mod elements;
 mod fields;
 mod loops;
 mod updates;
@@ -41,6 +42,7 @@ pub fn rearrange(cx: &mut Context<'_>, func: &mut Func, records: &Records) {
     }
     if cx.arrays.are_updated {
         updates::delay(cx, func);
+        elements::vacate(cx, func);
     }
 }
 

@@ -26,7 +26,7 @@ fn compares(function: LibraryFn) -> bool {
     matches!(function, DictInsert | DictDelete | HeapPush | HeapDropLeast)
 }
 
-fn library_fn(cx: &Context<'_>, id: FuncId) -> Option<LibraryFn> {
+pub(super) fn library_fn(cx: &Context<'_>, id: FuncId) -> Option<LibraryFn> {
     match cx.keys.get(id) {
         Key::Instance(def, _) => cx.library_fn(*def),
         _ => None,
