@@ -36,9 +36,11 @@ fn vacate_after(
     let (key, whole) = (read.operands()[0], read.operands().last()?.var()?);
     let arity = read.operands().len();
 
-    let mut later = block.steps[index + 1..].iter().take(LOOKAHEAD);
-    let distance = later.position(|step| needs_elements(step, Atom::Var(whole)))?;
-    let write = Node::Step(&block.steps[index + 1 + distance]);
+    let later = block.steps[index + 1..].iter().map(Node::Step);
+    let later = later.chain([Node::Exit(&block.exit)]).take(LOOKAHEAD);
+    let (distance, write) = later
+        .enumerate()
+        .find(|(_, node)| needs_elements(*node, Atom::Var(whole)))?;
     let &[written_key, value, written_whole] = write.operands() else {
         return None;
     };
@@ -51,16 +53,18 @@ fn vacate_after(
     let vacater = instance_beside(cx, vacater, reader, arity)?;
     let vacated = frame.var(Repr::Cell);
     let mut between = Block {
-        steps: block
-            .steps
-            .drain(index + 1..=index + 1 + distance)
-            .collect(),
+        steps: block.steps.drain(index + 1..index + 1 + distance).collect(),
         ..Block::default()
     };
     between.rename(
         &mut |var| if var == whole { vacated } else { var },
         &mut |label| label,
     );
+    let written = match block.steps.get_mut(index + 1) {
+        Some(Step::Let { args, .. }) => args.as_mut_slice(),
+        _ => block.exit.operands_mut(),
+    };
+    written[2] = Atom::Var(vacated);
     let call = Step::Let {
         var: vacated,
         op: Op::Call(vacater),
@@ -72,11 +76,11 @@ fn vacate_after(
     Some(())
 }
 
-/// Whether the step uses the collection for more than its length, or may skip what follows it.
-fn needs_elements(step: &Step, whole: Atom) -> bool {
+/// Whether the node uses the collection for more than its length, or may skip what follows it.
+fn needs_elements(node: Node<'_>, whole: Atom) -> bool {
     let needs = |node: Node<'_>| node.op() != Some(Op::Length) && node.operands().contains(&whole);
-    let Step::Join { label, body, .. } = step else {
-        return needs(Node::Step(step));
+    let Node::Step(Step::Join { label, body, .. }) = node else {
+        return needs(node);
     };
     let mut inside = vec![*label];
     body.any(|node| match node {
