@@ -27,7 +27,8 @@ const QUICK_REFERENCE_TOKENS: usize = 1200;
 /// The suites that depend on where text stands, so on how a file was saved.
 const POSITIONAL_SUITES: [&str; 3] = ["text", "layout", "errors"];
 /// The WASI module differs from the engines' in its host calls, its errors and its tail calls.
-const WASI_SUITES: [&str; 7] = [
+const WASI_SUITES: [&str; 8] = [
+    "arrays",
     "catching",
     "contracts",
     "dropped",

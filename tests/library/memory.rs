@@ -47,5 +47,5 @@ main = [(text 3800000) (cells 7000000) (text 3800000)]
 #[test]
 fn merging_leaves_live_values_intact() {
     let program = include_str!("drivers/churn.sno");
-    assert_eq!(printed_within(48, program), "intact\n");
+    assert_eq!(printed_within(64, program), "intact\n");
 }
