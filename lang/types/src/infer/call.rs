@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
             is_wrong |= self.last_mismatch == Some(arg.span);
             ty = result;
         }
-        if is_wrong {
+        if is_wrong || self.refuse_python_range(&head, function, args, span) {
             unknown(span)
         } else {
             let piped = piped.map(|(_, left)| left);
@@ -60,6 +60,28 @@ impl<'a> Checker<'a> {
             }
             apply(head, checked, ty, span)
         }
+    }
+
+    /// `range(5)` would check, as a function that still lacks two arguments.
+    fn refuse_python_range(
+        &mut self,
+        head: &Expr,
+        function: &ast::Expr,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> bool {
+        let (ExprKind::Def(def), [only]) = (&head.kind, args) else {
+            return false;
+        };
+        let is_python = only.span.start == function.span.end
+            && self.program.is_library_def(*def)
+            && &*self.program.def(*def).name == "range";
+        if is_python {
+            let message = "`range` takes 3 arguments, but is given 1";
+            let hint = "Write `range from to step`, which stops before `to`, or `[from..to]`, which includes it.";
+            self.report(Diagnostic::error(Code::ArityMismatch, span, message, hint));
+        }
+        is_python
     }
 
     /// `value |> function`, which evaluates the value first.
