@@ -16,6 +16,10 @@ use crate::scope::{Meaning, Names, Namespace, ScopeId, Value};
 use crate::typed::TypeId;
 pub(crate) use report::names_declared;
 
+/// The library's names that rank with an import's import. Its others give way to one, so that a
+/// larger library breaks no program. Never add to this list.
+const CORE_NAMES: &str = include_str!("core_names.txt");
+
 /// One `use`, and the names that it brings.
 pub(crate) struct Used<'a> {
     pub written: &'a ast::Use,
@@ -184,7 +188,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The files that a file imports itself come before all else. Those that they import in turn
-    /// were never asked for, so they rank with the library. A file hides what it redefines.
+    /// were never asked for, so they rank with the library's core. A file hides what it redefines.
     fn imported_as(&mut self, namespace: Namespace, name: &Ident) -> Vec<Candidate<'a>> {
         let sources = self.sources;
         let start = sources.position(name.span.file).unwrap_or_default();
@@ -217,7 +221,9 @@ impl<'a> Checker<'a> {
                 return found;
             }
         }
-        if let Some(meaning) = self.in_library(namespace, &name.name) {
+        if let Some(meaning) = self.in_library(namespace, &name.name)
+            && CORE_NAMES.split_whitespace().any(|core| name.name == core)
+        {
             // A stranger's function is likely a slip, but its type is likely what the import gives.
             let position = match namespace {
                 Namespace::Value => 0,

@@ -1,11 +1,11 @@
 //! Applying a function.
 
-use sno_syntax::{Span, ast};
+use sno_syntax::{Code, Diagnostic, Span, ast};
 
 use super::Why;
 use super::build::{apply, block, unknown};
 use crate::checker::Checker;
-use crate::typed::{Expr, TypeId};
+use crate::typed::{Expr, ExprKind, TypeId};
 
 impl<'a> Checker<'a> {
     pub(super) fn infer_call(
