@@ -100,9 +100,9 @@ impl Extent {
     pub fn sources(self) -> impl Iterator<Item = &'static LibraryFile> {
         let mut systems: &[LibraryFile] = &[];
         if self.has_systems {
-            systems = crate::live::SOURCES.1;
+            systems = sno_std::SYSTEM_SOURCES;
         }
-        crate::live::SOURCES.0.iter().chain(systems)
+        sno_std::SOURCES.iter().chain(systems)
     }
 }
 

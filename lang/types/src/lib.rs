@@ -23,7 +23,6 @@ mod infer;
 mod layer;
 mod library;
 mod linear;
-mod live;
 mod loader;
 mod modules;
 mod occurrence;
