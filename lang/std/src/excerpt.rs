@@ -145,6 +145,7 @@ fn is_known_to_compiler(name: &str, file: &str) -> bool {
     LibraryFn::named(name).is_some()
         || matches!(name, "task_await" | "chan_new")
         || name.starts_with("key_parts_")
+        || name.starts_with("draw_")
         || file == "testing"
         || file.starts_with("system/")
 }

@@ -51,7 +51,7 @@ pub(crate) fn template(failure: Failure, access: &Access) -> Option<&'static str
             "The position in {} must be from 0 to `length xs - 1`. Test it before the call."
         }
         OutsideArray => {
-            "The index in {} must be from 0 to `array_len a - 1`. Test it before the call, or use \
+            "The index in {} must be at least 0, and less than the `array_len`. Test it before the call, or use \
              `array_lookup`, which gives `Nothing` outside the array."
         }
         EmptyList => {

@@ -106,6 +106,23 @@ fn counterexamples_of_every_type_are_shrunk() {
 }
 
 #[test]
+fn a_property_draws_each_type_of_the_library() {
+    for claim in [
+        "x + big 0 == x",
+        "array_len x >= 0",
+        "dict_size x >= 0",
+        "heap_size x >= 0",
+        "set_size x >= 0",
+        "map_size x >= 0",
+        "bytes_len x >= 0",
+        "fst (random_float x) < 1.0",
+    ] {
+        let ended = test_file(&format!("test \"holds\" = prop x -> {claim}\n"), &[]);
+        assert_holds(&ended.stdout, &["1 passed"]);
+    }
+}
+
+#[test]
 fn a_property_that_tests_nothing_fails() {
     assert_fails(
         "test \"p\" = prop n -> true when n != n + 0",

@@ -47,11 +47,11 @@ impl Lexer<'_> {
         }
         let after = &self.rest()[1..];
         let near = &after[..after.floor_char_boundary(LONGEST_FORMAT)];
-        let Some((text, _)) = near.split_once('}') else {
+        let Some((text, rest)) = near.split_once('}') else {
             return false;
         };
         let stands_apart = text.starts_with(' ') && self.text[..self.at].ends_with(' ');
-        if stands_apart || !is_meant_as_format(text) {
+        if stands_apart || !(is_meant_as_format(text) || is_computed_width(text, rest)) {
             return false;
         }
         let start = self.at;
@@ -59,6 +59,14 @@ impl Lexer<'_> {
         self.push(Kind::Format, start);
         true
     }
+}
+
+/// Python's `{width}`, where it cannot be a record whose field is read.
+fn is_computed_width(text: &str, rest: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(is_name_char);
+    let is_precision = |after: &str| after.starts_with(|c: char| c.is_ascii_digit() || c == '{');
+    text.strip_prefix('{').is_some_and(is_name)
+        && (rest.starts_with('}') || rest.strip_prefix('.').is_some_and(is_precision))
 }
 
 /// Whether `text` is a format, or a mistake in one, and cannot be what follows a cons.

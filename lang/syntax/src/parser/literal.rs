@@ -72,7 +72,7 @@ impl Parser<'_> {
             None => {
                 let message = format!("{} is too large for an Int", excerpt(text));
                 let hint = format!(
-                    "An Int lies between {} and {}. Beyond that, write a Float such as `1.0e20`.",
+                    "An Int lies between {} and {}. Beyond that, write a Float such as `1.0e20`, or read a BigInt with `parse_big`.",
                     i64::MIN,
                     i64::MAX
                 );

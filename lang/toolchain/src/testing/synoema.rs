@@ -81,8 +81,9 @@ impl Language for Synoema<'_> {
             tests: true,
         };
         let takes_all = filter.admits_file(name);
-        let failing = |text: &str, reason, errors| {
-            let is_wanted = test_lines(text).any(|line| {
+        let failing = |reason, errors| {
+            let source = SourceFile::decode(FileId::default(), Origin::User, &file.bytes);
+            let is_wanted = test_lines(source.text()).any(|line| {
                 let name = line.split('"').nth(1).unwrap_or(line);
                 takes_all || filter.admits(name)
             });
@@ -96,14 +97,10 @@ impl Language for Synoema<'_> {
         };
         let program = match self.check(file, options) {
             Ok(program) => program,
-            Err(stop) => {
-                let source = SourceFile::decode(FileId::default(), Origin::User, &file.bytes);
-                return failing(source.text(), "The compiler gave no verdict", vec![*stop]);
-            }
+            Err(stop) => return failing("The compiler gave no verdict", vec![*stop]),
         };
         if !program.is_valid() {
-            let text = program.sources.entry().text();
-            return failing(text, "The file does not check", program.error_reports());
+            return failing("The file does not check", program.error_reports());
         }
         let tests = program.tests.iter();
         let wanted = tests.filter(|test| takes_all || filter.admits(&test.name));

@@ -359,6 +359,22 @@ impl<'a> Checker<'a> {
                 "A Map is not a list. Write `entries {argument}`, or use `map_keys` or `map_values`."
             ),
             (Node::List(_), _) if is_data(given, "Set") => with("set_to_list"),
+            (Node::List(_), _) if is_data(given, "Array") => with("array_to_list"),
+            (Node::List(_), _) if is_data(given, "Heap") => with("heap_to_list"),
+            (Node::List(_), _) if is_data(given, "Bytes") => with("bytes_to_list"),
+            (Node::List(_), _) if is_data(given, "Dict") => with("dict_items"),
+            (_, Node::List(_)) if is_data(wanted, "Array") => with("array_from_list"),
+            (_, Node::List(_)) if is_data(wanted, "Set") => with("set_from_list"),
+            (_, Node::List(_)) if is_data(wanted, "Heap") => with("heap_from_list"),
+            (_, Node::List(_)) if is_data(wanted, "Dict") => with("dict_from_list"),
+            (_, Node::List(_)) if is_data(wanted, "Bytes") => with("bytes_from_list"),
+            (_, Node::String) if is_data(wanted, "Bytes") => with("to_utf8"),
+            (Node::String, _) if is_data(given, "Bytes") => {
+                format!("`from_utf8 {argument}` gives a Result of their text.")
+            }
+            (Node::Function { param, .. }, _) if matches!(self.node(param), Node::Unit) => {
+                format!("Write `(\\_ -> {written})`, so that it runs only when it is called.")
+            }
             _ if is_data(given, "Task") => with("await"),
             (Node::String, _) if is_data(given, "JsonValue") => with("json_str"),
             (Node::Int, _) if is_data(given, "JsonValue") => with("json_num"),
