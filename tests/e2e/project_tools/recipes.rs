@@ -174,7 +174,7 @@ fn add_builtin(checkout: &mut Checkout) {
     checkout.assert_starts_in_the_library("add_builtin");
     checkout.follow("add_builtin", &[
         After("clamp", "--- A sample.\nsample : Float -> Pair Float Int\nsample x = MkPair (float_negate x) (host_answer ())"),
-        Skip("\"basics\" \"numbers\""),
+        Skip("\"basics\" \"overflow\""),
         Skip("files: &[\"basics\"]"),
         Above("float_sqrt : Float -> Float", "float_negate : Float -> Float"),
         Above("FloatSqrt \"float_sqrt\"", "FloatNegate \"float_negate\": \"Float -> Float\","),

@@ -180,7 +180,7 @@ pub(super) const EXAMPLES: &[(Code, Example)] = &[
         check(
             r#"main = regex_test "f(x" "f(x)""#,
             r#"main = regex_test "f\\(x" "f(x)""#,
-            &["never closed"],
+            &["Add `)`"],
         ),
     ),
     (
