@@ -4,6 +4,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use rayon_core::{ThreadBuilder, ThreadPoolBuilder};
 use sno_platform::memory::huge_pages;
 use sno_std::host::{HostCall, LEAKED_BYTES_EXPORT, MAIN_EXPORT, MEMORY_EXPORT};
 use wasmtime::{
@@ -20,6 +21,9 @@ pub(crate) const HOST_STACK_BYTES: usize = 2 << 20;
 /// All that a 32-bit address reaches is reserved, so no access needs a bounds check.
 pub(crate) const ADDRESS_SPACE_BYTES: usize = 4 << 30;
 const WASM_PAGE_BYTES: u64 = 1 << 16;
+/// Each holds the memory of one function's compiling, and most programs have few large functions.
+const MAX_COMPILING_THREADS: usize = 4;
+const COMPILING_STACK_BYTES: usize = 64 << 20;
 
 /// A module compiled for this machine.
 #[derive(Clone)]
@@ -41,7 +45,16 @@ struct State<C> {
 impl MachineCode {
     /// The stack limit is fixed here. The others are those of each run's job.
     pub fn compile(wasm: &[u8], limits: &Limits) -> Result<MachineCode, Stop> {
-        let module = Module::from_binary(&engine(limits.stack_bytes)?, wasm).map_err(rejection)?;
+        let engine = engine(limits.stack_bytes)?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // A pool of its own, so that no thread outlasts the compiling.
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(cores.min(MAX_COMPILING_THREADS))
+            .stack_size(COMPILING_STACK_BYTES)
+            .build_scoped(ThreadBuilder::run, |pool| {
+                pool.install(|| Module::from_binary(&engine, wasm))
+            });
+        let module = pool.map_err(|_| Stop::MemoryLimit)?.map_err(rejection)?;
         Ok(MachineCode {
             module,
             stack_bytes: limits.stack_bytes,
@@ -163,7 +176,7 @@ fn engine(stack_bytes: usize) -> Result<Engine, Stop> {
     if let Some((_, engine)) = last.as_ref().filter(|(bytes, _)| *bytes == stack_bytes) {
         return Ok(engine.clone());
     }
-    let engine = Engine::new(&config(stack_bytes)).map_err(internal)?;
+    let engine = Engine::new(config(stack_bytes).parallel_compilation(true)).map_err(internal)?;
     *last = Some((stack_bytes, engine.clone()));
     Ok(engine)
 }
@@ -172,6 +185,7 @@ pub(crate) fn config(stack_bytes: usize) -> Config {
     let mut config = Config::new();
     config
         .cranelift_opt_level(OptLevel::Speed)
+        .parallel_compilation(false)
         .wasm_branch_hinting(true)
         .max_wasm_stack(stack_bytes)
         .async_stack_size(stack_bytes + HOST_STACK_BYTES)

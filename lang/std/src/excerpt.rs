@@ -22,6 +22,7 @@ const KEYWORDS: &[(&str, &str)] = &[
 
 /// Counts as a word of any text that may hold a format.
 const FORMAT: &str = "${:}";
+const POWER: &str = "**";
 const TASKS: &[&str] = &["suspend", "start_task", "resume_task"];
 const JSON: &[&str] = &["ToJson", "FromJson", "HasJsonForm"];
 
@@ -29,11 +30,14 @@ const JSON: &[&str] = &["ToJson", "FromJson", "HasJsonForm"];
 const CUES: &[(&str, &[&str])] = &[
     ("big_formats", &[FORMAT]),
     ("catching", &["catch_failure"]),
+    ("exponentials", &[POWER]),
     ("formats", &[FORMAT]),
     ("json_data", JSON),
     ("json_reading", JSON),
     ("keys", &["KeySink", "key_parts"]),
     ("parallel", &["pmap"]),
+    ("pins", &["gpio_mode", "gpio_read", "gpio_write", "safe"]),
+    ("positions", &["offset_of"]),
     ("repr", &["HasSource", "source_of_parts"]),
     ("scheduler", TASKS),
     ("streams", &["io_wait", "io_changed"]),
@@ -193,6 +197,9 @@ impl<'a> Search<'a> {
     fn read(&mut self, text: &'a str) {
         if may_format(text) {
             self.seen.insert(FORMAT);
+        }
+        if text.contains(POWER) {
+            self.seen.insert(POWER);
         }
         words(text).for_each(|word| self.mention(word));
     }
