@@ -23,6 +23,8 @@ const KEYWORDS: &[(&str, &str)] = &[
 /// Counts as a word of any text that may hold a format.
 const FORMAT: &str = "${:}";
 const POWER: &str = "**";
+/// A doc comment may hold a doctest or a safe state.
+const DOC: &str = "---";
 const TASKS: &[&str] = &["suspend", "start_task", "resume_task"];
 const JSON: &[&str] = &["ToJson", "FromJson", "HasJsonForm"];
 
@@ -36,14 +38,14 @@ const CUES: &[(&str, &[&str])] = &[
     ("json_reading", JSON),
     ("keys", &["KeySink", "key_parts"]),
     ("parallel", &["pmap"]),
-    ("pins", &["gpio_mode", "gpio_read", "gpio_write", "safe"]),
+    ("pins", &["gpio_mode", "gpio_read", "gpio_write", DOC]),
     ("positions", &["offset_of"]),
     ("repr", &["HasSource", "source_of_parts"]),
     ("scheduler", TASKS),
     ("streams", &["io_wait", "io_changed"]),
     ("task_failures", &["catch_failure"]),
     ("tasks", TASKS),
-    ("testing", &["test", "prop", "example"]),
+    ("testing", &["test", "prop", DOC]),
     ("waiting", TASKS),
 ];
 
@@ -198,9 +200,8 @@ impl<'a> Search<'a> {
         if may_format(text) {
             self.seen.insert(FORMAT);
         }
-        if text.contains(POWER) {
-            self.seen.insert(POWER);
-        }
+        let symbols = [POWER, DOC].into_iter();
+        (self.seen).extend(symbols.filter(|symbol| text.contains(symbol)));
         words(text).for_each(|word| self.mention(word));
     }
 
@@ -339,6 +340,7 @@ mod tests {
             ("main = \"${f {x = 1}:>4}\"", "format_text"),
             ("main = dict_has 1 dict_empty", "key_number"),
             ("main = scope { 1 }", "run_main_task"),
+            ("--- Safe: pin 4 = 0\nrule x = x", "guard_pins"),
         ] {
             assert!(defines(&excerpt(program), name), "{program}");
             assert!(!defines(&excerpt("main = \"${1}: one\""), name), "{name}");

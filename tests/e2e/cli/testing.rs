@@ -106,6 +106,12 @@ fn counterexamples_of_every_type_are_shrunk() {
 }
 
 #[test]
+fn a_file_whose_only_test_is_a_shown_value_runs() {
+    let ended = test_file("--- > double 2\n--- 4\ndouble n = n * 2\n", &[]);
+    assert_holds(&ended.stdout, &["1 passed"]);
+}
+
+#[test]
 fn a_property_draws_each_type_of_the_library() {
     for claim in [
         "x + big 0 == x",
