@@ -145,7 +145,8 @@ impl Walk {
                 jumps.push((holding, args.clone()));
             }
             Exit::TailCall(callee, args, _) if *callee == self.id => {
-                if holding.has_escaped || only_position(holding.name, args) != Some(self.position) {
+                let is_passed_on = only_position(holding.name, args) == Some(self.position);
+                if holding.has_escaped || !is_passed_on {
                     return None;
                 }
             }
