@@ -66,11 +66,6 @@ pub fn undefined_function(
     args: &[Code],
     clash: &dyn Fn(&str) -> Clash,
 ) -> Option<Code> {
-    // `unique` goes by `cmp`, so it would not follow the program's own equality.
-    if name == "nub" && clash("eq").max(clash("cmp")) == Clash::Function {
-        let by_equality = "foldl (\\@ _item -> ? elem _item @ -> @ : @ ++ [_item]) [] $1";
-        return Some(fill(choose(&[by_equality], clash)?, args));
-    }
     foreign_function(name, args, clash)
         .or_else(|| foreign_function(&format!("{name}:late"), args, clash))
 }
