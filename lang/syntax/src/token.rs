@@ -176,6 +176,16 @@ pub struct Comment {
     pub end: u32,
 }
 
+/// Whether the tokens from `index` on read `Module.Name`, with both in upper case.
+pub fn is_qualified(tokens: &[Token], index: usize) -> bool {
+    let Some([module, dot, name]) = tokens.get(index..index + 3) else {
+        return false;
+    };
+    [module.kind, dot.kind, name.kind] == [Kind::Upper, Kind::Dot, Kind::Upper]
+        && !dot.spaced
+        && !name.spaced
+}
+
 /// If the line from `start` on has the form `patterns = ...` or `pattern <- ...`, the index of
 /// that sign.
 pub fn binding_sign(tokens: &[Token], start: usize) -> Option<usize> {
@@ -191,6 +201,7 @@ pub fn binding_sign(tokens: &[Token], start: usize) -> Option<usize> {
             kind if kind.closes() => depth = depth.checked_sub(1)?,
             kind if kind.is_name() || kind.is_literal() || depth > 0 => {}
             kind if kind.is_reserved() && !matches!(kind, Kind::Scope | Kind::Spawn) => {}
+            Kind::Dot if index > start && is_qualified(tokens, index - 1) => {}
             Kind::Scope | Kind::Spawn if tokens[index + 1].kind == Kind::Equals => {}
             _ => return None,
         }

@@ -10,7 +10,9 @@ use crate::extent::Extent;
 use crate::infer::Lenient;
 use crate::modules::{Imports, Interface};
 use crate::occurrence::Occurrence;
-use crate::{CapabilityUse, DefId, Program, Sources, Test, TypeId, misspelt_markers, rules};
+use crate::{
+    CapabilityUse, DefId, Program, Sources, Test, TypeId, guesses, misspelt_markers, rules,
+};
 
 /// An estimate of what the syntax tree and the typed tree take for each byte of source.
 const TREE_BYTES_PER_SOURCE_BYTE: usize = 40;
@@ -72,10 +74,20 @@ impl Analysis {
     /// Checks all the files together. `syntax` has a tree for each, numbered as in `sources`.
     pub(crate) fn of_program(sources: &Sources, syntax: &[Arc<Parsed>], task: Task) -> Analysis {
         let bytes = (0..sources.count()).map(|position| sources.source(position).bytes());
-        let trees = syntax.iter().map(|parsed| &parsed.module).collect();
-        let mut checker = Checker::for_program(sources, trees, bytes.sum(), task.extent);
-        checker.lenient = task.lenient;
-        checker.check_files(&sources.order, task.tests);
+        let bytes = bytes.sum();
+        let check = |no_lists: &[Span], is_trial: bool| {
+            let trees = syntax.iter().map(|parsed| &parsed.module).collect();
+            let mut checker = Checker::for_program(sources, trees, bytes, task.extent);
+            checker.no_lists = no_lists.to_vec();
+            if is_trial {
+                checker.check_files(&sources.order, Tests::None);
+            } else {
+                checker.lenient = task.lenient.clone();
+                checker.check_files(&sources.order, task.tests);
+            }
+            checker
+        };
+        let checker = guesses::settle(&check);
         let mut analysis = checker.into_analysis(syntax, None);
         let is_whole = (0..sources.count()).all(|position| !sources.lacks_import(position));
         if analysis.is_valid() && is_whole {

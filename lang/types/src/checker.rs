@@ -12,6 +12,7 @@ use crate::errors::{Conflict, Hole, Problem};
 use crate::extent::Extent;
 use crate::flow::Flow;
 use crate::graph::{GROUND, TOP};
+use crate::guesses::Guess;
 use crate::infer::{Doubt, Lenient, Local};
 use crate::library::Known;
 use crate::modules::Adopted;
@@ -77,6 +78,10 @@ pub(crate) struct Checker<'a> {
     pub piped: Option<(Span, &'a ast::Expr)>,
     /// The cons ahead that may be an annotation or a format instead.
     pub doubt: Option<Doubt>,
+    /// Each `${n:x}` whose `x` had no type yet.
+    pub guesses: Vec<Guess>,
+    /// The binders of those that are formats in this check.
+    pub no_lists: Vec<Span>,
     /// The holes that have yet to be reported.
     pub holes: Vec<Hole<'a>>,
 
@@ -175,6 +180,8 @@ impl<'a> Checker<'a> {
             is_in_doctest: false,
             piped: None,
             doubt: None,
+            guesses: Vec::new(),
+            no_lists: Vec::new(),
             holes: Vec::new(),
             diagnostics: Vec::new(),
             conflicts: Vec::new(),

@@ -19,6 +19,7 @@ mod extent;
 mod field_order;
 mod flow;
 mod graph;
+mod guesses;
 mod infer;
 mod layer;
 mod library;

@@ -1,7 +1,7 @@
 //! What the names outside a function's body mean.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sno_syntax::ast::Name;
+use sno_syntax::ast::{Ident, Name};
 
 use crate::typed::{DataId, DefId, TraitId};
 
@@ -280,6 +280,24 @@ impl Scopes {
                 .then(|| self.imports(from).find_map(get))?
         })
         .or_else(|| self.library.and_then(get))
+    }
+
+    /// Like [`Self::find`], or with a `module`, what that shows under the name.
+    pub fn find_under<T: Copy>(
+        &self,
+        from: ScopeId,
+        space: Space<T>,
+        module: Option<&Ident>,
+        name: &str,
+    ) -> Option<T> {
+        let Some(module) = module else {
+            return self.find(from, space, name);
+        };
+        let members = match self.find(from, MODULES, &module.name) {
+            Some(scope) => self[scope].shown(),
+            None => self.library.filter(|_| module.name == PRELUDE)?,
+        };
+        space(members).get(name).copied()
     }
 
     /// Every name of a namespace that can be written in a scope.

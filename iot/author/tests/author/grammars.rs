@@ -232,3 +232,9 @@ fn llama_cpp_loads_our_grammars() {
             .then_some(())
     });
 }
+
+#[test]
+fn the_full_grammar_accepts_qualified_types_and_patterns() {
+    let program = "f : A.Box A.Shape -> Int\nf (A.Box A.Dot) = g (A.Dot : A.Shape)\n";
+    assert_eq!(mismatch(&load("full"), program), None);
+}

@@ -45,7 +45,8 @@ impl Reader<'_> {
             self.is_type_name(*word) || word.kind == Kind::Upper && !is_value
         };
         let is_shaped = words.iter().any(|word| word.kind == Kind::Arrow);
-        (is_shaped || words.iter().any(is_type)) && !words.iter().any(|word| word.kind == Kind::Dot)
+        let reads_value = |two: &[Word]| two[0].kind == Kind::Dot && two[1].kind != Kind::Upper;
+        (is_shaped || words.iter().any(is_type)) && !words.windows(2).any(reads_value)
     }
 
     /// The last `:` from here to the closing bracket, if no conditional or arm needs it.

@@ -235,12 +235,12 @@ fn other_operator(tree: &Tree, node: usize) -> Vec<Guess> {
 /// `Just` and `Nothing` as the arms for a Result.
 fn result_arms(arms: &[Arm]) -> Vec<Fix> {
     let fix = |arm: &Arm| match &arm.pattern.kind {
-        PatternKind::Constructor { name, .. } if name.name == "Just" => {
-            Some(Fix::new(name.span, "Ok"))
-        }
-        PatternKind::Constructor { name, .. } if name.name == "Nothing" => {
-            Some(Fix::new(name.span, "Err _"))
-        }
+        PatternKind::Constructor {
+            module: None, name, ..
+        } if name.name == "Just" => Some(Fix::new(name.span, "Ok")),
+        PatternKind::Constructor {
+            module: None, name, ..
+        } if name.name == "Nothing" => Some(Fix::new(name.span, "Err _")),
         _ => None,
     };
     arms.iter().filter_map(fix).collect()

@@ -14,7 +14,9 @@ pub enum PatternKind {
     Wildcard,
     Var(Ident),
     Literal(Literal),
+    /// `Just p`, `Module.Circle r`
     Constructor {
+        module: Option<Box<Ident>>,
         name: Ident,
         args: Vec<Pattern>,
     },

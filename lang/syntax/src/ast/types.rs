@@ -12,8 +12,9 @@ pub struct Type {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TypeKind {
     Var(Ident),
-    /// `Int`, `Result a e`
+    /// `Int`, `Result a e`, `Module.Shape`
     Named {
+        module: Option<Box<Ident>>,
         name: Ident,
         args: Vec<Type>,
     },

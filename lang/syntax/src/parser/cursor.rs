@@ -3,7 +3,7 @@
 use super::{Failed, Parse, Parser};
 use crate::ast::{Ident, Name};
 use crate::lexer::without_primes;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, is_qualified};
 use crate::{Code, Diagnostic, MAX_DEPTH, MAX_NESTING, Span};
 
 impl<'a> Parser<'a> {
@@ -105,6 +105,16 @@ impl<'a> Parser<'a> {
     pub(super) fn take_ident(&mut self) -> Ident {
         let token = self.bump();
         self.ident_of(token)
+    }
+
+    /// The name of a type or a constructor, and the module that may stand before it.
+    pub(super) fn take_qualified(&mut self) -> (Option<Box<Ident>>, Ident) {
+        if !is_qualified(&self.tokens, self.at) {
+            return (None, self.take_ident());
+        }
+        let module = Box::new(self.take_ident());
+        self.bump();
+        (Some(module), self.take_ident())
     }
 
     pub(super) fn expect_ident(&mut self, kind: Kind, wanted: &str, hint: &str) -> Parse<Ident> {

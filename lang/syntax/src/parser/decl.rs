@@ -132,7 +132,11 @@ impl Parser<'_> {
             let ty = self.ty()?;
             let is_data = self.at_continuation(Kind::Bar) || self.at_continuation(Kind::Derive);
             match ty.kind {
-                TypeKind::Named { name, args } if is_data => variants.push(Variant {
+                TypeKind::Named {
+                    module: None,
+                    name,
+                    args,
+                } if is_data => variants.push(Variant {
                     name,
                     fields: args,
                     span: ty.span,

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::{Failed, Parse, Parser};
 use crate::ast::{Arm, BinaryOp, Expr, ExprKind, PatternKind};
 use crate::errors::excerpt;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, is_qualified};
 use crate::{Code, Diagnostic, Fix, Span};
 
 pub(super) fn binary(op: BinaryOp, op_span: Span, left: Expr, right: Expr) -> Expr {
@@ -410,6 +410,7 @@ impl Parser<'_> {
                 Kind::When if index > self.at => in_guard = true,
                 _ if in_guard && !token.ends_enclosure() => {}
                 Kind::COLON | Kind::Bar if index > self.at => {}
+                Kind::Dot if index > self.at && is_qualified(&self.tokens, index - 1) => {}
                 kind if kind.starts_atom() || kind == Kind::MINUS => {}
                 _ => return false,
             }

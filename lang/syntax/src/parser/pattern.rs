@@ -31,10 +31,10 @@ impl Parser<'_> {
         self.deeper(|parser| {
             let first = parser.token();
             let head = if first.kind == Kind::Upper {
-                let name = parser.take_ident();
+                let (module, name) = parser.take_qualified();
                 let args = parser.pattern_atoms()?;
                 Pattern {
-                    kind: PatternKind::Constructor { name, args },
+                    kind: PatternKind::Constructor { module, name, args },
                     span: parser.since(first),
                 }
             } else {
@@ -77,10 +77,14 @@ impl Parser<'_> {
                 PatternKind::Wildcard
             }
             Kind::Lower => PatternKind::Var(self.take_ident()),
-            Kind::Upper => PatternKind::Constructor {
-                name: self.take_ident(),
-                args: Vec::new(),
-            },
+            Kind::Upper => {
+                let (module, name) = self.take_qualified();
+                PatternKind::Constructor {
+                    module,
+                    name,
+                    args: Vec::new(),
+                }
+            }
             Kind::MINUS if matches!(self.ahead(1).kind, Kind::Int | Kind::Float) => {
                 self.bump();
                 PatternKind::Literal(self.literal(true)?)

@@ -48,10 +48,10 @@ impl Parser<'_> {
             }
             return Ok(ty);
         }
-        let name = self.take_ident();
+        let (module, name) = self.take_qualified();
         let args = self.type_atoms()?;
         Ok(Type {
-            kind: TypeKind::Named { name, args },
+            kind: TypeKind::Named { module, name, args },
             span: self.since(first),
         })
     }
@@ -79,10 +79,14 @@ impl Parser<'_> {
         let first = self.token();
         let kind = match self.peek() {
             Kind::Lower => TypeKind::Var(self.take_ident()),
-            Kind::Upper => TypeKind::Named {
-                name: self.take_ident(),
-                args: Vec::new(),
-            },
+            Kind::Upper => {
+                let (module, name) = self.take_qualified();
+                TypeKind::Named {
+                    module,
+                    name,
+                    args: Vec::new(),
+                }
+            }
             Kind::OpenParen => self.bracketed(Self::parenthesized_type)?,
             Kind::OpenBracket => TypeKind::List(Box::new(self.bracketed(|parser, _| parser.ty())?)),
             Kind::OpenBrace => self.bracketed(Self::record_type)?,

@@ -121,11 +121,24 @@ fn function(function: &Function) -> String {
     )
 }
 
+fn qualified(module: Option<&Ident>, member: &Ident) -> String {
+    match module {
+        Some(module) => format!("{}::{}", module.name, member.name),
+        None => member.name.to_string(),
+    }
+}
+
 fn ty(it: &Type) -> String {
     match &it.kind {
         TypeKind::Var(var) => name(var),
-        TypeKind::Named { name, args } if args.is_empty() => name.name.to_string(),
-        TypeKind::Named { name, args } => format!("({}{})", name.name, spaced(args, ty)),
+        TypeKind::Named { module, name, args } if args.is_empty() => {
+            qualified(module.as_deref(), name)
+        }
+        TypeKind::Named { module, name, args } => format!(
+            "({}{})",
+            qualified(module.as_deref(), name),
+            spaced(args, ty)
+        ),
         TypeKind::Unit => "()".into(),
         TypeKind::List(element) => format!("[{}]", ty(element)),
         TypeKind::Tuple(parts) => format!("({})", join(parts, ", ", ty)),
@@ -162,9 +175,15 @@ fn pattern(it: &Pattern) -> String {
         PatternKind::Wildcard => "_".into(),
         PatternKind::Var(var) => name(var),
         PatternKind::Literal(value) => literal(value),
-        PatternKind::Constructor { name, args } if args.is_empty() => name.name.to_string(),
-        PatternKind::Constructor { name, args } => {
-            format!("({}{})", name.name, spaced(args, pattern))
+        PatternKind::Constructor { module, name, args } if args.is_empty() => {
+            qualified(module.as_deref(), name)
+        }
+        PatternKind::Constructor { module, name, args } => {
+            format!(
+                "({}{})",
+                qualified(module.as_deref(), name),
+                spaced(args, pattern)
+            )
         }
         PatternKind::List(items) => format!("[{}]", join(items, " ", pattern)),
         PatternKind::Cons { head, tail } => format!("({}:{})", pattern(head), pattern(tail)),

@@ -23,7 +23,9 @@ pub(crate) fn names_declared(decl: &Decl, namespace: Namespace) -> Vec<&Ident> {
         (Decl::Data(it), Namespace::Type) => vec![&it.name],
         (Decl::Alias(it), Namespace::Type) => vec![&it.name],
         (Decl::Alias(it), Namespace::Constructor) => match &it.ty.kind {
-            TypeKind::Named { name, .. } => vec![name],
+            TypeKind::Named {
+                module: None, name, ..
+            } => vec![name],
             _ => Vec::new(),
         },
         (Decl::Mod(it), Namespace::Module) => vec![&it.name],

@@ -69,9 +69,11 @@ impl<'a> Checker<'a> {
                     broken: data.broken,
                 }),
                 Decl::Alias(written) => match &written.ty.kind {
-                    TypeKind::Named { name, args }
-                        if name.name == written.name.name || !self.is_type(&name.name) =>
-                    {
+                    TypeKind::Named {
+                        module: None,
+                        name,
+                        args,
+                    } if name.name == written.name.name || !self.is_type(&name.name) => {
                         let variants = vec![(name, &args[..])];
                         declared.push(DataDecl {
                             scope,

@@ -86,21 +86,24 @@ impl Checker<'_> {
                 },
                 Node::Function { param, result, .. },
             ) => self.denotes(a, param, variables) && self.denotes(b, result, variables),
-            (TypeKind::Named { name, args }, node) => {
-                match (self.scopes.find(self.scope, TYPES, &name.name), node) {
-                    (Some(meaning), Node::Data(id, given)) => {
-                        meaning == TypeName::Data(id)
-                            && self.all_denote(args, self.program.graph.args.run(given), variables)
-                    }
-                    (None, Node::List(item)) => {
-                        name.name == "List" && self.all_denote(args, &[item], variables)
-                    }
-                    (None, _) => {
-                        args.is_empty() && super::written::basic_type(&name.name) == Some(ty)
-                    }
-                    _ => false,
+            (
+                TypeKind::Named {
+                    module: None,
+                    name,
+                    args,
+                },
+                node,
+            ) => match (self.scopes.find(self.scope, TYPES, &name.name), node) {
+                (Some(meaning), Node::Data(id, given)) => {
+                    meaning == TypeName::Data(id)
+                        && self.all_denote(args, self.program.graph.args.run(given), variables)
                 }
-            }
+                (None, Node::List(item)) => {
+                    name.name == "List" && self.all_denote(args, &[item], variables)
+                }
+                (None, _) => args.is_empty() && super::written::basic_type(&name.name) == Some(ty),
+                _ => false,
+            },
             _ => false,
         }
     }

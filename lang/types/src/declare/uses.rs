@@ -4,7 +4,7 @@ use sno_syntax::ast::{self, Ident, Name};
 
 use crate::ambiguity::Used;
 use crate::checker::Checker;
-use crate::scope::{MODULES, Names, Namespace, PRELUDE, ScopeId, Table, TypeName, Value};
+use crate::scope::{MODULES, Names, Namespace, PRELUDE, ScopeId, Space, Table, TypeName, Value};
 
 fn take<T: Copy>(from: &Table<T>, into: &mut Table<T>, name: &Name) -> Option<T> {
     let found = *from.get(name)?;
@@ -23,6 +23,21 @@ impl<'a> Checker<'a> {
         }
         if found.is_none() {
             self.report_unbound_module(name);
+        }
+        found
+    }
+
+    /// What `module.name` means in a namespace. If nothing, that is reported.
+    pub fn find_member<T: Copy>(
+        &mut self,
+        (namespace, space): (Namespace, Space<T>),
+        module: &Ident,
+        name: &Ident,
+    ) -> Option<T> {
+        let scope = self.find_module(module)?;
+        let found = space(self.scopes[scope].shown()).get(&name.name).copied();
+        if found.is_none() {
+            self.report_missing_in((namespace, space), module, scope, name);
         }
         found
     }

@@ -154,9 +154,9 @@ impl<'a> Checker<'a> {
         sno_budget::checkpoint();
         match &ty.kind {
             TypeKind::Var(name) => self.variable(name, None, reading),
-            TypeKind::Named { name, args } => {
+            TypeKind::Named { module, name, args } => {
                 let args: Vec<TypeId> = args.iter().map(|arg| self.written(arg, reading)).collect();
-                self.named(name, &args)
+                self.named(module.as_deref(), name, &args)
             }
             TypeKind::Unit => TypeId::UNIT,
             TypeKind::List(item) => {
@@ -235,12 +235,16 @@ impl<'a> Checker<'a> {
         TypeId::UNKNOWN
     }
 
-    fn named(&mut self, ident: &Ident, args: &[TypeId]) -> TypeId {
-        if self.is_ambiguous(Namespace::Type, ident) {
-            return TypeId::UNKNOWN;
-        }
+    fn named(&mut self, module: Option<&Ident>, ident: &Ident, args: &[TypeId]) -> TypeId {
         let name = ident.name.as_str();
-        let meaning = self.scopes.find(self.scope, TYPES, name);
+        let meaning = match module {
+            Some(module) => match self.find_member((Namespace::Type, TYPES), module, ident) {
+                None => return TypeId::UNKNOWN,
+                found => found,
+            },
+            None if self.is_ambiguous(Namespace::Type, ident) => return TypeId::UNKNOWN,
+            None => self.scopes.find(self.scope, TYPES, name),
+        };
         let wanted = match meaning {
             Some(TypeName::Data(id)) if self.broken_data.contains(&id) => return TypeId::UNKNOWN,
             Some(TypeName::Data(id)) => self.program.data(id).params.len(),

@@ -262,6 +262,41 @@ impl Checker<'_> {
         ));
     }
 
+    /// The same for a type, or for the constructor of a pattern.
+    pub fn report_missing_in<T>(
+        &mut self,
+        (namespace, space): (Namespace, Space<T>),
+        module: &Ident,
+        scope: ScopeId,
+        written: &Ident,
+    ) {
+        if self.drops_error() {
+            return;
+        }
+        let (own, name, module) = (self.scopes[scope].shown(), &written.name, &module.name);
+        let mut near = None;
+        if self.errors < MAX_SEARCHES {
+            if let Some(error) = self.hidden_member(scope, written) {
+                return self.report(error);
+            }
+            near = nearest(name, space(own).keys().map(|member| member.as_str()));
+        }
+        let (code, kind) = match namespace {
+            Namespace::Type => (Code::UnboundType, "type"),
+            _ => (Code::UnboundVariable, "constructor"),
+        };
+        let otherwise = if own.types.contains_key(name) {
+            format!("{module}.{name} is a type. Match one of its constructors.")
+        } else if let Some((data, _)) = own.constructors.get(name) {
+            let ty = &self.program.data(*data).name;
+            format!("{module}.{name} is a constructor. Its type is {ty}.")
+        } else {
+            format!("Declare the {kind} {name} in {module}, or name one that it has.")
+        };
+        let message = format!("Undefined {kind}: {name}, in the module {module}");
+        self.report(suggesting(code, written, message, near, otherwise));
+    }
+
     pub fn report_stranger_method(&mut self, of: TraitId, written: &Ident) {
         if self.drops_error() {
             return;

@@ -5,7 +5,7 @@ use sno_syntax::ast::{self, ExprKind as Written, TypeKind};
 
 use super::Why;
 use super::doubt::Tail;
-use super::pattern::Variant;
+use super::pattern::{Path, Variant};
 use crate::checker::Checker;
 use crate::declare::BUILT_IN_TYPES;
 use crate::scope::{TYPES, VALUES};
@@ -55,18 +55,19 @@ impl<'a> Checker<'a> {
         while let TypeKind::List(item) = &inner.kind {
             (depth, inner) = (depth + 1, item);
         }
-        let name = match &inner.kind {
-            TypeKind::Named { name, .. } => name.name.as_str(),
+        let path = match &inner.kind {
+            TypeKind::Named { module, name, .. } => (module.as_deref(), name),
             TypeKind::Tuple(_) | TypeKind::Unit if !ty.any(&|part| self.is_only_value(part)) => {
                 return Some(Tail::Brackets(depth));
             }
             _ => return None,
         };
-        match self.find_variant(name) {
+        match self.find_variant(path) {
+            None if matches!(path.1.name.as_str(), "Nil" | "Cons") => None,
             // A misspelt type is likelier than a misspelt `Nil`.
             None if depth == 0 => Some(Tail::Type),
             // What a constructor builds is never a list.
-            Some(Variant::Of(..)) if depth == 0 && self.names_type(name) => Some(Tail::Type),
+            Some(Variant::Of(..)) if depth == 0 && self.names_type(path) => Some(Tail::Type),
             Some(Variant::Of(..)) if !ty.any(&|part| self.is_only_value(part)) => {
                 Some(Tail::Brackets(depth))
             }
@@ -74,8 +75,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn names_type(&self, name: &str) -> bool {
-        BUILT_IN_TYPES.contains(&name) || self.scopes.find(self.scope, TYPES, name).is_some()
+    fn names_type(&self, (module, name): Path) -> bool {
+        let name = name.name.as_str();
+        let declared = self.scopes.find_under(self.scope, TYPES, module, name);
+        declared.is_some() || module.is_none() && BUILT_IN_TYPES.contains(&name)
     }
 
     fn names_value(&self, name: &str) -> bool {
@@ -87,8 +90,9 @@ impl<'a> Checker<'a> {
     /// Whether a name means a type, and nothing in an expression.
     fn is_only_type(&self, part: &TypeKind) -> bool {
         match part {
-            TypeKind::Named { name, .. } => {
-                self.names_type(&name.name) && self.find_variant(&name.name).is_none()
+            TypeKind::Named { module, name, .. } => {
+                let path = (module.as_deref(), name);
+                self.names_type(path) && self.find_variant(path).is_none()
             }
             TypeKind::Var(name) => {
                 let mut declared = self.enclosing_variables.iter();
@@ -101,7 +105,7 @@ impl<'a> Checker<'a> {
     /// Whether a name means a value or a constructor, and no declared type.
     fn is_only_value(&self, part: &TypeKind) -> bool {
         match part {
-            TypeKind::Named { name, .. } => !self.names_type(&name.name),
+            TypeKind::Named { module, name, .. } => !self.names_type((module.as_deref(), name)),
             TypeKind::Var(name) => self.names_value(&name.name),
             _ => false,
         }

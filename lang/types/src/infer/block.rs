@@ -220,7 +220,7 @@ impl<'a> Checker<'a> {
     }
 
     fn fallible(&self, ty: TypeId) -> Option<Fallible> {
-        let id = match (self.node(ty), self.find_variant("Ok")) {
+        let id = match (self.node(ty), self.find_variant_in(None, "Ok")) {
             (Node::Data(id, _), _) => id,
             (Node::Variable(open), Some(Variant::Of(id, _)))
                 if open.rigid.is_none()

@@ -6,6 +6,7 @@ use sno_syntax::{Span, ast};
 
 use crate::checker::Checker;
 use crate::graph::Node;
+use crate::guesses::Guess;
 use crate::scope::{VALUES, Value};
 use crate::typed::{Expr, TypeId};
 
@@ -54,7 +55,7 @@ impl<'a> Checker<'a> {
         let is_cons = match (doubt.tail, &right.kind) {
             (Tail::Type, _) => false,
             (Tail::Brackets(depth), _) => !self.is_list_of_depth(left, depth),
-            (Tail::Name, ast::ExprKind::Var(name)) => self.may_name_list(&name.name, left),
+            (Tail::Name, ast::ExprKind::Var(name)) => self.may_name_list(name, colon, left),
             (Tail::Name, _) => true,
         };
         self.doubt = Some(Doubt { is_cons, ..doubt });
@@ -69,8 +70,23 @@ impl<'a> Checker<'a> {
         std::iter::successors(Some(ty), item).nth(depth).is_some()
     }
 
+    /// Takes a name with no type yet for a list, unless an earlier check has ruled that out.
+    fn guess_cons(&mut self, name: &ast::Ident, colon: Span) -> bool {
+        let binder = self.env.entry(&name.name).map_or(colon, |entry| entry.span);
+        let format = name.span;
+        self.guesses.push(Guess {
+            binder,
+            colon,
+            format,
+        });
+        // Only the check of a whole program takes a guess back.
+        self.note_entanglement();
+        !self.no_lists.contains(&binder)
+    }
+
     /// Whether a name in scope is a list, or can still become a list of `item`.
-    fn may_name_list(&mut self, name: &str, item: TypeId) -> bool {
+    fn may_name_list(&mut self, written: &ast::Ident, colon: Span, item: TypeId) -> bool {
+        let name = written.name.as_str();
         let ty = match (
             self.env.get(name),
             self.scopes.find(self.scope, VALUES, name),
@@ -86,7 +102,7 @@ impl<'a> Checker<'a> {
                 let (before, list) = (self.solver.snapshot(), self.program.graph.list(item));
                 let fits = self.try_unify(ty, list).is_ok();
                 self.roll_back(before);
-                fits
+                fits && self.guess_cons(written, colon)
             }
             // A name from a signature is generic outside its own definition.
             Node::Variable(_) => self

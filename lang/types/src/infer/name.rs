@@ -97,7 +97,7 @@ impl<'a> Checker<'a> {
         if self.is_ambiguous(Namespace::Constructor, name) {
             return unknown(span);
         }
-        match self.find_variant(&name.name) {
+        match self.find_variant((None, name)) {
             Some(variant) => {
                 let built = self.variant(variant, span);
                 self.note_occurrence(name.span, built.ty, Binder::Declaration);

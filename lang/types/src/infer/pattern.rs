@@ -19,18 +19,27 @@ pub(super) enum Variant {
     Cons,
 }
 
+/// A name, after the module that it may be written with.
+pub(super) type Path<'w> = (Option<&'w Ident>, &'w Ident);
+
 /// The name of a constructor that stands alone, without parentheses.
-fn bare(pattern: &ast::Pattern) -> Option<&Ident> {
-    match &pattern.kind {
-        PatternKind::Constructor { name, .. } if name.span == pattern.span => Some(name),
-        _ => None,
-    }
+fn bare(pattern: &ast::Pattern) -> Option<Path<'_>> {
+    let PatternKind::Constructor { module, name, .. } = &pattern.kind else {
+        return None;
+    };
+    let module = module.as_deref();
+    (module.unwrap_or(name).span.to(name.span) == pattern.span).then_some((module, name))
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn find_variant(&self, name: &str) -> Option<Variant> {
-        match self.scopes.find(self.scope, CONSTRUCTORS, name) {
+    pub(super) fn find_variant(&self, (module, name): Path) -> Option<Variant> {
+        self.find_variant_in(module, &name.name)
+    }
+
+    pub(super) fn find_variant_in(&self, module: Option<&Ident>, name: &str) -> Option<Variant> {
+        match (self.scopes).find_under(self.scope, CONSTRUCTORS, module, name) {
             Some((data, index)) => Some(Variant::Of(data, index)),
+            None if module.is_some() => None,
             None if name == "Nil" => Some(Variant::Nil),
             None => (name == "Cons").then_some(Variant::Cons),
         }
@@ -48,7 +57,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn is_unreadable(&self, pattern: &ast::Pattern) -> bool {
         matches!(pattern.kind, PatternKind::Error(_))
-            || bare(pattern).is_some_and(|name| self.find_variant(&name.name).is_none())
+            || bare(pattern).is_some_and(|path| self.find_variant(path).is_none())
     }
 
     /// Groups written parameters, so that a bare constructor has the patterns of its fields.
@@ -59,7 +68,7 @@ impl<'a> Checker<'a> {
             while owed > 0
                 && let Some(pattern) = written.get(taken)
             {
-                let variant = bare(pattern).and_then(|name| self.find_variant(&name.name));
+                let variant = bare(pattern).and_then(|path| self.find_variant(path));
                 owed = owed - 1 + variant.map_or(0, |variant| self.field_count(variant));
                 taken += 1;
             }
@@ -76,13 +85,13 @@ impl<'a> Checker<'a> {
         mark: usize,
     ) -> Pattern {
         match (bare(&parameter[0]), parameter) {
-            (Some(name), [_, fields @ ..]) => self.deeper(Pattern::Wildcard, |this| {
+            (Some(path), [first, fields @ ..]) => self.deeper(Pattern::Wildcard, |this| {
                 this.solver.spend(fields.len());
                 let span = fields
                     .last()
-                    .map_or(name.span, |last| name.span.to(last.span));
+                    .map_or(first.span, |last| first.span.to(last.span));
                 this.constructor_pattern(
-                    name,
+                    path,
                     &this.parameters(fields),
                     span,
                     ty,
@@ -121,9 +130,10 @@ impl<'a> Checker<'a> {
                 self.expect_pattern(span, found, ty);
                 Pattern::Literal(value)
             }
-            PatternKind::Constructor { name, args } => {
+            PatternKind::Constructor { module, name, args } => {
                 let fields: Vec<&ast::Pattern> = args.iter().collect();
-                self.constructor_pattern(name, &fields, span, ty, mark, Self::pattern)
+                let path = (module.as_deref(), name);
+                self.constructor_pattern(path, &fields, span, ty, mark, Self::pattern)
             }
             PatternKind::List(items) => {
                 let (item, _) = self.list_pattern(span, ty);
@@ -216,16 +226,22 @@ impl<'a> Checker<'a> {
 
     fn constructor_pattern<Field: Copy>(
         &mut self,
-        name: &Ident,
+        (module, name): Path,
         fields: &[Field],
         span: Span,
         ty: TypeId,
         mark: usize,
         check: fn(&mut Self, Field, TypeId, usize) -> Pattern,
     ) -> Pattern {
-        let variant = self.find_variant(&name.name);
+        let variant = match module {
+            Some(module) => self
+                .find_member((Namespace::Constructor, CONSTRUCTORS), module, name)
+                .map(|(data, index)| Variant::Of(data, index)),
+            None => self.find_variant((None, name)),
+        };
         let mut types = match variant {
-            _ if self.is_ambiguous(Namespace::Constructor, name) => Vec::new(),
+            None if module.is_some() => Vec::new(),
+            _ if module.is_none() && self.is_ambiguous(Namespace::Constructor, name) => Vec::new(),
             None => {
                 self.report_unbound_constructor(name);
                 Vec::new()

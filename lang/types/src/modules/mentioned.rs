@@ -67,8 +67,8 @@ impl Names {
     }
 
     fn ty(&mut self, ty: &Type) {
-        if let TypeKind::Named { name, .. } = &ty.kind {
-            self.add(name);
+        if let TypeKind::Named { module, name, .. } = &ty.kind {
+            self.add(module.as_deref().unwrap_or(name));
         }
         ty.parts().into_iter().for_each(|part| self.ty(part));
     }
@@ -94,8 +94,8 @@ impl Names {
             | PatternKind::Var(_)
             | PatternKind::Literal(_)
             | PatternKind::Error(_) => {}
-            PatternKind::Constructor { name, args } => {
-                self.add(name);
+            PatternKind::Constructor { module, name, args } => {
+                self.add(module.as_deref().unwrap_or(name));
                 self.patterns(args);
             }
             PatternKind::List(parts)
