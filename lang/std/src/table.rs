@@ -303,6 +303,7 @@ table! {
         HeapPush "heap_push": "a -> Heap a -> Heap a",
         HeapDropLeast "heap_drop_least": "Array a -> Array a",
         DictGet "dict_get": "k -> v -> Dict k v -> v",
+        DictLookup "dict_lookup": "k -> Dict k v -> Maybe v",
         DictVacated "dict_vacated": "k -> Dict k v -> Dict k v",
         DictInsert "dict_insert": "k -> v -> Dict k v -> Dict k v",
         DictDelete "dict_delete": "k -> Dict k v -> Dict k v",

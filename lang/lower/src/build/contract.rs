@@ -1,11 +1,12 @@
 //! Contracts, checked at every call, and taken apart for the verifier.
 
 use super::local::Binding;
-use super::{Builder, Dest, Value, export};
+use super::{Builder, Dest, Value, export, tree};
 use crate::context::Context;
 use crate::mir::{Atom, Exit, FuncId, Origin, Step, Ty};
+use rustc_hash::FxHashSet;
 use sno_std::host::{Failure, HostCall};
-use sno_types::{Clause, Contract, DefId, Expr, Function};
+use sno_types::{Clause, Contract, DefId, Expr, ExprKind, Function, LocalId, Pattern, Statement};
 
 /// How many values the messages of one list of clauses may show in all, before they share the code.
 const MAX_SHOWN_APART: usize = 64;
@@ -16,16 +17,21 @@ impl<'a> Builder<'_, 'a> {
         function: &'a Function,
         contract: &'a Contract,
     ) -> Exit {
-        let named = self.named_params(function, contract);
+        let named = self.named_params(function, contract, &[]);
         self.enforce(&contract.requires, Failure::Precondition, contract, &named);
         if contract.ensures.is_empty() {
             return self.finish(&function.body, Dest::Return);
         }
-        Exit::Return(self.ensured_result(function, contract, named).atom)
+        Exit::Return(self.ensured_result(function, contract).atom)
     }
 
     /// The parameters, as the message of a violation lists them.
-    fn named_params(&self, function: &Function, contract: &Contract) -> Vec<(String, Value)> {
+    fn named_params(
+        &self,
+        function: &Function,
+        contract: &Contract,
+        left_out: &[LocalId],
+    ) -> Vec<(String, Value)> {
         let mut named = Vec::new();
         let params = function.params.iter().zip(&contract.param_names);
         for (position, (param, name)) in params.enumerate() {
@@ -33,19 +39,24 @@ impl<'a> Builder<'_, 'a> {
                 Some(name) => name.to_string(),
                 None => format!("argument {}", position + 1),
             };
-            if let Binding::Value(value) = self.env[param] {
+            if let Binding::Value(value) = self.env[param]
+                && !left_out.contains(param)
+            {
                 named.push((name, value));
             }
         }
         named
     }
 
-    fn ensured_result(
-        &mut self,
-        function: &'a Function,
-        contract: &'a Contract,
-        mut named: Vec<(String, Value)>,
-    ) -> Value {
+    fn ensured_result(&mut self, function: &'a Function, contract: &'a Contract) -> Value {
+        // To keep an array only for the message would make the body's update of it a copy.
+        let mentioned = mentioned_by(&contract.ensures);
+        let mut left_out = function.params.clone();
+        left_out.retain(|param| {
+            matches!(self.env[param], Binding::Value(value) if self.cx.holds_array(value.ty))
+                && !mentioned.contains(param)
+        });
+        let mut named = self.named_params(function, contract, &left_out);
         let result = self.value(&function.body);
         self.env.insert(contract.result, Binding::Value(result));
         named.push(("result".to_owned(), result));
@@ -129,6 +140,54 @@ impl<'a> Builder<'_, 'a> {
     }
 }
 
+/// The locals that the clauses name. Each clause opens by taking apart the parameters that are written
+/// as tuples or records, and those count only if it names one of their parts.
+fn mentioned_by(clauses: &[Clause]) -> FxHashSet<LocalId> {
+    let mut mentioned = FxHashSet::default();
+    for clause in clauses {
+        let mut taken_apart = Vec::new();
+        let mut test = &clause.test;
+        if let ExprKind::Block(statements, last) = &test.kind
+            && let Some(all) = statements.iter().map(local_taken_apart).collect()
+        {
+            (taken_apart, test) = (all, &**last);
+        }
+        tree::walk(test, &mut |expr| {
+            if let ExprKind::Local(local) = expr.kind {
+                mentioned.insert(local);
+            }
+        });
+        for (pattern, whole) in taken_apart.into_iter().rev() {
+            if binds_any(pattern, &mentioned) {
+                mentioned.insert(whole);
+            }
+        }
+    }
+    mentioned
+}
+
+fn local_taken_apart(statement: &Statement) -> Option<(&Pattern, LocalId)> {
+    let Statement::Bind(pattern, value) = statement else {
+        return None;
+    };
+    match value.kind {
+        ExprKind::Local(local) => Some((pattern, local)),
+        _ => None,
+    }
+}
+
+fn binds_any(pattern: &Pattern, locals: &FxHashSet<LocalId>) -> bool {
+    let binds = |part: &Pattern| binds_any(part, locals);
+    match pattern {
+        Pattern::Wildcard | Pattern::Literal(_) => false,
+        Pattern::Bind(local) => locals.contains(local),
+        Pattern::Constructor(_, _, parts) => parts.iter().any(binds),
+        Pattern::List { items, rest } => items.iter().chain(rest.as_deref()).any(binds),
+        Pattern::Record(fields) => fields.iter().any(|(_, part)| binds(part)),
+        Pattern::Alternatives(either) => either.names.iter().any(|(name, _)| locals.contains(name)),
+    }
+}
+
 /// Starts a function with every parameter of a definition's type. It also gives the arguments
 /// that the equations do not name, and the type of the result.
 fn with_params_of<'c, 'a>(cx: &'c mut Context<'a>, id: DefId) -> (Builder<'c, 'a>, Vec<Atom>, Ty) {
@@ -166,8 +225,7 @@ pub fn contract_parts(cx: &mut Context<'_>, id: DefId) -> Vec<FuncId> {
     }
     let (mut b, further, result) = with_params_of(cx, id);
     b.origin = Origin::Definition(id);
-    let named = b.named_params(function, contract);
-    let value = b.ensured_result(function, contract, named);
+    let value = b.ensured_result(function, contract);
     let value = b.apply(value, further);
     parts.push(b.define(result, value));
     parts

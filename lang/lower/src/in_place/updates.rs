@@ -1,6 +1,7 @@
 //! Moves an update after the last use of the value that it replaces, as in
 //! `(array_set i x a, array_get i a)`. These updates cannot fail, so nobody can tell when they ran.
 
+use super::elements::Read;
 use crate::context::{Context, Key};
 use crate::mir::{Atom, Block, Exit, Frame, Func, FuncId, Node, Op, Step, Var};
 use rustc_hash::FxHashMap;
@@ -48,6 +49,10 @@ pub fn delay(cx: &mut Context<'_>, func: &mut Func) {
     func.body.walk(&mut |node| {
         if let (Some(Op::Field(..)), Node::Step(Step::Let { var, args, .. })) = (node.op(), node) {
             wholes.insert(Atom::Var(*var), args[0]);
+        } else if let Node::Step(step) = node
+            && let Some(read) = Read::of(cx, step)
+        {
+            wholes.insert(read.found, read.whole);
         }
     });
     let mut mover = Mover {
@@ -64,7 +69,7 @@ pub fn delay(cx: &mut Context<'_>, func: &mut Func) {
 struct Mover<'m, 'a> {
     cx: &'m Context<'a>,
     frame: &'m mut Frame,
-    /// The cell that each field was read from.
+    /// The cell that each field or element was read from.
     wholes: FxHashMap<Atom, Atom>,
     searches: usize,
 }
@@ -77,7 +82,7 @@ fn block_uses(block: &Block, atoms: &[Atom]) -> bool {
     block.any(|node| mentions(node, atoms))
 }
 
-fn step_uses(step: &Step, atoms: &[Atom]) -> bool {
+pub(super) fn step_uses(step: &Step, atoms: &[Atom]) -> bool {
     sno_budget::checkpoint();
     match step {
         Step::Join { body, .. } => block_uses(body, atoms),
