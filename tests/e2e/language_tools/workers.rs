@@ -158,8 +158,11 @@ fn a_program_with_effects_is_not_run_twice() {
     let fixture = Fixture::new();
     fixture.configure("[sandbox]\nallow = [\"write\"]\n[limits]\nworkers_mib = 256");
     let mut client = fixture.mcp();
-    // Each holds over a quarter of the budget for as long as it lives.
-    let code = "main =\n  held = reverse [1..4000000]\n  sleep 300000\n  length held";
+    // The library is then ready, so neither call starts long after the other.
+    assert_answers(&mut client);
+    assert_eq!(run(&mut client, "main = 2").ok().text, "2");
+    // Each holds over a quarter of the budget, once both have a worker.
+    let code = "main =\n  sleep 1000\n  held = reverse [1..4000000]\n  sleep 300000\n  length held";
     for _ in 0..2 {
         client.start_call("run", json!({"code": code, "timeout_sec": 300}));
     }

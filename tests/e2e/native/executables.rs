@@ -109,8 +109,9 @@ fn each_failure_of_the_outside_world_reads_as_under_sno_run() {
         let mut expected = run(sno_run(&fixture).arg(says));
         expected.fails(1, &["error[io_error]", says, "= stack: "]);
         // Only an engine knows the stack.
-        let (before_stack, _) = expected.stderr.split_once("  = stack: ").unwrap();
-        expected.stderr = before_stack.to_owned();
+        let [stack, help] =
+            ["  = stack: ", "  = help: "].map(|it| expected.stderr.find(it).unwrap());
+        expected.stderr.replace_range(stack..help, "");
         for built in &commands {
             let mut command = fixture.other_command(built.get_program());
             assert_eq!(run(command.args(built.get_args()).arg(says)), expected);

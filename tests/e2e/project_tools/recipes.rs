@@ -175,7 +175,7 @@ fn add_builtin(checkout: &mut Checkout) {
     checkout.follow("add_builtin", &[
         After("clamp", "--- A sample.\nsample : Float -> Pair Float Int\nsample x = MkPair (float_negate x) (host_answer ())"),
         Skip("\"basics\" \"overflow\""),
-        Skip("files: &[\"basics\"]"),
+        Skip("files: &[\"basics\""),
         Above("float_sqrt : Float -> Float", "float_negate : Float -> Float"),
         Above("FloatSqrt \"float_sqrt\"", "FloatNegate \"float_negate\": \"Float -> Float\","),
         Above("Op::Numeric(F64Sqrt)", "Intrinsic::FloatNegate => Op::Numeric(F64Neg),"),
@@ -211,6 +211,7 @@ fn add_type(checkout: &mut Checkout) {
         Above("| (TypeView::Char", "| (TypeView::Byte, Type::Byte)"),
         Above("Repr::I32", "Type::Byte => Repr::I32,"),
         Above("AppendChar", "Type::Byte => by_library(self, LibraryFn::AppendChar),"),
+        Change("Type::Char =>", "Type::Char | Type::Byte =>"),
         Above("Type::Char =>", "Type::Byte => Some(small),"),
     ]);
 }

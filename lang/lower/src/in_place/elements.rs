@@ -145,9 +145,9 @@ struct Search<'s, 'a> {
 impl Search<'_, '_> {
     /// The gap opens in the block of the write, after the last other use of the collection.
     fn block(&mut self, block: &mut Block, from: usize) {
-        let mut gap = from.max(usize::from(mir::is_rare(&block.steps)));
-        let mut is_worth_it = false;
-        for index in gap..=block.steps.len() {
+        let first = from.max(usize::from(mir::is_rare(&block.steps)));
+        let (mut gap, mut is_worth_it) = (first, false);
+        for index in first..=block.steps.len() {
             if self.steps_left == 0 {
                 return;
             }

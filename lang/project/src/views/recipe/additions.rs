@@ -117,7 +117,8 @@ const TYPE: Guide = Guide {
         at(LOWER, "", "(TypeView::Char, Type::Char)", "and pair them."),
         at(LOWER, "", "Type::Char => Repr", "Represent it,"),
         at(LOWER, "", "Type::Char => by_library", "show it,"),
-        at(LOWER, "", "Type::Char => Some", "and compare it."),
+        at("lang/lower/src/build/key", "", "Type::Bool | Type::Char", "hash it,"),
+        at("lang/lower/src/build/compare", "", "Type::Char => Some", "and compare it."),
     ],
     check: "Give it functions (see add_builtin), and run `cargo test -p sno-tests`.",
 };
