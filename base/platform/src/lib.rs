@@ -26,3 +26,8 @@ pub const IS_MACOS: bool = cfg!(target_os = "macos");
 pub fn fill_random(bytes: &mut [u8]) -> io::Result<()> {
     std::fs::File::open("/dev/urandom")?.read_exact(bytes)
 }
+
+/// How many threads of this process can run at once.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

@@ -46,10 +46,9 @@ impl MachineCode {
     /// The stack limit is fixed here. The others are those of each run's job.
     pub fn compile(wasm: &[u8], limits: &Limits) -> Result<MachineCode, Stop> {
         let engine = engine(limits.stack_bytes)?;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // A pool of its own, so that no thread outlasts the compiling.
         let pool = ThreadPoolBuilder::new()
-            .num_threads(cores.min(MAX_COMPILING_THREADS))
+            .num_threads(sno_platform::cores().min(MAX_COMPILING_THREADS))
             .stack_size(COMPILING_STACK_BYTES)
             .build_scoped(ThreadBuilder::run, |pool| {
                 pool.install(|| Module::from_binary(&engine, wasm))

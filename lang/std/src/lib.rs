@@ -8,6 +8,11 @@ pub mod reference;
 mod shared;
 pub mod table;
 
+/// Public types whose constructors programs cannot name.
+pub const OPAQUE_TYPES: &[&str] = &[
+    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Random", "Set", "Task",
+];
+
 /// One file of the library. All files share one namespace.
 pub struct LibraryFile {
     pub name: &'static str,

@@ -2,11 +2,6 @@
 
 use crate::SOURCES;
 
-/// Types whose constructors programs cannot name.
-const OPAQUE: &[&str] = &[
-    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Random", "Set", "Task",
-];
-
 /// One section of the reference.
 pub struct Topic {
     pub title: &'static str,
@@ -187,7 +182,7 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
 }
 
 fn heading(line: &str, constraint: &str) -> String {
-    let is_opaque = OPAQUE.contains(&line.split(' ').next().unwrap_or_default());
+    let is_opaque = crate::OPAQUE_TYPES.contains(&line.split(' ').next().unwrap_or_default());
     match line.split_once(" = ") {
         Some((name, _)) if is_opaque => name.to_owned(),
         _ if line.starts_with(' ') => format!("{} ? {constraint}", line.trim_start()),

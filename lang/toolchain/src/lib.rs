@@ -30,6 +30,7 @@ use std::time::Duration;
 use sno_budget::{Budget, SharedLimit};
 use sno_config::{Capability, Settings};
 use sno_lower::Lowering;
+use sno_platform::cores;
 use sno_syntax::Report;
 
 pub use artifact_store::Stored;
@@ -188,8 +189,4 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex
         .lock()
         .unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }

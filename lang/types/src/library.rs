@@ -10,11 +10,6 @@ use crate::scope::{Names, ScopeId, TypeName};
 use crate::typed::{DataId, TraitId, TypeId};
 use crate::{Program, Sources, TypedName};
 
-/// Public types whose constructors programs cannot name.
-const OPAQUE: &[&str] = &[
-    "Array", "BigInt", "Bytes", "Chan", "Dict", "Fd", "Heap", "Map", "Random", "Set", "Task",
-];
-
 pub(crate) struct Library {
     pub program: Program,
     pub known: Known,
@@ -167,7 +162,7 @@ fn documented(decls: &[Decl], all: &Names, program: &Program) -> (Names, Vec<Typ
                 for variant in data
                     .variants
                     .iter()
-                    .filter(|_| !OPAQUE.contains(&name.as_str()))
+                    .filter(|_| !sno_std::OPAQUE_TYPES.contains(&name.as_str()))
                 {
                     let name = &variant.name.name;
                     public

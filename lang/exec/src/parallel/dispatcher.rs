@@ -69,12 +69,11 @@ struct Map {
 
 impl Dispatcher {
     pub fn new(heap: Heap, module: Module, ledger: &Arc<Ledger>, job: &Job) -> Dispatcher {
-        let of_machine = || std::thread::available_parallelism().map_or(1, usize::from);
         Dispatcher {
             heap: heap.into(),
             module,
             ledger: ledger.clone(),
-            cores: job.cores.unwrap_or_else(of_machine).min(MAX_CORES),
+            cores: job.cores.unwrap_or_else(sno_platform::cores).min(MAX_CORES),
             stack_bytes: job.limits.stack_bytes,
             started: Instant::now(),
             maps: Vec::new(),
