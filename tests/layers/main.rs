@@ -14,7 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["lang/std", "lang/syntax", "lang/ir"],
     &["lang/types"],
     &["lang/lower", "lang/wasm", "lang/native", "lang/fmt"],
-    &["lang/habits", "lang/mend", "lang/repair"],
+    &["lang/habits", "lang/translate", "lang/mend", "lang/repair"],
     &[
         "lang/exec",
         "lang/packages",

@@ -1,0 +1,23 @@
+//! Why a program has no exact translation.
+
+use crate::ast::Span;
+
+/// The one construct that stops a translation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub span: Span,
+    /// Names the construct.
+    pub message: String,
+    /// Names the Synoema way.
+    pub hint: String,
+}
+
+impl Refusal {
+    pub fn new(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Refusal {
+        Refusal {
+            span,
+            message: message.into(),
+            hint: hint.into(),
+        }
+    }
+}
