@@ -31,6 +31,7 @@ class Bench:
     runs: int
     full: bool
     beside: Path | None = None
+    mbpp: Path | None = None
 
 
 class Shim:

@@ -12,6 +12,7 @@ import compute
 import jobs
 import latency
 import load
+import mbpp
 import modules
 import parallel
 import project
@@ -29,6 +30,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "start": startup.report_start_times,
     "memory": startup.report_memory,
     "load": load.report,
+    "repair": mbpp.report,
     "schemas": schemas.report,
     "modules": modules.report,
     "project": project.report,
@@ -48,7 +50,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--bin", type=Path, default=RELEASE, help="the folder of release programs")
-    parser.add_argument("--beside", type=Path, help="for `latency`: other programs, whose calls alternate with ours")
+    parser.add_argument("--beside", type=Path, help="for `latency` and `repair`: another build, called in turn")
+    parser.add_argument("--mbpp", type=Path, help="for `repair`: a .jsonl file of MBPP tasks")
     parser.add_argument("--only", action="append", default=[], help="a program or job to run alone; may be repeated")
     parser.add_argument("--runs", type=int, default=2, help="runs of each compute program, of which the best counts")
     parser.add_argument("--full", action="store_true", help="give CPython and MiniLM the full size too; takes minutes")
@@ -59,6 +62,8 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(f"no {kind} is called {name}; choose from {', '.join(known)}")
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
+    if "repair" in arguments.sections and not arguments.mbpp:
+        parser.error("the `repair` section needs `--mbpp FILE`, a .jsonl file of MBPP tasks")
     for name in PROGRAMS:
         if not (arguments.bin / name).is_file():
             parser.error(f"{arguments.bin / name} is missing; run `cargo build --release`, or pass --bin")
@@ -74,7 +79,9 @@ def processor() -> str:
 
 def main() -> int:
     arguments = parse_arguments()
-    bench = Bench(arguments.bin.resolve(), arguments.only, arguments.runs, arguments.full, arguments.beside)
+    bench = Bench(
+        arguments.bin.resolve(), arguments.only, arguments.runs, arguments.full, arguments.beside, arguments.mbpp
+    )
     print(f"{processor()}, {os.cpu_count()} cores, {platform.system()}, load average {os.getloadavg()[0]:.1f}")
     try:
         for name in arguments.sections or SECTIONS:
