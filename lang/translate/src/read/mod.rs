@@ -1,8 +1,27 @@
 //! Reads Python and JavaScript into the shared tree.
 
+mod comments;
+mod context;
+mod forms;
+mod python;
+mod tree;
+mod unsupported;
+
 use crate::ast::{Language, Span, Stmt};
 
+/// What was read, or the place at which the text is not in the language.
+type Read<T> = Result<T, Span>;
+
 /// The statements of a text, or the first place at which it is not in this language.
-pub fn read(_language: Language, _text: &str) -> Result<Vec<Stmt>, Span> {
-    Err(Span::default())
+///
+/// A statement that is desugared into several gives each its own span. What has no translation
+/// spans the whole construct, and its refusal just the keyword.
+pub fn read(language: Language, text: &str) -> Result<Vec<Stmt>, Span> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(Span::default());
+    }
+    match language {
+        Language::Python => python::read(text),
+        Language::JavaScript => Err(Span::default()),
+    }
 }

@@ -1,0 +1,74 @@
+//! The valid constructs that the tree cannot hold, and what is said about each.
+
+use crate::ast::{ExprKind, Span, Stmt, StmtKind};
+use crate::refusal::Refusal;
+
+#[derive(Clone, Copy)]
+pub struct Construct {
+    name: &'static str,
+    hint: &'static str,
+}
+
+impl Construct {
+    fn refusal(self, keyword: Span) -> Box<Refusal> {
+        let message = format!("{} has no translation", self.name);
+        Box::new(Refusal::new(keyword, message, self.hint))
+    }
+
+    pub fn expr(self, keyword: Span) -> ExprKind {
+        ExprKind::Unsupported(self.refusal(keyword))
+    }
+
+    pub fn stmt(self, keyword: Span, whole: Span) -> Stmt {
+        StmtKind::Unsupported(self.refusal(keyword)).at(whole)
+    }
+}
+
+macro_rules! constructs {
+    ($($id:ident: $name:literal, $hint:literal;)*) => {
+        $(pub const $id: Construct = Construct { name: $name, hint: $hint };)*
+    };
+}
+
+constructs! {
+    CLASS: "A class",
+        "Keep the data in a record, such as `{x = 1, y = 2}`, and write each method as a function that takes it.";
+    TRY: "A `try` statement",
+        "`try (\\_ -> expr)` gives `Ok` of the value or `Err` of the message. Take that apart with `case`.";
+    WITH: "A `with` statement",
+        "Bind the value to a name. `file_read` and `file_write` open and close a file themselves.";
+    ASYNC: "Asynchronous code",
+        "Define `async fn name params = body`, and get its value with `await (name args)`.";
+    TOO_DEEP: "Code that is nested or chained this deeply",
+        "Give its parts names of their own, or keep the cases in a list or a `Dict`.";
+    SURROGATE: "Half of a surrogate pair",
+        "A String holds whole characters. Write one by its code point, as in `\"\\u{1f600}\"`.";
+
+    // Python
+    BYTES: "A bytes literal",
+        "Make `Bytes` with `to_utf8 \"text\"` or `bytes_from_list [0 255]`.";
+    COMPLEX: "A complex number",
+        "Keep its two parts in a record of Floats, such as `{re = 0.0, im = 1.0}`.";
+    HUGE_NUMBER: "A number of more than 128 bits in this base",
+        "Write it in decimal, or compute it as a BigInt, as in `big_pow (big 2) 200`.";
+    NAMED_CHARACTER: "The escape `\\N`",
+        "Write the character itself, or its code point, as in `\"\\u{3bb}\"`.";
+    ELLIPSIS: "`...` as a value",
+        "Write `()` for no value, or `Nothing` for one that is missing.";
+    MATRIX_PRODUCT: "The operator `@`",
+        "Multiply lists of rows with a comprehension and `sum`.";
+    KEYWORD_ONLY: "A keyword-only parameter",
+        "Parameters go by position. To name them, take a record, such as `{width, height}`.";
+    KEYWORD_SPREAD: "`**` among parameters or arguments",
+        "Pass one record, or a `Dict` if the names vary.";
+    SLICE_IN_TUPLE: "A slice in several dimensions",
+        "Slice the rows, and then `map` a slice over them.";
+    RELATIVE_IMPORT: "A relative import",
+        "Write `import \"path.sno\"`, with a path from this file.";
+    TYPE_ALIAS: "A `type` statement",
+        "Write the alias with Synoema's types, as in `type Row = List Int`.";
+    RERAISE: "Raising an exception that is not made on the spot",
+        "Fail with `error \"message\"`, or give an `Err`.";
+    PATTERN: "This pattern of `match`",
+        "Write `case value of`, with arms such as `[x y] -> ...`, `(x:rest) -> ...` or `(a, b) when a > b -> ...`.";
+}

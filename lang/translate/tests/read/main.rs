@@ -1,0 +1,4 @@
+//! The readers of Python and JavaScript.
+
+mod cpython;
+mod render;
