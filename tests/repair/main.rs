@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod cases;
+mod differential;
 mod safety;
 
 use std::fs;
