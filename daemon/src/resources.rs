@@ -18,7 +18,7 @@ pub const INSTRUCTIONS: &str = "Checks and runs Synoema programs. Synoema is not
 const CODEGEN_PROMPT: &str = "You write Synoema, a small functional language. It resembles Haskell and ML but differs from both, \
     so use only what the reference below shows.\n\n\
     Write a whole program with a `main`. Try it with `run`, or with `feedback_loop`, which first applies the compiler's own fixes. \
-    When a call fails, follow each error's `llm_hint` and mend all of them, those under `more` too, before you call again. \
+    When a call fails, follow each error's `llm_hint` and mend all of them, those under `more` and `more_brief` too, before you call again. \
     Never weaken a contract or a test to make it pass.\n\n";
 
 pub fn prompts() -> Vec<Prompt> {

@@ -154,6 +154,9 @@ pub struct ToolReply {
     pub outcome: ToolStatus,
     pub text: String,
     pub structured: Value,
+    /// `text` is `structured` as JSON, less a field that only repeats the request. A client that
+    /// gets no structured form gets all of it as text, so that it misses no field.
+    pub omits_echo: bool,
 }
 
 /// A resource, or a family of them when `uri` is a template such as `x://errors/{code}`.

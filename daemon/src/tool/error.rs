@@ -7,7 +7,10 @@ use serde_json::{Map, Value, json};
 use sno_syntax::{Code, Error, Report};
 use sno_transports::service::{ToolReply, ToolStatus};
 
-use super::Answer;
+use super::{Answer, concise};
+
+/// Beside an error, warnings matter little.
+const MAX_WARNINGS: usize = 3;
 
 /// A failure in the shape of every other error: the first [`Report`], with `error` (its message
 /// again), `more` (the further reports) and whatever [`ToolError::with`] added.
@@ -15,6 +18,8 @@ use super::Answer;
 pub struct ToolError {
     first: Box<Report>,
     extra: Map<String, Value>,
+    /// The field that the text leaves out.
+    echo: Option<&'static str>,
     outcome: ToolStatus,
 }
 
@@ -47,7 +52,7 @@ impl ToolError {
 
     /// A program's errors, the most important first.
     pub fn from_reports(reports: impl IntoIterator<Item = Report>) -> Self {
-        let mut reports = reports.into_iter();
+        let mut reports = concise(reports).into_iter();
         let Some(first) = reports.next() else {
             return Self::internal("the failure had no error");
         };
@@ -74,6 +79,22 @@ impl ToolError {
         self
     }
 
+    /// Adds the first few as `warnings`, and counts the rest in `warnings_cut`.
+    pub(crate) fn with_warnings(self, warnings: &[Report]) -> Self {
+        let (listed, cut) = warnings.split_at(warnings.len().min(MAX_WARNINGS));
+        let error = self.with("warnings", listed);
+        if cut.is_empty() {
+            return error;
+        }
+        error.with("warnings_cut", cut.len())
+    }
+
+    /// Keeps a field out of the text, since it only repeats what the caller sent.
+    pub(crate) fn without_echo(mut self, key: &'static str) -> Self {
+        self.echo = Some(key);
+        self
+    }
+
     pub fn report(&self) -> &Report {
         &self.first
     }
@@ -85,11 +106,15 @@ impl ToolError {
         };
         body.insert("error".into(), self.first.message.clone().into());
         body.extend(self.extra);
-        let structured = Value::Object(body);
+        let structured = Value::Object(body.clone());
+        if let Some(key) = self.echo {
+            body.shift_remove(key);
+        }
         let reply = ToolReply {
             outcome: self.outcome,
-            text: structured.to_string(),
+            text: Value::Object(body).to_string(),
             structured,
+            omits_echo: self.echo.is_some(),
         };
         Answer {
             reply,
@@ -115,6 +140,7 @@ impl From<Report> for ToolError {
         Self {
             first: Box::new(sno_toolchain::bounded(report)),
             extra: Map::new(),
+            echo: None,
             outcome: ToolStatus::Failure,
         }
     }

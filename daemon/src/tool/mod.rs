@@ -8,8 +8,10 @@
 
 pub(crate) mod arguments;
 mod call;
+mod concise;
 mod error;
 mod group;
+mod output;
 mod schema;
 mod toolchain;
 
@@ -22,8 +24,10 @@ use sno_syntax::Report;
 use sno_transports::service::{ToolInfo, ToolReply, ToolStatus};
 
 pub use call::{Call, Client};
+pub(crate) use concise::{BRIEF_NOTES_BYTES, concise, cut_notes};
 pub use error::ToolError;
 pub use group::{Group, Resources};
+pub(crate) use output::OutputRoom;
 pub use sno_transports::service::{Cancel, Resource, ResourceText};
 
 /// A tool's result. Serialised, it is the structured result, so it must be a JSON object.
@@ -132,6 +136,7 @@ fn answer(result: &impl Reply) -> Result<Answer, ToolError> {
         },
         text: result.text(),
         structured: serde_json::to_value(result).map_err(ToolError::internal)?,
+        omits_echo: false,
     };
     Ok(Answer {
         reply,

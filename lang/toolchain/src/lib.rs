@@ -41,7 +41,7 @@ pub use explain::stopped_report;
 pub use front_end::FrontEnd;
 pub use hints::failure_code;
 pub use loader::{FileLoader, MAX_FILE_BYTES, Reach};
-pub use output::{Output, bounded, end_of_streamed_line, on_a_new_line, shorten};
+pub use output::{Output, bounded, end_of_streamed_line, on_a_new_line, shorten, shorten_to_end};
 pub use probe::Probe;
 pub use repair_loop::{RepairLoop, Tried};
 pub use run::{Run, RunResult, Tier, Watch};

@@ -28,12 +28,21 @@ pub enum Output {
 
 /// The start and end of a long text, with a line between them that says how much was left out.
 pub fn shorten(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    keep_ends(text, max_bytes, |room| room / 4)
+}
+
+/// Like [`shorten`], but most of what is kept is the end, which is what led to a failure.
+pub fn shorten_to_end(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    keep_ends(text, max_bytes, |room| room - room / 4)
+}
+
+fn keep_ends(text: &str, max_bytes: usize, tail_share: fn(usize) -> usize) -> Cow<'_, str> {
     if text.len() <= max_bytes {
         return text.into();
     }
     let room = max_bytes.saturating_sub(CUT_NOTICE_BYTES);
-    let head = &text[..text.floor_char_boundary(room - room / 4)];
-    let tail = &text[text.ceil_char_boundary(text.len() - room / 4)..];
+    let head = &text[..text.floor_char_boundary(room - tail_share(room))];
+    let tail = &text[text.ceil_char_boundary(text.len() - tail_share(room))..];
     let (cut, all) = (text.len() - head.len() - tail.len(), text.len());
     format!("{head}\n[output cut: {cut} of {all} bytes left out]\n{tail}").into()
 }

@@ -171,5 +171,5 @@ fn a_long_list_of_failures_is_cut() {
     let result = fixture.mcp().call("sno_test", json!({})).ok();
     assert_eq!(result.structured["failed"], 60);
     assert_holds(&result.structured["message"], "more tests failed");
-    assert!(result.text.len() < 40 << 10);
+    assert!(result.text.len() < 12 << 10);
 }

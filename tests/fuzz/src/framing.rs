@@ -87,6 +87,7 @@ impl Handler for Echo {
             ][arguments.len() % 3],
             text: name.to_owned(),
             structured: arguments.into(),
+            omits_echo: false,
         })
     }
 

@@ -140,7 +140,12 @@ fn call_tool(
             .unwrap_or("Invalid arguments");
         return Err(RpcError::invalid_params(text).with_data(reply.structured));
     }
-    let block = Value::from_iter([("type", "text".to_owned()), ("text", reply.text)]);
+    let text = if reply.omits_echo && !revision.has_structured_results() {
+        reply.structured.to_string()
+    } else {
+        reply.text
+    };
+    let block = Value::from_iter([("type", "text".to_owned()), ("text", text)]);
     let mut result = Value::from_iter([("content", vec![block])]);
     if revision.has_structured_results() {
         result["structuredContent"] = reply.structured;

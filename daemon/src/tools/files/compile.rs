@@ -11,7 +11,7 @@ use sno_toolchain::{BuildError, Emit, Mode, NativeTarget, Program, Stored, Subje
 
 use super::synoema::diagnostic;
 use super::{FileOrCode, Object, read_source};
-use crate::tool::{Call, Reply, ToolError};
+use crate::tool::{Call, Reply, ToolError, concise};
 
 const MAX_INLINE_BYTES: usize = 16 << 10;
 /// What an executable's errors call a text that is in no file.
@@ -154,11 +154,8 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
         )),
     };
     let (errors, warnings) = (made.as_ref().err(), job.program.warning_reports());
-    let diagnostics = errors
-        .into_iter()
-        .flatten()
-        .chain(&warnings)
-        .map(diagnostic);
+    let reports = concise(errors.into_iter().flatten().cloned().chain(warnings));
+    let diagnostics = reports.iter().map(diagnostic);
     let outcome = made
         .as_ref()
         .map(|(file, _)| file)

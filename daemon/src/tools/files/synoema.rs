@@ -7,7 +7,7 @@ use sno_toolchain::{Input, Job, Mode, RunResult, Subject, stopped_report};
 
 use super::envelope::envelope;
 use super::{Compiler, Findings, Invocation, Object, Ran, Status, TIMEOUT_EXIT_CODE};
-use crate::tool::{Call, ToolError};
+use crate::tool::{Call, OutputRoom, ToolError, concise};
 
 pub(super) struct Synoema;
 
@@ -16,7 +16,7 @@ impl Compiler for Synoema {
 
     fn check(call: &Call, file: &Subject) -> Result<Findings, ToolError> {
         let program = call.check(file, Mode::Program);
-        let reports = program.reports();
+        let reports = concise(program.reports());
         Ok(Findings {
             diagnostics: reports.iter().map(diagnostic).collect(),
             diagnostic_envelope: envelope(&program, &reports),
@@ -42,7 +42,9 @@ impl Compiler for Synoema {
         warnings.extend(outcome.warning.clone());
         let gave_err = Vec::from_iter(outcome.err_report());
         let stdout = outcome.stdout();
-        let errors = outcome.result.err().unwrap_or(gave_err);
+        let errors = concise(outcome.result.err().unwrap_or(gave_err));
+        let warnings = concise(warnings);
+        let room = OutputRoom::new(call, errors.first().map(|error| error.code));
         let (status, exit_code) = match errors.first() {
             None => (Status::Ok, 0),
             Some(error) if error.code == Code::Timeout => (Status::Timeout, TIMEOUT_EXIT_CODE),
@@ -54,8 +56,8 @@ impl Compiler for Synoema {
         };
         Ok(Ran {
             status,
-            stdout,
-            stderr: outcome.stderr + &error_lines(&errors),
+            stdout: room.fit(&stdout),
+            stderr: room.fit(&outcome.stderr) + &error_lines(&errors),
             exit_code,
             diagnostics: errors.iter().chain(&warnings).map(diagnostic).collect(),
             first_error: errors.into_iter().next(),

@@ -6,15 +6,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_budget::Budget;
 use sno_syntax::{Code, Report, StackFrame};
-use sno_toolchain::shorten;
 use sno_toolchain::testing::{self, Failure, Filter, Summary, TestFile, TestResult, Verdict};
+use sno_toolchain::{shorten, shorten_to_end};
 
 use super::source::path_in;
 use super::{Compiler, Object};
 use crate::tool::{Call, Reply, ToolError};
 
 /// The most of any one text in a failure.
-const FIELD_BYTES: usize = 2048;
+const FIELD_BYTES: usize = 1024;
+/// The most of what a failed test printed, to either stream.
+const OUTPUT_BYTES: usize = 512;
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Arguments {
@@ -83,7 +85,8 @@ pub(crate) fn test<C: Compiler>(call: &Call, given: Arguments) -> Result<TestRep
     // Each test has a deadline of its own.
     let run = || testing::run_tests(&*language, &files, &filter, &progress);
     let summary = Budget::current().lasting(None).enforce(run);
-    let mut report = TestReport::new(&summary, call.settings().limits.returned_output_bytes());
+    let budget = call.settings().limits.returned_output_bytes() / 4;
+    let mut report = TestReport::new(&summary, budget);
     if report.total == 0 {
         let (message, hint) = testing::no_tests(
             Path::new(pattern),
@@ -157,8 +160,8 @@ impl FailedTest {
             inputs: Some(inputs).filter(|inputs| !inputs.is_empty()),
             expected: failure.expected.as_ref().map(short),
             got: failure.got.as_ref().map(short),
-            stdout: short(&failure.stdout),
-            stderr: short(&failure.stderr),
+            stdout: shorten_to_end(&failure.stdout, OUTPUT_BYTES).into(),
+            stderr: shorten_to_end(&failure.stderr, OUTPUT_BYTES).into(),
             llm_hint: failure.errors.first().map(|error| error.llm_hint.clone()),
             stack: (failure.errors.first()).map_or(Vec::new(), |error| error.stack.clone()),
         }

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sno_syntax::Report;
-use sno_toolchain::{Input, Job, Mode, Program, RunResult, Subject, on_a_new_line, shorten};
+use sno_toolchain::{Input, Job, Mode, Program, RunResult, Subject, on_a_new_line};
 
+use super::digest::errors_left;
 use super::typecheck::warning_line;
-use crate::tool::{Call, Reply, Tool, ToolError};
+use crate::tool::{Call, OutputRoom, Reply, Tool, ToolError, concise};
 
 pub fn eval_tool() -> Tool {
     let description = "Evaluate a Synoema expression. Gives its value and type, as in `5 : Int`.";
@@ -59,10 +60,17 @@ pub(super) struct Evaluated {
 }
 
 impl Evaluated {
-    /// The error for a `main` that gave an `Err`, with the output beside it.
+    /// The error for a `main` that gave an `Err`.
     pub fn failure(&self) -> Option<ToolError> {
-        let error = ToolError::from(self.failure.clone()?);
-        Some(error.with_fields_of(self))
+        Some(ToolError::from_reports([self.failure.clone()?]))
+    }
+
+    pub fn cut_to(&mut self, room: OutputRoom) {
+        self.stderr = room.fit_in(&self.stderr, room.bytes / 4);
+        // The output and the value share the rest, and each may count on half of it.
+        let rest = room.bytes.saturating_sub(self.stderr.len());
+        self.value = room.fit_in(&self.value, rest - self.stdout.len().min(rest / 2));
+        self.stdout = room.fit_in(&self.stdout, rest.saturating_sub(self.value.len()));
     }
 }
 
@@ -112,26 +120,30 @@ fn run(call: &Call, given: RunArguments) -> Result<Ran, ToolError> {
 
 fn run_and_warn(call: &Call, code: String, mode: Mode, job: Job) -> Result<Ran, ToolError> {
     let (program, outcome) = call.check_and_run(&Subject::text(code), mode, job)?;
-    let mut warnings = program.warning_reports();
-    warnings.extend(outcome.warning.clone());
+    let warnings = program.warning_reports().into_iter();
+    let warnings = concise(warnings.chain(outcome.warning.clone()));
     let error = match evaluated(call, &program, mode, outcome) {
         Err(error) => error,
-        Ok(evaluated) => match evaluated.failure() {
-            Some(error) => error,
-            None => {
+        Ok(mut evaluated) => {
+            let failure = evaluated.failure();
+            let code = failure.as_ref().map(|error| error.report().code);
+            evaluated.cut_to(OutputRoom::new(call, code));
+            let Some(error) = failure else {
                 return Ok(Ran {
                     evaluated,
                     warnings,
                 });
-            }
-        },
+            };
+            error.with_fields_of(&evaluated)
+        }
     };
     if warnings.is_empty() || !program.is_valid() {
         return Err(error);
     }
-    Err(error.with("warnings", warnings))
+    Err(error.with_warnings(&warnings))
 }
 
+/// What a run that reached its end gave, not yet cut to size. An error is ready to be sent.
 pub(super) fn evaluated(
     call: &Call,
     program: &Program,
@@ -143,29 +155,28 @@ pub(super) fn evaluated(
         Mode::Snippet if outcome.gave_err => None,
         _ => outcome.err_report(),
     };
-    let budget = call.settings().limits.returned_output_bytes();
-    let stderr = shorten(&outcome.stderr, budget / 4).into_owned();
     let value = match outcome.result {
         Ok(value) => value,
         Err(errors) => {
-            let mut error = ToolError::from_reports(errors);
-            if !outcome.printed.is_empty() {
-                error = error.with("stdout", call.returned(&outcome.printed));
-            }
-            if !stderr.is_empty() {
-                error = error.with("stderr", stderr);
+            let mut error = match mode {
+                // A program of another language, read as an expression, is wrong at every name.
+                Mode::Snippet => errors_left(errors),
+                Mode::Program => ToolError::from_reports(errors),
+            };
+            let room = OutputRoom::new(call, Some(error.report().code));
+            for (key, output) in [("stdout", &outcome.printed), ("stderr", &outcome.stderr)] {
+                if !output.is_empty() {
+                    error = error.with(key, room.fit(output));
+                }
             }
             return Err(error);
         }
     };
-    // The output and the value share the rest, and each may count on half of it.
-    let budget = budget.saturating_sub(stderr.len());
-    let value = shorten(&value, budget - outcome.printed.len().min(budget / 2));
     Ok(Evaluated {
-        stdout: shorten(&outcome.printed, budget.saturating_sub(value.len())).into(),
-        stderr,
+        stdout: outcome.printed,
+        stderr: outcome.stderr,
         exit_code: outcome.exit_status,
-        value: value.into(),
+        value,
         ty: program.type_of("main").unwrap_or_default().to_owned(),
         mode,
         failure,

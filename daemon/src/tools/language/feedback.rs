@@ -10,13 +10,18 @@ use sno_syntax::{Code, Report};
 use sno_toolchain::testing::Summary;
 use sno_toolchain::{Mode, Program, RepairLoop, shorten};
 
+use super::digest::{errors_left, listed_edits};
 use super::execute::{Evaluated, evaluated};
 use super::typecheck::warning_line;
-use crate::tool::{Call, Reply, Tool, ToolError};
+use crate::tool::{Call, OutputRoom, Reply, Tool, ToolError, concise};
 use crate::tools::files::TestReport;
 
-const MAX_LISTED_EDITS: usize = 40;
+const MAX_LISTED_EDITS: usize = 10;
+/// After a failure, what is left to mend matters more than what was mended.
+const MAX_EDITS_BESIDE_ERROR: usize = 3;
 const QUOTED_BYTES: usize = 300;
+/// A longer program that no edit changed is not quoted back in the text.
+const MAX_ECHO_BYTES: usize = 300;
 
 pub fn tool() -> Tool {
     let description = "Check a Synoema program, apply the compiler's own fixes, then run it and \
@@ -117,32 +122,41 @@ fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
     let mut feedback = Feedback {
         outcome: FeedbackStatus::Ok,
         final_code: shorten(&repair.text, 2 * budget).into(),
-        edits: repair
-            .edits
-            .iter()
-            .take(MAX_LISTED_EDITS)
-            .map(brief)
-            .collect(),
-        edits_cut: repair
-            .edits
-            .len()
-            .checked_sub(MAX_LISTED_EDITS)
-            .filter(|cut| *cut > 0),
+        edits: Vec::new(),
+        edits_cut: None,
         rounds: repair.rounds,
-        warnings: program.warning_reports(),
+        warnings: concise(program.warning_reports()),
         ran: None,
         tests: None,
     };
-    match feedback.try_out(call, &repair_loop, &program, given.expected.as_deref()) {
-        Ok(()) => Ok(feedback),
-        Err((outcome, error)) => {
-            feedback.outcome = outcome;
-            Err(error.with_fields_of(&feedback))
-        }
+    let expected = given.expected.as_deref();
+    let Err((outcome, error)) = feedback.try_out(call, &repair_loop, &program, expected) else {
+        feedback.abridge(&repair.edits, MAX_LISTED_EDITS, OutputRoom::new(call, None));
+        return Ok(feedback);
+    };
+    feedback.outcome = outcome;
+    let room = OutputRoom::new(call, Some(error.report().code));
+    feedback.abridge(&repair.edits, MAX_EDITS_BESIDE_ERROR, room);
+    let error = error
+        .with_fields_of(&feedback)
+        .with_warnings(&feedback.warnings);
+    if repair.text == given.code && given.code.len() > MAX_ECHO_BYTES {
+        return Err(error.without_echo("final_code"));
     }
+    Err(error)
 }
 
 impl Feedback {
+    fn abridge(&mut self, edits: &[Edit], max_edits: usize, room: OutputRoom) {
+        self.edits = listed_edits(edits, max_edits);
+        if edits.len() > self.edits.len() {
+            self.edits_cut = Some(edits.len() - self.edits.len());
+        }
+        if let Some(ran) = &mut self.ran {
+            ran.cut_to(room);
+        }
+    }
+
     /// Runs `main` and the tests, and notes what came of them.
     fn try_out(
         &mut self,
@@ -151,12 +165,7 @@ impl Feedback {
         program: &Program,
         expected: Option<&str>,
     ) -> Result<(), (FeedbackStatus, ToolError)> {
-        let not_compiled = |reports| {
-            (
-                FeedbackStatus::CompileError,
-                ToolError::from_reports(reports),
-            )
-        };
+        let not_compiled = |reports| (FeedbackStatus::CompileError, errors_left(reports));
         if !program.is_valid() {
             return Err(not_compiled(program.error_reports()));
         }
@@ -168,7 +177,7 @@ impl Feedback {
         let tried = repair_loop.run_and_test(program, "", call.default_job());
         let (ran, summary) = (tried.main, tried.tests);
         let ran = ran.map(|ran| evaluated(call, program, Mode::Program, ran));
-        let budget = call.settings().limits.returned_output_bytes() / 4;
+        let budget = call.settings().limits.returned_output_bytes() / 64;
         let tests = TestReport::new(&summary, budget);
         if tests.total > 0 {
             self.tests = Some(tests);
@@ -187,14 +196,6 @@ impl Feedback {
             return Err((FeedbackStatus::RuntimeError, error));
         }
         failed_test(&summary).map_or(Ok(()), |error| Err((FeedbackStatus::TestsFailed, error)))
-    }
-}
-
-fn brief(edit: &Edit) -> Edit {
-    Edit {
-        before: shorten(&edit.before, QUOTED_BYTES).into(),
-        after: shorten(&edit.after, QUOTED_BYTES).into(),
-        ..edit.clone()
     }
 }
 
@@ -248,7 +249,7 @@ fn failed_test(summary: &Summary) -> Option<ToolError> {
         error
             .notes
             .push(format!("This happened in the test `{name}`."));
-        return Some(error.into());
+        return Some(ToolError::from_reports([error]));
     }
     let mut message = format!("The test `{name}` failed");
     if let Some((expected, got)) = failure.expected.as_ref().zip(failure.got.as_ref()) {

@@ -1,5 +1,6 @@
 //! The tools that take code.
 
+mod digest;
 mod execute;
 mod feedback;
 mod typecheck;

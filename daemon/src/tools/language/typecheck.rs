@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use sno_syntax::{Origin, Report};
 use sno_toolchain::{Mode, Subject};
 
-use crate::tool::{Call, Reply, Tool, ToolError};
+use crate::tool::{Call, Reply, Tool, ToolError, concise};
 
 pub fn tool() -> Tool {
     let description = "Check a Synoema program without running it. Gives the type of `main`, or \
@@ -72,7 +72,7 @@ fn typecheck(call: &Call, given: Arguments) -> Result<Typed, ToolError> {
     Ok(Typed {
         types_cut: Some(program.names.len() - types.len()).filter(|cut| *cut > 0),
         types,
-        warnings: program.warning_reports(),
+        warnings: concise(program.warning_reports()),
         verdict: program.verdict(),
     })
 }
