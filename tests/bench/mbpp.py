@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -43,10 +44,12 @@ class Attempt:
 
 
 def through_script(name: str, inputs: list[Any]) -> list[Any]:
+    # Otherwise the order of a set of strings changes from run to run.
+    env = {**os.environ, "PYTHONHASHSEED": "0"}
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, str(ORIGINALS / name)]
         done = subprocess.run(
-            command, input=json.dumps(inputs), capture_output=True, text=True, cwd=folder, check=False
+            command, input=json.dumps(inputs), capture_output=True, text=True, cwd=folder, env=env, check=False
         )
     if done.returncode != 0:
         raise BenchError(f"{name} exited with {done.returncode}: {done.stderr[-500:]}")

@@ -132,7 +132,10 @@ impl<'a> Expansion<'a> {
             let is_risky = core.is_empty() || (!risky.is_empty() && self.chance(FEATURE_FIRST));
             let alternative = self.take_one(if is_risky { &mut risky } else { &mut core })?;
             let (variables, used) = (self.scope.len(), self.used.len());
-            self.used.push(&alternative.feature);
+            // A feature's types only make room for it.
+            if rule != "type" {
+                self.used.push(&alternative.feature);
+            }
             if let Some(text) = self.fill(&alternative.template) {
                 return Some(text);
             }
@@ -199,7 +202,7 @@ impl<'a> Expansion<'a> {
         labels.entry(label).or_insert_with(fresh_name).clone()
     }
 
-    /// Applies one of `A:int`, `A:int!`, `:marker`, `-kind`, `-kind!` and `-!`.
+    /// Applies one of `A:int`, `A:int!`, `:marker`, `-A`, `-kind`, `-kind!` and `-!`.
     fn change_scope(&mut self, change: &str, labels: &mut Labels) {
         let is_about_changes = change.ends_with('!');
         let change = change.trim_end_matches('!');
@@ -215,6 +218,11 @@ impl<'a> Expansion<'a> {
         let Some(kind) = change.strip_prefix('-') else {
             panic!("`{change}` is no change of scope");
         };
+        if let Some(label) = as_label(kind) {
+            self.scope
+                .retain(|variable| variable.name != labels[&label]);
+            return;
+        }
         if !is_about_changes {
             self.scope.retain(|variable| variable.kind != kind);
             return;

@@ -3,15 +3,17 @@
 import builtins
 import io
 import json
+import resource
 import signal
 import sys
 import warnings
 from collections import deque
 from collections.abc import ItemsView, KeysView, ValuesView
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 PROCESSOR_SECONDS = 5
+MEMORY_BYTES = 512 << 20
 
 
 class TooSlow(BaseException):
@@ -72,4 +74,7 @@ def run(program: str) -> list[object] | None:
 
 
 if __name__ == "__main__":
+    # macOS refuses this limit.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     json.dump([run(program) for program in json.load(sys.stdin)], sys.stdout)
