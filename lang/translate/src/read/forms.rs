@@ -77,6 +77,10 @@ pub fn is_literal(expr: &Expr) -> bool {
     )
 }
 
+pub fn is_spread(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Spread(_))
+}
+
 pub fn push_text(parts: &mut Vec<Part>, text: &str) {
     match parts.last_mut() {
         Some(Part::Text(last)) => last.push_str(text),

@@ -3,6 +3,7 @@
 mod comments;
 mod context;
 mod forms;
+mod javascript;
 mod python;
 mod tree;
 mod unsupported;
@@ -14,14 +15,14 @@ type Read<T> = Result<T, Span>;
 
 /// The statements of a text, or the first place at which it is not in this language.
 ///
-/// A statement that is desugared into several gives each its own span. What has no translation
-/// spans the whole construct, and its refusal just the keyword.
+/// Statements that one statement is desugared into share its span. What has no translation spans
+/// the whole construct, and its refusal just the keyword.
 pub fn read(language: Language, text: &str) -> Result<Vec<Stmt>, Span> {
     if u32::try_from(text.len()).is_err() {
         return Err(Span::default());
     }
     match language {
         Language::Python => python::read(text),
-        Language::JavaScript => Err(Span::default()),
+        Language::JavaScript => javascript::read(text),
     }
 }

@@ -133,3 +133,20 @@ pub fn without_parentheses(mut node: Node) -> Read<Node> {
     }
     Ok(node)
 }
+
+/// Visits a node and all that it holds, however deep that is.
+pub fn visit<'t>(node: Node<'t>, mut visitor: impl FnMut(Node<'t>)) {
+    let mut cursor = node.walk();
+    loop {
+        sno_budget::checkpoint();
+        visitor(cursor.node());
+        if cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+        }
+    }
+}

@@ -71,4 +71,52 @@ constructs! {
         "Fail with `error \"message\"`, or give an `Err`.";
     PATTERN: "This pattern of `match`",
         "Write `case value of`, with arms such as `[x y] -> ...`, `(x:rest) -> ...` or `(a, b) when a > b -> ...`.";
+
+    // JavaScript
+    THIS: "`this`",
+        "Take the record as a parameter, and give back a changed copy: `{...r, count = 1}`.";
+    ACCESSOR: "A getter or a setter",
+        "Write a function that takes the record.";
+    INSTANCE_OF: "`instanceof`",
+        "Declare a data type, such as `Shape = Circle Float | Square Float`, and tell its variants apart with `case`.";
+    WRAPPER: "An object that wraps a primitive value",
+        "Use the value itself.";
+    GENERATOR: "A generator function",
+        "Give back a list, such as `[n * n | n <- [1..count]]`.";
+    ARGUMENTS: "`arguments`",
+        "Take a list as a parameter.";
+    OWN_NAME: "A function expression that uses its own name",
+        "Define it in a block as `name params = body`, which can call itself.";
+    BIG_INT: "A BigInt literal",
+        "Write `big 2`. Arithmetic then takes two BigInts.";
+    TAGGED_TEMPLATE: "A tagged template",
+        "Call a function with a string. `\"\"\"text\"\"\"` is a raw one.";
+    ESCAPED_NAME: "An escape in a name",
+        "Write the name with letters, digits and `_`.";
+    OPTIONAL_CHAIN: "`?.` after a call or an assignment",
+        "Keep what may be missing in a `Maybe`, and take it apart with `case`.";
+    LOGICAL_ASSIGNMENT: "A logical assignment to a computed place",
+        "Use `dict_upsert`, or bind a new value with `? test -> yes : no`.";
+    PATTERN_DEFAULT: "A default inside a pattern",
+        "Keep what may be missing in a `Maybe`, and take it apart with `case`.";
+    ARRAY_HOLE: "A hole in an array",
+        "Write every element, with `Nothing` for one that is missing.";
+    DELETE_VALUE: "The value of `delete`",
+        "`dict_delete` gives the dictionary without a key, and `dict_has` says whether it was there.";
+    LABEL: "A label",
+        "Make the loop a function of its own, which leaves by not calling itself again.";
+    FALL_THROUGH: "A case that falls into the next",
+        "Write `case value of`, in which just one arm runs. `1 | 2 -> ...` shares an arm.";
+    EARLY_BREAK: "A `break` in the middle of a case",
+        "Write `case value of`, and choose inside the arm with `? test -> yes : no`.";
+    TOP_LEVEL_RETURN: "A `return` outside a function",
+        "The last expression of `main` is its value, and `exit` ends a run early.";
+    MODULE_FORM: "This form of `import` or `export`",
+        "Write `import \"path.sno\"` and `export (name)` at the top level.";
+    OBJECT_SCOPE: "A `with` statement",
+        "Bind the fields with a pattern, as in `{x, y} = point`.";
+    USING: "A `using` declaration",
+        "Bind the value to a name, and close it with `fd_close`.";
+    JSX: "JSX",
+        "Build the text in a string, as in `\"<b>${name}</b>\"`.";
 }

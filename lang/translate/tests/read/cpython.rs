@@ -25,10 +25,6 @@ fn cpython_trees(programs: &[String]) -> Vec<String> {
 }
 
 fn assert_agreement(programs: &[String]) {
-    let render = Render {
-        comments: false,
-        spans: true,
-    };
     let theirs = cpython_trees(programs);
     assert_eq!(theirs.len(), programs.len());
     let mut differences = 0;
@@ -36,7 +32,7 @@ fn assert_agreement(programs: &[String]) {
         let tree = read(Language::Python, program);
         let ours = tree
             .as_ref()
-            .map_or("invalid".into(), |block| render.block(block));
+            .map_or("invalid".into(), |block| Render::Placed.block(block));
         if ours == theirs {
             continue;
         }

@@ -1,11 +1,16 @@
 //! Writes a tree as s-expressions, in the form that `cpython.py` gives CPython's.
 
 use sno_translate::ast::*;
+use sno_translate::refusal::Refusal;
 
-#[derive(Clone, Copy)]
-pub struct Render {
-    pub comments: bool,
-    pub spans: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Render<'a> {
+    /// With comments, and with what refusals say about this text.
+    Content(&'a str),
+    /// What CPython knows too, with the span of each node.
+    Placed,
+    /// The same without spans.
+    Bare,
 }
 
 fn form(head: &str, parts: impl IntoIterator<Item = String>) -> String {
@@ -21,9 +26,19 @@ fn quote(text: &str) -> String {
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
 
-impl Render {
+impl Render<'_> {
+    fn refusal(self, refusal: &Refusal) -> String {
+        let Render::Content(text) = self else {
+            return "unsupported".into();
+        };
+        let construct = refusal.message.trim_end_matches(" has no translation");
+        format!("<{}: {construct}>", &text[refusal.span.range()])
+    }
+
     pub fn block(self, block: &[Stmt]) -> String {
-        let is_shown = |stmt: &&Stmt| self.comments || !matches!(stmt.kind, StmtKind::Comment(_));
+        let is_shown = |stmt: &&Stmt| {
+            matches!(self, Render::Content(_)) || !matches!(stmt.kind, StmtKind::Comment(_))
+        };
         let shown: Vec<String> = block
             .iter()
             .filter(is_shown)
@@ -33,7 +48,7 @@ impl Render {
     }
 
     fn placed(self, text: String, span: Span) -> String {
-        if !self.spans || text == "unsupported" {
+        if self != Render::Placed || text == "unsupported" {
             return text;
         }
         format!("{text}@{}:{}", span.start, span.end)
@@ -90,7 +105,7 @@ impl Render {
             StmtKind::Import { name, path } => format!("(import {name} {path})"),
             StmtKind::Global(name) => format!("(global {name})"),
             StmtKind::Nonlocal(name) => format!("(nonlocal {name})"),
-            StmtKind::Unsupported(_) => "unsupported".into(),
+            StmtKind::Unsupported(refusal) => self.refusal(refusal),
         }
     }
 
@@ -106,7 +121,7 @@ impl Render {
         parts.extend(function.params.iter().map(param));
         parts.push(match (&function.name, function.body.as_slice()) {
             // A lambda's `return` is not in the text.
-            (None, [only]) if self.spans => format!("[{}]", self.unplaced(only)),
+            (None, [only]) if self == Render::Placed => format!("[{}]", self.unplaced(only)),
             (_, body) => self.block(body),
         });
         parts.extend(function.decorators.iter().map(|expr| self.expr(expr)));
@@ -126,9 +141,10 @@ impl Render {
                 format,
             } => {
                 // CPython 3.11 does not know where the code of a field stands.
-                let inner = Render {
-                    spans: false,
-                    ..self
+                let inner = if self == Render::Placed {
+                    Render::Bare
+                } else {
+                    self
                 };
                 let format = format.iter().map(|part| inner.part(part));
                 let head = format!("!{}", conversion.unwrap_or('-'));
@@ -158,7 +174,9 @@ impl Render {
             ExprKind::Text(text) => quote(text),
             ExprKind::Regex { pattern, flags } => format!("/{pattern}/{flags}"),
             ExprKind::Template(parts) => form("template", parts.iter().map(|part| self.part(part))),
-            ExprKind::Name(name) if self.spans && name.starts_with("$value") => "$value".into(),
+            ExprKind::Name(name) if self == Render::Placed && name.starts_with("$value") => {
+                "$value".into()
+            }
             ExprKind::Name(name) => name.to_string(),
             ExprKind::List(items) => form("list", items.iter().map(e)),
             ExprKind::Set(items) => form("set", items.iter().map(e)),
@@ -214,7 +232,7 @@ impl Render {
                 )
             }
             ExprKind::Yield(value) => form("yield", [e(value)]),
-            ExprKind::Unsupported(_) => "unsupported".into(),
+            ExprKind::Unsupported(refusal) => self.refusal(refusal),
             resolved => panic!("a reader made {resolved:?}"),
         };
         self.placed(text, expr.span)

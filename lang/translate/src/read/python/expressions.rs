@@ -222,8 +222,7 @@ fn check_target(target: &Expr) -> Read<()> {
         | ExprKind::Unsupported(_) => Ok(()),
         ExprKind::Spread(inner) => check_target(inner),
         ExprKind::List(items) | ExprKind::Tuple(items) => {
-            let is_spread = |item: &&Expr| matches!(item.kind, ExprKind::Spread(_));
-            if let Some(second) = items.iter().filter(is_spread).nth(1) {
+            if let Some(second) = items.iter().filter(|item| forms::is_spread(item)).nth(1) {
                 return Err(second.span);
             }
             items.iter().try_for_each(check_target)

@@ -58,9 +58,8 @@ impl Reader<'_> {
     }
 
     fn keep(&mut self, value: Expr, whole: Span, block: &mut Vec<Stmt>) -> Subject {
-        let is_spread = |item: &Expr| matches!(item.kind, ExprKind::Spread(_));
         match value.kind {
-            ExprKind::Tuple(items) if !items.iter().any(is_spread) => {
+            ExprKind::Tuple(items) if !items.iter().any(forms::is_spread) => {
                 let items = items.into_iter().map(|item| self.keep(item, whole, block));
                 Subject::Tuple(items.collect())
             }

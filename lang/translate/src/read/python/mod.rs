@@ -1,5 +1,6 @@
 //! Reads Python as CPython does. Tree-sitter's grammar is looser, and in places differs.
 
+mod assignments;
 mod expressions;
 mod functions;
 mod literals;
