@@ -54,6 +54,11 @@ fn operators_and_assignments() {
                 "a ?? b ? c : d ?? e",
                 "[(do (? (Coalesce a b) c (Coalesce d e)))]",
             ),
+            ("a = b\nin_c = d", "[(= a b) (= in_c d)]"),
+            (
+                "f = () => {} // a\n[b] = c",
+                r#"[(# "a") (= f (def - [])) (= (list b) c)]"#,
+            ),
             ("a ** b ** -c", "[(do (Pow a (Pow b (Minus c))))]"),
             (
                 "a = b = c++ + --d",
@@ -112,7 +117,10 @@ fn declarations_and_functions() {
                 "const f = function f() { f() }",
                 "[(let f (def - [(do (call f))]))]",
             ),
-            ("function f() { return\n(1) }", "[(def f [(return -)])]"),
+            (
+                "function f() { if (a) return // b\n[c] = d }",
+                r#"[(def f [(if a [(# "b") (return -)] []) (= (list c) d)])]"#,
+            ),
             (
                 "throw new RangeError(m); throw Error(); throw 'a'",
                 r#"[(raise m) (raise "Error") (raise "a")]"#,

@@ -172,7 +172,7 @@ impl Reader<'_> {
         if !self.cx.descend(links.len()) {
             return Ok(unsupported::TOO_DEEP.expr(keyword(node)));
         }
-        let mut value = self.expr(head)?;
+        let mut value = self.operand(head)?;
         let mut missing = Vec::new();
         for &link in links.iter().rev() {
             if let Some(mark) = link.child_by_field_name("optional_chain") {

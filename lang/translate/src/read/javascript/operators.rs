@@ -29,8 +29,8 @@ impl Reader<'_> {
         Ok(ExprKind::Unary(op, Box::new(operand)))
     }
 
-    /// The grammar lets any expression follow an operator, as in `a + b = c`.
-    fn operand(&mut self, node: Node) -> Read<Expr> {
+    /// The grammar lets any expression be an operand, as in `a + b = c`.
+    pub(super) fn operand(&mut self, node: Node) -> Read<Expr> {
         match node.kind() {
             "assignment_expression" | "augmented_assignment_expression" | "arrow_function" => {
                 Err(span(node))

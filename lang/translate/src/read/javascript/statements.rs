@@ -61,7 +61,10 @@ impl Reader<'_> {
             "export_statement" => return self.export(node, whole),
             "switch_statement" => return Ok(vec![self.switch(node, whole)?]),
             "if_statement" => return self.if_statement(node, whole),
-            "return_statement" if jumps.can_return => return self.return_statement(node, whole),
+            "return_statement" if jumps.can_return => {
+                let value = parts(node).pop();
+                StmtKind::Return(value.map(|value| self.expr(value)).transpose()?)
+            }
             "return_statement" => return refuse(unsupported::TOP_LEVEL_RETURN),
             "class_declaration" => return refuse(unsupported::CLASS),
             "try_statement" => return refuse(unsupported::TRY),
@@ -141,16 +144,6 @@ impl Reader<'_> {
             }
         }
         Ok(block)
-    }
-
-    fn return_statement(&mut self, node: Node, whole: Span) -> Read<Vec<Stmt>> {
-        let value = match parts(node).pop() {
-            // A line break ends a `return`, whatever follows it.
-            Some(value) if value.start_position().row > node.start_position().row => None,
-            Some(value) => Some(self.expr(value)?),
-            None => None,
-        };
-        Ok(vec![StmtKind::Return(value).at(whole)])
     }
 
     fn if_statement(&mut self, node: Node, whole: Span) -> Read<Vec<Stmt>> {
