@@ -144,7 +144,7 @@ impl Code {
     }
 
     /// The text after `lead`, such as `f x =`, on that line or under it.
-    pub(crate) fn after(&self, lead: &str) -> String {
+    pub fn after(&self, lead: &str) -> String {
         let starts_lines = self.level == BLOCK || self.text.starts_with('?');
         if starts_lines && !self.is_one_line() {
             format!("{lead}\n{}", indented(&self.text))
@@ -167,11 +167,11 @@ impl Code {
         Code::apply(&Code::atom(function), args)
     }
 
-    pub(crate) fn negate(operand: &Code) -> Code {
+    pub fn negate(operand: &Code) -> Code {
         Code::new(format!("-{}", operand.at(APPLICATION)), NEGATION)
     }
 
-    pub(crate) fn binary(op: BinaryOp, left: &Code, right: &Code) -> Code {
+    pub fn binary(op: BinaryOp, left: &Code, right: &Code) -> Code {
         Code::joined(op, left, " ", right)
     }
 
@@ -201,7 +201,7 @@ impl Code {
         Code::atom(format!("({left} : {tail})")).shaped(Shape::Cons)
     }
 
-    pub(crate) fn conditional(test: Code, yes: Code, no: Code) -> Code {
+    pub fn conditional(test: Code, yes: Code, no: Code) -> Code {
         let head = format!("? {} ->", test.at(OPEN + 1));
         let inline = |code: &Code| code.is_one_line().then(|| code.at(OPEN + 1));
         let is_short = head.len() + yes.text.len() + no.text.len() < LINE;
@@ -222,7 +222,7 @@ impl Code {
         Code::new(text, OPEN).shaped(Shape::If(Rc::new([test, yes, no])))
     }
 
-    pub(crate) fn lambda(mut params: Vec<Code>, body: Code) -> Code {
+    pub fn lambda(mut params: Vec<Code>, body: Code) -> Code {
         if params.is_empty() {
             params.push(Code::unit());
         }
@@ -230,7 +230,7 @@ impl Code {
             .shaped(Shape::Lambda(Rc::new((params, body))))
     }
 
-    pub(crate) fn case(subject: &Code, arms: &[(Code, Code)]) -> Code {
+    pub fn case(subject: &Code, arms: &[(Code, Code)]) -> Code {
         let shape = Shape::Case(Rc::new((subject.clone(), arms.to_vec())));
         let arms = arms
             .iter()
@@ -239,14 +239,14 @@ impl Code {
         Code::new(format!("case {} of\n{arms}", subject.at(OPEN + 1)), OPEN).shaped(shape)
     }
 
-    pub(crate) fn block(lines: Vec<String>, value: Code) -> Code {
+    pub fn block(lines: Vec<String>, value: Code) -> Code {
         if lines.is_empty() {
             return value;
         }
         Code::new(lines.join("\n") + "\n" + &value.text, BLOCK)
     }
 
-    pub(crate) fn list(elements: &[Code], was_tall: bool) -> Code {
+    pub fn list(elements: &[Code], was_tall: bool) -> Code {
         let text = atoms(elements);
         if !was_tall || text.len() < LINE {
             return Code::atom(format!("[{text}]"));
@@ -255,7 +255,7 @@ impl Code {
         Code::atom(format!("[\n{}]", indented(&lines.join("\n"))))
     }
 
-    pub(crate) fn tuple(parts: Vec<Code>) -> Code {
+    pub fn tuple(parts: Vec<Code>) -> Code {
         if let [only] = parts.as_slice() {
             return only.clone();
         }

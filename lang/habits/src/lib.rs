@@ -22,7 +22,7 @@ use std::ops::Range;
 
 use sno_syntax::{Diagnostic, FileId};
 
-pub use code::{APPLICATION, ATOM, Code, Level, OPEN};
+pub use code::{APPLICATION, ATOM, BLOCK, Code, Level, NEGATION, OPEN};
 pub use dialect::Dialect;
 pub use library::{
     Clash, fill, foreign_definition, foreign_function, foreign_rivals, foreign_samples,

@@ -22,6 +22,10 @@ impl Span {
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
 }
 
 /// Tells nodes apart. Readers leave it at 0, and the nodes are numbered once they are prepared.

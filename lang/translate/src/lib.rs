@@ -1,5 +1,109 @@
 //! Translates Python and JavaScript into Synoema, with their own meanings or not at all.
+//!
+//! ```text
+//! read -> prepare (scopes, closures, effects) -> emit (types and code, with `library`) -> print
+//! ```
+//!
+//! It does no I/O, runs nothing, and knows nothing of fixes or of the checker's errors.
 
 pub mod ast;
+mod code;
+mod emit;
+mod helpers;
+mod library;
+mod prepare;
+mod print;
 pub mod read;
 pub mod refusal;
+mod types;
+mod visit;
+
+use std::ops::Range;
+
+use ast::{Language, Stmt, StmtKind};
+use refusal::Refusal;
+
+/// Choices that the text of a program cannot settle, and that a trial run of it can.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub integers: Integers,
+    /// Allows for what is rare, at the cost of longer code: a computed negative power, and
+    /// JavaScript's `undefined` outside a list and its division by zero.
+    pub is_lenient: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Integers {
+    /// Ints, whose overflow stops the run.
+    #[default]
+    Plain,
+    /// The same, but JavaScript's overflow beyond 2 ** 53, where it would round.
+    Guarded,
+    /// Sums, products and powers are BigInts for Python, and Floats for JavaScript.
+    Wide,
+}
+
+#[derive(Debug)]
+pub struct Translation {
+    /// One for each top-level statement, in their order.
+    pub pieces: Vec<Piece>,
+    /// The definitions that the pieces call and the library lacks.
+    pub helpers: Vec<String>,
+}
+
+/// What stands in place of a statement. It is empty if that is gone, or has moved into `main`.
+#[derive(Debug)]
+pub struct Piece {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Translation {
+    /// As a file of its own.
+    pub fn text(&self) -> String {
+        let mut whole = String::new();
+        let texts = self
+            .pieces
+            .iter()
+            .map(|piece| &piece.text)
+            .chain(&self.helpers);
+        for text in texts.filter(|text| !text.is_empty()) {
+            whole += text;
+            whole += if text.starts_with("--") { "\n" } else { "\n\n" };
+        }
+        whole.trim_end().to_owned() + "\n"
+    }
+}
+
+pub fn translate(
+    language: Language,
+    mut statements: Vec<Stmt>,
+    options: Options,
+) -> Result<Translation, Refusal> {
+    let comment = |stmt: &Stmt| match &stmt.kind {
+        StmtKind::Comment(text) => Some(text.clone()),
+        _ => None,
+    };
+    let places: Vec<_> = statements
+        .iter()
+        .map(|stmt| (stmt.span, comment(stmt)))
+        .collect();
+    // A comment moves into `main` with the statement under it, and otherwise stays.
+    let mut moves = false;
+    statements.reverse();
+    statements.retain(|stmt| {
+        moves = match &stmt.kind {
+            StmtKind::Comment(_) => return moves,
+            StmtKind::Function(_)
+            | StmtKind::Import { .. }
+            | StmtKind::Assign { .. }
+            | StmtKind::Declare { .. } => false,
+            _ => true,
+        };
+        true
+    });
+    statements.reverse();
+    let program = prepare::prepare(language, statements)?;
+    let emitted = emit::emit(&program, options)?;
+    Ok(print::print(&program, &emitted, &places))
+}

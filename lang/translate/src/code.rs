@@ -1,0 +1,434 @@
+//! The Synoema that a translation is made of, as a tree.
+
+use std::rc::Rc;
+
+pub(crate) use sno_syntax::ast::BinaryOp as Op;
+
+use crate::ast::Var;
+
+/// A named function at the types of some of its calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct InstanceId(pub usize);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Code(Rc<Node>);
+
+/// Patterns are code too.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Node {
+    Unit,
+    Wildcard,
+    Bool(bool),
+    Int(i64),
+    /// It is finite.
+    Float(f64),
+    Char(char),
+    Text(Vec<Piece>),
+    /// A function or a constructor of the library, or a helper.
+    Library(&'static str),
+    Local(Var),
+    Instance(InstanceId),
+    Apply(Code, Vec<Code>),
+    Negate(Code),
+    Binary(Op, Code, Code),
+    If(Code, Code, Code),
+    Lambda(Vec<Code>, Code),
+    Case(Code, Vec<(Code, Code)>),
+    Block(Vec<Line>, Code),
+    List(Vec<Code>),
+    /// With both ends.
+    Range(Code, Code),
+    /// Each clause is a pattern and a list, or else a test.
+    Comprehension(Code, Vec<(Option<Code>, Code)>),
+    Tuple(Vec<Code>),
+    /// With the record that it copies, if any.
+    Record(Option<Code>, Vec<(Rc<str>, Code)>),
+    Field(Code, Rc<str>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Piece {
+    Plain(String),
+    /// With its format, which may be empty.
+    Value(Code, String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Line {
+    Comment(String),
+    Bind(Code, Code),
+    Function(Var, Vec<Code>, Code),
+    /// Its value is `()`.
+    Run(Code),
+}
+
+impl From<Node> for Code {
+    fn from(node: Node) -> Code {
+        sno_budget::checkpoint();
+        Code(Rc::new(node))
+    }
+}
+
+impl From<Var> for Code {
+    fn from(var: Var) -> Code {
+        Node::Local(var).into()
+    }
+}
+
+/// Functions of which the first undoes the second.
+const INVERSES: &[(&str, &str)] = &[
+    ("array_to_list", "array_from_list"),
+    ("array_from_list", "array_to_list"),
+    ("not", "not"),
+    ("present", "Just"),
+];
+
+pub(crate) fn library(name: &'static str) -> Code {
+    Node::Library(name).into()
+}
+
+/// A call of the library's function, or of a helper.
+pub(crate) fn call<const N: usize>(name: &'static str, args: [Code; N]) -> Code {
+    if let [only] = &args[..] {
+        let mut undone = INVERSES.iter().filter(|pair| pair.0 == name);
+        if let Some([inner]) = undone.find_map(|pair| only.as_call(pair.1)) {
+            return inner.clone();
+        }
+        match (name, only.node()) {
+            ("array_from_list", Node::List(items)) if items.is_empty() => {
+                return library("array_empty");
+            }
+            ("set_from_list", Node::List(items)) if items.is_empty() => {
+                return library("set_empty");
+            }
+            ("dict_from_list", Node::List(items)) if items.is_empty() => {
+                return library("dict_empty");
+            }
+            ("array_to_list", Node::Library("array_empty")) => return list(Vec::new()),
+            ("to_float", Node::Int(number)) => return float(*number as f64),
+            _ => {}
+        }
+        if name == "array_from_list"
+            && let Some([count, item]) = only.as_call("replicate")
+        {
+            let count = match count.as_int() {
+                Some(known) => int(known.max(0)),
+                None => call("max", [int(0), count.clone()]),
+            };
+            return call("array_new", [count, item.clone()]);
+        }
+    }
+    apply(library(name), args.into())
+}
+
+pub(crate) fn apply(function: Code, args: Vec<Code>) -> Code {
+    if args.is_empty() {
+        return function;
+    }
+    Node::Apply(function, args).into()
+}
+
+pub(crate) fn unit() -> Code {
+    Node::Unit.into()
+}
+
+pub(crate) fn wildcard() -> Code {
+    Node::Wildcard.into()
+}
+
+pub(crate) fn boolean(value: bool) -> Code {
+    Node::Bool(value).into()
+}
+
+pub(crate) fn int(value: i64) -> Code {
+    Node::Int(value).into()
+}
+
+pub(crate) fn float(value: f64) -> Code {
+    match value {
+        _ if value.is_nan() => library("not_a_number"),
+        f64::INFINITY => library("infinity"),
+        f64::NEG_INFINITY => Node::Negate(library("infinity")).into(),
+        _ => Node::Float(value).into(),
+    }
+}
+
+pub(crate) fn text(value: &str) -> Code {
+    template(vec![Piece::Plain(value.to_owned())])
+}
+
+/// Text with values in it. Those that are themselves literals are merged in.
+pub(crate) fn template(pieces: Vec<Piece>) -> Code {
+    fn add(piece: Piece, merged: &mut Vec<Piece>) {
+        match (piece, merged.last_mut()) {
+            (Piece::Plain(more), Some(Piece::Plain(last))) => *last += &more,
+            (Piece::Value(value, format), _) if format.is_empty() => {
+                match (value.node(), value.as_call("show")) {
+                    (Node::Text(inner), _) => inner.iter().for_each(|it| add(it.clone(), merged)),
+                    (_, Some([shown])) => merged.push(Piece::Value(shown.clone(), format)),
+                    _ => merged.push(Piece::Value(value, format)),
+                }
+            }
+            (piece, _) => merged.push(piece),
+        }
+    }
+    let mut merged = Vec::new();
+    pieces.into_iter().for_each(|piece| add(piece, &mut merged));
+    Node::Text(merged).into()
+}
+
+pub(crate) fn negate(operand: Code) -> Code {
+    match operand.node() {
+        Node::Int(number) if *number != i64::MIN => int(-number),
+        Node::Float(number) => float(-number),
+        _ => Node::Negate(operand).into(),
+    }
+}
+
+pub(crate) fn not(operand: Code) -> Code {
+    match operand.node() {
+        Node::Bool(value) => boolean(!value),
+        Node::Binary(Op::Eq, left, right) => binary(Op::NotEq, left.clone(), right.clone()),
+        Node::Binary(Op::NotEq, left, right) => binary(Op::Eq, left.clone(), right.clone()),
+        _ => call("not", [operand]),
+    }
+}
+
+pub(crate) fn binary(op: Op, left: Code, right: Code) -> Code {
+    match (op, left.node()) {
+        (Op::And, Node::Bool(true)) | (Op::Or, Node::Bool(false)) => right,
+        (Op::And, Node::Bool(false)) | (Op::Or, Node::Bool(true)) => left,
+        _ => Node::Binary(op, left, right).into(),
+    }
+}
+
+/// An Int plus a small constant, folded into a constant that it ends in.
+pub(crate) fn offset(number: Code, amount: i64) -> Code {
+    let (base, own) = match number.node() {
+        Node::Int(own) if own.checked_add(amount).is_some() => return int(own + amount),
+        Node::Binary(op @ (Op::Add | Op::Sub), base, last) => match last.as_int() {
+            Some(own @ 0..1000) => (base.clone(), if *op == Op::Add { own } else { -own }),
+            _ => (number, 0),
+        },
+        _ => (number, 0),
+    };
+    match own.saturating_add(amount) {
+        0 => base,
+        total @ ..0 => binary(Op::Sub, base, int(total.saturating_neg())),
+        total => binary(Op::Add, base, int(total)),
+    }
+}
+
+pub(crate) fn conditional(test: Code, yes: Code, no: Code) -> Code {
+    match (yes.node(), no.node()) {
+        (Node::Bool(true), Node::Bool(false)) => test,
+        (Node::Bool(false), Node::Bool(true)) => not(test),
+        _ => Node::If(test, yes, no).into(),
+    }
+}
+
+pub(crate) fn lambda(mut params: Vec<Code>, body: Code) -> Code {
+    match (&params[..], body.node()) {
+        ([], _) => params.push(unit()),
+        // `\x -> f a x` is `f a`, where that does no work.
+        ([only], Node::Apply(function, args)) if matches!(only.node(), Node::Local(_)) => {
+            let (rest, last) = args.split_at(args.len() - 1);
+            let mut others = rest.iter().chain([function]);
+            if last[0] == *only && others.all(|other| other.is_trivial() && other != only) {
+                return apply(function.clone(), rest.to_vec());
+            }
+        }
+        _ => {}
+    }
+    Node::Lambda(params, body).into()
+}
+
+pub(crate) fn case(subject: Code, arms: Vec<(Code, Code)>) -> Code {
+    Node::Case(subject, arms).into()
+}
+
+pub(crate) fn list(items: Vec<Code>) -> Code {
+    Node::List(items).into()
+}
+
+/// Any number of parts: none is `()`, one is itself, and those beyond the largest tuple are nested.
+pub(crate) fn tuple(mut parts: Vec<Code>) -> Code {
+    if parts.len() > sno_syntax::MAX_TUPLE {
+        let rest = parts.split_off(sno_syntax::MAX_TUPLE - 1);
+        parts.push(tuple(rest));
+    }
+    match parts.len() {
+        0 => unit(),
+        1 => parts.remove(0),
+        _ => Node::Tuple(parts).into(),
+    }
+}
+
+pub(crate) fn block(mut lines: Vec<Line>, mut value: Code) -> Code {
+    if let Node::Block(more, last) = value.node() {
+        lines.extend(more.iter().cloned());
+        value = last.clone();
+    }
+    match lines.last() {
+        None => return value,
+        Some(Line::Bind(pattern, last)) if *pattern == value => value = last.clone(),
+        Some(Line::Run(last)) if *value.node() == Node::Unit => value = last.clone(),
+        Some(_) => return Node::Block(lines, value).into(),
+    }
+    lines.pop();
+    block(lines, value)
+}
+
+/// `result`, once `first` has been evaluated for what it may print or fail with.
+pub(crate) fn after(first: Code, result: Code) -> Code {
+    if first.is_trivial() {
+        return result;
+    }
+    block(vec![Line::Bind(wildcard(), first)], result)
+}
+
+impl Code {
+    pub fn node(&self) -> &Node {
+        &self.0
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        match self.node() {
+            Node::Int(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        match self.node() {
+            Node::Bool(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match self.node() {
+            Node::Text(pieces) => match &pieces[..] {
+                [] => Some(""),
+                [Piece::Plain(text)] => Some(text),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The arguments, if it is a call of this function of the library.
+    pub fn as_call(&self, name: &str) -> Option<&[Code]> {
+        match self.node() {
+            Node::Apply(function, args) if matches!(function.node(), Node::Library(own) if *own == name) => {
+                Some(args)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is a name or a literal, which may be written twice or left out.
+    pub fn is_trivial(&self) -> bool {
+        *self.node() != Node::Library("readline") && self.parts().is_empty()
+    }
+
+    /// Whether it fits in the middle of a line.
+    pub fn is_short(&self) -> bool {
+        self.size_within(14).is_some()
+    }
+
+    fn size_within(&self, limit: usize) -> Option<usize> {
+        if matches!(self.node(), Node::Block(..) | Node::Case(..)) {
+            return None;
+        }
+        let add =
+            |size: usize, part: &Code| Some(size + part.size_within(limit.checked_sub(size)?)?);
+        self.parts()
+            .iter()
+            .try_fold(1, add)
+            .filter(|size| *size <= limit)
+    }
+
+    pub fn mentions(&self, var: Var) -> bool {
+        *self.node() == Node::Local(var) || self.parts().iter().any(|part| part.mentions(var))
+    }
+
+    /// All the code directly inside it. A binding's value comes before its pattern.
+    pub fn parts(&self) -> Vec<Code> {
+        sno_budget::checkpoint();
+        let mut found = Vec::new();
+        match self.node() {
+            Node::Text(pieces) => {
+                for piece in pieces {
+                    if let Piece::Value(value, _) = piece {
+                        found.push(value.clone());
+                    }
+                }
+            }
+            Node::Apply(function, args) => {
+                found.extend([function].into_iter().chain(args).cloned())
+            }
+            Node::Negate(only) | Node::Field(only, _) => found.push(only.clone()),
+            Node::Binary(_, left, right) | Node::Range(left, right) => {
+                found.extend([left.clone(), right.clone()]);
+            }
+            Node::If(test, yes, no) => found.extend([test, yes, no].map(Code::clone)),
+            Node::Lambda(params, body) => found.extend(params.iter().chain([body]).cloned()),
+            Node::Case(subject, arms) => {
+                found.push(subject.clone());
+                found.extend(arms.iter().flat_map(|arm| [arm.0.clone(), arm.1.clone()]));
+            }
+            Node::Block(lines, value) => {
+                for line in lines {
+                    match line {
+                        Line::Comment(_) => {}
+                        Line::Bind(pattern, value) => {
+                            found.extend([value.clone(), pattern.clone()])
+                        }
+                        Line::Function(name, params, body) => {
+                            found.push((*name).into());
+                            found.extend(params.iter().chain([body]).cloned());
+                        }
+                        Line::Run(effect) => found.push(effect.clone()),
+                    }
+                }
+                found.push(value.clone());
+            }
+            Node::List(items) | Node::Tuple(items) => found.clone_from(items),
+            Node::Comprehension(element, clauses) => {
+                for (pattern, source) in clauses {
+                    found.extend([source].into_iter().chain(pattern).cloned());
+                }
+                found.push(element.clone());
+            }
+            Node::Record(base, fields) => {
+                found.extend(base.iter().chain(fields.iter().map(|it| &it.1)).cloned());
+            }
+            _ => {}
+        }
+        found
+    }
+
+    /// The code with `new` in place of each tail call of a local function. It gets the arguments.
+    pub fn with_calls_replaced(&self, callee: Var, new: &dyn Fn(&[Code]) -> Code) -> Code {
+        let inside = |code: &Code| code.with_calls_replaced(callee, new);
+        match self.node() {
+            Node::Apply(function, args) if *function.node() == Node::Local(callee) => new(args),
+            Node::If(test, yes, no) => conditional(test.clone(), inside(yes), inside(no)),
+            Node::Case(subject, arms) => {
+                let arms = arms.iter().map(|arm| (arm.0.clone(), inside(&arm.1)));
+                case(subject.clone(), arms.collect())
+            }
+            Node::Block(lines, value) => {
+                let lines = lines.iter().map(|line| match line {
+                    Line::Function(name, params, body) => {
+                        Line::Function(*name, params.clone(), inside(body))
+                    }
+                    other => other.clone(),
+                });
+                block(lines.collect(), inside(value))
+            }
+            _ => self.clone(),
+        }
+    }
+}

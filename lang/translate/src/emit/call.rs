@@ -1,0 +1,589 @@
+//! Functions and their calls.
+//!
+//! A named function is written once for each set of calls whose arguments have a common type.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use super::flow::{bind, or_unit};
+use super::sharing::{Staleness, Vars, giver};
+use super::{Frame, Outcome, Slot, Translator, Value};
+use crate::ast::{Call, Expr, ExprKind, Function, FunctionId, Stmt, StmtKind, Var};
+use crate::code::{self, Code, InstanceId, Line, Node, apply, lambda, tuple};
+use crate::prepare::{Changes, build, is_comment};
+use crate::types::{Absent, Class, Sequence, Type, common};
+
+const MAX_INSTANCES: usize = 12;
+/// The position of the result in the signature of a function value.
+const RESULT: usize = usize::MAX;
+
+pub(crate) struct Instance {
+    pub function: FunctionId,
+    pub params: Vec<Type>,
+    /// The result, and then each output.
+    pub results: Vec<Type>,
+    /// For each parameter, the classes of the caller's collections that a call may change.
+    changes: Vec<BTreeSet<Class>>,
+    /// The variables that it changes in place.
+    mutated: Vars,
+    is_repeated: bool,
+    /// The walk in which it was last begun.
+    walk: usize,
+    pub code: Option<Code>,
+}
+
+impl Instance {
+    /// One that only changes its arguments gives back only those.
+    fn has_result(&self) -> bool {
+        self.results.len() == 1 || !matches!(self.results[0], Type::None(_))
+    }
+}
+
+/// Whether a parameter of one type can take the other, and stay as exact as it is.
+fn fits(param: &Type, arg: &Type) -> bool {
+    fn count(ty: &Type) -> usize {
+        usize::from(*ty == Type::Any) + ty.parts().into_iter().map(count).sum::<usize>()
+    }
+    let joined = common(param, arg);
+    let is_vague = |ty: &Type| ty.has(&|it| it.is_sequence(Sequence::Several));
+    count(&joined)
+        <= count(param)
+            .min(count(arg))
+            .max(if arg.has(&|it| *it == Type::Never) {
+                count(param)
+            } else {
+                0
+            })
+        && (!is_vague(&joined) || is_vague(arg))
+}
+
+impl Translator<'_> {
+    /// The body of `main`.
+    pub(super) fn script(&mut self) -> Option<Code> {
+        let program = self.program;
+        let script = &program.script[..];
+        let last = script.iter().rposition(|stmt| !is_comment(stmt))?;
+        // `main = value` is ours, and the value is shown.
+        let result = match &script[last].kind {
+            StmtKind::Assign { target, value }
+                if target.as_var().is_some_and(|it| self.name_of(it) == "main") =>
+            {
+                value
+            }
+            _ => return Some(self.body(&script[..=last], &|_, value| value.code)),
+        };
+        let mut script = script[..last].to_vec();
+        script.push(Stmt {
+            kind: StmtKind::Return(Some(result.clone())),
+            ..program.script[last].clone()
+        });
+        Some(self.body(&script, &|this, value| {
+            let shown = match value.ty {
+                Type::None(_) => Ok(value.code),
+                _ => this.printable(value),
+            };
+            this.settle(shown).unwrap_or_else(code::unit)
+        }))
+    }
+
+    /// Writes the top-level functions that nothing has called.
+    pub(super) fn uncalled_functions(&mut self) {
+        for id in self.program.function_ids() {
+            let is_written = |it: &Instance| it.function == id && it.code.is_some();
+            if self.instances.iter().any(is_written) {
+                continue;
+            }
+            self.frame = Frame::default();
+            self.frame.span = self.program.function(id).name_span;
+            let params = self.assumed_params(id);
+            let instance = params.and_then(|params| self.instance(id, &params));
+            self.settle(instance);
+        }
+    }
+
+    fn assumed_params(&mut self, id: FunctionId) -> Outcome<Vec<Type>> {
+        let params = &self.program.function(id).params;
+        Ok(vec![Type::Int; params.len()])
+    }
+
+    /// The instance for arguments of these types, written unless it is being written.
+    pub(super) fn instance(&mut self, function: FunctionId, args: &[Type]) -> Outcome<InstanceId> {
+        let definition = self.program.function(function);
+        let is_fit = |it: &Instance| {
+            it.function == function && it.params.iter().zip(args).all(|(a, b)| fits(a, b))
+        };
+        let position = self
+            .instances
+            .iter()
+            .position(is_fit)
+            .unwrap_or(self.instances.len());
+        if position == self.instances.len() {
+            if self
+                .instances
+                .iter()
+                .filter(|it| it.function == function)
+                .count()
+                >= MAX_INSTANCES
+            {
+                return self.refuse(
+                    format!("`{}` is called with values of too many types", definition.name),
+                    "Give its parameters one type each, or declare a data type with a variant for each.",
+                );
+            }
+            self.instances.push(Instance {
+                function,
+                params: vec![Type::Never; args.len()],
+                results: vec![Type::Never; definition.outputs.len() + 1],
+                changes: vec![BTreeSet::new(); args.len()],
+                mutated: Changes::of(self.program, &definition.body).mutated,
+                is_repeated: false,
+                walk: 0,
+                code: None,
+            });
+        }
+        let instance = &mut self.instances[position];
+        let is_begun = instance.walk == self.walk;
+        for (param, arg) in instance.params.iter_mut().zip(args) {
+            let joined = self.classes.join(param, &arg.widened());
+            self.classes.is_changed |= is_begun && joined != *param;
+            *param = joined;
+        }
+        let is_repeated = self.frame.is_repeated || is_begun && instance.code.is_none();
+        self.classes.is_changed |= is_repeated && !instance.is_repeated;
+        instance.is_repeated |= is_repeated;
+        if !is_begun {
+            instance.walk = self.walk;
+            self.write_instance(InstanceId(position));
+        }
+        Ok(InstanceId(position))
+    }
+
+    fn write_instance(&mut self, id: InstanceId) {
+        let instance = &self.instances[id.0];
+        let definition = self.program.function(instance.function);
+        let mut frame = Frame {
+            instance: Some(id),
+            span: definition.name_span,
+            is_repeated: instance.is_repeated,
+            ..Frame::default()
+        };
+        for (&param, ty) in definition.params.iter().zip(&instance.params) {
+            frame
+                .env
+                .types
+                .extend([(param, ty.clone()), (giver(param), ty.clone())]);
+            frame.env.sharing.pair(param, giver(param));
+        }
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let code = self.body(&definition.body, &|this, value| this.give_back(id, value));
+        self.frame = outer;
+        self.instances[id.0].code = Some(code);
+    }
+
+    fn give_back(&mut self, id: InstanceId, result: Value) -> Code {
+        let outputs = &self.program.function(self.instances[id.0].function).outputs;
+        let mut values = vec![result];
+        for &output in outputs {
+            let value = self.variable(output);
+            values.push(self.settle(value).unwrap_or_else(Value::never));
+        }
+        let mut codes = Vec::new();
+        for (position, value) in values.into_iter().enumerate() {
+            let slot = &mut self.instances[id.0].results[position];
+            let ty = self.classes.join(slot, &value.ty.widened());
+            self.classes.is_changed |= ty != *slot;
+            *slot = ty.clone();
+            codes.push(self.convert(value, &ty));
+        }
+        if self.instances[id.0].has_result() {
+            return tuple(codes);
+        }
+        let effect = codes.remove(0);
+        super::convert::effect_then(effect, tuple(codes))
+    }
+
+    pub(super) fn is_changed_in_place(&self, var: Var) -> bool {
+        match self.frame.instance {
+            Some(id) => self.instances[id.0].mutated.contains(&var),
+            None => !self
+                .program
+                .variables
+                .get(var.0 as usize)
+                .is_some_and(|it| it.is_stable),
+        }
+    }
+
+    /// Notes, if `var` stands for a caller, that this function changes what that has passed.
+    pub(super) fn note_changed_argument(&mut self, var: Var, classes: &BTreeSet<Class>) {
+        let Some(id) = self.frame.instance else {
+            return;
+        };
+        let instance = &mut self.instances[id.0];
+        let params = &self.program.function(instance.function).params;
+        if let Some(position) = params.iter().position(|param| giver(*param) == var) {
+            self.classes.is_changed |= !classes.is_subset(&instance.changes[position]);
+            instance.changes[position].extend(classes);
+        }
+    }
+
+    /// A call of a named function. One that gives variables back adds the line that binds them.
+    pub(super) fn call_function(
+        &mut self,
+        id: FunctionId,
+        call: &Call,
+        lines: &mut Vec<Line>,
+    ) -> Outcome {
+        let definition = self.program.function(id);
+        let mut args = Vec::new();
+        for (position, arg) in call.args.iter().enumerate() {
+            let value = self.expr(arg);
+            let may_be_undefined =
+                matches!(&value.ty, Type::Maybe(it, _) | Type::None(it) if *it != Absent::Null);
+            if may_be_undefined
+                && definition
+                    .defaults
+                    .get(position)
+                    .is_some_and(Option::is_some)
+            {
+                return self.misfit("A default in place", &value.ty);
+            }
+            args.push(value);
+        }
+        let types: Vec<Type> = args.iter().map(|arg| arg.ty.clone()).collect();
+        if types.contains(&Type::Never) {
+            return Err(super::Stop::Pending);
+        }
+        let instance = self.instance(id, &types)?;
+        let mut codes = Vec::new();
+        for (position, arg) in args.into_iter().enumerate() {
+            let param = self.instances[instance.0].params[position].clone();
+            codes.push(self.convert(arg, &param));
+        }
+        let code = apply(Node::Instance(instance).into(), or_unit(codes));
+        let arg_for = |output: &Var| {
+            let position = definition.params.iter().position(|param| param == output)?;
+            call.args
+                .get(position)?
+                .as_var()
+                .filter(|var| !self.constants.contains_key(var))
+        };
+        let updated: Vec<Option<Var>> = definition.outputs.iter().map(arg_for).collect();
+        self.note_call(instance, call, &types, &updated)?;
+        let results = self.instances[instance.0].results.clone();
+        if updated.is_empty() {
+            return Ok(Value::new(code, results[0].clone()));
+        }
+        let mut patterns = Vec::new();
+        for (var, ty) in updated.iter().zip(&results[1..]) {
+            patterns.push(var.map_or_else(code::wildcard, Code::from));
+            self.frame
+                .env
+                .types
+                .extend(var.map(|var| (var, ty.clone())));
+        }
+        for var in updated.into_iter().flatten() {
+            for (arg, ty) in call.args.iter().zip(&types) {
+                let mut holders = self.holders(arg, ty);
+                holders.retain(|it| *it != var && self.may_share(var, *it));
+                for holder in holders {
+                    self.frame.env.sharing.pair(var, holder);
+                }
+            }
+        }
+        let mut result = code::unit();
+        if self.instances[instance.0].has_result() {
+            result = self.local("result");
+            patterns.insert(0, result.clone());
+        }
+        bind(tuple(patterns), code, lines);
+        Ok(Value::new(result, results[0].clone()))
+    }
+
+    fn may_share(&self, first: Var, second: Var) -> bool {
+        let classes = |var: Var| {
+            self.frame
+                .env
+                .types
+                .get(&var)
+                .map(|ty| self.changeable(ty, 0))
+        };
+        classes(first)
+            .zip(classes(second))
+            .is_some_and(|(a, b)| !a.is_disjoint(&b))
+    }
+
+    /// Makes stale whatever holds a collection that the call changes, but for the `updated` variables.
+    fn note_call(
+        &mut self,
+        id: InstanceId,
+        call: &Call,
+        types: &[Type],
+        updated: &[Option<Var>],
+    ) -> Outcome<()> {
+        let holders: Vec<Vars> = call
+            .args
+            .iter()
+            .zip(types)
+            .map(|(arg, ty)| self.holders(arg, ty))
+            .collect();
+        for (position, own) in holders.iter().enumerate() {
+            let changes = self.instances[id.0].changes[position].iter();
+            let classes: BTreeSet<Class> = changes.map(|class| self.classes.root(*class)).collect();
+            if classes.is_empty() {
+                continue;
+            }
+            let arg = &call.args[position];
+            let is_shared = |other: usize| {
+                other != position
+                    && !holders[other].is_disjoint(own)
+                    && !self.changeable(&types[other], 0).is_disjoint(&classes)
+            };
+            if (0..holders.len()).any(is_shared) {
+                return self.refuse(
+                    "This call changes an argument that another of its arguments may also hold",
+                    "Values cannot be changed, so each parameter has its own. Pass a copy if that was meant.",
+                );
+            }
+            self.check_watches(own, &classes, None)?;
+            let mut others = own.clone();
+            others.retain(|var| Some(*var) != arg.as_var() || !updated.contains(&Some(*var)));
+            self.make_stale(&others, &classes)?;
+        }
+        Ok(())
+    }
+
+    /// Writes code that runs any number of times, inside a lambda or a comprehension.
+    pub(super) fn enclosed<T>(
+        &mut self,
+        whole: &Expr,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let before = self.frame.env.clone();
+        for (var, ty) in &before.types {
+            if ty.is_sequence(Sequence::Iterator) {
+                self.frame.env.sharing.make_stale(*var, Staleness::Consumed);
+            }
+        }
+        let was_repeated = std::mem::replace(&mut self.frame.is_repeated, true);
+        let reads = std::mem::take(&mut self.frame.reads);
+        let result = work(self);
+        (self.frame.is_repeated, self.frame.reads) = (was_repeated, reads);
+        let inside = std::mem::replace(&mut self.frame.env, before);
+        for (var, why) in inside.sharing.stale() {
+            let is_new = !self.frame.env.sharing.stale().any(|it| it.0 == var);
+            if is_new && why != Staleness::Consumed && self.frame.env.types.contains_key(&var) {
+                if whole.mentions().contains(&var) {
+                    return self.refuse_stale(var, why);
+                }
+                self.frame.env.sharing.make_stale(var, why);
+            }
+        }
+        result
+    }
+
+    /// How many arguments a callback names, if it is a lambda or one of the program's functions.
+    pub fn arity(&self, function: &Expr) -> Option<usize> {
+        match &function.kind {
+            ExprKind::Lambda(lambda) => Some(lambda.params.len()),
+            _ => None,
+        }
+    }
+
+    /// The parameters and the body of a function that a built-in calls with values of these types.
+    /// A JavaScript lambda may name fewer.
+    pub fn callback_parts(
+        &mut self,
+        function: &Expr,
+        args: &[Type],
+    ) -> Outcome<(Vec<Code>, Value)> {
+        self.enclosed(function, |this| {
+            if let ExprKind::Lambda(lambda) = &function.kind {
+                return this.at(function.id, function.span, |this| {
+                    let slot = Slot::Site(this.site());
+                    this.lambda_parts(lambda, args, slot)
+                });
+            }
+            let params: Vec<Var> = args.iter().map(|_| this.temporary("x")).collect();
+            this.frame
+                .env
+                .types
+                .extend(params.iter().copied().zip(args.iter().cloned()));
+            let args = params.iter().map(|param| build::var(*param, function.span));
+            let body = this.expr(&build::call(function.clone(), args.collect()));
+            Ok((params.into_iter().map(Code::from).collect(), body))
+        })
+    }
+
+    /// The same as one function, with the type of its result.
+    pub fn callback(&mut self, function: &Expr, args: &[Type]) -> Outcome {
+        let (params, body) = self.callback_parts(function, args)?;
+        Ok(Value::new(lambda(params, body.code), body.ty))
+    }
+
+    /// A callback of whose result only the truth counts.
+    pub fn predicate(&mut self, function: &Expr, args: &[Type]) -> Outcome<Code> {
+        let (params, body) = self.callback_parts(function, args)?;
+        let test = self.truth(body);
+        Ok(lambda(params, self.settle(test).unwrap_or_else(code::unit)))
+    }
+
+    fn lambda_parts(
+        &mut self,
+        function: &Function,
+        args: &[Type],
+        result: Slot,
+    ) -> Outcome<(Vec<Code>, Value)> {
+        let count = function.params.len();
+        if count > args.len() || self.is_python() && count < args.len() {
+            return self.refuse(
+                format!("This function has {count} parameters, and is given {} arguments", args.len()),
+                "Give it one parameter for each argument. `enumerate` pairs elements with positions.",
+            );
+        }
+        // An argument may be part of any collection around it.
+        let around: Vars = self.frame.env.types.keys().copied().collect();
+        let mut params = vec![code::wildcard(); args.len()];
+        for (position, (param, ty)) in function.params.iter().zip(args).enumerate() {
+            let Some(var) = param.target.as_var() else {
+                continue;
+            };
+            self.rebind(var, ty.clone(), &Vars::new());
+            for other in around
+                .iter()
+                .filter(|other| self.may_share(var, **other))
+                .collect::<Vec<_>>()
+            {
+                self.frame.env.sharing.pair(var, *other);
+            }
+            params[position] = var.into();
+        }
+        let body = self.body(&function.body, &|this, value| {
+            let ty = this.fill(result, &value.ty);
+            this.convert(value, &ty)
+        });
+        Ok((params, Value::new(body, self.slot(result))))
+    }
+
+    /// A lambda that is kept or passed on. Its parameters have the types of all calls of its class.
+    pub(super) fn function_value(&mut self, whole: &Expr, function: &Function) -> Outcome {
+        let is_outer = |var: &Var| !whole.span.contains(self.program.variable(*var).span);
+        let mut captured = whole.mentions().into_iter().filter(is_outer);
+        if let Some(var) = captured.find(|var| !self.program.variable(*var).is_stable) {
+            return self.refuse(
+                format!(
+                    "This function is kept, and would see later changes of `{}`",
+                    self.name_of(var)
+                ),
+                "A lambda keeps the values that it was made with. Pass the value as an argument.",
+            );
+        }
+        let own = self.class();
+        let class = self.classes.root(own);
+        let count = function.params.len();
+        // A call with another number of arguments finds no result.
+        self.fill(Slot::Signature(class, RESULT - 1 - count), &Type::Bool);
+        let args: Vec<Type> = (0..count)
+            .map(|it| self.slot(Slot::Signature(class, it)))
+            .collect();
+        let result = Slot::Signature(class, RESULT);
+        let (params, body) = self.enclosed(whole, |this| {
+            let parts = this.lambda_parts(function, &args, result)?;
+            match Changes::of(this.program, &function.body).mutated.is_empty() {
+                true => Ok(parts),
+                false => this.refuse(
+                    "A function that is kept, and changes a collection, has no translation",
+                    "Values cannot be changed. Give the new value back.",
+                ),
+            }
+        })?;
+        Ok(Value::new(lambda(params, body.code), Type::Function(own)))
+    }
+
+    /// A call of a value that is a function.
+    pub(super) fn call_value(&mut self, call: &Call) -> Outcome {
+        let callee = self.operand(&call.callee)?;
+        let Type::Function(class) = callee.ty else {
+            return self.misfit("A call", &callee.ty);
+        };
+        let class = self.classes.root(class);
+        let mut codes = Vec::new();
+        for (position, arg) in self
+            .positional(call, "A function value", 0..=usize::MAX)?
+            .iter()
+            .enumerate()
+        {
+            let arg = self.expr(arg);
+            let ty = self.fill(Slot::Signature(class, position), &arg.ty.widened());
+            codes.push(self.convert(arg, &ty));
+        }
+        if self.slot(Slot::Signature(class, RESULT - 1 - codes.len())) == Type::Never {
+            return self.refuse(
+                "This call has another number of arguments than its function has parameters",
+                "Give one argument for each parameter.",
+            );
+        }
+        let result = self.slot(Slot::Signature(class, RESULT));
+        Ok(Value::new(apply(callee.code, or_unit(codes)), result))
+    }
+
+    /// The arguments of a built-in that takes no keyword.
+    pub fn positional<'c>(
+        &self,
+        call: &'c Call,
+        name: &str,
+        count: RangeInclusive<usize>,
+    ) -> Outcome<&'c [Expr]> {
+        let is_spread = call
+            .args
+            .iter()
+            .any(|arg| matches!(arg.kind, ExprKind::Spread(_)));
+        if is_spread || !call.keywords.is_empty() || !count.contains(&call.args.len()) {
+            return self.refuse_arguments(name);
+        }
+        Ok(&call.args)
+    }
+
+    /// The arguments of a built-in, by position or by keyword: first those that it needs, then the
+    /// others. Among those, an explicit `None` counts as left out.
+    pub fn arguments<'c, const NEEDED: usize, const OPTIONAL: usize>(
+        &self,
+        call: &'c Call,
+        name: &str,
+        needed: [&str; NEEDED],
+        optional: [&str; OPTIONAL],
+    ) -> Outcome<([&'c Expr; NEEDED], [Option<&'c Expr>; OPTIONAL])> {
+        let mut found: Vec<Option<&Expr>> = call.args.iter().map(Some).collect();
+        let is_spread = call
+            .args
+            .iter()
+            .any(|arg| matches!(arg.kind, ExprKind::Spread(_)));
+        if is_spread || found.len() > NEEDED + OPTIONAL {
+            return self.refuse_arguments(name);
+        }
+        found.resize(NEEDED + OPTIONAL, None);
+        for (keyword, value) in &call.keywords {
+            match needed
+                .iter()
+                .chain(&optional)
+                .position(|it| *it == &**keyword)
+            {
+                Some(position) if found[position].is_none() => found[position] = Some(value),
+                _ => return self.refuse_arguments(name),
+            }
+        }
+        let is_given = |arg: &&Expr| !matches!(arg.kind, ExprKind::None | ExprKind::Undefined);
+        let others = std::array::from_fn(|position| found[NEEDED + position].filter(is_given));
+        let first: Vec<&Expr> = found[..NEEDED].iter().flatten().copied().collect();
+        match first.try_into() {
+            Ok(first) => Ok((first, others)),
+            Err(_) => self.refuse_arguments(name),
+        }
+    }
+
+    fn refuse_arguments<T>(&self, name: &str) -> Outcome<T> {
+        self.refuse(
+            format!("`{name}` with these arguments has no translation"),
+            "Write it with the library's functions, which `search_docs` finds.",
+        )
+    }
+}

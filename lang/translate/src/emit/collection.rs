@@ -1,0 +1,469 @@
+//! Making collections, and going over them.
+//!
+//! A list is a linked one until something reads or changes one of its class by position.
+
+use super::{Outcome, Translator, Value};
+use crate::ast::{BinaryOp, Expr, ExprKind};
+use crate::code::{self, Code, Node, Op, binary, call, int};
+use crate::types::{Class, Dict, List, Mapping, Mark, Sequence, Type, common};
+
+/// The elements of anything that a loop can go over.
+pub(crate) struct Items {
+    /// A linked list.
+    pub code: Code,
+    pub item: Type,
+    /// They come from a Python set, so a use that shows their order has no translation.
+    pub is_unordered: bool,
+}
+
+fn is_field_name(name: &str) -> bool {
+    let tokens = sno_syntax::lex(name).tokens;
+    let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_word
+        && tokens[0].kind == sno_syntax::token::Kind::Lower
+        && !["fst", "snd", "_"].contains(&name)
+}
+
+impl Translator<'_> {
+    /// The type of an element that is read from a collection.
+    pub fn element(&mut self, class: Class, item: &Type) -> Type {
+        if *item == Type::Never {
+            self.unfilled.push(class);
+        }
+        item.clone()
+    }
+
+    /// A new list, from the code of a linked one.
+    pub fn new_list(&mut self, kind: Sequence, items: Items) -> Value {
+        let list = List {
+            class: Class::PLAIN,
+            item: items.item.widened().into(),
+            kind,
+            is_unordered: items.is_unordered,
+        };
+        self.adopt(items.code, Type::List(list))
+    }
+
+    /// A tuple as a list, or a record as a dictionary. Others stay as they are. Where nothing is
+    /// lost by it, all of its class are made so from the start.
+    pub fn opened(&mut self, value: Value) -> Value {
+        let (Type::Tuple(class, _) | Type::Record(class, _)) = value.ty else {
+            return value;
+        };
+        let ty = value
+            .ty
+            .opened(&Type::Never, &mut |a, b| self.classes.join(a, b));
+        let is_uniform = ty.parts().last().is_some_and(|item| **item != Type::Any);
+        if is_uniform {
+            self.classes.mark(class, Mark::Open);
+        }
+        self.converted(value, &ty)
+    }
+
+    /// In any order, if they come from a set. `operation` is for the refusal, such as "`sum`".
+    pub fn items(&mut self, whole: Value, operation: &str) -> Outcome<Items> {
+        let whole = self.present(whole)?;
+        let Value { code, ty } = self.opened(whole);
+        let (code, item, is_unordered) = match &ty {
+            Type::List(list) => (
+                self.linked(code, list),
+                self.element(list.class, &list.item),
+                list.is_unordered,
+            ),
+            Type::Text => (call("str_split", [code, code::text("")]), Type::Text, false),
+            Type::Set(class, item) => (
+                call("set_to_list", [code]),
+                self.element(*class, item),
+                true,
+            ),
+            Type::Dict(dict) if self.is_python() => {
+                self.check_keys(dict)?;
+                (
+                    call("dict_keys", [code]),
+                    self.element(dict.class, &dict.key),
+                    false,
+                )
+            }
+            _ => return self.items_of_other(Value::new(code, ty), operation),
+        };
+        Ok(Items {
+            code,
+            item,
+            is_unordered,
+        })
+    }
+
+    /// For a use that shows their order.
+    pub fn ordered_items(&mut self, whole: Value, operation: &str) -> Outcome<Items> {
+        let items = self.items(whole, operation)?;
+        if items.is_unordered {
+            return self.refuse_set_order();
+        }
+        Ok(items)
+    }
+
+    /// The code of a list as an array, which all of its class then are.
+    pub fn array(&mut self, code: Code, list: &List) -> Outcome<Code> {
+        if list.is_unordered {
+            return self.refuse_set_order();
+        }
+        self.classes.mark(list.class, Mark::Array);
+        Ok(if self.is_array(list) {
+            code
+        } else {
+            call("array_from_list", [code])
+        })
+    }
+
+    pub fn length(&mut self, whole: Value, operation: &str) -> Outcome {
+        let Value { code, ty } = self.present(whole)?;
+        let code = match &ty {
+            Type::Text => call("length", [code]),
+            Type::List(list) if list.kind != Sequence::Iterator => {
+                // A linked list would be counted again at each turn.
+                if self.frame.is_repeated && !list.is_unordered {
+                    self.classes.mark(list.class, Mark::Array);
+                }
+                call(
+                    if self.is_array(list) {
+                        "array_len"
+                    } else {
+                        "length"
+                    },
+                    [code],
+                )
+            }
+            Type::Tuple(..) | Type::Record(..) => {
+                let whole = self.opened(Value::new(code, ty));
+                return self.length(whole, operation);
+            }
+            Type::Set(..) => call("set_size", [code]),
+            Type::Dict(dict) => {
+                self.check_keys(dict)?;
+                call("dict_size", [code])
+            }
+            _ => return self.misfit(operation, &ty),
+        };
+        Ok(Value::new(code, Type::Nat))
+    }
+
+    /// Refuses to show which keys a `defaultdict` has, if reading it may have added some.
+    pub fn check_keys(&self, dict: &Dict) -> Outcome<()> {
+        if self.classes.has(dict.class, Mark::HasStrayKeys) {
+            return self.refuse(
+                "This looks at the keys of a `defaultdict`, to which reading has added some",
+                "Reading a `Dict` adds nothing. Use `dict_get` with a default, and `dict_upsert` to add.",
+            );
+        }
+        Ok(())
+    }
+
+    /// Elements, among which some may be spread.
+    pub fn elements(&mut self, elements: &[Expr]) -> Outcome<Items> {
+        let mut parts = Vec::new();
+        let (mut item, mut is_unordered) = (Type::Never, false);
+        for element in elements {
+            let (value, is_spread) = match &element.kind {
+                ExprKind::Spread(inner) => {
+                    let whole = self.expr(inner);
+                    let items = self.items(whole, "Spreading")?;
+                    is_unordered |= items.is_unordered;
+                    (Value::new(items.code, items.item), true)
+                }
+                _ => (self.expr(element), false),
+            };
+            self.check_storable(&value.ty)?;
+            item = self.classes.join(&item, &value.ty.widened());
+            parts.push((value, is_spread));
+        }
+        let (mut runs, mut single) = (Vec::new(), Vec::new());
+        for (value, is_spread) in parts {
+            if !is_spread {
+                single.push(self.convert(value, &item));
+                continue;
+            }
+            if !single.is_empty() {
+                runs.push(code::list(std::mem::take(&mut single)));
+            }
+            runs.push(self.convert_each(value.code, &value.ty, &item));
+        }
+        let last = if single.is_empty() { runs.pop() } else { None };
+        let last = last.unwrap_or_else(|| code::list(single));
+        let code = runs
+            .into_iter()
+            .rfold(last, |rest, run| binary(Op::Concat, run, rest));
+        Ok(Items {
+            code,
+            item,
+            is_unordered,
+        })
+    }
+
+    /// An iterator in a collection could be read twice unseen.
+    pub fn check_storable(&self, ty: &Type) -> Outcome<()> {
+        if ty.is_sequence(Sequence::Iterator) {
+            return self.misfit("A collection", ty);
+        }
+        Ok(())
+    }
+
+    pub(super) fn list_literal(&mut self, elements: &[Expr]) -> Outcome {
+        let items = self.elements(elements)?;
+        Ok(self.new_list(Sequence::List, items))
+    }
+
+    pub(super) fn tuple_literal(&mut self, elements: &[Expr]) -> Outcome {
+        let class = self.class();
+        let has_spread = elements
+            .iter()
+            .any(|it| matches!(it.kind, ExprKind::Spread(_)));
+        if has_spread
+            || !(2..=sno_syntax::MAX_TUPLE).contains(&elements.len())
+            || self.classes.has(class, Mark::Open)
+        {
+            let items = self.elements(elements)?;
+            return Ok(self.new_list(Sequence::Tuple, items));
+        }
+        let parts: Vec<Value> = elements.iter().map(|it| self.expr(it)).collect();
+        let ty = Type::Tuple(class, parts.iter().map(|it| it.ty.clone()).collect());
+        Ok(Value::new(
+            code::tuple(parts.into_iter().map(|it| it.code).collect()),
+            ty,
+        ))
+    }
+
+    pub(super) fn set_literal(&mut self, elements: &[Expr]) -> Outcome {
+        let items = self.elements(elements)?;
+        self.new_set(items)
+    }
+
+    pub fn new_set(&mut self, items: Items) -> Outcome {
+        self.check_equality(&items.item)?;
+        Ok(self.adopt(
+            call("set_from_list", [items.code]),
+            Type::plain_set(items.item),
+        ))
+    }
+
+    /// A new dictionary, from items that are pairs.
+    pub fn new_dict(&mut self, kind: Mapping, entries: Items) -> Outcome {
+        if entries.is_unordered {
+            return self.refuse_set_order();
+        }
+        let (code, key, value) = match &entries.item {
+            Type::Never => (entries.code, Type::Never, Type::Never),
+            Type::Tuple(_, parts) if parts.len() == 2 => {
+                (entries.code, parts[0].clone(), parts[1].clone())
+            }
+            Type::List(list) => {
+                let pairs = self.map_items(entries.code, &mut |this, it| {
+                    call("as_pair", [this.linked(it, list)])
+                });
+                (pairs, (*list.item).clone(), (*list.item).clone())
+            }
+            other => return self.misfit("A dictionary's entry", other),
+        };
+        self.check_equality(&key)?;
+        Ok(self.adopt(
+            call("dict_from_list", [code]),
+            Type::plain_dict(kind, key, value),
+        ))
+    }
+
+    pub(super) fn dict_literal(&mut self, entries: &[(Option<Expr>, Expr)]) -> Outcome {
+        let class = self.class();
+        let mut parts = Vec::new();
+        for (key, value) in entries {
+            let key = match key {
+                Some(key) if self.is_python() => Some(self.expr(key)),
+                Some(key) => {
+                    let key = self.expr(key);
+                    Some(Value::new(self.text_of(key)?, Type::Text))
+                }
+                None => None,
+            };
+            parts.push((key, self.expr(value)));
+        }
+        if !self.classes.has(class, Mark::Open)
+            && let Some(record) = self.record(class, &parts)
+        {
+            return Ok(record);
+        }
+        let mut runs: Vec<Value> = Vec::new();
+        for run in parts.chunk_by(|a, b| a.0.is_some() && b.0.is_some()) {
+            if let [(None, spread)] = run {
+                let spread = self.present(spread.clone())?;
+                let spread = self.opened(spread);
+                let Type::Dict(dict) = &spread.ty else {
+                    return self.misfit("Spreading", &spread.ty);
+                };
+                self.check_keys(dict)?;
+                let ty =
+                    Type::plain_dict(Mapping::Plain, (*dict.key).clone(), (*dict.value).clone());
+                runs.push(Value::new(spread.code, ty));
+                continue;
+            }
+            let (keys, key) = self.join_all(run.iter().flat_map(|it| it.0.clone()).collect());
+            let (values, value) = self.join_all(run.iter().map(|it| it.1.clone()).collect());
+            self.check_equality(&key)?;
+            let pairs = keys
+                .into_iter()
+                .zip(values)
+                .map(|(key, value)| code::tuple(vec![key, value]));
+            let code = call("dict_from_list", [code::list(pairs.collect())]);
+            runs.push(Value::new(
+                code,
+                Type::plain_dict(Mapping::Plain, key, value),
+            ));
+        }
+        let (codes, ty) = self.join_all(runs);
+        match codes
+            .into_iter()
+            .reduce(|all, more| call("dict_merge", [all, more]))
+        {
+            Some(code) => Ok(self.adopt(code, ty)),
+            None => Ok(self.adopt(
+                code::library("dict_empty"),
+                Type::plain_dict(Mapping::Plain, Type::Never, Type::Never),
+            )),
+        }
+    }
+
+    /// A dictionary whose keys are names is a record, in Python only if its values differ in type.
+    fn record(&self, class: Class, entries: &[(Option<Value>, Value)]) -> Option<Value> {
+        let (mut fields, mut types) = (Vec::new(), Vec::new());
+        for (key, value) in entries {
+            let name: std::rc::Rc<str> = key
+                .as_ref()?
+                .code
+                .as_text()
+                .filter(|it| is_field_name(it))?
+                .into();
+            if types.iter().any(|(earlier, _)| *earlier == name) {
+                return None;
+            }
+            fields.push((name.clone(), value.code.clone()));
+            types.push((name, value.ty.widened()));
+        }
+        let all = types
+            .iter()
+            .fold(Type::Never, |all, field| common(&all, &field.1));
+        if fields.is_empty() || self.is_python() && !matches!(all, Type::Any | Type::Mixed) {
+            return None;
+        }
+        Some(Value::new(
+            Node::Record(None, fields).into(),
+            Type::Record(class, types.into()),
+        ))
+    }
+
+    /// Python's operators on what is not a number.
+    pub(super) fn collection_operator(
+        &mut self,
+        op: BinaryOp,
+        left: &Value,
+        right: &Value,
+    ) -> Option<Outcome> {
+        let is_sequence = |ty: &Type| matches!(ty, Type::List(_) | Type::Tuple(..));
+        let is_repeatable = |ty: &Type| is_sequence(ty) || *ty == Type::Text;
+        let (left, right) = (left.clone(), right.clone());
+        match op {
+            BinaryOp::Add if is_sequence(&left.ty) && is_sequence(&right.ty) => {
+                Some(self.concatenation(left, right))
+            }
+            BinaryOp::Mul if is_repeatable(&left.ty) => Some(self.repetition(left, right)),
+            BinaryOp::Mul if is_repeatable(&right.ty) => Some(self.repetition(right, left)),
+            _ => self.set_operator(op, left, right),
+        }
+    }
+
+    pub fn concatenation(&mut self, left: Value, right: Value) -> Outcome {
+        let (left, right) = (self.opened(left), self.opened(right));
+        let Type::List(List { kind, .. }) = common(&left.ty, &right.ty) else {
+            return self.misfit("`+`", &right.ty);
+        };
+        let (left, right) = (self.items(left, "`+`")?, self.items(right, "`+`")?);
+        let item = self.classes.join(&left.item, &right.item);
+        let first = self.convert_each(left.code, &left.item, &item);
+        let second = self.convert_each(right.code, &right.item, &item);
+        let items = Items {
+            code: binary(Op::Concat, first, second),
+            item,
+            is_unordered: left.is_unordered || right.is_unordered,
+        };
+        Ok(self.new_list(kind, items))
+    }
+
+    fn repetition(&mut self, whole: Value, count: Value) -> Outcome {
+        let count = self.whole(count, "`*`")?.code;
+        let whole = self.opened(whole);
+        let Type::List(List { kind, .. }) = whole.ty else {
+            return Ok(Value::new(
+                call("str_repeat", [count, whole.code]),
+                Type::Text,
+            ));
+        };
+        let mut items = self.items(whole, "`*`")?;
+        items.code = match items.code.node() {
+            Node::List(only) if only.len() == 1 => call("replicate", [count, only[0].clone()]),
+            _ => call("concat", [call("replicate", [count, items.code.clone()])]),
+        };
+        Ok(self.new_list(kind, items))
+    }
+
+    /// A list with more elements at its end, in time that only they count for.
+    pub fn extended(&mut self, list: Value, more: Items) -> Outcome {
+        let (array, ty) = self.widened_array(list, &more.item)?;
+        let Type::List(mut list) = ty else {
+            return Err(super::Stop::Pending);
+        };
+        let added = self.convert_each(more.code, &more.item, &list.item);
+        list.is_unordered |= more.is_unordered;
+        let code = match added.node() {
+            Node::List(only) if only.len() == 1 => call("array_push", [only[0].clone(), array]),
+            _ => call("array_append", [array, call("array_from_list", [added])]),
+        };
+        Ok(Value::new(code, Type::List(list)))
+    }
+
+    /// A list as an array that can also hold values of type `item`, and that array's type.
+    pub fn widened_array(&mut self, list: Value, item: &Type) -> Outcome<(Code, Type)> {
+        self.check_storable(item)?;
+        let list = self.opened(list);
+        let Type::List(old) = &list.ty else {
+            return self.misfit("Adding an element", &list.ty);
+        };
+        let new = List {
+            item: self.classes.join(&old.item, &item.widened()).into(),
+            is_unordered: false,
+            ..*old
+        };
+        let ty = Type::List(List {
+            is_unordered: old.is_unordered,
+            ..new.clone()
+        });
+        let code = self.convert(list, &ty);
+        Ok((self.array(code, &new)?, ty))
+    }
+
+    /// What a missing key of a `Counter` or a `defaultdict` stands for.
+    pub fn default_value(&mut self, kind: Mapping) -> Option<Value> {
+        Some(match kind {
+            Mapping::Counter | Mapping::Default("int") => Value::new(int(0), Type::Int),
+            Mapping::Default("float") => Value::new(code::float(0.0), Type::Float),
+            Mapping::Default("str") => Value::new(code::text(""), Type::Text),
+            Mapping::Default("bool") => Value::new(code::boolean(false), Type::Bool),
+            Mapping::Default("list") => {
+                self.adopt(code::list(Vec::new()), Type::plain_list(Type::Never))
+            }
+            Mapping::Default("set") => {
+                self.adopt(code::library("set_empty"), Type::plain_set(Type::Never))
+            }
+            Mapping::Default("dict") => self.adopt(
+                code::library("dict_empty"),
+                Type::plain_dict(Mapping::Plain, Type::Never, Type::Never),
+            ),
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,421 @@
+//! Keeps a translation exact where two names hold one collection.
+//!
+//! A change in place becomes a new value for one variable. Every other variable that may hold the
+//! same collection is then stale, and reading a stale variable has no translation. Two variables may
+//! hold the same only if one was made from the other and their types have a class in common.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Outcome, Stop, Translator};
+use crate::ast::{BinaryOp, Clause, Expr, ExprKind, Span, StmtKind, Var};
+use crate::library::{Copying, copying};
+use crate::refusal::Refusal;
+use crate::types::{Class, Mark, Sequence, Type};
+
+pub(super) type Vars = BTreeSet<Var>;
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Sharing {
+    /// Each in both orders.
+    pairs: BTreeSet<(Var, Var)>,
+    stale: BTreeMap<Var, Staleness>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Staleness {
+    /// The statement that changed what it holds.
+    Changed(Span),
+    Consumed,
+}
+
+/// A collection that a loop is going over.
+pub(super) struct Watch {
+    pub classes: BTreeSet<Class>,
+    pub holders: Vars,
+    /// The loop's own key or position, under which a store disturbs no later turn.
+    pub key: Option<Var>,
+}
+
+/// Stands for the caller, who gave a parameter its value.
+pub(super) fn giver(var: Var) -> Var {
+    Var(var.0 | 1 << 31)
+}
+
+/// Stands for the collection that gave a loop's variable its value.
+pub(super) fn source_of(var: Var) -> Var {
+    Var(var.0 | 1 << 30)
+}
+
+fn is_lazy(ty: &Type) -> bool {
+    ty.is_sequence(Sequence::Iterator) || ty.is_sequence(Sequence::View)
+}
+
+impl Sharing {
+    pub fn absorb(&mut self, other: &Sharing) -> bool {
+        let size = self.pairs.len() + self.stale.len();
+        self.pairs.extend(&other.pairs);
+        for (var, why) in &other.stale {
+            self.stale.entry(*var).or_insert(*why);
+        }
+        self.pairs.len() + self.stale.len() > size
+    }
+
+    pub fn partners(&self, var: Var) -> impl Iterator<Item = Var> + use<'_> {
+        self.pairs
+            .range((var, Var(0))..=(var, Var(u32::MAX)))
+            .map(|pair| pair.1)
+    }
+
+    pub fn pair(&mut self, a: Var, b: Var) {
+        sno_budget::checkpoint();
+        if a != b {
+            self.pairs.extend([(a, b), (b, a)]);
+        }
+    }
+
+    pub fn forget(&mut self, var: Var) {
+        for partner in self.partners(var).collect::<Vec<Var>>() {
+            self.pairs.remove(&(var, partner));
+            self.pairs.remove(&(partner, var));
+        }
+        self.stale.remove(&var);
+    }
+
+    pub fn stale(&self) -> impl Iterator<Item = (Var, Staleness)> + use<'_> {
+        self.stale.iter().map(|(var, why)| (*var, *why))
+    }
+
+    pub fn make_stale(&mut self, var: Var, why: Staleness) {
+        self.stale.entry(var).or_insert(why);
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn name_of(&self, var: Var) -> &str {
+        let variable = self.program.variables.get(var.0 as usize);
+        variable.map_or("value", |it| it.name.trim_matches('$'))
+    }
+
+    pub(super) fn refuse_stale<T>(&self, var: Var, why: Staleness) -> Outcome<T> {
+        let name = self.name_of(var);
+        match why {
+            Staleness::Consumed => self.refuse(
+                format!("The iterator `{name}` may be read twice, and runs out the first time"),
+                "There are no iterators. Make it a list if every reading should see all of it.",
+            ),
+            Staleness::Changed(span) => Err(Stop::Refused(Refusal::new(
+                span,
+                format!(
+                    "This changes a value that `{name}` also holds, and `{name}` is read later"
+                ),
+                "Values cannot be changed: an update gives a new one. Bind that to each name that should see it.",
+            ))),
+        }
+    }
+
+    pub(super) fn note_read(&mut self, var: Var, ty: &Type) -> Outcome<()> {
+        if let Some(why) = self.frame.env.sharing.stale.get(&var) {
+            return self.refuse_stale(var, *why);
+        }
+        if ty.has(&|part| part.is_sequence(Sequence::Iterator)) {
+            let sharing = &mut self.frame.env.sharing;
+            let types = &self.frame.env.types;
+            let is_iterator = |it: &Var| {
+                types
+                    .get(it)
+                    .is_some_and(|ty| ty.is_sequence(Sequence::Iterator))
+            };
+            for other in sharing
+                .partners(var)
+                .filter(is_iterator)
+                .chain([var])
+                .collect::<Vec<Var>>()
+            {
+                sharing.make_stale(other, Staleness::Consumed);
+            }
+        }
+        self.frame.reads.push((var, self.frame.span));
+        Ok(())
+    }
+
+    /// The classes of the collections in a value that can be changed, from `depth` levels down.
+    pub(super) fn changeable(&self, ty: &Type, depth: usize) -> BTreeSet<Class> {
+        sno_budget::checkpoint();
+        let mut found = BTreeSet::new();
+        let is_fixed = matches!(ty, Type::Tuple(..)) || ty.is_sequence(Sequence::Tuple);
+        if depth == 0 && !is_fixed {
+            found.extend(ty.class().map(|class| self.classes.root(class)));
+        }
+        let below = depth.saturating_sub(usize::from(ty.class().is_some()));
+        for part in ty.parts() {
+            found.extend(self.changeable(part, below));
+        }
+        found.remove(&Class::PLAIN);
+        found
+    }
+
+    /// `Any` hides its classes, so it may hold them all.
+    fn may_hold(&self, var: Var, classes: &BTreeSet<Class>) -> bool {
+        self.frame.env.types.get(&var).is_some_and(|ty| {
+            let is_hidden = !classes.is_empty() && ty.has(&|part| *part == Type::Any);
+            is_hidden || !self.changeable(ty, 0).is_disjoint(classes)
+        })
+    }
+
+    pub(super) fn with_partners(&self, vars: Vars) -> Vars {
+        let sharing = &self.frame.env.sharing;
+        vars.iter()
+            .flat_map(|var| sharing.partners(*var).chain([*var]))
+            .collect()
+    }
+
+    /// The variables that may hold a part of an expression's value.
+    pub(super) fn holders(&self, expr: &Expr, ty: &Type) -> Vars {
+        self.holders_below(expr, ty, self.new_levels(expr))
+    }
+
+    /// Those of them that may hold what lies `levels` down in a value of this type.
+    pub(super) fn holders_below(&self, expr: &Expr, ty: &Type, levels: usize) -> Vars {
+        let mut holders = self.with_partners(expr.mentions());
+        holders.retain(|var| self.frame.env.types.contains_key(var));
+        if !is_lazy(ty) && !ty.has(&|part| *part == Type::Any) {
+            let classes = self.changeable(ty, levels);
+            holders.retain(|var| self.may_hold(*var, &classes));
+        }
+        holders
+    }
+
+    /// Gives a variable a new value, of which `holders` may hold a part.
+    pub(super) fn rebind(&mut self, var: Var, ty: Type, holders: &Vars) {
+        let env = &mut self.frame.env;
+        // A generator reads its variables when it runs, which is later.
+        for partner in env.sharing.partners(var).collect::<Vec<Var>>() {
+            if env
+                .types
+                .get(&partner)
+                .is_some_and(|ty| ty.is_sequence(Sequence::Iterator))
+            {
+                env.sharing
+                    .make_stale(partner, Staleness::Changed(self.frame.span));
+            }
+        }
+        env.sharing.forget(var);
+        env.types.insert(var, ty);
+        for holder in holders {
+            env.sharing.pair(var, *holder);
+        }
+    }
+
+    /// Notes that a collection of this type, which `place` is, is changed in place. `key` is that of
+    /// the one element that is replaced, if no more happens.
+    pub(super) fn note_change(&mut self, place: &Expr, ty: &Type, key: Option<Var>) -> Outcome<()> {
+        let (Some(root), Some(class)) = (place.root(), ty.class()) else {
+            return Ok(());
+        };
+        let classes = BTreeSet::from([self.classes.root(class)]);
+        let mut others: Vars = self.frame.env.sharing.partners(root).collect();
+        let is_shared =
+            place.as_var().is_none() || others.iter().any(|it| self.may_hold(*it, &classes));
+        if is_shared && self.classes.has(class, Mark::Repeated) {
+            return self.refuse(
+                "This changes an element that its collection may hold more than once",
+                "Values cannot be changed, so each element is its own. Build the rows apart if that was meant.",
+            );
+        }
+        self.check_watches(&self.with_partners([root].into()), &classes, key)?;
+        others.remove(&root);
+        self.make_stale(&others, &classes)
+    }
+
+    pub(super) fn check_watches(
+        &self,
+        holders: &Vars,
+        classes: &BTreeSet<Class>,
+        key: Option<Var>,
+    ) -> Outcome<()> {
+        for watch in &self.frame.watches {
+            let is_hit = !watch.holders.is_disjoint(holders) && !watch.classes.is_disjoint(classes);
+            if is_hit && (key.is_none() || key != watch.key) {
+                return self.refuse(
+                    "This changes a collection while a loop goes over it",
+                    "Values cannot be changed, so a loop sees the old one. Build a new list with `filter` or `map`.",
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Collections of these classes have changed, and none of `vars` has seen that.
+    pub(super) fn make_stale(&mut self, vars: &Vars, classes: &BTreeSet<Class>) -> Outcome<()> {
+        if classes
+            .iter()
+            .any(|class| self.classes.has(*class, Mark::Constant))
+        {
+            return self.refuse(
+                "This may change a top-level value through another name",
+                "Values cannot be changed. Pass the value in, and give the new one back.",
+            );
+        }
+        let span = self.frame.span;
+        for &var in vars {
+            let is_lazy = self.frame.env.types.get(&var).is_some_and(is_lazy);
+            if !is_lazy && !self.may_hold(var, classes) {
+                continue;
+            }
+            // An operand that was evaluated earlier is a reference in the original.
+            if self
+                .frame
+                .reads
+                .iter()
+                .any(|read| read.0 == var && !span.contains(read.1))
+            {
+                return self.refuse_stale(var, Staleness::Changed(span));
+            }
+            self.frame
+                .env
+                .sharing
+                .make_stale(var, Staleness::Changed(span));
+            self.note_changed_argument(var, classes);
+        }
+        Ok(())
+    }
+
+    /// Notes that the collection of `root` now holds a value, of which `holders` may hold a part.
+    pub(super) fn note_store(&mut self, root: Var, ty: &Type, levels: usize, holders: &Vars) {
+        let family = self.with_partners([root].into());
+        if !family.is_disjoint(holders) {
+            self.mark_all(ty, levels, Mark::Repeated);
+        }
+        for member in family {
+            for holder in holders {
+                self.frame.env.sharing.pair(member, *holder);
+            }
+        }
+    }
+
+    pub(super) fn freeze(&mut self, ty: &Type) {
+        self.mark_all(ty, 0, Mark::Constant);
+    }
+
+    pub(super) fn mark_all(&mut self, ty: &Type, depth: usize, mark: Mark) {
+        for class in self.changeable(ty, depth) {
+            self.classes.mark(class, mark);
+        }
+    }
+
+    /// Marks the collections that a new value may hold twice, as `[row] * 3` does.
+    pub(super) fn note_repeats(&mut self, expr: &Expr, ty: &Type) {
+        if self.changeable(ty, 1).is_empty() {
+            return;
+        }
+        let keeps_elements_apart = match &expr.kind {
+            ExprKind::List(_) | ExprKind::Tuple(_) | ExprKind::Dict(_) => {
+                self.are_apart(&expr.children(), ty)
+            }
+            ExprKind::Binary(BinaryOp::Add, ..) => self.are_apart(&expr.children(), ty),
+            ExprKind::Binary(..) => false,
+            ExprKind::Comprehension(comprehension) => {
+                let mut loops = comprehension
+                    .clauses
+                    .iter()
+                    .filter_map(|clause| match clause {
+                        Clause::For { target, .. } => Some(target.mentions()),
+                        Clause::If(_) => None,
+                    });
+                let own = loops.next_back().unwrap_or_default();
+                loops.next().is_none() && comprehension.element.mentions().is_subset(&own)
+            }
+            ExprKind::Call(call) => {
+                matches!(call.callee.kind, ExprKind::Function(_)) || copying(call).is_some()
+            }
+            _ => true,
+        };
+        if !keeps_elements_apart {
+            self.mark_all(ty, self.new_levels(expr).max(1), Mark::Repeated);
+        }
+    }
+
+    fn are_apart(&self, parts: &[&Expr], whole: &Type) -> bool {
+        let mut seen = Vars::new();
+        parts.iter().all(|part| {
+            let classes = self.changeable(
+                whole,
+                self.new_levels(part)
+                    .saturating_add(usize::from(!matches!(part.kind, ExprKind::List(_))))
+                    .max(1),
+            );
+            let mut holders = self.with_partners(part.mentions());
+            holders.retain(|var| self.may_hold(*var, &classes));
+            let is_apart = seen.is_disjoint(&holders);
+            seen.extend(holders);
+            is_apart
+        })
+    }
+
+    /// How many levels of a value, from the outside, are certainly collections that nothing else holds.
+    pub(super) fn new_levels(&self, expr: &Expr) -> usize {
+        let least = |parts: Vec<&Expr>| {
+            parts
+                .iter()
+                .map(|it| self.new_levels(it))
+                .min()
+                .unwrap_or(usize::MAX)
+        };
+        match &expr.kind {
+            ExprKind::Var(var) => match self.frame.env.types.get(var) {
+                Some(ty)
+                    if self.changeable(ty, 0).is_empty() && !ty.has(&|it| *it == Type::Any) =>
+                {
+                    usize::MAX
+                }
+                _ => 0,
+            },
+            ExprKind::List(_) | ExprKind::Tuple(_) | ExprKind::Set(_) | ExprKind::Dict(_) => {
+                least(expr.children()).saturating_add(1)
+            }
+            ExprKind::Comprehension(comprehension) => match &comprehension.element.kind {
+                ExprKind::Tuple(entry) if comprehension.kind == crate::ast::Collection::Dict => {
+                    least(entry.iter().skip(1).collect()).saturating_add(1)
+                }
+                _ => self.new_levels(&comprehension.element).saturating_add(1),
+            },
+            ExprKind::Binary(BinaryOp::Add, ..) => least(expr.children()).max(1),
+            ExprKind::Binary(..) | ExprKind::Slice(..) => 1,
+            ExprKind::Conditional(parts) => least(vec![&parts[1], &parts[2]]),
+            ExprKind::Logic(..) => least(expr.children()),
+            ExprKind::Call(call) => {
+                let returned = call.args.iter().find_map(|arg| match &arg.kind {
+                    ExprKind::Lambda(lambda) => match &lambda.body[..] {
+                        [
+                            crate::ast::Stmt {
+                                kind: StmtKind::Return(value),
+                                ..
+                            },
+                        ] => value.as_ref(),
+                        _ => None,
+                    },
+                    _ => None,
+                });
+                match (copying(call), &call.callee.kind) {
+                    (Some(Copying::Deep), _) => usize::MAX,
+                    (Some(Copying::Receiver), ExprKind::Attribute(receiver, _)) => {
+                        self.new_levels(receiver)
+                    }
+                    (Some(Copying::Element), _) => 0,
+                    (Some(_), _) => 1,
+                    (None, _) if crate::library::makes_from_callback(call) => returned
+                        .map_or(0, |it| self.new_levels(it))
+                        .saturating_add(1),
+                    (None, ExprKind::Attribute(receiver, name)) if &**name == "fill" => {
+                        self.new_levels(receiver).min(1)
+                    }
+                    (None, _) => 0,
+                }
+            }
+            _ if expr.children().is_empty() && !matches!(expr.kind, ExprKind::Lambda(_)) => {
+                usize::MAX
+            }
+            _ => 0,
+        }
+    }
+}

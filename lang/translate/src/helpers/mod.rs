@@ -1,0 +1,87 @@
+//! Small definitions in Synoema, which a translation brings along where it calls them.
+//!
+//! In their files a blank line ends each one, and its first word is its name. A data type stands
+//! with its impls, and is also found by its constructors.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use sno_syntax::token::Kind;
+
+const FILES: &[&str] = &[
+    include_str!("core.sno"),
+    include_str!("python.sno"),
+    include_str!("text.sno"),
+    include_str!("mixed.sno"),
+    include_str!("javascript.sno"),
+];
+
+struct Helpers {
+    texts: Vec<&'static str>,
+    positions: FxHashMap<&'static str, usize>,
+}
+
+static HELPERS: LazyLock<Helpers> = LazyLock::new(|| {
+    let paragraphs = FILES.iter().flat_map(|file| file.split("\n\n"));
+    let texts: Vec<&str> = paragraphs
+        .map(str::trim)
+        .filter(|text| !text.starts_with("--"))
+        .collect();
+    let mut positions = FxHashMap::default();
+    for (position, text) in texts.iter().enumerate() {
+        let declaration = text.split("\nimpl ").next().unwrap_or_default();
+        let variants = declaration
+            .split(['=', '|'])
+            .filter(|_| text.starts_with(char::is_uppercase));
+        for part in variants.chain([*text]) {
+            positions.extend(part.split_whitespace().next().map(|name| (name, position)));
+        }
+    }
+    Helpers { texts, positions }
+});
+
+pub(crate) fn is_helper(name: &str) -> bool {
+    HELPERS.positions.contains_key(name)
+}
+
+/// The names in a text, with their offsets. Fields are not among them.
+fn names(text: &str) -> Vec<(usize, &str)> {
+    let tokens = sno_syntax::lex(text).tokens;
+    let is_name = |&index: &usize| {
+        tokens[index].kind.is_name() && (index == 0 || tokens[index - 1].kind != Kind::Dot)
+    };
+    let found = (0..tokens.len()).filter(is_name).map(|index| tokens[index]);
+    found
+        .map(|token| {
+            (
+                token.start as usize,
+                &text[token.start as usize..token.end as usize],
+            )
+        })
+        .collect()
+}
+
+/// The helpers among some names and all that those call, with each name as `spell` gives it.
+pub(crate) fn definitions(used: &BTreeSet<&str>, spell: &dyn Fn(&str) -> String) -> Vec<String> {
+    let position = |name: &str| HELPERS.positions.get(name).copied();
+    let mut waiting: Vec<usize> = used.iter().filter_map(|name| position(name)).collect();
+    let mut needed = BTreeSet::new();
+    while let Some(next) = waiting.pop() {
+        if needed.insert(next) {
+            waiting.extend(
+                names(HELPERS.texts[next])
+                    .iter()
+                    .filter_map(|name| position(name.1)),
+            );
+        }
+    }
+    let respelled = |position: usize| {
+        let mut text = HELPERS.texts[position].to_owned();
+        for (start, name) in names(HELPERS.texts[position]).into_iter().rev() {
+            text.replace_range(start..start + name.len(), &spell(name));
+        }
+        text
+    };
+    needed.into_iter().map(respelled).collect()
+}

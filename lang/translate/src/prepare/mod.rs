@@ -1,0 +1,162 @@
+//! Brings a program into the form that the emitter takes. None of this needs a type.
+//!
+//! Afterwards every named function stands at the top level, and takes the outer variables that it
+//! uses as parameters. Whatever changes a variable is a statement of its own.
+
+pub(crate) mod build;
+mod calls;
+mod captures;
+mod changes;
+mod hoist;
+mod liveness;
+mod scopes;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::ast::{Expr, ExprKind, FunctionId, Language, Span, Stmt, StmtKind, Var};
+use crate::refusal::Refusal;
+use crate::visit::{rewrite_exprs, rewrite_stmts};
+
+pub(crate) use changes::Changes;
+pub(crate) use liveness::Liveness;
+
+pub(crate) struct Program {
+    pub language: Language,
+    pub variables: Vec<Variable>,
+    pub functions: Vec<Definition>,
+    /// The statements at the top level, which become `main`.
+    pub script: Vec<Stmt>,
+    /// The top-level variables that functions use and nothing changes, with their statements.
+    pub constants: BTreeMap<Var, (Span, Expr)>,
+    pub liveness: Liveness,
+}
+
+pub(crate) struct Variable {
+    pub name: Rc<str>,
+    /// Where it is declared.
+    pub span: Span,
+    /// The named function that it belongs to.
+    pub owner: Option<FunctionId>,
+    /// It is bound once, outside any loop, and never changed in place.
+    pub is_stable: bool,
+    /// What a stable variable is bound to, unless it is a parameter.
+    pub value: Option<Expr>,
+}
+
+#[derive(Default)]
+pub(crate) struct Definition {
+    pub name: Rc<str>,
+    pub name_span: Span,
+    /// The top-level statement that it is, or is in.
+    pub statement: Span,
+    pub is_top_level: bool,
+    /// Those that it declares, and then the outer variables that it uses.
+    pub params: Vec<Var>,
+    /// One for each declared parameter.
+    pub defaults: Vec<Option<Expr>>,
+    /// Likewise.
+    pub annotations: Vec<Option<Expr>>,
+    /// The last declared parameter takes all further arguments.
+    pub has_rest: bool,
+    pub body: Vec<Stmt>,
+    /// The parameters that it changes in place, and the outer variables that it changes at all.
+    pub changed: BTreeSet<Var>,
+    /// Those of them that it gives back beside its result, since a caller needs them.
+    pub outputs: Vec<Var>,
+}
+
+pub(crate) fn prepare(language: Language, statements: Vec<Stmt>) -> Result<Program, Refusal> {
+    let mut program = scopes::resolve(language, statements)?;
+    calls::normalise(&mut program)?;
+    captures::lift(&mut program)?;
+    hoist::hoist(&mut program)?;
+    program.number_nodes();
+    program.liveness = Liveness::of(&program);
+    Ok(program)
+}
+
+impl Program {
+    pub fn variable(&self, var: Var) -> &Variable {
+        &self.variables[var.0 as usize]
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Definition {
+        &self.functions[id.0 as usize]
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// The expression itself, or what the stable variable that it names is bound to.
+    pub fn see_through<'a>(&'a self, expr: &'a Expr) -> &'a Expr {
+        let value = expr
+            .as_var()
+            .and_then(|var| self.variables.get(var.0 as usize));
+        value.and_then(|it| it.value.as_ref()).unwrap_or(expr)
+    }
+
+    fn declare(&mut self, name: &str, span: Span, owner: Option<FunctionId>) -> Var {
+        self.variables.push(Variable {
+            name: name.into(),
+            span,
+            owner,
+            is_stable: false,
+            value: None,
+        });
+        Var(self.variables.len() as u32 - 1)
+    }
+
+    /// Each function, and then the script as `None`.
+    fn owners(&self) -> Vec<Option<FunctionId>> {
+        self.function_ids().map(Some).chain([None]).collect()
+    }
+
+    fn body(&self, owner: Option<FunctionId>) -> &[Stmt] {
+        owner.map_or(&self.script, |id| &self.function(id).body)
+    }
+
+    fn body_mut(&mut self, owner: Option<FunctionId>) -> &mut Vec<Stmt> {
+        match owner {
+            Some(id) => &mut self.functions[id.0 as usize].body,
+            None => &mut self.script,
+        }
+    }
+
+    /// Rewrites each body, which is out of the program meanwhile.
+    fn rewrite_bodies(
+        &mut self,
+        mut rewrite: impl FnMut(&mut Program, Option<FunctionId>, &mut Vec<Stmt>),
+    ) {
+        for owner in self.owners() {
+            let mut body = std::mem::take(self.body_mut(owner));
+            rewrite(self, owner, &mut body);
+            *self.body_mut(owner) = body;
+        }
+    }
+
+    fn number_nodes(&mut self) {
+        let mut last = 0;
+        let mut next = || {
+            last += 1;
+            last
+        };
+        self.rewrite_bodies(|_, _, body| {
+            rewrite_exprs(body, &mut |expr| expr.id = next());
+            rewrite_stmts(body, &mut |stmt| stmt.id = next());
+        });
+        for (_, value) in self.constants.values_mut() {
+            value.rewrite(&mut |expr| {
+                expr.id = next();
+                if let ExprKind::Lambda(function) = &mut expr.kind {
+                    rewrite_stmts(&mut function.body, &mut |stmt| stmt.id = next());
+                }
+            });
+        }
+    }
+}
+
+pub(crate) fn is_comment(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Comment(_))
+}
