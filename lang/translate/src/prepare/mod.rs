@@ -7,6 +7,7 @@ pub(crate) mod build;
 mod calls;
 mod captures;
 mod changes;
+mod defaults;
 mod hoist;
 mod liveness;
 mod scopes;
@@ -69,6 +70,9 @@ pub(crate) struct Definition {
 pub(crate) fn prepare(language: Language, statements: Vec<Stmt>) -> Result<Program, Refusal> {
     let mut program = scopes::resolve(language, statements)?;
     calls::normalise(&mut program)?;
+    if language == Language::Python {
+        defaults::share(&mut program);
+    }
     captures::lift(&mut program)?;
     hoist::hoist(&mut program)?;
     program.number_nodes();
