@@ -273,10 +273,30 @@ pub(crate) fn block(mut lines: Vec<Line>, mut value: Code) -> Code {
         None => return value,
         Some(Line::Bind(pattern, last)) if *pattern == value => value = last.clone(),
         Some(Line::Run(last)) if *value.node() == Node::Unit => value = last.clone(),
+        Some(Line::Bind(name, last)) if let Some(merged) = passed_on(name, last, &value) => {
+            value = merged
+        }
         Some(_) => return Node::Block(lines, value).into(),
     }
     lines.pop();
     block(lines, value)
+}
+
+/// `i = i + 1` and then `loop i total` are `loop (i + 1) total`.
+fn passed_on(name: &Code, bound: &Code, user: &Code) -> Option<Code> {
+    let parts = user.parts();
+    let is_once = parts.iter().filter(|part| *part == name).count() == 1;
+    if !is_once || !parts.iter().all(Code::is_trivial) || !bound.is_short() {
+        return None;
+    }
+    let replaced = |part: &Code| if part == name { bound } else { part }.clone();
+    match user.node() {
+        Node::Tuple(parts) => Some(tuple(parts.iter().map(replaced).collect())),
+        Node::Apply(function, args) if function != name => {
+            Some(apply(function.clone(), args.iter().map(replaced).collect()))
+        }
+        _ => None,
+    }
 }
 
 /// `result`, once `first` has been evaluated for what it may print or fail with.

@@ -107,7 +107,7 @@ pub(crate) enum Mark {
     Open,
     /// One collection may hold the same one twice.
     Repeated,
-    /// A top-level value holds one.
+    /// A top-level value or a closure holds one.
     Constant,
     /// Nothing is ever put in, so its elements are taken to be Ints.
     Unfilled,

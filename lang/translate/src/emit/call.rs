@@ -477,6 +477,11 @@ impl Translator<'_> {
                 "A lambda keeps the values that it was made with. Pass the value as an argument.",
             );
         }
+        for var in whole.mentions() {
+            if let Some(ty) = self.frame.env.types.get(&var).cloned() {
+                self.freeze(&ty);
+            }
+        }
         let own = self.class();
         let class = self.classes.root(own);
         let count = function.params.len();

@@ -270,8 +270,10 @@ impl Translator<'_> {
         }
         Some(code.with_calls_replaced(callee, &|args| {
             let pairs = params.iter().zip(args).filter(|(param, arg)| param != arg);
-            let lines = pairs.map(|(param, arg)| Line::Bind(param.clone(), arg.clone()));
-            block(lines.collect(), rest.clone())
+            let (names, values): (Vec<_>, _) = pairs.map(|it| (it.0.clone(), it.1.clone())).unzip();
+            let mut lines = Vec::new();
+            bind(tuple(names), tuple(values), &mut lines);
+            block(lines, rest.clone())
         }))
     }
 

@@ -137,8 +137,8 @@ impl Translator<'_> {
                 self.at(iterable.id, iterable.span, |this| this.range_parts(range))?;
             let source = match step.as_int() {
                 Some(step) if step != 0 && (jumps.breaks || jumps.returns) => {
-                    let is_fixed =
-                        stop.is_trivial() && !changes.all().iter().any(|var| stop.mentions(*var));
+                    let mut changed = changes.all().into_iter().chain(target.mentions());
+                    let is_fixed = stop.is_trivial() && !changed.any(|var| stop.mentions(var));
                     let start = if is_fixed || start.is_trivial() {
                         start
                     } else {

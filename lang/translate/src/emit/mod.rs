@@ -172,8 +172,11 @@ impl Translator<'_> {
         }
         let mut constants: Vec<_> = self.program.constants.iter().collect();
         constants.sort_by_key(|(_, (span, _))| *span);
-        for (var, (_, value)) in constants {
+        for (var, (span, value)) in constants {
             let value = self.expr(value);
+            self.frame.span = *span;
+            let storable = self.check_storable(&value.ty);
+            self.settle(storable);
             self.freeze(&value.ty);
             self.constants.insert(*var, value);
         }

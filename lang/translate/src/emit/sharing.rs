@@ -252,7 +252,7 @@ impl Translator<'_> {
             .any(|class| self.classes.has(*class, Mark::Constant))
         {
             return self.refuse(
-                "This may change a top-level value through another name",
+                "This may change a value that a function keeps, through another name",
                 "Values cannot be changed. Pass the value in, and give the new one back.",
             );
         }

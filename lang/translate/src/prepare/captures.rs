@@ -72,13 +72,15 @@ fn check_undeclared(program: &Program, reach: &[BTreeSet<FunctionId>]) -> Result
 }
 
 fn find_changes(program: &mut Program) {
+    let rebound_inside = program.rebound_from_inside();
     let mut is_growing = true;
     while std::mem::take(&mut is_growing) {
         for id in program.function_ids() {
             let function = program.function(id);
             let changes = Changes::of(program, &function.body);
             let is_seen_outside = |var: &Var| {
-                let is_same_value = function.params.contains(var) && !changes.rebound.contains(var);
+                let is_rebound = changes.rebound.contains(var) || rebound_inside.contains(var);
+                let is_same_value = function.params.contains(var) && !is_rebound;
                 is_same_value || program.variable(*var).owner != Some(id)
             };
             let changed: BTreeSet<Var> =

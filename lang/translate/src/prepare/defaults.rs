@@ -18,7 +18,9 @@ pub(super) fn share(program: &mut Program) {
 /// The variable that holds a parameter's default, if the function changes that and it has no other.
 fn only_value(program: &Program, id: FunctionId, position: usize) -> Option<Var> {
     let function = program.function(id);
-    let shared = function.defaults[position].as_ref().and_then(Expr::as_var)?;
+    let shared = function.defaults[position]
+        .as_ref()
+        .and_then(Expr::as_var)?;
     let param = function.params[position];
     let changes = Changes::of(program, &function.body);
     let mut is_only = changes.mutated.contains(&param) && !changes.rebound.contains(&param);

@@ -1,26 +1,31 @@
 //! Moves whatever changes a variable out of expressions, into statements in the order of evaluation.
 
+use std::collections::BTreeSet;
+
 use super::build::{self, take};
 use super::{Changes, Program};
 use crate::ast::{
     Assignment, BinaryOp, Clause, Collection, CompareOp, Comprehension, Expr, ExprKind, FunctionId,
-    Language, LogicOp, Span, Stmt, StmtKind, UnaryOp,
+    Language, LogicOp, Span, Stmt, StmtKind, UnaryOp, Var,
 };
 use crate::refusal::Refusal;
 
 struct Hoister<'a> {
     program: &'a mut Program,
     owner: Option<FunctionId>,
+    rebound_inside: &'a BTreeSet<Var>,
     refusal: Option<Refusal>,
 }
 
 pub(super) fn hoist(program: &mut Program) -> Result<(), Refusal> {
     let mut first = None;
+    let rebound_inside = &program.rebound_from_inside();
     program.rewrite_bodies(|program, owner, body| {
         let refusal = first.take();
         let mut hoister = Hoister {
             program,
             owner,
+            rebound_inside,
             refusal,
         };
         hoister.block(body);
@@ -220,21 +225,12 @@ impl Hoister<'_> {
             for operand in &operands {
                 rebound.extend(Changes::of_expr(self.program, operand).rebound);
             }
-            for id in self.program.function_ids() {
-                let body = &self.program.function(id).body;
-                let all = Changes::of(self.program, body).rebound.into_iter();
-                rebound.extend(all.filter(|var| self.program.variable(*var).owner != Some(id)));
-            }
-            if let Some(id) = self.owner {
-                let outputs = self.program.function(id).outputs.iter();
-                rebound
-                    .extend(outputs.filter(|var| self.program.variable(**var).owner != self.owner));
-            }
         }
         for (position, operand) in operands.into_iter().enumerate() {
             self.expr(operand, out);
             // A name stands for its value by reference, so a change in place shows through it.
-            let stays = operand.as_var().is_some_and(|var| !rebound.contains(&var));
+            let is_rebound = |var| rebound.contains(&var) || self.rebound_inside.contains(&var);
+            let stays = operand.as_var().is_some_and(|var| !is_rebound(var));
             if last_effect.is_some_and(|last| position < last) && !stays {
                 self.spill(operand, out);
             }

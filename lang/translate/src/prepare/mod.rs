@@ -10,6 +10,7 @@ mod changes;
 mod defaults;
 mod hoist;
 mod liveness;
+mod rows;
 mod scopes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -73,6 +74,7 @@ pub(crate) fn prepare(language: Language, statements: Vec<Stmt>) -> Result<Progr
     if language == Language::Python {
         defaults::share(&mut program);
     }
+    rows::name_by_place(&mut program);
     captures::lift(&mut program)?;
     hoist::hoist(&mut program)?;
     program.number_nodes();
@@ -110,6 +112,20 @@ impl Program {
             value: None,
         });
         Var(self.variables.len() as u32 - 1)
+    }
+
+    /// The variables that a function other than their own binds anew.
+    fn rebound_from_inside(&self) -> BTreeSet<Var> {
+        let mut found = BTreeSet::new();
+        for id in self.function_ids() {
+            let rebound = Changes::of(self, &self.function(id).body).rebound;
+            found.extend(
+                rebound
+                    .iter()
+                    .filter(|var| self.variable(**var).owner != Some(id)),
+            );
+        }
+        found
     }
 
     /// Each function, and then the script as `None`.
