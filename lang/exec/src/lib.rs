@@ -7,6 +7,7 @@
 //! kill.
 
 mod console;
+mod difference;
 mod frames;
 mod host;
 mod instance;
@@ -18,6 +19,7 @@ mod parallel;
 mod scalar;
 
 pub use console::{Console, Note, Transcript};
+pub use difference::Difference;
 pub use frames::sample_running_program;
 pub use host::{Host, read_failure, with_safe_pins};
 pub use instance::{Bounds, Imports, Instance, Module};

@@ -56,6 +56,28 @@ shared! {
     NoPreopenedFolder,
     /// A wait lasted longer than the program itself allowed.
     TimedOut,
+    // The causes of an `IoError` that have a remedy of their own.
+    NoSuchFile,
+    IsAFolder,
+    NotAFolder,
+    /// The system, and not the sandbox, keeps the user from a file.
+    FileForbidden,
+    StorageFull,
+    TooManyDescriptors,
+    /// A descriptor is not of the kind that a call needs.
+    WrongDescriptor,
+    InputTooLong,
+    BadPort,
+    PortForbidden,
+    AddressInUse,
+    AddressNotLocal,
+    UnknownHost,
+    HostUnreachable,
+    ConnectionRefused,
+    ConnectionLost,
+    TlsFailed,
+    /// An executable was asked for TLS.
+    NoTls,
 }
 
 impl Failure {

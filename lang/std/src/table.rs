@@ -116,6 +116,7 @@ host_calls! {
     Draw "draw": "Int -> Int -> Int" on Engines,
     DrawInt "draw_int": "() -> Int" on Engines,
     Note "note": "String -> String -> ()" on Engines,
+    NoteDifference "note_difference": "String -> String -> ()" on Engines,
     Trace "trace": "Int -> Int -> Int -> Int" on Engines,
     TraceArgument "trace_argument": "String -> ()" on Engines,
     GpioOpen "gpio_open": "String -> Int" on Boards,

@@ -17,6 +17,10 @@ pub fn failure_code(failure: Failure) -> Code {
         IoError | BadGpioSetting | PinError | NotUtf8 | ClosedDescriptor | TimedOut => {
             Code::IoError
         }
+        NoSuchFile | IsAFolder | NotAFolder | FileForbidden | StorageFull => Code::IoError,
+        TooManyDescriptors | WrongDescriptor | InputTooLong => Code::IoError,
+        BadPort | PortForbidden | AddressInUse | AddressNotLocal | UnknownHost => Code::IoError,
+        HostUnreachable | ConnectionRefused | ConnectionLost | TlsFailed | NoTls => Code::IoError,
         PermissionDenied | NotGranted | ClosedFile | NoPreopenedFolder => Code::PermissionDenied,
         Deadlock => Code::Deadlock,
         MemoryLimit => Code::MemoryLimit,
@@ -78,16 +82,56 @@ pub(crate) fn template(failure: Failure, access: &Access) -> Option<&'static str
             "Check the number and the mode of the pin in {}, and that no other program holds it."
         }
         NotUtf8 => "{} reads UTF-8 text only. Convert the input, or read it as `Bytes`.",
-        TimedOut => "Allow {} more time, or catch this with `try`.",
+        TimedOut => "Nothing answered {} in time. Allow it more time, or catch this with `try`.",
         ClosedDescriptor => "Close a descriptor only once, after its last use. {} comes too late.",
-        IoError if matches!(access, Access::Full) => {
-            "Check the path, address or descriptor given in {}. A relative path starts at the \
+        IoError => "The system could not do {}. Remove that cause, or catch this with `try`.",
+        NoSuchFile if matches!(access, Access::Full) => {
+            "Check the path in {}, and that its folder exists. A relative path starts at the \
              working directory."
         }
-        IoError => {
-            "Check the path, address or descriptor given in {}. A relative path starts at the \
+        NoSuchFile => {
+            "Check the path in {}, and that its folder exists. A relative path starts at the \
              project root."
         }
+        IsAFolder => "{} needs a file, not a folder. `list_dir` gives the names in a folder.",
+        NotAFolder => "The path in {} has a file where a folder is needed.",
+        FileForbidden => {
+            "This user lacks the permission for {}. Use another path, or change the permissions \
+             of the file or its folder."
+        }
+        StorageFull => "The disk has no room for {}. Free some space, or write elsewhere.",
+        TooManyDescriptors => {
+            "Close files and connections with `fd_close` before {} opens another."
+        }
+        WrongDescriptor => {
+            "Give {} a descriptor of the right kind: `fd_open` reads, `fd_open_write` writes, \
+             `tcp_listen` accepts, and a connection reads and writes."
+        }
+        InputTooLong => {
+            "{} takes too much at once. Read pieces with `fd_read_some`, or for a line raise \
+             `fd_line_limit`."
+        }
+        BadPort => "The port in {} must be from 0 to 65535.",
+        PortForbidden => "This user lacks the permission for {}. Listen on a port from 1024 on.",
+        AddressInUse => {
+            "Something already listens on the port in {}. Stop it, or take another: port 0 picks \
+             a free one, which `tcp_port` tells."
+        }
+        AddressNotLocal => "The address in {} must be one of this machine's, such as 127.0.0.1.",
+        UnknownHost => {
+            "The host in {} could not be looked up. Check its spelling, and give only a name or an \
+             address, with no scheme, port or path."
+        }
+        HostUnreachable => "No route leads to the host in {}. Check the address and the network.",
+        ConnectionRefused => {
+            "Nothing listens at the host and port in {}. Start the server first, or check the \
+             port. `try` catches this."
+        }
+        ConnectionLost => "The other side closed the connection before {}. Catch this with `try`.",
+        TlsFailed => {
+            "Check that the port in {} speaks TLS, with a trusted certificate for that host name."
+        }
+        NoTls => "Run a program that needs {} with `sno run`.",
         NotGranted => {
             "Do without {}, or ask the user to add the capability to `[sandbox] allow` in \
              $SNO_HOME/config.toml. `sno run FILE` has full access."

@@ -62,6 +62,65 @@ fn a_difference_that_cannot_be_seen_is_pointed_out() {
 }
 
 #[test]
+fn every_comparison_shows_both_sides() {
+    for (claim, expected, got) in [
+        ("2 + 3 < 4", "< 4", "5"),
+        ("2 + 3 <= 4", "<= 4", "5"),
+        ("true && 1.5 > 2.5", "> 2.5", "1.5"),
+        ("? true -> \"a\" >= \"b\" : true", ">= b", "a"),
+        ("case 7 of\n  n -> [n] != [7]", "!= [7]", "[7]"),
+        ("prop n -> n * 2 < 100", "< 100", "100"),
+    ] {
+        let sides = format!("expected: {expected}\n  got:      {got}\n");
+        assert_fails(&format!("test \"t\" = {claim}"), &[&sides]);
+    }
+    assert_fails(
+        "--- example: one > 2\none = 1",
+        &["expected: > 2", "got:      1"],
+    );
+}
+
+#[test]
+fn long_values_are_shown_where_they_first_differ() {
+    let text = "long = str_repeat 3000 \"é\\n\"\nrows n = [{id, tags = [\"a b\" (show (id == n))]} | id <- [0..999]]\n";
+    for (claim, parts) in [
+        (
+            "[1..5000] == [1..3999] ++ [0] ++ [4001..5000]",
+            ["at index 3999: expected `0`, got `4000`", "3999 0 4001"],
+        ),
+        (
+            "[1..5000] == [1..4999]",
+            ["at index 4999: expected the end, got `5000`", "4999 5000]"],
+        ),
+        (
+            "long ++ \"left\" == long ++ \"right\"",
+            [
+                "at character 6000 (line 3001): expected `right`, got `left`",
+                "\\nleft\"",
+            ],
+        ),
+        (
+            "rows 700 == rows 800",
+            [
+                "at index 700, field `tags`, index 1, character 0: expected `false`, got `true`",
+                "id = 700",
+            ],
+        ),
+        (
+            "prop n -> [1..900] ++ [(n / 5 * 9)] <= [1..900] ++ [5]",
+            ["at index 900: expected `5`, got `9`", "n = 5"],
+        ),
+    ] {
+        let ended = test_file(&format!("{text}test \"t\" = {claim}"), &[]);
+        assert_holds(&ended.stdout, &parts);
+        assert!(ended.stdout.len() < 800, "{ended:#?}");
+    }
+    let example =
+        "--- > [1..20]\n--- [1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 61 17 18 19 20]\none = 1";
+    assert_fails(example, &["at column 38: expected `61 17"]);
+}
+
+#[test]
 fn a_test_that_breaks_fails_alone() {
     let text = "--- example: nme 1\nf = 1\ntest \"crash\" = 1 / 0 == 0\ntest \"fine\" = true";
     assert_fails(

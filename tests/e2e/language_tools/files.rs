@@ -135,6 +135,23 @@ fn sensitive_variables_are_refused_by_name() {
 }
 
 #[test]
+fn a_failure_shows_where_long_sides_differ() {
+    let fixture = Fixture::new();
+    fixture.write(
+        "a.sno",
+        "test \"long\" = [1..3000] == [1..2499] ++ [7] ++ [2501..3000]",
+    );
+    let report = fixture.mcp().call("sno_test", json!({})).ok().structured;
+    let failure = &report["failures"][0];
+    assert_holds(
+        &failure["reason"],
+        "at index 2499: expected `7`, got `2500`",
+    );
+    assert_holds(&failure["expected"], "2499 7 2501");
+    assert_holds(&failure["got"], "2499 2500 2501");
+}
+
+#[test]
 fn tests_are_counted_and_failures_show_both_sides() {
     let fixture = Fixture::new();
     fixture.write(

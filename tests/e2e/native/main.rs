@@ -3,6 +3,7 @@
 //! The language suite runs every case as an executable. These tests are about what surrounds it.
 
 mod executables;
+mod io_hints;
 mod objects;
 mod pins;
 mod safe_pins;

@@ -169,8 +169,9 @@ impl Runner<'_> {
             | Arg | Env | Clock | FileWrite | FileExists | ListDir | FdOpen | FdSize | FdRead
             | FdWrite | FdClose | FdSettle | ReadLimit | WaitClock | Poll | Ready | TcpListen
             | TcpAccept | TcpConnect | TlsConnect | TcpPort | TcpShutdown | FdPopen | Draw
-            | DrawInt | Note | GpioOpen | GpioLog | GpioGuard | GpioSafe | PmapBegin | PmapNext
-            | PmapEnd | PmapElements | PmapCount | PmapDeliver | System(_) => {
+            | DrawInt | Note | NoteDifference | GpioOpen | GpioLog | GpioGuard | GpioSafe
+            | PmapBegin | PmapNext | PmapEnd | PmapElements | PmapCount | PmapDeliver
+            | System(_) => {
                 return self.no_model();
             }
         }

@@ -84,5 +84,8 @@ impl Descriptor {
 
 /// The library knows each descriptor's kind, and words this mistake itself before it gets here.
 fn unfit() -> io::Error {
-    ErrorKind::Unsupported.into()
+    super::refusal::caused_by(
+        crate::Failure::WrongDescriptor,
+        ErrorKind::Unsupported.into(),
+    )
 }

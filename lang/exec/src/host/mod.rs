@@ -17,7 +17,9 @@ use std::sync::{Arc, Mutex};
 
 use sno_std::host::{HostCall, OpenMode, STANDARD_ERROR, STANDARD_INPUT};
 
-use crate::{Access, Console, Ending, Failure, Imports, Input, Job, Note, Stop, Transcript};
+use crate::{
+    Access, Console, Difference, Ending, Failure, Imports, Input, Job, Note, Stop, Transcript,
+};
 use draws::Drawer;
 pub(crate) use guard::lock;
 pub use guard::with_safe_pins;
@@ -52,7 +54,7 @@ macro_rules! with_signature {
             FdWrite => $bind!((a: i64, b: i32, c: i64) i64),
             FdOpen | TcpListen => $bind!((a: i32, b: i64) i64),
             TcpConnect | TlsConnect => $bind!((a: i32, b: i64, c: i64) i64),
-            Note | PmapDeliver => $bind!((a: i32, b: i32) ()),
+            Note | NoteDifference | PmapDeliver => $bind!((a: i32, b: i32) ()),
             PmapBegin => $bind!((a: i32, b: i32, c: i32) ()),
             PmapNext | PmapEnd => $bind!((a: i32) i64),
             PmapElements | PmapCount => $bind!(() i64),
@@ -83,7 +85,7 @@ pub(crate) fn is_repeatable(call: HostCall, job: &Job) -> bool {
     use HostCall::*;
     match call {
         Print | Finish | FinishInt | Fail | ReplySize | ReplyCopy | ArgCount | Arg | Env => true,
-        FinishErr | Draw | DrawInt | Note => true,
+        FinishErr | Draw | DrawInt | Note | NoteDifference => true,
         Put | Quit => true,
         // While nothing can be opened, these serve standard input alone.
         FdSize | FdRead | FdClose | FdSettle | ReadLimit | WaitClock | Poll | Ready => {
@@ -264,6 +266,16 @@ impl<C: Console> Host<C> {
             HostCall::DrawInt => return Ok(self.drawer.int()),
             HostCall::Note => {
                 self.note(text(0)?, text(1)?);
+                return Ok(0);
+            }
+            HostCall::NoteDifference => {
+                let (got, expected) = (text(0)?, text(1)?);
+                self.work += got.len().min(expected.len());
+                if let Some(difference) = Difference::of_sources(got, expected) {
+                    for (label, text) in difference.notes() {
+                        self.note(label, text);
+                    }
+                }
                 return Ok(0);
             }
             HostCall::Clock if args[0] == 0 => return Ok(clock::since_1970()),

@@ -8,7 +8,7 @@ use sno_platform::{readiness, socket};
 use sno_web::TlsStream;
 
 use super::descriptor::Descriptor;
-use super::refusal::{Answer, Refusal};
+use super::refusal::{Answer, Refusal, caused_by, failure_of};
 use crate::{Access, Failure, Job};
 
 /// The program reports its own timeout. A little later, the thread that connects for it gives up.
@@ -22,8 +22,11 @@ pub(super) fn listen(job: &Job, host: &str, port: u16) -> Answer<TcpListener> {
         "" => ("0.0.0.0", format!("listen on port {port}")),
         _ => (host, format!("listen on {host}:{port}")),
     };
-    let failed = |error| Refusal::io(&action, &error);
-    let mut addresses: Vec<_> = (name, port).to_socket_addrs().map_err(failed)?.collect();
+    let failed = |error: io::Error| match error.kind() {
+        ErrorKind::PermissionDenied => Refusal::of_action(Failure::PortForbidden, &action, &error),
+        _ => Refusal::io(&action, &error),
+    };
+    let mut addresses = look_up(name, port).map_err(failed)?;
     // A client that is given `localhost` tries both kinds, and an executable has only this one.
     addresses.sort_by_key(SocketAddr::is_ipv6);
     if is_confined && !addresses.iter().all(|address| address.ip().is_loopback()) {
@@ -32,6 +35,13 @@ pub(super) fn listen(job: &Job, host: &str, port: u16) -> Answer<TcpListener> {
     }
     socket::allow_many_connections();
     readiness::listen(&addresses[..]).map_err(failed)
+}
+
+fn look_up(host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+    match (host, port).to_socket_addrs() {
+        Ok(addresses) => Ok(addresses.collect()),
+        Err(error) => Err(caused_by(Failure::UnknownHost, error)),
+    }
 }
 
 /// A connection that is yet to be made.
@@ -54,18 +64,18 @@ impl Destination {
         let stream =
             TlsStream::connect(socket, &self.host).map_err(|error| match error.kind() {
                 ErrorKind::WouldBlock => ErrorKind::TimedOut.into(),
+                _ if failure_of(&error) == Failure::IoError => caused_by(Failure::TlsFailed, error),
                 _ => error,
             })?;
         Ok(Descriptor::Tls(Box::new(stream)))
     }
 
     fn reach(&self, allowed: Option<Duration>) -> io::Result<TcpStream> {
-        let target = (self.host.as_str(), self.port);
-        let Some(allowed) = allowed else {
-            return TcpStream::connect(target);
-        };
         let started = Instant::now();
-        let addresses: Vec<_> = target.to_socket_addrs()?.collect();
+        let addresses = look_up(&self.host, self.port)?;
+        let Some(allowed) = allowed else {
+            return TcpStream::connect(&addresses[..]);
+        };
         let mut failure = io::Error::from(ErrorKind::TimedOut);
         for (position, address) in addresses.iter().enumerate() {
             // An address that never answers must leave time for the others.
@@ -90,5 +100,11 @@ pub(super) fn with_nodelay(stream: TcpStream) -> TcpStream {
 }
 
 pub(super) fn port_number(port: i64) -> Answer<u16> {
-    u16::try_from(port).map_err(|_| Refusal::new(format!("{port} is not a port: use 0 to 65535")))
+    let refusal = |_| {
+        Refusal(
+            Failure::BadPort,
+            format!("{port} is not a port: use 0 to 65535"),
+        )
+    };
+    u16::try_from(port).map_err(refusal)
 }

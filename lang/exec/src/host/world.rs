@@ -155,8 +155,8 @@ impl World {
             return Ok(WOULD_BLOCK);
         };
         self.open.remove(&number);
-        if let Some(descriptor) = outcome.map_err(Refusal::new)? {
-            self.watch(&descriptor, number).map_err(Refusal::new)?;
+        if let Some(descriptor) = outcome.map_err(Refusal::reason)? {
+            self.watch(&descriptor, number).map_err(Refusal::reason)?;
             self.open.insert(number, descriptor);
         }
         Ok(0)
@@ -263,9 +263,9 @@ impl World {
         if self.open.len() < limit {
             return Ok(());
         }
-        Err(Refusal::new(format!(
-            "Too many open descriptors: the limit is {limit}, so close some with fd_close"
-        )))
+        let message =
+            format!("Too many open descriptors: the limit is {limit}, so close some with fd_close");
+        Err(Refusal(Failure::TooManyDescriptors, message))
     }
 
     fn next_number(&mut self) -> i64 {
@@ -344,7 +344,7 @@ pub(super) fn status(mut attempt: impl FnMut() -> io::Result<usize>) -> Answer {
             Ok(count) => return Ok(count as i64),
             Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(WOULD_BLOCK),
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) => return Err(Refusal::new(error)),
+            Err(error) => return Err(Refusal::reason(error)),
         }
     }
 }

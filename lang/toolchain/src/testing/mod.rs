@@ -5,6 +5,7 @@
 mod discover;
 mod markers;
 mod property;
+mod sides;
 mod synoema;
 
 use std::path::Path;

@@ -8,16 +8,14 @@ use sno_syntax::{FileId, Origin, Report, Severity, SourceFile};
 use sno_types::{DefId, Mode, Options, Test, TestKind};
 
 use super::property::{self, Trial};
-use super::{Case, Execution, Failure, Filter, Language, Verdict, error_lines};
+use super::{Case, Execution, Failure, Filter, Language, Verdict, error_lines, sides};
 use crate::run::Detail;
 use crate::{Job, Program, Run, RunResult, Subject, Toolchain, Watch, Workspace, stopped_report};
 
 /// Properties draw the same inputs on every run, unless a seed is given.
 pub const DEFAULT_SEED: u64 = 1;
 
-/// The labels of the notes that `testing.sno` makes. Every other label names an input.
-const GOT: &str = "(got)";
-const EXPECTED: &str = "(expected)";
+/// The label of a note that `testing.sno` makes. A label without parentheses names an input.
 const DISCARDED: &str = "(discarded)";
 
 pub struct Synoema<'a> {
@@ -185,36 +183,21 @@ impl Synoema<'_> {
 }
 
 fn trial(outcome: RunResult, test: &Test) -> Trial {
-    let noted = |label: &str| {
-        let note = outcome.notes.iter().rfind(|note| note.label == label);
-        note.map(|note| note.text.clone())
-    };
+    let is_discarded = outcome.notes.iter().any(|note| note.label == DISCARDED);
     let expected = test.expected.as_deref().unwrap_or("true");
     let mut failure = match outcome.result {
         Ok(_) if outcome.exit_status.is_some() => Failure {
             reason: "The test called `exit`, and so gave no value".to_owned(),
             ..Failure::default()
         },
-        Ok(_) if noted(DISCARDED).is_some() => return Trial::Discarded,
+        Ok(_) if is_discarded => return Trial::Discarded,
         Ok(value) if value.trim() == expected.trim() => return Trial::Passed,
-        Ok(value) => Failure {
-            reason: match (&test.expected, noted(GOT)) {
-                (Some(_), _) => "The example shows something else",
-                (None, got @ Some(_)) if got == noted(EXPECTED) => {
-                    "The two sides differ but show alike, as [\"a b\"] and [\"a\" \"b\"] do, or two NaNs"
-                }
-                (None, Some(_)) => "The two sides differ",
-                (None, None) => "The test gave false",
-            }
-            .to_owned(),
-            expected: noted(EXPECTED).or_else(|| Some(expected.to_owned())),
-            got: noted(GOT).or(Some(value)),
-            ..Failure::default()
-        },
+        Ok(value) if test.expected.is_some() => sides::of_example(&value, expected),
+        Ok(_) => sides::of_claim(&outcome.notes),
         Err(errors) => Failure::of_errors("The test stopped with an error", errors),
     };
     let notes = outcome.notes.into_iter();
-    let inputs = notes.filter(|note| ![GOT, EXPECTED].contains(&note.label.as_str()));
+    let inputs = notes.filter(|note| !note.label.starts_with('('));
     failure.inputs = inputs.map(|note| (note.label, note.text)).collect();
     failure.stdout = outcome.printed + &outcome.stderr;
     Trial::Failed {

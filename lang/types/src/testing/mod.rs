@@ -144,15 +144,29 @@ impl<'a> Checker<'a> {
         self.showing_sides(claim)
     }
 
-    /// Makes a final `a == b` tell both sides when they differ.
+    /// Makes a final comparison tell both sides when it is false.
     fn showing_sides(&mut self, Expr { kind, ty, span }: Expr) -> Expr {
         match kind {
-            ExprKind::Binary(BinaryOp::Equal, got, expected) => {
-                self.call_library("test_equal", vec![*got, *expected], ty, span)
-            }
             ExprKind::Binary(BinaryOp::And, left, right) => {
                 let [left, right] = [left, right].map(|side| Box::new(self.showing_sides(*side)));
                 node(ExprKind::Binary(BinaryOp::And, left, right), ty, span)
+            }
+            ExprKind::Binary(op, left, right) => match telling_function(op) {
+                Some(name) => self.call_library(name, vec![*left, *right], ty, span),
+                None => node(ExprKind::Binary(op, left, right), ty, span),
+            },
+            ExprKind::If(test, yes, no) => {
+                let [yes, no] = [yes, no].map(|branch| Box::new(self.showing_sides(*branch)));
+                node(ExprKind::If(test, yes, no), ty, span)
+            }
+            mut kind @ ExprKind::Match { .. } => {
+                if let ExprKind::Match { arms, .. } = &mut kind {
+                    for arm in arms {
+                        let body = std::mem::replace(&mut arm.body, unit(span));
+                        arm.body = self.showing_sides(body);
+                    }
+                }
+                node(kind, ty, span)
             }
             ExprKind::Block(statements, last) => block(statements, self.showing_sides(*last), span),
             kind => node(kind, ty, span),
@@ -171,4 +185,17 @@ impl<'a> Checker<'a> {
         self.complete(id, Function::plain(Vec::new(), body));
         id
     }
+}
+
+/// The function of `testing.sno` that stands for a comparison.
+fn telling_function(op: BinaryOp) -> Option<&'static str> {
+    Some(match op {
+        BinaryOp::Equal => "test_equal",
+        BinaryOp::NotEqual => "test_not_equal",
+        BinaryOp::Less => "test_less",
+        BinaryOp::LessOrEqual => "test_less_or_equal",
+        BinaryOp::Greater => "test_greater",
+        BinaryOp::GreaterOrEqual => "test_greater_or_equal",
+        _ => return None,
+    })
 }
