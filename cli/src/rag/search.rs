@@ -94,6 +94,8 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
 fn print(found: &Found) {
     // A file's text must not be able to drive the terminal.
     let harmless = |text: &str| text.replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}");
+    let (answers, warnings) = found.notes.split_at(found.answering_notes);
+    answers.iter().for_each(|answer| println!("{answer}\n"));
     for hit in &found.hits {
         println!(
             "{}:{}  {}  {:.2}",
@@ -112,5 +114,5 @@ fn print(found: &Found) {
         found.hits.len(),
         <&str>::from(found.mode)
     );
-    super::warn(&found.notes);
+    super::warn(warnings);
 }

@@ -162,8 +162,13 @@ fn searcher(settings: &Settings) -> impl Fn(&str, &[Scope]) -> String {
             )
         };
         match retriever.search(&query, &Unobserved) {
-            Ok(found) if found.hits.is_empty() => "Nothing was found.\n".to_owned(),
-            Ok(found) => found.hits.iter().map(show).collect(),
+            Ok(found) if found.hits.is_empty() && found.notes.is_empty() => {
+                "Nothing was found.\n".to_owned()
+            }
+            Ok(found) => {
+                let notes = found.notes.iter().map(|note| format!("{note}\n"));
+                notes.chain(found.hits.iter().map(show)).collect()
+            }
             Err(error) => format!("The search failed: {}\n", error.message),
         }
     }

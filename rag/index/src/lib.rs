@@ -3,6 +3,7 @@
 //! [`Retriever`] is the way in, for the daemon and the command line alike. Nothing is read or
 //! started before the first search. This crate knows nothing of MCP or of async runtimes.
 
+mod absent;
 mod chunk;
 mod collection;
 mod error;
@@ -16,6 +17,7 @@ mod parallel;
 mod project;
 mod query;
 mod rank;
+mod relevance;
 mod retriever;
 mod shard;
 mod store;

@@ -63,9 +63,12 @@ pub struct Found {
     /// Best first.
     pub hits: Vec<Hit>,
     pub mode: Mode,
-    /// What was left out or went wrong, each as a sentence.
+    /// What the language lacks, and what was left out or went wrong, each as a sentence.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// How many of the notes, from the first, answer the query in place of hits.
+    #[serde(skip)]
+    pub answering_notes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

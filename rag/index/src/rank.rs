@@ -1,5 +1,6 @@
 //! One ranking over several shards, from words and vectors together.
 
+use crate::chunk::Chunk;
 use crate::shard::{Shard, best};
 use crate::terms::Term;
 use crate::{Hit, MAX_HITS};
@@ -7,9 +8,34 @@ use crate::{Hit, MAX_HITS};
 /// The share of the vectors in a hybrid score, chosen on the `tune` half of the labelled queries.
 const VECTOR_SHARE: f32 = 0.6;
 
+#[derive(Clone, Copy)]
+pub struct Ranked<'a> {
+    pub chunk: &'a Chunk,
+    pub score: f32,
+    /// 0 in a search without vectors.
+    pub cosine: f32,
+}
+
+impl From<Ranked<'_>> for Hit {
+    fn from(Ranked { chunk, score, .. }: Ranked) -> Hit {
+        Hit {
+            scope: chunk.scope,
+            source: chunk.source.clone(),
+            line: chunk.line,
+            score: (f64::from(score) * 1e4).ceil().min(1e4) / 1e4,
+            text: chunk.text.clone(),
+        }
+    }
+}
+
 /// Either side may be missing. Each shard offers its best by each side, and every candidate is
 /// then scored by both.
-pub fn rank(shards: &[&Shard], terms: &[Term], vector: Option<&[u8]>, count: usize) -> Vec<Hit> {
+pub fn rank<'a>(
+    shards: &[&'a Shard],
+    terms: &[Term],
+    vector: Option<&[u8]>,
+    count: usize,
+) -> Vec<Ranked<'a>> {
     let weighted = weigh(shards, terms);
     let vector_share = match vector {
         None => 0.0,
@@ -30,21 +56,21 @@ pub fn rank(shards: &[&Shard], terms: &[Term], vector: Option<&[u8]>, count: usi
         for slot in slots {
             let cosine = vector.map_or(0.0, |query| shard.cosine(query, slot).clamp(0.0, 1.0));
             let score = vector_share * cosine + (1.0 - vector_share) * by_words[slot as usize];
-            ranked.extend(shard.chunk(slot).map(|chunk| (score, chunk)));
+            ranked.extend(shard.chunk(slot).map(|chunk| Ranked {
+                chunk,
+                score,
+                cosine,
+            }));
         }
     }
-    ranked.sort_unstable_by(|(a_score, a), (b_score, b)| {
-        let by_place = || (&a.source, a.line).cmp(&(&b.source, b.line));
-        b_score.total_cmp(a_score).then_with(by_place)
+    ranked.sort_unstable_by(|a, b| {
+        let place = |it: &Ranked<'a>| (&it.chunk.source, it.chunk.line);
+        b.score
+            .total_cmp(&a.score)
+            .then_with(|| place(a).cmp(&place(b)))
     });
-    let hits = ranked.into_iter().take(count).map(|(score, chunk)| Hit {
-        scope: chunk.scope,
-        source: chunk.source.clone(),
-        line: chunk.line,
-        score: (f64::from(score) * 1e4).ceil().min(1e4) / 1e4,
-        text: chunk.text.clone(),
-    });
-    hits.collect()
+    ranked.truncate(count);
+    ranked
 }
 
 /// Rare terms weigh more. The weights add up to 1, so a lexical score is the share of the query

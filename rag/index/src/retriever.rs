@@ -16,8 +16,9 @@ use crate::collection::{Collection, Summary, embed};
 use crate::install::{self, LinkStamp};
 use crate::library::Library;
 use crate::project::Project;
+use crate::relevance::{JUDGED_HITS, Judge, close_cosine};
 use crate::{
-    Error, Found, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, rank, terms,
+    Error, Found, Hit, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, rank, terms,
 };
 
 /// The rest of a query is not looked at.
@@ -128,8 +129,8 @@ impl Retriever {
         sno_budget::exempt(|| self.finish_vectors(&mut built_in, vector.is_some(), observer))?;
 
         let own = project.as_ref().and_then(|project| project.index.as_ref());
-        let indexes = own.into_iter().chain([&*built_in]);
-        let shards: Vec<_> = indexes
+        let indexes = || own.into_iter().chain([&*built_in]);
+        let shards: Vec<_> = indexes()
             .flat_map(|index| scopes().map(|scope| index.shard(scope)))
             .collect();
         let waiting: usize = shards.iter().map(|shard| shard.unembedded()).sum();
@@ -149,8 +150,31 @@ impl Retriever {
         } else {
             terms::of_query(text)
         };
-        let hits = rank::rank(&shards, &terms, vector.as_deref(), query.hits.min(MAX_HITS));
-        Ok(Found { hits, mode, notes })
+        let wanted = query.hits.min(MAX_HITS);
+        let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), wanted.max(JUDGED_HITS));
+        let mut answering_notes = 0;
+        // A search of the project's own code asks nothing about the language.
+        if scopes().any(|scope| scope != Scope::Sno) {
+            let all =
+                indexes().flat_map(|index| Scope::ALL.iter().map(|&scope| index.shard(scope)));
+            let judge = Judge {
+                query: text,
+                built_in: &Vec::from_iter(scopes().map(|scope| built_in.shard(scope))),
+                all: &Vec::from_iter(all),
+                close_cosine: embedder.map_or(1.0, |model| close_cosine(model.kind())),
+            };
+            let (kept, verdict) = judge.sift(ranked);
+            ranked = kept;
+            answering_notes = verdict.len();
+            notes.splice(..0, verdict);
+        }
+        let hits = ranked.into_iter().take(wanted).map(Hit::from).collect();
+        Ok(Found {
+            hits,
+            mode,
+            notes,
+            answering_notes,
+        })
     }
 
     /// Brings a project's stored index up to date, vectors included.

@@ -27,6 +27,14 @@ const FILLERS: &[&str] = &[
     "their", "this", "to", "what", "which", "with",
 ];
 
+/// How a question is put, which says nothing of what it is about.
+const FRAMING: &str = "about any anything available built builtin code create declare define \
+    defining doc docs documentation doesn don equivalent example examples exist feature features \
+    get handle handling has have implement implementing in instead isn keyword language like make \
+    need not over please possible program programming s statement statements support supported \
+    supports synoema syntax t there through use using via want way we when where why work works \
+    write writing you your";
+
 thread_local! {
     /// Stemming takes ten times as long as looking a word up.
     static STEMS: RefCell<FxHashMap<Term, Term>> = RefCell::default();
@@ -64,6 +72,26 @@ pub fn of_query(text: &str) -> Vec<Term> {
         }
     });
     if telling.is_empty() { fillers } else { telling }
+}
+
+/// The terms that say what a query is about, each with its word.
+pub fn subject_of(text: &str) -> Vec<(Term, String)> {
+    let mut subject: Vec<(Term, String)> = Vec::new();
+    scan(text, &mut |term, word| {
+        let is_empty = FILLERS.contains(&word) || FRAMING.split(' ').any(|it| it == word);
+        let is_new = subject.iter().all(|(known, _)| *known != term);
+        if !is_empty && is_new && subject.len() < MAX_QUERY_TERMS {
+            subject.push((term, word.to_owned()));
+        }
+    });
+    subject
+}
+
+/// The terms of any text, with repeats.
+pub fn of_text(text: &str) -> Vec<Term> {
+    let mut terms = Vec::new();
+    scan(text, &mut |term, _| terms.push(term));
+    terms
 }
 
 #[derive(Clone, Copy, PartialEq)]

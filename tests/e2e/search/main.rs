@@ -1,5 +1,6 @@
 //! Search, through the daemon's tools and through `sno`, with real models.
 
+mod absent;
 mod damage;
 mod embedders;
 mod hub;
