@@ -3,6 +3,7 @@
 mod benchmark;
 mod cases;
 mod differential;
+mod misleading;
 mod safety;
 
 use std::fs;

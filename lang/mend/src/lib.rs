@@ -4,6 +4,7 @@
 //! only a caller that shows errors asks for one. This crate does no I/O, and reads no message: the
 //! checker gives it the types that an error is about.
 
+mod cascade;
 mod draft;
 mod guess;
 mod lenient;

@@ -1,7 +1,7 @@
 //! Checking other texts in place of the entry file, within a budget.
 
 use sno_syntax::{Fix, Span};
-use sno_types::{Checked, Loader, Options, Session};
+use sno_types::{Checked, Leniency, Loader, Options, Session};
 
 /// What all the further checks of one program may cost, counted in bytes of source and steps of
 /// the solver. It is a few tens of milliseconds.
@@ -47,12 +47,11 @@ impl<'l> Recheck<'l> {
         self.attempt(text, None)
     }
 
-    /// A check in which an Int literal may be a Float, unless it is `exempt`, and `+` may join.
-    pub fn check_leniently(&mut self, text: &str, exempt: Vec<Span>) -> Option<Checked> {
-        self.attempt(text, Some(exempt))
+    pub fn check_leniently(&mut self, text: &str, leniency: Leniency) -> Option<Checked> {
+        self.attempt(text, Some(leniency))
     }
 
-    fn attempt(&mut self, text: &str, lenient: Option<Vec<Span>>) -> Option<Checked> {
+    fn attempt(&mut self, text: &str, lenient: Option<Leniency>) -> Option<Checked> {
         if self.is_spent() {
             return None;
         }

@@ -3,11 +3,12 @@
 use sno_habits::Dialect;
 use sno_syntax::{Code, Diagnostic, Fix, Fixability, Span, Stage};
 
-use crate::guess::{self, Guess, Proof, Types};
+use crate::cascade;
+use crate::guess::{self, Guess, Proof, Types, quotes};
 use crate::lenient;
 use crate::recheck::{Edits, Recheck};
 use crate::tree::Tree;
-use sno_types::{Checked, Mode, Shape};
+use sno_types::{Checked, Leniency, Mode, Shape};
 
 /// How many guesses of one kind are tried for an error, so that it leaves budget for the others.
 const MAX_GUESSES: usize = 30;
@@ -24,6 +25,8 @@ struct Trial<'a, 'l> {
     left: Errors,
     /// What lenient checks found, without and with the literals that are a binding's whole value.
     lenient: [Option<Vec<Fix>>; 2],
+    /// The literals that a lenient check found in the wrong quotes.
+    misquoted: Option<Vec<Fix>>,
 }
 
 /// The errors and warnings of a check, with the fixes that hold up in place of any that they had.
@@ -35,6 +38,7 @@ pub(crate) fn suggest(
     use Code::*;
     let file = checked.sources.entry().id;
     let mut diagnostics = checked.diagnostics.clone();
+    cascade::drop_lost_names(&mut diagnostics, checked);
     let is_open = |error: &Diagnostic| {
         let is_typed = matches!(
             error.code,
@@ -64,16 +68,29 @@ pub(crate) fn suggest(
         accepted: Edits::default(),
         left,
         lenient: [None, None],
+        misquoted: None,
     };
     let taken: Vec<Fix> = diagnostics
         .iter()
         .filter(|error| error.code.stage() == Stage::Text)
         .flat_map(|error| error.fixes.clone())
         .collect();
-    for error in diagnostics.iter_mut().filter(|error| is_open(error)) {
+    diagnostics.retain_mut(|error| {
+        if !is_open(error) {
+            return true;
+        }
+        // The fix of an earlier error mends this one too, so it is no mistake of its own.
+        if !trial.left.contains(&(error.code, error.span)) {
+            return false;
+        }
         let types = Types(checked.conflict(error));
         trial.mend(error, types, &taken);
-    }
+        true
+    });
+    cascade::drop_in_callers(&mut diagnostics, checked, recheck);
+    cascade::drop_repeats_in_lists(&mut diagnostics, &tree, checked);
+    // An error may have moved to its literal.
+    diagnostics.sort_by_key(|it| (!it.is_error(), it.span.map(|span| (span.file, span.start))));
     diagnostics
 }
 
@@ -83,11 +100,6 @@ impl Trial<'_, '_> {
         let Some(span) = error.span else { return };
         let own = std::mem::take(&mut error.fixes);
         error.fixability = error.code.fixability();
-        if !self.left.contains(&(error.code, error.span)) {
-            // Its own hint could contradict that fix.
-            error.hint = "This follows from an earlier error, whose fix mends it too.".to_owned();
-            return;
-        }
         let tree = self.tree;
         let is_name = matches!(error.code, Code::UnboundVariable | Code::UnboundType);
         let mut found = None;
@@ -100,7 +112,9 @@ impl Trial<'_, '_> {
                     let guesses = guess::namesake_type(tree, types, span.file)
                         .into_iter()
                         .chain([own]);
-                    guesses.map(|guess| vec![guess]).collect()
+                    let mut all = quotes::guesses(tree, span, self.quote_fixes(types));
+                    all.extend(guesses.map(|guess| vec![guess]));
+                    all
                 }
                 1 | 3 => {
                     guess::numbers::lenient(tree, span, &self.lenient_fixes(stage == 3, types))
@@ -129,6 +143,23 @@ impl Trial<'_, '_> {
             error.did_you_mean = Some(name).filter(|name| !name.is_empty());
         }
         (error.fixes, error.fixability) = (guess.fixes, error.fixability.min(Fixability::Easy));
+        if guess.is_about_quotes {
+            quotes::blame_literal(error);
+        }
+    }
+
+    fn quote_fixes(&mut self, types: Types) -> Vec<Fix> {
+        if self.tree.has_meaning() || !types.may_be_misquoted() {
+            return Vec::new();
+        }
+        let found = self.misquoted.get_or_insert_with(|| {
+            let checked = self
+                .recheck
+                .check_leniently(self.tree.text, Leniency::Quotes);
+            checked.as_ref().map(quotes::fixes).unwrap_or_default()
+        });
+        let is_open = |fix: &&Fix| self.accepted.touching(fix.span).is_none();
+        found.iter().filter(is_open).cloned().collect()
     }
 
     fn lenient_fixes(&mut self, with_bindings: bool, types: Types) -> Vec<Fix> {
@@ -140,7 +171,9 @@ impl Trial<'_, '_> {
             } else {
                 self.tree.bound_literals.clone()
             };
-            let checked = self.recheck.check_leniently(self.tree.text, exempt);
+            let checked = self
+                .recheck
+                .check_leniently(self.tree.text, Leniency::Numbers { exempt });
             *slot = Some(checked.as_ref().map(lenient::fixes).unwrap_or_default());
         }
         let is_wanted = |fix: &&Fix| is_numeric && self.accepted.touching(fix.span).is_none();

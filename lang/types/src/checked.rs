@@ -216,7 +216,7 @@ impl Checked {
         found.map(|(_, conflict)| conflict)
     }
 
-    /// What a lenient check made of each Int literal, `+`, `length` and `to_float` in the entry.
+    /// What a lenient check made of all that it left open in the entry.
     pub fn lenient_types(&self) -> impl Iterator<Item = (Span, Shape)> {
         let (entry, file) = (self.entry(), self.sources.id(0));
         let own = entry.lenient.iter().filter(move |it| it.0.file == file);

@@ -95,6 +95,8 @@ pub(crate) struct Checker<'a> {
     pub last_mismatch: Option<Span>,
     pub lenient: Option<Lenient>,
     pub unbound: Vec<String>,
+    /// An impl or a constraint names a trait that nothing declares.
+    pub has_unbound_trait: bool,
     pub capabilities: Vec<CapabilityUse>,
     pub tests: Vec<Test>,
     /// The entry file's definitions and methods.
@@ -190,6 +192,7 @@ impl<'a> Checker<'a> {
             last_mismatch: None,
             lenient: None,
             unbound: Vec::new(),
+            has_unbound_trait: false,
             capabilities: Vec::new(),
             tests: Vec::new(),
             entry_names: Vec::new(),

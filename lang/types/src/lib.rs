@@ -48,6 +48,7 @@ pub use checked::{Checked, TypedName};
 pub use digest::Digest;
 pub use errors::{Conflict, ConflictKind, Described, Shape, misspelt_markers};
 pub use extent::{Excerpt, offer_excerpt};
+pub use infer::Leniency;
 pub use loader::{Import, LoadError, Loaded, Loader, NoImports, Source};
 pub use occurrence::NameUse;
 pub use program::Program;

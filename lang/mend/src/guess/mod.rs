@@ -4,6 +4,7 @@ mod grouping;
 mod library;
 mod names;
 pub(crate) mod numbers;
+pub(crate) mod quotes;
 mod strings;
 mod types;
 mod values;
@@ -27,6 +28,8 @@ pub(super) struct Guess {
     /// What `did_you_mean` becomes. If empty, it is cleared.
     pub name: Option<String>,
     pub proof: Proof,
+    /// The literals are at fault then, wherever the types met.
+    pub is_about_quotes: bool,
 }
 
 /// What the check of a guess has to show.
@@ -51,6 +54,7 @@ impl Guess {
             hint: hint.into(),
             name: None,
             proof: Proof::Whole,
+            is_about_quotes: false,
         }
     }
 
@@ -143,13 +147,6 @@ pub(super) fn far_from(tree: &Tree, types: Types, span: Span) -> Guesses {
     };
 
     let mut guesses = Vec::new();
-    if types.hold(&Shape::Char) && types.hold(&Shape::String) {
-        guesses.extend(
-            values::compared_chars(tree)
-                .into_iter()
-                .map(|guess| vec![guess]),
-        );
-    }
     for (position, owner) in tree.owners(blamed).iter().enumerate() {
         let nodes: Vec<usize> = (0..tree.nodes.len())
             .filter(|&node| tree.nodes[node].owner == *owner && tree.is_small(node))

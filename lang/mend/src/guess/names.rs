@@ -9,9 +9,6 @@ use sno_syntax::{self as syntax, Diagnostic, Fix, Span};
 use super::{Guess, Guesses, Proof};
 use crate::tree::Tree;
 
-/// Well-known functions that are one letter from one of ours, and no slip for it.
-const LOOKALIKES: &[&str] = &["asinh", "acosh", "atanh", "eprintf"];
-
 /// `own` is the checker's fix for a near name, if it found one.
 pub(crate) fn for_name(tree: &Tree, error: &Diagnostic, own: &[Fix]) -> Guesses {
     let Some(span) = error.span else {
@@ -59,7 +56,7 @@ pub(crate) fn for_name(tree: &Tree, error: &Diagnostic, own: &[Fix]) -> Guesses 
             .is_some_and(|arity| arity > 0)
             && node.is_some_and(|node| !is_used_as_function(tree, node))
     };
-    let is_well_known = sno_habits::is_foreign_function(written) || LOOKALIKES.contains(&written);
+    let is_well_known = sno_habits::is_foreign_function(written);
     if own.iter().any(is_misused) || is_well_known {
         return Vec::new();
     }

@@ -43,6 +43,15 @@ impl<'a> Types<'a> {
         self.any(&|shape| matches!(shape, Shape::Compound(own, _) if own == name))
     }
 
+    /// Whether a Char has met a String, or one of the two lacks an impl.
+    pub fn may_be_misquoted(self) -> bool {
+        let (chars, strings) = (self.hold(&Shape::Char), self.hold(&Shape::String));
+        match self.0 {
+            Some(conflict) if conflict.why == ConflictKind::NoImpl => chars || strings,
+            _ => chars && strings,
+        }
+    }
+
     pub fn hold_list(self) -> bool {
         self.any(&|shape| matches!(shape, Shape::List(_) | Shape::Sequence))
     }

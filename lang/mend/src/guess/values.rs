@@ -1,16 +1,13 @@
 //! Values and operators that other languages would have converted, or would have accepted.
 
-use std::collections::BTreeMap;
-
 use sno_habits::{Code, Dialect, fill};
 use sno_syntax::Fix;
 use sno_syntax::ast::{Arm, BinaryOp, Expr, ExprKind, Literal, PatternKind};
 
-use super::{Guess, Guesses, Proof, Types};
+use super::{Guess, Guesses, Proof, Types, quotes};
 use crate::tree::Tree;
 use sno_types::Shape;
 
-const QUOTES: &str = "Single quotes make a Char, and double quotes a String.";
 const NOT_A_TEST: &str = "Only a Bool is true or false.";
 
 pub(super) fn guesses(tree: &Tree, blamed: usize, types: Types) -> Guesses {
@@ -53,7 +50,7 @@ pub(super) fn guesses(tree: &Tree, blamed: usize, types: Types) -> Guesses {
         ),
         _ => {}
     }
-    guesses.extend(other_quotes(tree, blamed).map(|fix| Guess::writing(tree, vec![fix], QUOTES)));
+    guesses.extend(other_quotes(tree, blamed).map(|fix| quotes::guess(tree, vec![fix])));
     for node in tree.around(blamed).take(3) {
         guesses.extend(other_operator(tree, node));
         match &tree.nodes[node].expr.kind {
@@ -172,20 +169,13 @@ fn tests(tree: &Tree, node: usize) -> Vec<Fix> {
 
 fn other_quotes(tree: &Tree, node: usize) -> Option<Fix> {
     let expr = tree.nodes[node].expr;
-    let written = tree.slice(expr.span);
-    let other = match &expr.kind {
-        ExprKind::Literal(Literal::Char(only)) if !"\"'$".contains(*only) => {
-            written.replace('\'', "\"")
+    match &expr.kind {
+        ExprKind::Literal(Literal::Char(_)) => quotes::requoted(tree.text, expr.span),
+        ExprKind::Literal(Literal::String(text)) if text.chars().count() == 1 => {
+            quotes::requoted(tree.text, expr.span)
         }
-        ExprKind::Literal(Literal::String(text)) => match text.as_str() {
-            "\"" => r#"'"'"#.to_owned(),
-            "'" => r"'\''".to_owned(),
-            _ if text.chars().count() == 1 => written.replace('"', "'"),
-            _ => return None,
-        },
-        _ => return None,
-    };
-    Some(Fix::new(expr.span, other))
+        _ => None,
+    }
 }
 
 fn other_operator(tree: &Tree, node: usize) -> Vec<Guess> {
@@ -246,35 +236,6 @@ fn result_arms(arms: &[Arm]) -> Vec<Fix> {
     arms.iter().filter_map(fix).collect()
 }
 
-/// For each name that several definitions compare with a String of one character, the guess that
-/// all of those are Chars. Mending one definition would only move the error to the next.
-pub(super) fn compared_chars(tree: &Tree) -> Vec<Guess> {
-    let mut by_name: BTreeMap<&str, Vec<(&str, Fix)>> = BTreeMap::new();
-    for (node, literal) in tree.nodes.iter().enumerate() {
-        let Some((_, parent)) = tree.parent(node) else {
-            continue;
-        };
-        if let ExprKind::Binary {
-            op: BinaryOp::Eq | BinaryOp::NotEq,
-            left,
-            ..
-        } = &parent.kind
-            && let ExprKind::Var(name) = &left.kind
-            && let Some(fix) = other_quotes(tree, node)
-            && fix.replacement.starts_with('\'')
-        {
-            let fixes = by_name.entry(name.name.as_str()).or_default();
-            fixes.push((literal.owner, fix));
-        }
-    }
-    by_name
-        .into_values()
-        .filter(|fixes| fixes.iter().any(|(owner, _)| *owner != fixes[0].0))
-        .map(|fixes| fixes.into_iter().map(|(_, fix)| fix).collect())
-        .map(|fixes| Guess::writing(tree, fixes, QUOTES))
-        .collect()
-}
-
 /// Guesses that change a whole definition. `is_called` says that the error is in one of its callers.
 pub(super) fn in_definition(
     tree: &Tree,
@@ -289,17 +250,17 @@ pub(super) fn in_definition(
         let fixes = variables.flat_map(|&node| tests(tree, node));
         guesses.extend(fixes.map(|fix| Guess::writing(tree, vec![fix], NOT_A_TEST)));
     }
-    let quotes: &[char] = if types.hold(&Shape::Char) {
+    let marks: &[char] = if types.hold(&Shape::Char) {
         &['\'', '"']
     } else {
         &[]
     };
-    for &quote in quotes {
+    for &quote in marks {
         let fixes = nodes
             .iter()
             .filter_map(|&node| other_quotes(tree, node))
             .filter(|fix| !fix.replacement.starts_with(quote));
-        guesses.push(Guess::writing(tree, fixes.collect(), QUOTES));
+        guesses.push(quotes::guess(tree, fixes.collect()));
     }
     let sums = nodes
         .iter()

@@ -155,6 +155,7 @@ impl<'a> Checker<'a> {
         for (id, data) in all {
             self.begin(data.scope, data.name.span);
             let params = self.program.data(*id).params.clone();
+            let errors = self.errors;
             let mut reading = self.reading_of(data.name, data.params, &params);
             for (name, fields) in &data.variants {
                 let fields = fields.iter().map(|field| match data.broken {
@@ -166,6 +167,10 @@ impl<'a> Checker<'a> {
                     fields: fields.collect(),
                 };
                 self.program.data[id.0].constructors.push(constructor);
+            }
+            // But for its error, it may have restated the library's type.
+            if self.errors > errors && self.library_namesake(data.name).is_some() {
+                self.broken_data.insert(*id);
             }
         }
         for alias in first_alias..self.aliases.len() {

@@ -13,10 +13,23 @@ use crate::typed::{TraitId, TypeId};
 impl<'a> Checker<'a> {
     /// Reports a clash that no single expression is to blame for.
     pub fn report_clash(&mut self, clash: Clash, span: Span, expected: TypeId, found: TypeId) {
-        if !self.drops_error() {
+        if !self.drops_clash(clash) {
             let error = self.clash_error(clash, span, expected, found, Why::Nothing);
             self.report(error);
         }
+    }
+
+    /// Counts a clash that is not to be reported, and says whether this is one. The impl or the
+    /// constraint that seems to be missing may be the one whose trait is misspelt.
+    fn drops_clash(&mut self, clash: Clash) -> bool {
+        if let Clash::Lacks { of, ty } = clash
+            && self.has_unbound_trait
+            && (self.is_rigid(ty) || self.known.need_of(of) == Needs::NONE)
+        {
+            self.errors += 1;
+            return true;
+        }
+        self.drops_error()
     }
 
     pub fn report_mismatch(
@@ -27,7 +40,7 @@ impl<'a> Checker<'a> {
         found: TypeId,
         why: Why<'a>,
     ) {
-        if self.drops_error() {
+        if self.drops_clash(clash) {
             return;
         }
         self.settle_wholes_in(&[expected, found]);

@@ -5,10 +5,12 @@ mod big_int;
 mod calls;
 mod conflict;
 mod exports;
+mod foreign_names;
 mod holes;
 mod ignored;
 mod mismatch;
 mod names;
+mod near_names;
 mod problem;
 
 use crate::checker::Checker;
@@ -17,6 +19,7 @@ use crate::typed::TypeId;
 pub use conflict::{Conflict, ConflictKind, Described, Shape};
 pub(crate) use holes::Hole;
 pub use ignored::misspelt_markers;
+use near_names::{Nearest, nearest};
 pub(crate) use problem::Problem;
 
 /// `1 field`, `2 fields`.
@@ -31,48 +34,6 @@ fn tuple_advice(size: usize) -> String {
         "Take it apart with a pattern, as in `({}) = value`.",
         names.join(", ")
     )
-}
-
-/// A name that the writer may have meant.
-pub(super) struct Nearest<'n> {
-    pub name: &'n str,
-    /// It is a slip of the fingers away, and nothing else is as close.
-    pub is_plain: bool,
-}
-
-pub(super) fn nearest<'n>(
-    written: &str,
-    candidates: impl Iterator<Item = &'n str>,
-) -> Option<Nearest<'n>> {
-    const LONGEST: usize = 64;
-    let fold = |name: &str| name.replace('_', "").to_lowercase();
-    let (folded, allowed) = (fold(written), (written.chars().count() / 3).clamp(1, 3));
-    let similar = candidates.filter(|name| {
-        written.len() <= LONGEST && *name != written && name.len().abs_diff(written.len()) <= 3
-    });
-    let similar = similar.inspect(|_| sno_budget::checkpoint());
-    let scored = similar.map(|name| (strsim::osa_distance(&folded, &fold(name)), name));
-    let mut near: Vec<_> = scored
-        .filter(|(distance, _)| *distance <= allowed && *distance < folded.len())
-        .collect();
-    near.sort_unstable();
-    near.dedup();
-    let &(distance, name) = near.first()?;
-    let is_alone = near.get(1).is_none_or(|(next, _)| *next > distance);
-    Some(Nearest {
-        name,
-        is_plain: is_alone && (distance == 0 || distance == 1 && is_slip(written, name)),
-    })
-}
-
-/// Short names, names that differ in a digit, and `item` beside `items` are near on purpose.
-fn is_slip(written: &str, meant: &str) -> bool {
-    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
-    let is_swap = written.len() == meant.len() && strsim::levenshtein(written, meant) == 2;
-    let is_long = written.len() >= 5
-        || written.len() == 4 && meant.len() == 5
-        || written.len() >= 3 && is_swap;
-    is_long && digits(written) == digits(meant) && meant.strip_suffix('s') != Some(written)
 }
 
 impl Checker<'_> {

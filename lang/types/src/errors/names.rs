@@ -3,7 +3,8 @@
 use sno_syntax::ast::{self, Ident, PatternKind, Stmt};
 use sno_syntax::{Code, Diagnostic};
 
-use super::{ConflictKind, Described, Nearest, Shape, nearest, tuple_advice};
+use super::near_names::{fold, may_misspell};
+use super::{ConflictKind, Described, Nearest, Shape, foreign_names, nearest, tuple_advice};
 use crate::checker::Checker;
 use crate::declare::BUILT_IN_TYPES;
 use crate::graph::Node;
@@ -73,7 +74,11 @@ impl Checker<'_> {
         }
         let offered: Vec<&str> = self.offered_names(space);
         let visible = self.scopes.visible(self.scope, space);
-        nearest(name, visible.chain(offered).chain(more))
+        let library = self.scopes.library.map(space);
+        let is_likely = |near: &&str| {
+            !library.is_some_and(|names| names.contains_key(*near)) || may_misspell(name, near)
+        };
+        nearest(name, visible.filter(is_likely).chain(offered).chain(more))
     }
 
     fn report_unbound<T: 'static>(
@@ -110,15 +115,45 @@ impl Checker<'_> {
                 );
                 Diagnostic::error(code, written.span, message, hint)
             }
-            None => suggesting(
+            None => {
+                let near = self.nearest_in(space, name, more.iter().copied());
+                let advice = foreign_names::advice(name);
+                match advice.filter(|_| matches!(namespace, Namespace::Value | Namespace::Module)) {
+                    Some(advice) => self.advising(written, message, near, advice),
+                    None => suggesting(code, written, message, near, otherwise),
+                }
+            }
+        };
+        self.report(error);
+    }
+
+    /// A name that means something elsewhere is no slip, though the program may have one like it.
+    fn advising(
+        &self,
+        written: &Ident,
+        message: String,
+        near: Option<Nearest>,
+        advice: &foreign_names::Advice,
+    ) -> Diagnostic {
+        let hint = format!("There is no `{}`. {}", written.name, advice.text);
+        let library = self.scopes.library.map(VALUES);
+        let is_own = |near: &Nearest| !library.is_some_and(|it| it.contains_key(near.name));
+        let is_respelt = |near: &Nearest| fold(near.name) == fold(&written.name);
+        let code = Code::UnboundVariable;
+        if let Some(near) = near.filter(|near| is_own(near) || is_respelt(near)) {
+            let is_plain = is_respelt(&near);
+            return suggesting(
                 code,
                 written,
                 message,
-                self.nearest_in(space, name, more.iter().copied()),
-                otherwise,
-            ),
-        };
-        self.report(error);
+                Some(Nearest { is_plain, ..near }),
+                hint,
+            );
+        }
+        Diagnostic {
+            did_you_mean: advice.function.map(str::to_owned),
+            ..Diagnostic::error(code, written.span, message, hint)
+        }
     }
 
     pub fn report_unbound_value(&mut self, written: &Ident) {
@@ -147,15 +182,6 @@ impl Checker<'_> {
             .collect();
         let otherwise = match name {
             "result" => "`result` is known only in an `ensures` clause.".to_owned(),
-            "null" | "undefined" => format!(
-                "There is no `{name}`. An absent value is `Nothing`, and an empty list `[]`."
-            ),
-            "print_int" | "print_string" | "putStr" | "print_newline" => {
-                format!("There is no `{name}`. `print` ends the line, and `write` does not.")
-            }
-            "iterate" | "cycle" | "repeat" => format!(
-                "Lists are finite, so there is no `{name}`. Use `replicate n x`, or a recursion that stops."
-            ),
             _ => format!("Define `{name}`, or add it to the parameters."),
         };
         self.report_unbound(Namespace::Value, VALUES, written, &locals, otherwise);
@@ -223,6 +249,7 @@ impl Checker<'_> {
     }
 
     pub fn report_unbound_trait(&mut self, written: &Ident) {
+        self.has_unbound_trait = true;
         let otherwise = format!(
             "Declare `trait {} a`, with the signatures of its methods indented below it.",
             written.name

@@ -112,8 +112,13 @@ impl<'a> Checker<'a> {
                 self.open_defs.insert(*id);
             }
         }
+        let earlier = self.diagnostics.len();
         for id in group {
             self.infer_definition(*id, &bodies[id].0);
+        }
+        let mut found = self.diagnostics.iter().skip(earlier);
+        if found.any(|error| error.code == sno_syntax::Code::UnboundVariable) {
+            self.give_up_on_wholes(start);
         }
         self.settle_wholes(start, GROUND);
         self.settle_deferred();

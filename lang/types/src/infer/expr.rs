@@ -54,9 +54,10 @@ impl<'a> Checker<'a> {
             return unknown(span);
         }
         match &written.kind {
-            Written::Literal(value) => {
-                let (value, ty) = literal(value);
-                node(ExprKind::Literal(value), self.literal_type(span, ty), span)
+            Written::Literal(written) => {
+                let (value, usual) = literal(written);
+                let ty = self.literal_type(span, written, usual);
+                node(ExprKind::Literal(value), ty, span)
             }
             Written::Interpolation(parts) => self.infer_interpolation(parts, span),
             Written::Var(name) => self.infer_name(name, span),

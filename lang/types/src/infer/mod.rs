@@ -29,6 +29,7 @@ use crate::occurrence::Binder;
 use crate::typed::{Expr, LocalId, TypeId};
 pub(crate) use build::{apply, block, node, unit};
 pub(crate) use doubt::Doubt;
+pub use lenient::Leniency;
 pub(crate) use lenient::Lenient;
 
 #[derive(Clone, Copy)]

@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
             }
             PatternKind::Literal(written) => {
                 let (value, found) = literal(written);
-                let found = self.literal_type(span, found);
+                let found = self.literal_type(span, written, found);
                 self.expect_pattern(span, found, ty);
                 Pattern::Literal(value)
             }

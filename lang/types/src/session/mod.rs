@@ -5,12 +5,12 @@ mod imports;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use sno_syntax::Parsed;
 use sno_syntax::ast::Decl;
-use sno_syntax::{Parsed, Span};
 
 use crate::analysis::{Task, Tests};
 use crate::extent::Extent;
-use crate::infer::Lenient;
+use crate::infer::{Leniency, Lenient};
 use crate::modules::{Imports, are_independent};
 use crate::{Analysis, Checked, Digest, LoadError, Loader, Mode, Options, Source, Sources};
 use imports::Walk;
@@ -79,19 +79,18 @@ impl Session {
         self.run(entry, Options::default(), Purpose::Outline, None, loader)
     }
 
-    /// Checks another text in the place of the latest entry. With `lenient`, an Int literal may be a
-    /// Float and `+` may join, apart from the literals at those spans.
+    /// Checks another text in the place of the latest entry.
     pub fn try_text(
         &mut self,
         text: &str,
         options: Options,
-        lenient: Option<Vec<Span>>,
+        lenient: Option<Leniency>,
         loader: &mut dyn Loader,
     ) -> Checked {
         // Decoding drops one byte order mark, and must not drop one of the text's own.
         let bytes = format!("\u{FEFF}{text}").into_bytes();
         let entry = Source::new(self.entry_imports.0.clone(), String::new(), None, &bytes);
-        let lenient = lenient.map(Lenient::exempting);
+        let lenient = lenient.map(Lenient::new);
         self.run(entry.into(), options, Purpose::Trial, lenient, loader)
     }
 

@@ -53,6 +53,17 @@ impl Checker<'_> {
         }
     }
 
+    /// An undefined name may have been what made BigInts of those that are still open.
+    pub fn give_up_on_wholes(&mut self, since: Snapshot) {
+        let first = since.wholes.min(self.solver.wholes.len());
+        for (ty, _) in self.solver.wholes.split_off(first) {
+            if self.is_open(ty) {
+                let (root, _) = self.resolve(ty);
+                self.set(root, Node::Link(TypeId::UNKNOWN), GROUND);
+            }
+        }
+    }
+
     /// Makes Ints of the open ones inside the types of an error, so that its hint can say so.
     pub fn settle_wholes_in(&mut self, types: &[TypeId]) {
         if self.solver.wholes.is_empty() {
