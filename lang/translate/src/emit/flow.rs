@@ -193,6 +193,13 @@ impl Translator<'_> {
         for &var in &join.vars {
             let slot = Slot::Variable(join.site, var);
             let Some(own) = self.frame.env.types.get(&var).cloned() else {
+                // JavaScript's `var` is `undefined` until then.
+                if !self.is_python() && !self.program.variable(var).is_undeclared() {
+                    let undefined = self.nothing();
+                    let ty = self.fill(slot, &undefined.ty);
+                    args.push(self.convert(undefined, &ty));
+                    continue;
+                }
                 self.fill(slot, &Type::Unset(Type::Never.into()));
                 args.push(code::library("Nothing"));
                 continue;

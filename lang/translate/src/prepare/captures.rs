@@ -51,7 +51,7 @@ fn reachable_functions(program: &Program) -> Vec<BTreeSet<FunctionId>> {
 
 /// JavaScript's undeclared variables were made local. That is exact unless two calls share one.
 fn check_undeclared(program: &Program, reach: &[BTreeSet<FunctionId>]) -> Result<(), Refusal> {
-    let undeclared = program.variables.iter().filter(|it| it.name.ends_with('$'));
+    let undeclared = program.variables.iter().filter(|it| it.is_undeclared());
     let undeclared: Vec<_> = undeclared.collect();
     for variable in &undeclared {
         sno_budget::check_now();

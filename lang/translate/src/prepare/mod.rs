@@ -46,6 +46,13 @@ pub(crate) struct Variable {
     pub value: Option<Expr>,
 }
 
+impl Variable {
+    /// Whether JavaScript only assigns to it, which makes it global there.
+    pub fn is_undeclared(&self) -> bool {
+        self.name.ends_with('$')
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Definition {
     pub name: Rc<str>,
