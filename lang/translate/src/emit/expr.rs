@@ -83,7 +83,7 @@ impl Translator<'_> {
         }
     }
 
-    fn text_literal(&self, text: &str) -> Outcome {
+    pub fn text_literal(&self, text: &str) -> Outcome {
         if !self.is_python() && text.chars().any(|c| c.len_utf16() > 1) {
             return self.refuse(
                 "JavaScript counts a character of this string as two",

@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 use crate::Options;
 use crate::ast::{Language, NodeId, Span, Var};
 use crate::code::{self, Code, InstanceId, Line};
+use crate::library::Literals;
 use crate::prepare::Program;
 use crate::refusal::Refusal;
 use crate::types::{Absent, Class, Classes, Mark, Type};
@@ -100,6 +101,7 @@ pub(crate) struct Translator<'p> {
     pub options: Options,
     pub classes: Classes,
     pub frame: Frame,
+    pub literals: Literals,
     sites: FxHashMap<Site, Class>,
     slots: FxHashMap<Slot, Type>,
     joins: FxHashMap<Site, Sharing>,
@@ -130,6 +132,7 @@ pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refus
         options,
         classes: Classes::default(),
         frame: Frame::default(),
+        literals: Literals::of(program),
         sites: FxHashMap::default(),
         slots: FxHashMap::default(),
         joins: FxHashMap::default(),

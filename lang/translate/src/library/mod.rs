@@ -12,6 +12,7 @@ use crate::ast::{Call, ExprKind, Language};
 use crate::emit::{Change, Outcome, Translator, Value};
 
 pub(crate) use python::is_builtin as is_python_builtin;
+pub(crate) use text::Literals;
 
 /// Whether a method of this name changes its receiver, whatever that is.
 pub(crate) fn is_changing_method(language: Language, name: &str) -> bool {
@@ -108,7 +109,8 @@ impl Translator<'_> {
     /// A global name that is not called.
     pub fn global(&mut self, name: &str) -> Outcome {
         let found = if self.is_python() {
-            self.python_constant(name)
+            self.python_text_constant(name)
+                .or_else(|| self.python_constant(name))
         } else {
             self.javascript_constant(name)
         };
@@ -122,7 +124,8 @@ impl Translator<'_> {
 
     pub fn call_global(&mut self, name: &str, call: &Call) -> Outcome {
         let found = if self.is_python() {
-            self.python_function(name, call)
+            self.python_text_function(name, call)
+                .or_else(|| self.python_function(name, call))
         } else {
             self.javascript_function(name, call)
         };
@@ -140,7 +143,9 @@ impl Translator<'_> {
 
     pub fn call_method(&mut self, receiver: Value, name: &str, call: &Call) -> Outcome {
         let found = match self.program.language {
-            Language::Python => self.python_method(&receiver, name, call),
+            Language::Python => self
+                .python_string_method(&receiver, name, call)
+                .or_else(|| self.python_method(&receiver, name, call)),
             Language::JavaScript => self.javascript_method(&receiver, name, call),
         };
         found.unwrap_or_else(|| self.refuse_member(&receiver, name))

@@ -1,5 +1,8 @@
 //! Python's built-ins and standard library.
 
+mod strings;
+mod text;
+
 use crate::ast::{BinaryOp, Call, Expr};
 use crate::code::{self, Code};
 use crate::emit::{Change, Gives, Items, Outcome, Translator, Value, range_list};

@@ -1,0 +1,139 @@
+//! The texts that a program spells out. What its strings can hold at run time comes from these.
+
+use std::collections::BTreeSet;
+
+use crate::ast::{BinaryOp, Expr, ExprKind, Part};
+use crate::emit::{Outcome, Translator};
+use crate::prepare::Program;
+use crate::visit::each_expr;
+
+/// How many variables and `+` a constant is followed through.
+const MAX_STEPS: usize = 200;
+
+pub(crate) struct Literals {
+    pub texts: BTreeSet<String>,
+    /// Those of their characters that are not printable ASCII.
+    characters: BTreeSet<char>,
+    /// The names that it takes from its language.
+    pub globals: BTreeSet<String>,
+}
+
+/// Characters of which the library knows less than Python and JavaScript do.
+#[derive(Clone, Copy)]
+pub(crate) enum Rare {
+    /// Such as `²`, `½` and the digits of other scripts.
+    Numerals,
+    /// Letters whose other case `upper` and `lower` may lack.
+    Letters,
+    /// Also the sigmas, whose small form depends on the letters around it.
+    LettersInWords,
+    /// What only one of the languages takes for white space.
+    Blanks,
+    /// What Python's `repr` escapes, and ours would not.
+    Unprintable,
+}
+
+impl Rare {
+    fn holds(self, c: char) -> bool {
+        match self {
+            Rare::Numerals => c.is_numeric(),
+            Rare::Letters => {
+                let is_known = matches!(c, '\0'..='\u{148}' | '\u{14a}'..='\u{17f}')
+                    || matches!(c, '\u{391}'..='\u{3af}' | '\u{3b1}'..='\u{3ce}' | '\u{400}'..='\u{52f}');
+                !is_known && (c.to_lowercase().ne([c]) || c.to_uppercase().ne([c]))
+            }
+            Rare::LettersInWords => Rare::Letters.holds(c) || "Σς".contains(c),
+            Rare::Blanks => matches!(c, '\u{1c}'..='\u{1f}' | '\u{85}' | '\u{feff}'),
+            // Rust also escapes an accent, but only at the start of a string.
+            Rare::Unprintable => {
+                c > '\u{ff}' && format!("a{c}").escape_debug().any(|it| it == '\\')
+            }
+        }
+    }
+}
+
+impl Literals {
+    pub fn of(program: &Program) -> Literals {
+        let (mut texts, mut globals) = (BTreeSet::new(), BTreeSet::new());
+        let mut note = |expr: &Expr| match &expr.kind {
+            ExprKind::Text(text) => _ = texts.insert(text.clone()),
+            ExprKind::Global(name) => _ = globals.insert(name.to_string()),
+            ExprKind::Template(parts) => {
+                for part in parts {
+                    if let Part::Text(text) = part {
+                        texts.insert(text.clone());
+                    }
+                }
+            }
+            _ => {}
+        };
+        each_expr(&program.script, &mut note);
+        for function in &program.functions {
+            each_expr(&function.body, &mut note);
+        }
+        for (_, value) in program.constants.values() {
+            value.walk(&mut note);
+        }
+        let characters = texts.iter().flat_map(|text| text.chars());
+        Literals {
+            characters: characters.filter(|c| !matches!(c, ' '..='~')).collect(),
+            texts,
+            globals,
+        }
+    }
+}
+
+impl Translator<'_> {
+    /// Refuses an operation in a program that has a character which it would get wrong.
+    pub fn check_characters(&self, operation: &str, rare: Rare) -> Outcome<()> {
+        let Some(found) = self.literals.characters.iter().find(|c| rare.holds(**c)) else {
+            return Ok(());
+        };
+        self.refuse(
+            format!("{operation} has no exact translation for the character {found:?}"),
+            "Go over `chars text`, and treat that character yourself.",
+        )
+    }
+
+    /// The parts that `+`, templates and stable variables make a text of: literals, and the rest.
+    pub fn text_parts<'e>(&'e self, expr: &'e Expr) -> Vec<Result<&'e str, &'e Expr>> {
+        let (mut parts, mut waiting) = (Vec::new(), vec![Err(expr)]);
+        let mut steps = 0;
+        while let Some(next) = waiting.pop() {
+            steps += 1;
+            let (Err(expr), true) = (next, steps < MAX_STEPS) else {
+                parts.push(next);
+                continue;
+            };
+            let seen = self.program.see_through(expr);
+            match &seen.kind {
+                ExprKind::Text(text) => parts.push(Ok(text.as_str())),
+                ExprKind::Var(_) if !std::ptr::eq(seen, expr) => waiting.push(Err(seen)),
+                ExprKind::Binary(BinaryOp::Add, left, right) => {
+                    waiting.extend([Err(&**right), Err(&**left)]);
+                }
+                ExprKind::Template(inner) if inner.iter().all(is_unformatted) => {
+                    waiting.extend(inner.iter().rev().map(|part| match part {
+                        Part::Text(text) => Ok(text.as_str()),
+                        Part::Value { value, .. } => Err(value),
+                    }));
+                }
+                _ => parts.push(Err(seen)),
+            }
+        }
+        parts
+    }
+
+    pub fn constant_text(&self, expr: &Expr) -> Option<String> {
+        self.text_parts(expr).into_iter().map(Result::ok).collect()
+    }
+}
+
+fn is_unformatted(part: &Part) -> bool {
+    match part {
+        Part::Text(_) => true,
+        Part::Value {
+            conversion, format, ..
+        } => conversion.is_none() && format.is_empty(),
+    }
+}
