@@ -81,6 +81,13 @@ const INVERSES: &[(&str, &str)] = &[
     ("array_from_list", "array_to_list"),
     ("not", "not"),
     ("present", "Just"),
+    ("Just", "present"),
+    ("VBool", "bool_in"),
+    ("VInt", "int_in"),
+    ("VFloat", "float_in"),
+    ("VText", "text_in"),
+    ("VList", "list_in"),
+    ("VTuple", "tuple_in"),
 ];
 
 pub(crate) fn library(name: &'static str) -> Code {

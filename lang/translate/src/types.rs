@@ -113,11 +113,27 @@ pub(crate) enum Mark {
     Unfilled,
     /// Reading a `defaultdict` may have added keys.
     HasStrayKeys,
+    /// A value of several types may hold one.
+    Boxed,
+    /// It was taken out of a value of several types, so it may be any that is `Boxed`.
+    Unboxed,
+}
+
+/// What a join keeps apart, at the cost of longer code. Each is tried only if the program needs it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Precision {
+    /// A function has one instance for integers and another for floats.
+    pub splits_calls: bool,
+    /// An integer and a float meet in `Any`, and not in `Mixed`.
+    pub keeps_numbers: bool,
+    /// A list and a tuple meet in `Any`, and not in `Several`.
+    pub keeps_sequences: bool,
 }
 
 pub(crate) struct Classes {
     parents: Vec<Class>,
-    marks: Vec<u8>,
+    marks: Vec<u16>,
+    pub precision: Precision,
     /// Something was learned, so code that was made earlier may be wrong.
     pub is_changed: bool,
 }
@@ -130,6 +146,7 @@ impl Default for Classes {
         Classes {
             parents: vec![Class::PLAIN],
             marks: vec![0],
+            precision: Precision::default(),
             is_changed: false,
         }
     }
@@ -178,23 +195,31 @@ impl Classes {
 
     /// The type of a place that holds values of both. Their collections become one class.
     pub fn join(&mut self, a: &Type, b: &Type) -> Type {
-        join(a, b, 0, &mut |first, second| self.merge(first, second))
+        let precision = self.precision;
+        join(a, b, 0, precision, &mut |x, y| self.merge(x, y))
     }
 }
 
 /// A type that both convert to, for comparing them.
 pub(crate) fn common(a: &Type, b: &Type) -> Type {
-    join(a, b, 0, &mut |first, _| first)
+    join(a, b, 0, Precision::default(), &mut |first, _| first)
 }
 
-fn join(a: &Type, b: &Type, depth: usize, merge: &mut dyn FnMut(Class, Class) -> Class) -> Type {
+fn join(
+    a: &Type,
+    b: &Type,
+    depth: usize,
+    precision: Precision,
+    merge: &mut dyn FnMut(Class, Class) -> Class,
+) -> Type {
     use Type as T;
     sno_budget::checkpoint();
     if depth > MAX_DEPTH {
         return T::Any;
     }
     let either = |x: Absent, y: Absent| if x == y { x } else { Absent::Either };
-    let mut inner = |x: &Type, y: &Type, deeper: usize| join(x, y, depth + deeper, merge);
+    let mut inner =
+        |x: &Type, y: &Type, deeper: usize| join(x, y, depth + deeper, precision, merge);
     match (a, b) {
         (T::Never, only) | (only, T::Never) if only.depth() + depth > MAX_DEPTH => T::Any,
         (T::Never, only) | (only, T::Never) => only.clone(),
@@ -210,6 +235,11 @@ fn join(a: &Type, b: &Type, depth: usize, merge: &mut dyn FnMut(Class, Class) ->
         (T::Maybe(x, p), T::Maybe(y, q)) => T::maybe(either(*x, *y), inner(p, q, 0)),
         (T::Maybe(absent, x), y) => T::maybe(*absent, inner(x, y, 0)),
         (x, T::Maybe(absent, y)) => T::maybe(*absent, inner(x, y, 0)),
+        (T::List(x), T::List(y))
+            if precision.keeps_sequences && x.kind.join(y.kind) == Sequence::Several =>
+        {
+            T::Any
+        }
         (T::List(x), T::List(y)) => T::List(List {
             item: inner(&x.item, &y.item, 1).into(),
             class: merge(x.class, y.class),
@@ -252,7 +282,8 @@ fn join(a: &Type, b: &Type, depth: usize, merge: &mut dyn FnMut(Class, Class) ->
         _ if a == b => a.clone(),
         (T::Nat | T::Int, T::Nat | T::Int) => T::Int,
         _ if a.is_whole() && b.is_whole() => T::Big,
-        _ if a.is_number() && b.is_number() => T::Mixed,
+        (T::Mixed, other) | (other, T::Mixed) if other.is_number() => T::Mixed,
+        _ if a.is_number() && b.is_number() && !precision.keeps_numbers => T::Mixed,
         _ => T::Any,
     }
 }
@@ -374,6 +405,12 @@ impl Type {
     pub fn has(&self, test: &dyn Fn(&Type) -> bool) -> bool {
         sno_budget::checkpoint();
         test(self) || self.parts().iter().any(|part| part.has(test))
+    }
+
+    /// How many do.
+    pub fn count(&self, test: &dyn Fn(&Type) -> bool) -> usize {
+        let inside: usize = self.parts().iter().map(|part| part.count(test)).sum();
+        inside + usize::from(test(self))
     }
 
     /// Without what it says about signs. Other callers than today's may pass any.

@@ -388,6 +388,7 @@ impl<'p> Translator<'p> {
             let is_fixed = matches!(old.ty, Type::Tuple(..)) || old.ty.is_sequence(Sequence::Tuple);
             is_in_place = this.is_python() && old.ty.class().is_some() && !is_fixed;
             if !is_in_place {
+                this.check_replaceable(&old, &operand, op)?;
                 return this.binary(op, old, operand.clone());
             }
             this.note_change(target, &old.ty, None)?;

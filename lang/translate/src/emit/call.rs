@@ -11,7 +11,7 @@ use super::{Frame, Outcome, Slot, Translator, Value};
 use crate::ast::{Call, Expr, ExprKind, Function, FunctionId, Stmt, StmtKind, Var};
 use crate::code::{self, Code, InstanceId, Line, Node, apply, lambda, tuple};
 use crate::prepare::{Changes, build, is_comment};
-use crate::types::{Absent, Class, Sequence, Type, common};
+use crate::types::{Absent, Class, Precision, Sequence, Type, common};
 
 const MAX_INSTANCES: usize = 12;
 /// The position of the result in the signature of a function value.
@@ -40,21 +40,20 @@ impl Instance {
 }
 
 /// Whether a parameter of one type can take the other, and stay as exact as it is.
-fn fits(param: &Type, arg: &Type) -> bool {
-    fn count(ty: &Type) -> usize {
-        usize::from(*ty == Type::Any) + ty.parts().into_iter().map(count).sum::<usize>()
-    }
-    let joined = common(param, arg);
-    let is_vague = |ty: &Type| ty.has(&|it| it.is_sequence(Sequence::Several));
-    count(&joined)
-        <= count(param)
-            .min(count(arg))
-            .max(if arg.has(&|it| *it == Type::Never) {
-                count(param)
-            } else {
-                0
-            })
-        && (!is_vague(&joined) || is_vague(arg))
+fn fits(param: &Type, arg: &Type, precision: Precision) -> bool {
+    let is_vague = |ty: &Type| match ty {
+        Type::Any => true,
+        Type::Mixed => precision.splits_calls,
+        _ => ty.is_sequence(Sequence::Several),
+    };
+    let count = |ty: &Type| ty.count(&is_vague);
+    // An empty collection takes on the other's elements, whatever they are.
+    let allowed = |own: &Type, other: &Type| match own.has(&|it| *it == Type::Never) {
+        true => count(own).max(count(other)),
+        false => count(own),
+    };
+    let arg = common(&Type::Never, arg);
+    count(&common(param, &arg)) <= allowed(param, &arg).min(allowed(&arg, param))
 }
 
 impl Translator<'_> {
@@ -110,7 +109,12 @@ impl Translator<'_> {
     pub(super) fn instance(&mut self, function: FunctionId, args: &[Type]) -> Outcome<InstanceId> {
         let definition = self.program.function(function);
         let is_fit = |it: &Instance| {
-            it.function == function && it.params.iter().zip(args).all(|(a, b)| fits(a, b))
+            it.function == function
+                && it
+                    .params
+                    .iter()
+                    .zip(args)
+                    .all(|(a, b)| fits(a, b, self.classes.precision))
         };
         let position = self
             .instances
@@ -282,6 +286,7 @@ impl Translator<'_> {
                 .extend(var.map(|var| (var, ty.clone())));
         }
         for var in updated.into_iter().flatten() {
+            self.frame.env.facts.forget(var);
             for (arg, ty) in call.args.iter().zip(&types) {
                 let mut holders = self.holders(arg, ty);
                 holders.retain(|it| *it != var && self.may_share(var, *it));

@@ -142,6 +142,7 @@ impl Translator<'_> {
                 self.check_keys(dict)?;
                 call("dict_size", [code])
             }
+            Type::Any => return self.length_of_any(Value::new(code, ty), operation),
             _ => return self.misfit(operation, &ty),
         };
         Ok(Value::new(code, Type::Nat))

@@ -86,14 +86,14 @@ impl Translator<'_> {
             return self.equal(left, right, false);
         }
         match (&left.ty, &right.ty) {
-            (Type::Any, Type::None(_)) | (Type::None(_), Type::Any) => {
+            (Type::Any, Type::None(_) | Type::Bool) | (Type::None(_) | Type::Bool, Type::Any) => {
                 self.equal(left, right, false)
             }
             _ => self.refuse_identity(),
         }
     }
 
-    fn refuse_identity<T>(&self) -> Outcome<T> {
+    pub fn refuse_identity<T>(&self) -> Outcome<T> {
         self.refuse(
             "This asks whether two values are the same object",
             "Values have no identity. `==` compares what they hold.",
@@ -114,6 +114,7 @@ impl Translator<'_> {
                 return Ok(code::after(right.code, test));
             }
             (Type::None(_), _) => return self.equal(right, left, converts),
+            (Type::Any, _) | (_, Type::Any) => return self.equal_any(left, right, converts),
             (Type::Bool, other) | (other, Type::Bool) if converts && other.is_number() => {
                 let (left, right) = (self.number(left, "`==`")?, self.number(right, "`==`")?);
                 return self.equal(left, right, converts);
@@ -126,7 +127,7 @@ impl Translator<'_> {
         }
         let ty = common(&left.ty, &right.ty);
         let sides = [&left.ty, &right.ty];
-        if ty == Type::Any && !sides.contains(&&Type::Any) {
+        if ty == Type::Any {
             if converts && !self.is_python() {
                 return self.loosely_equal(left, right);
             }
@@ -207,12 +208,13 @@ impl Translator<'_> {
                 .into_iter()
                 .try_for_each(|part| self.check_order(part)),
             Type::Never | Type::Bool | Type::Text => Ok(()),
+            Type::Any => self.check_order_of_any(),
             _ if ty.is_number() => Ok(()),
             _ => self.misfit("The order", ty),
         }
     }
 
-    fn ordered(&mut self, op: Op, left: Value, right: Value) -> Outcome<Code> {
+    pub fn ordered(&mut self, op: Op, left: Value, right: Value) -> Outcome<Code> {
         let is_undefined = |ty: &Type| matches!(ty, Type::Maybe(Absent::Undefined, _));
         if is_undefined(&left.ty) || is_undefined(&right.ty) {
             // Nothing is less or greater than `undefined`.
@@ -299,6 +301,8 @@ impl Translator<'_> {
     pub fn contains(&mut self, whole: Value, needle: Value) -> Outcome<Code> {
         let whole = self.present(whole)?;
         match &whole.ty {
+            Type::Any => self.contains_any(whole, needle),
+            Type::Text if needle.ty == Type::Any => self.contains_any(whole, needle),
             Type::Text if self.is_python() => {
                 let needle = self.present(needle)?;
                 if needle.ty != Type::Text {

@@ -60,8 +60,23 @@ impl Translator<'_> {
                 is_unordered,
             },
             [Clause::If(test), rest @ ..] => {
-                own.push((None, self.test(test)));
-                self.assuming(test, true, |this| this.clauses(rest, None, element))?
+                let code = self.test(test);
+                match code.as_bool() {
+                    // The types have decided the test, and the rest may not fit them.
+                    Some(false) => {
+                        let nothing = self.local("x");
+                        Generator {
+                            clauses: vec![(Some(nothing.clone()), code::list(Vec::new()))],
+                            element: Value::new(nothing, crate::types::Type::Never),
+                            is_unordered,
+                        }
+                    }
+                    Some(true) => self.clauses(rest, None, element)?,
+                    None => {
+                        own.push((None, code));
+                        self.assuming(test, true, |this| this.clauses(rest, None, element))?
+                    }
+                }
             }
             [Clause::For { target, iterable }, rest @ ..] => {
                 let whole = first.unwrap_or_else(|| self.expr(iterable));

@@ -77,7 +77,7 @@ impl Translator<'_> {
         }
     }
 
-    fn converter(&mut self, from: &Type, to: &Type) -> Code {
+    pub fn converter(&mut self, from: &Type, to: &Type) -> Code {
         let item = self.local("x");
         let body = self.convert(Value::new(item.clone(), from.clone()), to);
         lambda(vec![item], body)
@@ -266,6 +266,7 @@ impl Translator<'_> {
                 };
                 Ok(Value::new(code, Type::Nat))
             }
+            Type::Any => self.number_in_any(value, operation),
             _ if value.ty.is_number() => Ok(value),
             _ => self.misfit(operation, &value.ty),
         }
@@ -300,6 +301,7 @@ impl Translator<'_> {
         let value = self.operand(expr)?;
         match value.ty {
             Type::Text => Ok(value.code),
+            Type::Any => self.text_in_any(value, operation),
             _ => self.misfit(operation, &value.ty),
         }
     }

@@ -3,12 +3,13 @@
 //! Where paths meet, the variables that they changed are passed on: as a tuple if control only
 //! falls through, and else to a local function that holds the rest. One that is called once is inlined.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::slice::from_ref;
 
 use super::{Env, Outcome, Site, Slot, Translator, Value};
 use crate::ast::{Expr, ExprKind, Stmt, StmtKind, Var};
 use crate::code::{self, Code, Line, Node, apply, block, call, conditional, tuple};
+use crate::library::Facts;
 use crate::prepare::Changes;
 use crate::types::Type;
 use crate::visit::Jumps;
@@ -22,6 +23,8 @@ pub(super) struct Join {
     /// The arguments before the variables.
     pub leading: Vec<Code>,
     pub jumps: Cell<usize>,
+    /// What holds at every jump so far.
+    facts: RefCell<Option<Facts>>,
 }
 
 /// What comes after a block.
@@ -135,12 +138,13 @@ impl Translator<'_> {
             StmtKind::Update { target, op, value } => self.update(target, *op, value, lines)?,
             StmtKind::Delete(target) => self.delete(target, lines)?,
             StmtKind::Assert { test, message } => {
-                let test = self.test(test);
+                let code = self.test(test);
                 let failure = match message {
                     Some(message) => self.failure(message),
                     None => call("error", [code::text("assertion failed")]),
                 };
-                lines.push(Line::Run(Node::If(test, code::unit(), failure).into()));
+                lines.push(Line::Run(Node::If(code, code::unit(), failure).into()));
+                self.assume(test, true);
             }
             _ => {}
         }
@@ -183,11 +187,15 @@ impl Translator<'_> {
             callee: callee.map(|name| self.temporary(name)),
             leading: Vec::new(),
             jumps: Cell::new(0),
+            facts: RefCell::default(),
         }
     }
 
     pub(super) fn jump(&mut self, join: &Join, mut args: Vec<Code>) -> Code {
         join.jumps.set(join.jumps.get() + 1);
+        let facts = &self.frame.env.facts;
+        let earlier = join.facts.take().unwrap_or_else(|| facts.clone());
+        join.facts.replace(Some(earlier.or(facts)));
         let sharing = self.joins.entry(join.site).or_default();
         self.classes.is_changed |= sharing.absorb(&self.frame.env.sharing);
         for &var in &join.vars {
@@ -204,8 +212,10 @@ impl Translator<'_> {
                 args.push(code::library("Nothing"));
                 continue;
             };
-            let ty = self.fill(slot, &own);
-            args.push(self.convert(Value::new(var.into(), own), &ty));
+            let value = self.narrowed(var, Value::new(var.into(), own));
+            let value = self.settle(value).unwrap_or_else(Value::never);
+            let ty = self.fill(slot, &value.ty);
+            args.push(self.convert(value, &ty));
         }
         match join.callee {
             Some(callee) => apply(callee.into(), or_unit(args)),
@@ -220,7 +230,12 @@ impl Translator<'_> {
             types.insert(var, self.slot(Slot::Variable(join.site, var)));
         }
         let sharing = self.joins.get(&join.site).cloned().unwrap_or_default();
-        self.frame.env = Env { types, sharing };
+        let facts = join.facts.take().unwrap_or_default();
+        self.frame.env = Env {
+            types,
+            facts,
+            sharing,
+        };
     }
 
     /// The variables to pass to a join at which these are live.

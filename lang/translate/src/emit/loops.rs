@@ -106,6 +106,7 @@ impl Translator<'_> {
         let mut turn = self.assuming(test, true, |this| this.block(body, inner));
         if code.as_bool() != Some(true) {
             self.frame.env = at_head;
+            self.assume(test, false);
             turn = conditional(code, turn, self.block(otherwise, exits.then(after)));
         }
         define(head, Vec::new(), turn, start)
@@ -116,6 +117,9 @@ impl Translator<'_> {
         let start = self.jump(head, leading);
         let before = self.frame.env.clone();
         self.arrive(head, &before);
+        for &var in &head.vars {
+            self.frame.env.facts.forget(var);
+        }
         start
     }
 

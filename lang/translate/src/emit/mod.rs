@@ -17,22 +17,24 @@ mod operator;
 mod sharing;
 mod subscript;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::Options;
 use crate::ast::{Language, NodeId, Span, Var};
 use crate::code::{self, Code, InstanceId, Line};
-use crate::library::Literals;
+use crate::library::{Boxes, Facts, Literals};
 use crate::prepare::Program;
 use crate::refusal::Refusal;
-use crate::types::{Absent, Class, Classes, Mark, Type};
+use crate::types::{Absent, Class, Classes, Mark, Precision, Sequence, Type};
+use crate::{Integers, Options};
 
 pub(crate) use assign::{Change, Gives};
 pub(crate) use call::Instance;
 pub(crate) use collection::Items;
+pub(crate) use convert::effect_then;
 pub(crate) use loops::range_list;
 use sharing::{Sharing, Watch};
 
@@ -77,6 +79,7 @@ enum Slot {
 #[derive(Clone, Default)]
 pub(crate) struct Env {
     pub types: BTreeMap<Var, Type>,
+    pub facts: Facts,
     sharing: Sharing,
 }
 
@@ -102,6 +105,7 @@ pub(crate) struct Translator<'p> {
     pub classes: Classes,
     pub frame: Frame,
     pub literals: Literals,
+    pub boxes: Boxes,
     sites: FxHashMap<Site, Class>,
     slots: FxHashMap<Slot, Type>,
     joins: FxHashMap<Site, Sharing>,
@@ -113,6 +117,8 @@ pub(crate) struct Translator<'p> {
     temporaries: Vec<Rc<str>>,
     refusal: Option<Refusal>,
     pending: Option<Span>,
+    /// The precision that might avoid what was refused.
+    wanted: Cell<Precision>,
     /// The collections from which an element of no type was read.
     unfilled: Vec<Class>,
 }
@@ -124,15 +130,45 @@ pub(crate) struct Emitted {
     pub constants: BTreeMap<Var, Code>,
     pub main: Option<Code>,
     pub temporaries: Vec<Rc<str>>,
+    /// One that is needed though nothing calls it.
+    pub comparison_helper: Option<&'static str>,
 }
 
 pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refusal> {
+    // A Float cannot hold the integers for which a program is made wide.
+    let is_wide = options.integers == Integers::Wide && program.language == Language::Python;
+    let mut precision = Precision {
+        splits_calls: is_wide,
+        keeps_numbers: is_wide,
+        ..Precision::default()
+    };
+    let mut first_refusal = None;
+    loop {
+        let tried = precision;
+        let refusal = match emit_with(program, options, &mut precision) {
+            Ok(emitted) => return Ok(emitted),
+            Err(refusal) => first_refusal.take().unwrap_or(refusal),
+        };
+        if precision == tried {
+            return Err(refusal);
+        }
+        first_refusal = Some(refusal);
+    }
+}
+
+/// After a refusal, `precision` is the one to try next. It only ever grows.
+fn emit_with(
+    program: &Program,
+    options: Options,
+    precision: &mut Precision,
+) -> Result<Emitted, Refusal> {
     let mut translator = Translator {
         program,
         options,
         classes: Classes::default(),
         frame: Frame::default(),
         literals: Literals::of(program),
+        boxes: Boxes::default(),
         sites: FxHashMap::default(),
         slots: FxHashMap::default(),
         joins: FxHashMap::default(),
@@ -142,8 +178,10 @@ pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refus
         temporaries: Vec::new(),
         refusal: None,
         pending: None,
+        wanted: Cell::default(),
         unfilled: Vec::new(),
     };
+    translator.classes.precision = *precision;
     while translator.walk < MAX_WALKS {
         let main = translator.walk_program();
         if !translator.classes.is_changed && translator.pending.is_some() {
@@ -152,6 +190,7 @@ pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refus
             }
         }
         if !translator.classes.is_changed {
+            *precision = translator.wanted.get();
             return translator.finish(main);
         }
     }
@@ -167,6 +206,7 @@ impl Translator<'_> {
         self.walk += 1;
         self.classes.is_changed = false;
         (self.refusal, self.pending) = (None, None);
+        self.wanted.set(self.classes.precision);
         self.temporaries.clear();
         self.unfilled.clear();
         self.frame = Frame::default();
@@ -199,12 +239,14 @@ impl Translator<'_> {
                 "Call the function with a value, or write it in Synoema with a signature.",
             ));
         }
+        let comparison_helper = self.comparison_helper();
         let constants = self.constants.into_iter();
         Ok(Emitted {
             instances: self.instances,
             constants: constants.map(|(var, value)| (var, value.code)).collect(),
             main,
             temporaries: self.temporaries,
+            comparison_helper,
         })
     }
 
@@ -229,6 +271,13 @@ impl Translator<'_> {
 
     /// Refuses an operation, such as "`len`", on a value of this type.
     pub fn misfit<T>(&self, operation: &str, ty: &Type) -> Outcome<T> {
+        let mut wanted = self.wanted.get();
+        if ty.has(&|part| *part == Type::Mixed) && self.is_python() {
+            wanted.keeps_numbers = self.classes.precision.splits_calls;
+            wanted.splits_calls = true;
+        }
+        wanted.keeps_sequences |= ty.has(&|part| part.is_sequence(Sequence::Several));
+        self.wanted.set(wanted);
         let hint = match ty {
             Type::Never => return Err(Stop::Pending),
             Type::Any => "Give the value one type, or declare a data type with a variant for each.",

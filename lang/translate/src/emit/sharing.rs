@@ -154,10 +154,11 @@ impl Translator<'_> {
         found
     }
 
-    /// `Any` hides its classes, so it may hold them all.
+    /// `Any` hides its classes, so it may hold all that were ever put into one.
     fn may_hold(&self, var: Var, classes: &BTreeSet<Class>) -> bool {
         self.frame.env.types.get(&var).is_some_and(|ty| {
-            let is_hidden = !classes.is_empty() && ty.has(&|part| *part == Type::Any);
+            let is_boxed = classes.iter().any(|it| self.classes.has(*it, Mark::Boxed));
+            let is_hidden = is_boxed && ty.has(&|part| *part == Type::Any);
             is_hidden || !self.changeable(ty, 0).is_disjoint(classes)
         })
     }
@@ -200,6 +201,7 @@ impl Translator<'_> {
             }
         }
         env.sharing.forget(var);
+        env.facts.forget(var);
         env.types.insert(var, ty);
         for holder in holders {
             env.sharing.pair(var, *holder);
@@ -255,6 +257,12 @@ impl Translator<'_> {
                 "This may change a value that a function keeps, through another name",
                 "Values cannot be changed. Pass the value in, and give the new one back.",
             );
+        }
+        if classes
+            .iter()
+            .any(|it| self.classes.has(*it, Mark::Unboxed))
+        {
+            return self.misfit("Changing a part", &Type::Any);
         }
         let span = self.frame.span;
         for &var in vars {

@@ -101,7 +101,7 @@ impl<'p> Translator<'p> {
                 self.item(whole, key, may_miss)
             }
             Type::Dict(dict) if dict.kind != Mapping::Map => self.dict_item(whole, &dict, key),
-            _ => self.item_of_other(whole, key),
+            _ => self.item_of_other(whole, key, may_miss),
         }
     }
 
@@ -320,6 +320,9 @@ impl<'p> Translator<'p> {
 
     /// Python's `whole[start:stop:step]`, and JavaScript's `slice`.
     pub fn slice(&mut self, whole: Value, [start, stop, step]: [Option<&Expr>; 3]) -> Outcome {
+        if whole.ty == Type::Any {
+            return self.slice_of_any(whole, [start, stop, step]);
+        }
         let mut bounds = [None, None, None];
         for (bound, expr) in bounds.iter_mut().zip([start, stop, step]) {
             if let Some(value) = expr

@@ -3,7 +3,9 @@
 //! In their files a blank line ends each one, and its first word is its name. A data type stands
 //! with its impls, and is also found by its constructors.
 
-use std::collections::BTreeSet;
+mod variants;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -62,26 +64,30 @@ fn names(text: &str) -> Vec<(usize, &str)> {
         .collect()
 }
 
-/// The helpers among some names and all that those call, with each name as `spell` gives it.
-pub(crate) fn definitions(used: &BTreeSet<&str>, spell: &dyn Fn(&str) -> String) -> Vec<String> {
+/// The helpers among some names and all that those call, by their positions.
+fn needed(used: &BTreeSet<&str>, made: &variants::Variants) -> BTreeMap<usize, String> {
     let position = |name: &str| HELPERS.positions.get(name).copied();
     let mut waiting: Vec<usize> = used.iter().filter_map(|name| position(name)).collect();
-    let mut needed = BTreeSet::new();
+    let mut needed = BTreeMap::new();
     while let Some(next) = waiting.pop() {
-        if needed.insert(next) {
-            waiting.extend(
-                names(HELPERS.texts[next])
-                    .iter()
-                    .filter_map(|name| position(name.1)),
-            );
-        }
+        needed.entry(next).or_insert_with(|| {
+            let text = variants::pruned(HELPERS.texts[next], made);
+            waiting.extend(names(&text).iter().filter_map(|name| position(name.1)));
+            text
+        });
     }
-    let respelled = |position: usize| {
-        let mut text = HELPERS.texts[position].to_owned();
-        for (start, name) in names(HELPERS.texts[position]).into_iter().rev() {
+    needed
+}
+
+/// Their text, with each name as `spell` gives it.
+pub(crate) fn definitions(used: &BTreeSet<&str>, spell: &dyn Fn(&str) -> String) -> Vec<String> {
+    let respelled = |original: String| {
+        let mut text = original.clone();
+        for (start, name) in names(&original).into_iter().rev() {
             text.replace_range(start..start + name.len(), &spell(name));
         }
         text
     };
-    needed.into_iter().map(respelled).collect()
+    let texts = needed(used, &variants::made(used)).into_values();
+    texts.map(respelled).collect()
 }

@@ -10,7 +10,9 @@ mod text;
 
 use crate::ast::{Call, ExprKind, Language};
 use crate::emit::{Change, Outcome, Translator, Value};
+use crate::types::Type;
 
+pub(crate) use mixed::{Boxes, Facts};
 pub(crate) use python::is_builtin as is_python_builtin;
 pub(crate) use text::Literals;
 
@@ -114,15 +116,20 @@ impl Translator<'_> {
         } else {
             self.javascript_constant(name)
         };
-        found.unwrap_or_else(|| {
-            self.refuse(
-                format!("`{name}` as a value has no translation"),
-                FIND_ANOTHER,
-            )
-        })
+        found
+            .or_else(|| self.type_constant(name))
+            .unwrap_or_else(|| {
+                self.refuse(
+                    format!("`{name}` as a value has no translation"),
+                    FIND_ANOTHER,
+                )
+            })
     }
 
     pub fn call_global(&mut self, name: &str, call: &Call) -> Outcome {
+        if let Some(outcome) = self.type_function(name, call) {
+            return outcome;
+        }
         let found = if self.is_python() {
             self.python_text_function(name, call)
                 .or_else(|| self.python_function(name, call))
@@ -133,8 +140,11 @@ impl Translator<'_> {
     }
 
     pub fn attribute(&mut self, receiver: Value, name: &str) -> Outcome {
+        if receiver.ty == Type::Any {
+            return self.attribute_of_any(receiver, name);
+        }
         let found = if self.is_python() {
-            None
+            self.type_attribute(&receiver, name)
         } else {
             self.javascript_attribute(&receiver, name)
         };
@@ -142,6 +152,9 @@ impl Translator<'_> {
     }
 
     pub fn call_method(&mut self, receiver: Value, name: &str, call: &Call) -> Outcome {
+        if receiver.ty == Type::Any {
+            return self.method_of_any(receiver, name, call);
+        }
         let found = match self.program.language {
             Language::Python => self
                 .python_string_method(&receiver, name, call)

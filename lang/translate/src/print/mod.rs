@@ -39,7 +39,7 @@ pub(crate) fn print(
         top_level: BTreeSet::new(),
     };
     printer.name_definitions();
-    let mut used = BTreeSet::new();
+    let mut used = BTreeSet::from_iter(emitted.comparison_helper);
     let mut texts: BTreeMap<Span, Vec<String>> = BTreeMap::new();
     for (var, value) in &emitted.constants {
         let text = printer.definition(&printer.constants[var], None, value, &mut used);

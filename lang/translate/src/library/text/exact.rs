@@ -22,6 +22,12 @@ impl<'p> Translator<'p> {
                 let missing = self.absent_name(*absent)?;
                 self.text_or(missing, value.code, held, &Self::text_of)
             }
+            Type::Any => {
+                if self.is_python() && self.may_be_collection(&value) {
+                    self.check_characters("`str`", Rare::Unprintable)?;
+                }
+                self.text_of_any(value, false)
+            }
             _ if self.is_python() => self.repr_of(value),
             _ => self.javascript_text(value),
         }
@@ -53,6 +59,10 @@ impl<'p> Translator<'p> {
             Type::Tuple(..) | Type::Record(..) => self.python_parts_text(Value::new(code, ty)),
             Type::Dict(dict) => self.python_dict_text(code, dict),
             Type::Set(..) => self.refuse_set_order(),
+            Type::Any => {
+                self.check_characters("`repr`", Rare::Unprintable)?;
+                self.text_of_any(Value::new(code, ty), true)
+            }
             _ => self.misfit("The text", &ty),
         }
     }
