@@ -85,6 +85,9 @@ pub(crate) enum Mapping {
     Counter,
     /// A `defaultdict` of this built-in type.
     Default(&'static str),
+    DefaultInt(i64),
+    /// An `OrderedDict`, whose `==` minds the order.
+    Ordered,
     /// JavaScript's.
     Map,
 }

@@ -7,7 +7,7 @@ import resource
 import signal
 import sys
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import ItemsView, KeysView, ValuesView
 from contextlib import redirect_stdout, suppress
 from typing import Any
@@ -27,6 +27,8 @@ def describe(value: object) -> object:
         return ["int", str(value)]
     if isinstance(value, float):
         return ["float", repr(value)]
+    if isinstance(value, Counter):
+        return describe(dict(value.most_common()))
     if isinstance(value, dict):
         return ["dict", [[describe(key), describe(item)] for key, item in value.items()]]
     if isinstance(value, list | tuple | deque | range | KeysView | ValuesView | ItemsView):

@@ -21,6 +21,8 @@ pub(crate) enum Gives {
     Receiver,
     /// The new one.
     Length,
+    /// What the new receiver holds under this key.
+    Item(Value),
     Value(Value),
 }
 
@@ -526,6 +528,10 @@ impl<'p> Translator<'p> {
             Gives::Nothing => Ok(self.nothing()),
             Gives::Value(result) => Ok(result),
             Gives::Receiver => Ok(self.expr(place)),
+            Gives::Item(key) => {
+                let receiver = self.operand(place)?;
+                self.item(receiver, key, false)
+            }
             Gives::Length => {
                 let receiver = self.expr(place);
                 self.length(receiver, "`length`")
@@ -576,6 +582,7 @@ impl<'p> Translator<'p> {
                 self.nothing().ty,
             ),
             Gives::Receiver => change.receiver,
+            Gives::Item(key) => self.item(change.receiver, key, false)?,
             Gives::Length => self.length(change.receiver, "`length`")?,
             Gives::Value(result) => result,
         };

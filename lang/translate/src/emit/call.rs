@@ -590,7 +590,7 @@ impl Translator<'_> {
         }
     }
 
-    fn refuse_arguments<T>(&self, name: &str) -> Outcome<T> {
+    pub fn refuse_arguments<T>(&self, name: &str) -> Outcome<T> {
         self.refuse(
             format!("`{name}` with these arguments has no translation"),
             "Write it with the library's functions, which `search_docs` finds.",

@@ -4,7 +4,7 @@
 
 use super::{Outcome, Translator, Value};
 use crate::ast::{BinaryOp, Expr, ExprKind};
-use crate::code::{self, Code, Node, Op, binary, call, int};
+use crate::code::{self, Code, Node, Op, binary, call};
 use crate::types::{Class, Dict, List, Mapping, Mark, Sequence, Type, common};
 
 /// The elements of anything that a loop can go over.
@@ -445,26 +445,5 @@ impl Translator<'_> {
         });
         let code = self.convert(list, &ty);
         Ok((self.array(code, &new)?, ty))
-    }
-
-    /// What a missing key of a `Counter` or a `defaultdict` stands for.
-    pub fn default_value(&mut self, kind: Mapping) -> Option<Value> {
-        Some(match kind {
-            Mapping::Counter | Mapping::Default("int") => Value::new(int(0), Type::Int),
-            Mapping::Default("float") => Value::new(code::float(0.0), Type::Float),
-            Mapping::Default("str") => Value::new(code::text(""), Type::Text),
-            Mapping::Default("bool") => Value::new(code::boolean(false), Type::Bool),
-            Mapping::Default("list") => {
-                self.adopt(code::list(Vec::new()), Type::plain_list(Type::Never))
-            }
-            Mapping::Default("set") => {
-                self.adopt(code::library("set_empty"), Type::plain_set(Type::Never))
-            }
-            Mapping::Default("dict") => self.adopt(
-                code::library("dict_empty"),
-                Type::plain_dict(Mapping::Plain, Type::Never, Type::Never),
-            ),
-            _ => return None,
-        })
     }
 }

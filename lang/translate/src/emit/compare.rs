@@ -107,6 +107,9 @@ impl Translator<'_> {
             _ => test(ty),
         };
         let is_bool = |ty: &Type| *ty == Type::Bool;
+        if let Some(outcome) = self.equal_mappings(&left, &right) {
+            return outcome;
+        }
         match (&left.ty, &right.ty) {
             (Type::Never, _) | (_, Type::Never) => return Err(Stop::Pending),
             (_, Type::None(absent)) => {
@@ -189,6 +192,9 @@ impl Translator<'_> {
                 return self.misfit("`==`", ty);
             }
             Type::Function(_) | Type::Opaque(..) => return self.refuse_identity(),
+            Type::Dict(dict) if dict.kind == crate::types::Mapping::Ordered => {
+                return self.misfit("`==`", ty);
+            }
             Type::Dict(dict) => self.check_keys(dict)?,
             Type::Any => self.check_equality_of_any()?,
             _ if ty.class().is_some() && !self.is_python() => return self.refuse_identity(),
@@ -331,6 +337,9 @@ impl Translator<'_> {
 
     pub fn has_element(&mut self, list: Value, needle: Value) -> Outcome<Code> {
         let (list, needle) = self.beside_items(list, needle)?;
+        if let Some(test) = self.in_unbuilt_list(&list, &needle) {
+            return Ok(test);
+        }
         if !matches!(&list.ty, Type::List(it) if self.is_array(it)) {
             return Ok(call("elem", [needle, list.code]));
         }

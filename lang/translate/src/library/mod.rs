@@ -33,12 +33,12 @@ pub(crate) fn changes_first_argument(name: &str) -> bool {
 
 /// Whether a changing method stores the elements of its argument, and not the argument.
 pub(crate) fn stores_elements(name: &str) -> bool {
-    ["extend", "extendleft", "update"].contains(&name)
+    ["extend", "extendleft", "update", "subtract"].contains(&name)
 }
 
 /// Whether it matters when a global function is called.
 pub(crate) fn has_effect(name: &str) -> bool {
-    ["print", "input", "console.log"].contains(&name)
+    ["print", "input", "sys.stdin.read", "console.log"].contains(&name)
 }
 
 /// How the result of a built-in relates to the collection that it is given. None repeats an element.
@@ -136,7 +136,8 @@ impl Translator<'_> {
         } else {
             self.javascript_function(name, call)
         };
-        found.unwrap_or_else(|| self.refuse(format!("`{name}` has no translation"), FIND_ANOTHER))
+        let hint = python::other_way(name).unwrap_or(FIND_ANOTHER);
+        found.unwrap_or_else(|| self.refuse(format!("`{name}` has no translation"), hint))
     }
 
     pub fn attribute(&mut self, receiver: Value, name: &str) -> Outcome {

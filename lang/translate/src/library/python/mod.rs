@@ -1,12 +1,27 @@
 //! Python's built-ins and standard library.
 
+mod console;
+mod copies;
+mod counters;
+mod dicts;
+mod endless;
+mod folds;
+mod heaps;
+mod iteration;
+mod itertools;
+mod lists;
+mod math;
+mod numbers;
+mod operators;
+mod ordering;
+mod search;
+mod sets;
 mod strings;
 mod text;
 
-use crate::ast::{BinaryOp, Call, Expr};
-use crate::code::{self, Code};
-use crate::emit::{Change, Gives, Items, Outcome, Translator, Value, range_list};
-use crate::types::{Dict, Sequence, Type};
+use crate::ast::Call;
+use crate::emit::{Change, Outcome, Translator, Value};
+use crate::types::Sequence;
 
 pub(super) const CHANGING_METHODS: &[&str] = &[
     "add",
@@ -31,6 +46,7 @@ pub(super) const CHANGING_METHODS: &[&str] = &[
     "intersection_update",
     "symmetric_difference_update",
     "move_to_end",
+    "__next__",
 ];
 
 pub(super) const CHANGING_FUNCTIONS: &[&str] = &[
@@ -52,41 +68,106 @@ pub(crate) fn is_builtin(name: &str) -> bool {
     NAMES.split(' ').any(|builtin| builtin == name)
 }
 
+/// Modules that have no translation, and what does their work here.
+const OTHER_WAYS: &[(&str, &str)] = &[
+    (
+        "random",
+        "Make a generator with `random_new`, and pass it to `random_int`, `random_choice` or `shuffle`.",
+    ),
+    ("time", "Use `now_ms`, `monotonic_ms` and `sleep`."),
+    (
+        "datetime",
+        "There are no dates. Count days with Ints. `now_ms` gives the time.",
+    ),
+    ("calendar", "There are no dates. Count days with Ints."),
+    (
+        "json",
+        "Use `to_json` and `from_json`, or `json_parse` for JSON of no fixed shape.",
+    ),
+    (
+        "os",
+        "Use `env`, `list_dir`, `file_exists` and `file_read`.",
+    ),
+    ("open", "Use `file_read`, `file_lines` and `file_write`."),
+    (
+        "fractions",
+        "There are no fractions. Keep a pair of Ints, and reduce it with `gcd`.",
+    ),
+    (
+        "decimal",
+        "There are no decimals. Count in the smallest unit with an Int or a BigInt.",
+    ),
+    (
+        "cmath",
+        "There are no complex numbers. Keep a pair of Floats.",
+    ),
+    (
+        "complex",
+        "There are no complex numbers. Keep a pair of Floats.",
+    ),
+    (
+        "numpy",
+        "Use an `Array` or a list, with `map`, `zip_with` and `sum`.",
+    ),
+    (
+        "eval",
+        "A program cannot run text. Parse it, and compute the result with `case`.",
+    ),
+];
+
+/// The hint for a name that has no translation.
+pub(super) fn other_way(name: &str) -> Option<&'static str> {
+    let module = name.split('.').next()?;
+    let found = OTHER_WAYS.iter().find(|way| way.0 == module);
+    found.map(|way| way.1)
+}
+
+type Family = fn(&mut Translator, &str, &Call) -> Option<Outcome>;
+
+const FAMILIES: &[Family] = &[
+    console::function,
+    iteration::function,
+    numbers::function,
+    ordering::function,
+    search::function,
+    sets::function,
+    dicts::function,
+    counters::function,
+    math::function,
+    itertools::function,
+    heaps::function,
+    copies::function,
+];
+
 impl Translator<'_> {
-    pub(super) fn python_constant(&mut self, _name: &str) -> Option<Outcome> {
-        None
+    pub(super) fn python_constant(&mut self, name: &str) -> Option<Outcome> {
+        math::constant(name).map(Ok)
     }
 
     pub(super) fn python_function(&mut self, name: &str, call: &Call) -> Option<Outcome> {
+        if let Some(outcome) = FAMILIES.iter().find_map(|family| family(self, name, call)) {
+            return Some(outcome);
+        }
         Some(match name {
-            "print" => self.print(call, " ", "\n"),
-            "len" => self.len(call),
-            "range" => self.range(call),
-            _ => return None,
+            "functools.reduce" => folds::reduce(self, call),
+            "collections.deque" => iteration::copied(self, "deque", Sequence::Deque, call),
+            _ => Ok(self.expr(&operators::spelled_out(name, call)?)),
         })
-    }
-
-    fn len(&mut self, call: &Call) -> Outcome {
-        let ([whole], []) = self.arguments(call, "len", ["obj"], [])?;
-        let whole = self.expr(whole);
-        self.length(whole, "`len`")
-    }
-
-    fn range(&mut self, call: &Call) -> Outcome {
-        let ([start, stop, step], item) = self.range_parts(call)?;
-        Ok(self.adopt(
-            range_list(start, stop, step),
-            Type::plain(Sequence::Range, item),
-        ))
     }
 
     pub(super) fn python_method(
         &mut self,
-        _receiver: &Value,
-        _name: &str,
-        _call: &Call,
+        receiver: &Value,
+        name: &str,
+        call: &Call,
     ) -> Option<Outcome> {
-        None
+        if let Some(operation) = operators::special_method(name, call) {
+            return Some(Ok(self.expr(&operation)));
+        }
+        lists::method(self, receiver, name, call)
+            .or_else(|| sets::method(self, receiver, name, call))
+            .or_else(|| dicts::method(self, receiver, name, call))
+            .or_else(|| numbers::method(self, receiver, name, call))
     }
 
     pub(super) fn python_change(
@@ -95,46 +176,9 @@ impl Translator<'_> {
         name: &str,
         call: &Call,
     ) -> Option<Outcome<Change>> {
-        Some(match (&receiver.ty, name) {
-            (Type::List(_), "append") => self.append(receiver.clone(), call),
-            _ => return None,
-        })
-    }
-
-    fn append(&mut self, list: Value, call: &Call) -> Outcome<Change> {
-        let ([item], []) = self.arguments(call, "append", ["object"], [])?;
-        let item = self.expr(item);
-        let more = Items {
-            code: code::list(vec![item.code]),
-            item: item.ty,
-            is_unordered: false,
-        };
-        Ok(Change::to(self.extended(list, more)?, Gives::Nothing))
-    }
-
-    /// `|`, `&`, `-` and their like on sets, dictionaries and counters.
-    pub fn set_operator(&mut self, _op: BinaryOp, _left: Value, _right: Value) -> Option<Outcome> {
-        None
-    }
-
-    /// The list after `list[a:b] = new`, or after `del list[a:b]`.
-    pub fn with_slice(
-        &mut self,
-        list: Value,
-        _bounds: &[Option<Expr>; 3],
-        _new: Option<Value>,
-    ) -> Outcome {
-        self.misfit("Changing a slice", &list.ty)
-    }
-
-    /// The collection after `del whole[key]`, or JavaScript's `delete`.
-    pub fn without_item(&mut self, whole: Value, _key: Value) -> Outcome {
-        self.misfit("Deleting an element", &whole.ty)
-    }
-
-    /// A dictionary with its keys in the order in which its language prints them.
-    pub fn in_shown_order(&mut self, code: Code, dict: &Dict) -> Outcome<Code> {
-        self.check_keys(dict)?;
-        Ok(code)
+        heaps::change(self, receiver, name, call)
+            .or_else(|| lists::change(self, receiver, name, call))
+            .or_else(|| sets::change(self, receiver, name, call))
+            .or_else(|| dicts::change(self, receiver, name, call))
     }
 }
