@@ -8,6 +8,7 @@ use crate::instance::on_wasmi::{FUEL_PER_MILLISECOND, State, with_fuel};
 use crate::{Bounds, Ending, Job, Limits, Module, Stop, Transcript};
 
 const BRIEF_FUEL: u64 = 2 * FUEL_PER_MILLISECOND;
+const TRIAL_FUEL: u64 = 40 * FUEL_PER_MILLISECOND;
 /// A brief run shares its process with others, so it holds little and copies little.
 const BRIEF_BYTES: usize = 8 << 20;
 
@@ -16,6 +17,8 @@ const BRIEF_BYTES: usize = 8 << 20;
 pub enum FuelLimit {
     /// About two milliseconds, and only for a program whose run leaves no trace.
     Brief,
+    /// Like `Brief`, with about 40 milliseconds. It ends at its limits, and gives up only at I/O.
+    Trial,
     /// The job's own limits. The time limit is estimated from the fuel burnt.
     Full,
 }
@@ -23,12 +26,15 @@ pub enum FuelLimit {
 /// Runs a module and keeps its output. No ending means that a [`FuelLimit::Brief`] run gave up, and
 /// the program should start again as machine code.
 pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, Transcript) {
-    let is_brief = limit == FuelLimit::Brief;
+    let is_brief = limit != FuelLimit::Full;
     let mut host = Host::new(job, Transcript::default());
     let mut bounds = Bounds::from(job.limits);
     if is_brief {
         host = host.moving_at_most(BRIEF_BYTES);
         bounds = brief_bounds(job.limits);
+    }
+    if limit == FuelLimit::Trial {
+        bounds.fuel = TRIAL_FUEL;
     }
     let outcome = match Module::new(wasm, bounds) {
         Ok(module) => {
@@ -42,10 +48,14 @@ pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, T
         Err(stop) => Err(stop),
     };
     // Whatever wasmi itself objects to, Wasmtime decides: its limits are the ones that count.
-    let is_final = matches!(
-        outcome,
-        Ok(_) | Err(Stop::Failed { .. } | Stop::Exited(_) | Stop::OutputLimit | Stop::OutputClosed)
-    );
+    let is_final = match outcome {
+        Ok(_)
+        | Err(Stop::Failed { .. } | Stop::Exited(_) | Stop::OutputLimit | Stop::OutputClosed) => {
+            true
+        }
+        Err(Stop::Internal(_)) => false,
+        Err(_) => limit == FuelLimit::Trial,
+    };
     let (ending, transcript) = host.end(outcome);
     if is_brief && !is_final {
         return (None, transcript);

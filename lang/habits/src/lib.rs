@@ -29,6 +29,7 @@ pub use library::{
     foreign_type, functions_prefix, has_helper, helpers_for, is_foreign_function, is_helper,
     undefined_function,
 };
+pub use report::edits;
 
 /// Longer texts keep the parser's own errors.
 pub const MAX_TEXT_BYTES: usize = 128 << 10;

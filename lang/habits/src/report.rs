@@ -189,7 +189,7 @@ fn changed_lines<'a>(old: &str, new: &'a str) -> Option<&'a str> {
 }
 
 /// One edit for each run of lines that differ, without what its ends have in common.
-fn edits(file: FileId, offset: usize, old: &str, new: &str) -> Vec<Fix> {
+pub fn edits(file: FileId, offset: usize, old: &str, new: &str) -> Vec<Fix> {
     let [old_lines, new_lines] =
         [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let bytes = |lines: &[&str], range: Range<usize>| {

@@ -6,6 +6,7 @@
 
 mod cascade;
 mod draft;
+mod foreign;
 mod guess;
 mod lenient;
 mod probe;
@@ -18,6 +19,7 @@ use std::panic::resume_unwind;
 
 use sno_types::{Checked, Loader, Options, Session, Source};
 
+pub use foreign::{Cause, Ending, Runner};
 use recheck::Recheck;
 
 /// Checks a text, and gives its errors the fixes that take further checks to find. A declaration
@@ -28,11 +30,22 @@ pub fn check(
     options: impl Into<Options>,
     loader: &mut dyn Loader,
 ) -> Checked {
-    let options = options.into();
+    check_with_runner(session, entry, options.into(), loader, None)
+}
+
+/// With a `runner`, a translation of Python or JavaScript is run before it is offered.
+pub fn check_with_runner(
+    session: &mut Session,
+    entry: Source,
+    options: Options,
+    loader: &mut dyn Loader,
+    runner: Option<Runner>,
+) -> Checked {
     let mut checked = session.check(entry, options, loader);
     if !checked.is_valid() || rewrite::hides_main(&checked) {
         let mut recheck = Recheck::new(session, options, loader);
-        let searched = sno_budget::catch_panic(|| rewrite::improve(&mut checked, &mut recheck));
+        let searched =
+            sno_budget::catch_panic(|| rewrite::improve(&mut checked, &mut recheck, runner));
         // A fault in the search for fixes must not cost the writer the errors. Tests do see it.
         if let Err(panic) = searched
             && cfg!(debug_assertions)

@@ -47,6 +47,11 @@ impl<'l> Recheck<'l> {
         self.attempt(text, None)
     }
 
+    /// One that the budget does not count, for a text that is checked once.
+    pub fn check_apart(&mut self, text: &str) -> Checked {
+        self.session.try_text(text, self.options, None, self.loader)
+    }
+
     pub fn check_leniently(&mut self, text: &str, leniency: Leniency) -> Option<Checked> {
         self.attempt(text, Some(leniency))
     }

@@ -4,13 +4,14 @@ use sno_habits::{Dialect, Failed, Reading, Rewrite};
 use sno_syntax::{Code, Diagnostic, FileId, Fix, MAX_ERRORS, Span, Stage};
 
 use crate::draft::{Draft, Obstacle};
+use crate::foreign::{self, Runner};
 use crate::probe;
 use crate::recheck::{Edits, Recheck};
 use crate::trial::suggest;
 use sno_types::{Checked, Mode, library_arity};
 
 /// Gives a failed check the errors and fixes that take further checks to find.
-pub(crate) fn improve(checked: &mut Checked, recheck: &mut Recheck) {
+pub(crate) fn improve(checked: &mut Checked, recheck: &mut Recheck, runner: Option<Runner>) {
     let entry = checked.sources.entry();
     let (file, text) = (entry.id, entry.text());
     let is_hopeless = entry.decoding_error().is_some()
@@ -21,6 +22,11 @@ pub(crate) fn improve(checked: &mut Checked, recheck: &mut Recheck) {
     let is_own = |error: &&Diagnostic| error.span.is_some_and(|span| span.file == file);
     let errors: Vec<Diagnostic> = checked.errors().filter(is_own).cloned().collect();
     if errors.is_empty() && !checked.is_valid() {
+        return;
+    }
+    if let Some(errors) = foreign::errors(checked, recheck, runner) {
+        checked.reject(errors);
+        checked.unbound.clear();
         return;
     }
     let is_snippet = recheck.options.mode == Mode::Snippet;

@@ -2,14 +2,16 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
+use sno_lower::Lowering;
 use sno_syntax::{Diagnostic, FileId, Origin, Report, SourceFile};
 use sno_types::{Checked, Digest, NoImports, Options, Session, Source};
 
 use crate::{
-    FileLoader, FrontEnd, MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, bounded, explain, lock,
+    FileLoader, FrontEnd, MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, bounded, explain,
+    lock, trial_run,
 };
 
 /// A workspace whose imports take more than this lets go of those that its entries no longer reach.
@@ -114,6 +116,7 @@ impl Toolchain {
     pub fn workspace(&self, reach: Reach) -> Workspace {
         Workspace {
             front_end: self.front_end.clone(),
+            lowering: self.lowering.clone(),
             reach,
             overlays: FxHashMap::default(),
             view: Mutex::new(None),
@@ -125,6 +128,7 @@ impl Toolchain {
 /// changes meanwhile may keep its earlier text, so each request takes a new workspace.
 pub struct Workspace {
     front_end: Arc<FrontEnd>,
+    lowering: Arc<OnceLock<Lowering>>,
     reach: Reach,
     overlays: FxHashMap<PathBuf, Vec<u8>>,
     view: Mutex<Option<OpenSession>>,
@@ -199,7 +203,10 @@ impl Workspace {
             let file = SourceFile::decode(FileId::default(), Origin::User, &subject.bytes);
             let entry = loader.enter(subject.path.as_deref(), file);
             match fixes {
-                Fixes::Sought => sno_mend::check(session, entry, options, loader),
+                Fixes::Sought => {
+                    let run = |checked: &Checked| trial_run::run(checked, self.lowering.get());
+                    sno_mend::check_with_runner(session, entry, options, loader, Some(&run))
+                }
                 Fixes::NotSought => session.check(entry, options, loader),
             }
         });

@@ -20,6 +20,7 @@ mod repair_loop;
 mod run;
 mod stack;
 pub mod testing;
+mod trial_run;
 mod wording;
 mod worker;
 
@@ -68,7 +69,7 @@ pub struct Toolchain {
     artifacts: Cache<build::ArtifactKey, Artifact>,
     machine_code: CodeStore,
     stored: artifact_store::ArtifactStore,
-    lowering: OnceLock<Lowering>,
+    lowering: Arc<OnceLock<Lowering>>,
     all_calls: OnceLock<Arc<SharedLimit>>,
     /// Without workers, machine code runs in this process.
     workers: Option<Pool>,
@@ -93,7 +94,7 @@ impl Toolchain {
             artifacts: Cache::new("compiled modules", quarter),
             machine_code: CodeStore::new(settings.home.clone(), quarter),
             stored: Default::default(),
-            lowering: OnceLock::new(),
+            lowering: Arc::default(),
             all_calls: OnceLock::new(),
             workers: None,
         }

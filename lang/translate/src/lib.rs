@@ -9,6 +9,7 @@
 pub mod ast;
 mod code;
 mod emit;
+mod entry;
 mod helpers;
 mod library;
 mod prepare;
@@ -75,7 +76,24 @@ impl Translation {
     }
 }
 
+/// What stands around the statements that are translated.
+#[derive(Debug, Default)]
+pub struct Setting {
+    /// A last expression is the value of the whole.
+    pub is_snippet: bool,
+}
+
+/// Translates a whole program.
 pub fn translate(
+    language: Language,
+    statements: Vec<Stmt>,
+    options: Options,
+) -> Result<Translation, Refusal> {
+    translate_in(&Setting::default(), language, statements, options)
+}
+
+pub fn translate_in(
+    setting: &Setting,
     language: Language,
     mut statements: Vec<Stmt>,
     options: Options,
@@ -103,6 +121,10 @@ pub fn translate(
         true
     });
     statements.reverse();
+    if setting.is_snippet {
+        entry::show_last(&mut statements);
+    }
+    entry::call_main(&mut statements);
     let program = prepare::prepare(language, statements)?;
     let emitted = emit::emit(&program, options)?;
     Ok(print::print(&program, &emitted, &places))

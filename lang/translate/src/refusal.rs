@@ -10,6 +10,8 @@ pub struct Refusal {
     pub message: String,
     /// Names the Synoema way.
     pub hint: String,
+    /// The construct is a name that nothing defines, which is a mistake in any language.
+    pub is_undefined: bool,
 }
 
 impl Refusal {
@@ -18,6 +20,7 @@ impl Refusal {
             span,
             message: message.into(),
             hint: hint.into(),
+            is_undefined: false,
         }
     }
 }

@@ -275,7 +275,7 @@ fn lower(
     Lowering::new().lower_for(program, exports, target)
 }
 
-fn wasm(lowered: Lowered) -> Artifact {
+pub(crate) fn wasm(lowered: Lowered) -> Artifact {
     let (bytes, offsets) = sno_wasm::emit_with_offsets(&lowered.module);
     Artifact {
         bytes,

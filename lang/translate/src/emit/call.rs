@@ -69,6 +69,7 @@ impl Translator<'_> {
             {
                 value
             }
+            StmtKind::Return(Some(value)) => value,
             _ => return Some(self.body(&script[..=last], &|_, value| value.code)),
         };
         let mut script = script[..last].to_vec();

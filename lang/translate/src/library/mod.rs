@@ -7,6 +7,7 @@ mod javascript;
 mod mixed;
 mod python;
 mod text;
+mod undefined;
 
 use crate::ast::{Call, ExprKind, Language};
 use crate::emit::{Change, Outcome, Translator, Value};
@@ -119,6 +120,7 @@ impl Translator<'_> {
         found
             .or_else(|| self.type_constant(name))
             .unwrap_or_else(|| {
+                self.check_provided(name)?;
                 self.refuse(
                     format!("`{name}` as a value has no translation"),
                     FIND_ANOTHER,
@@ -136,8 +138,11 @@ impl Translator<'_> {
         } else {
             self.javascript_function(name, call)
         };
-        let hint = python::other_way(name).unwrap_or(FIND_ANOTHER);
-        found.unwrap_or_else(|| self.refuse(format!("`{name}` has no translation"), hint))
+        found.unwrap_or_else(|| {
+            self.check_provided(name)?;
+            let hint = python::other_way(name).unwrap_or(FIND_ANOTHER);
+            self.refuse(format!("`{name}` has no translation"), hint)
+        })
     }
 
     pub fn attribute(&mut self, receiver: Value, name: &str) -> Outcome {

@@ -50,8 +50,13 @@ pub(crate) fn print(
     }
     let mut order: Vec<usize> = (0..emitted.instances.len()).collect();
     order.sort_by_key(|position| emitted.instances[*position].function);
+    let own_main = printer.own_main();
     for position in order {
-        let Some(text) = printer.function(position, &printer.functions[position], &mut used) else {
+        let name = match own_main == Some(position) {
+            true => "main",
+            false => &printer.functions[position],
+        };
+        let Some(text) = printer.function(position, name, &mut used) else {
             continue;
         };
         let statement = program
@@ -67,7 +72,7 @@ pub(crate) fn print(
         .iter()
         .filter(|stmt| !matches!(stmt.kind, StmtKind::Comment(_)));
     let end = script.map(|stmt| stmt.span.start).max();
-    if let (Some(main), Some(end)) = (&emitted.main, end) {
+    if let (Some(main), Some(end), None) = (&emitted.main, end, own_main) {
         let last = statements
             .iter()
             .map(|it| it.0)
@@ -144,6 +149,26 @@ impl Printer<'_> {
         }
     }
 
+    /// The instance of the program's function `main`, if the script is the only call of it.
+    fn own_main(&self) -> Option<usize> {
+        let Node::Apply(callee, _) = self.emitted.main.as_ref()?.node() else {
+            return None;
+        };
+        let &Node::Instance(InstanceId(position)) = callee.node() else {
+            return None;
+        };
+        let instances = &self.emitted.instances;
+        let function = self.program.function(instances[position].function);
+        if &*function.name != "main" || !function.params.is_empty() {
+            return None;
+        }
+        let mut called = BTreeSet::new();
+        for code in instances.iter().filter_map(|it| it.code.as_ref()) {
+            self.add_top_level(code, &mut called);
+        }
+        (!called.contains(self.functions[position].as_str())).then_some(position)
+    }
+
     /// How the library's function or a helper is called in a file that may have taken its name.
     fn library(&self, name: &str) -> String {
         if !self.top_level.contains(name) {
@@ -208,6 +233,7 @@ impl Printer<'_> {
         };
         let mut head = vec![name];
         match params {
+            Some([]) if name == "main" => {}
             Some([]) => head.push("()"),
             _ => head.extend(
                 params

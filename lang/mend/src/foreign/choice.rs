@@ -1,0 +1,199 @@
+//! Chooses among the translations of a program by running them.
+//!
+//! Only a run shows whether an integer outgrows an Int, or an `undefined` is computed with. The
+//! short translation is offered if it runs, and else a longer one that allows for what stopped it.
+
+use std::ops::Range;
+
+use sno_syntax::{Code, Diagnostic};
+use sno_translate::ast::Language;
+use sno_translate::{Integers, Options};
+use sno_types::Checked;
+
+use super::assemble::Assembled;
+use super::{Obstacle, Subject};
+use crate::recheck::Recheck;
+
+/// Runs the `main` of a program that checks: briefly, with no I/O, and always with the same result.
+pub type Runner<'a> = &'a dyn Fn(&Checked) -> Ending;
+
+pub enum Ending {
+    /// Also that of a program which cannot be run in this way.
+    Finished,
+    /// It needs more time or memory than a trial has.
+    Unfinished,
+    Failed(Cause, Box<Diagnostic>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    Overflow,
+    /// A call of `error`.
+    Raised,
+    /// One at which Python raises too: a position outside a list, or a division by zero.
+    Common,
+    Other,
+}
+
+/// A translation that checks, and how its run ended.
+struct Candidate {
+    assembled: Assembled,
+    ending: Ending,
+}
+
+impl Subject<'_> {
+    pub(super) fn choose(&self, recheck: &mut Recheck) -> Result<Assembled, Obstacle> {
+        let mut options = Options {
+            integers: Integers::Guarded,
+            is_lenient: false,
+        };
+        let mut tried = self.candidate(options, recheck)?;
+        loop {
+            let cause = match &tried.ending {
+                Ending::Finished => return self.unguarded(tried, options, recheck),
+                Ending::Unfinished => return Ok(self.safest(tried, options, recheck)),
+                Ending::Failed(cause, _) => *cause,
+            };
+            if self.is_own_failure(&tried) {
+                return self.unguarded(tried, options, recheck);
+            }
+            match self.further(&tried, cause, options, recheck) {
+                Some(further) => (tried, options) = further,
+                None => return self.failed(tried),
+            }
+        }
+    }
+
+    /// A translation that allows for more, and gets past the failure of this one.
+    fn further(
+        &self,
+        tried: &Candidate,
+        cause: Cause,
+        options: Options,
+        recheck: &mut Recheck,
+    ) -> Option<(Candidate, Options)> {
+        let wide = Options {
+            integers: Integers::Wide,
+            ..options
+        };
+        let lenient = Options {
+            is_lenient: true,
+            ..options
+        };
+        // Reading too large a number from text fails, and is no overflow.
+        let choices = match cause {
+            Cause::Overflow => [wide, lenient],
+            _ => [lenient, wide],
+        };
+        for next in choices.into_iter().filter(|next| *next != options) {
+            if let Ok(further) = self.candidate(next, recheck)
+                && !further.fails_like(tried)
+            {
+                return Some((further, next));
+            }
+        }
+        None
+    }
+
+    fn candidate(&self, options: Options, recheck: &mut Recheck) -> Result<Candidate, Obstacle> {
+        let assembled = self.translate(options)?;
+        let checked = self.confirm(&assembled, recheck)?;
+        let ending = match self.runner {
+            Some(run) if checked.type_of("main").is_some() => run(&checked),
+            _ => Ending::Finished,
+        };
+        Ok(Candidate { assembled, ending })
+    }
+
+    /// The same program without the guards, which its run has not met.
+    fn unguarded(
+        &self,
+        tried: Candidate,
+        options: Options,
+        recheck: &mut Recheck,
+    ) -> Result<Assembled, Obstacle> {
+        if options.integers != Integers::Guarded || self.language() == Language::Python {
+            return Ok(tried.assembled);
+        }
+        let plain = self.translate(Options {
+            integers: Integers::Plain,
+            ..options
+        })?;
+        if plain.text != tried.assembled.text {
+            self.confirm(&plain, recheck)?;
+        }
+        Ok(plain)
+    }
+
+    /// A long run may overflow later, which wide numbers never do. Without them the guards stay.
+    fn safest(&self, tried: Candidate, options: Options, recheck: &mut Recheck) -> Assembled {
+        let wide = Options {
+            integers: Integers::Wide,
+            ..options
+        };
+        if wide == options {
+            return tried.assembled;
+        }
+        match self.candidate(wide, recheck) {
+            Ok(wide) if !matches!(wide.ending, Ending::Failed(..)) => wide.assembled,
+            _ => tried.assembled,
+        }
+    }
+
+    /// Whether the run stopped where the writer meant it to, or in a declaration that was ours.
+    fn is_own_failure(&self, tried: &Candidate) -> bool {
+        let (Ending::Failed(cause, _), Some(source)) = (&tried.ending, tried.failing_source())
+        else {
+            return false;
+        };
+        if self.split.ours.contains(&source) {
+            return true;
+        }
+        let raises = |word: &&str| self.text[source.clone()].contains(word);
+        *cause == Cause::Raised && ["raise", "assert", "throw"].iter().any(raises)
+    }
+
+    /// Where Python raises too, the translation is exact. JavaScript would have gone on.
+    fn failed(&self, tried: Candidate) -> Result<Assembled, Obstacle> {
+        let place = tried.failing_source();
+        let Ending::Failed(cause, error) = tried.ending else {
+            return Ok(tried.assembled);
+        };
+        if self.language() == Language::Python && matches!(cause, Cause::Raised | Cause::Common) {
+            return Ok(tried.assembled);
+        }
+        let hint = match cause {
+            Cause::Overflow => {
+                "An Int has 64 bits. Write it in Synoema with BigInts, which `big n` makes, or with Floats."
+            }
+            _ => "Here a missing value or a division by zero stops the run. Test for it first.",
+        };
+        Err(Obstacle {
+            code: Code::UnexpectedToken,
+            place: place.map_or(self.split.sign.place.clone(), |it| self.first_line(it)),
+            message: format!(
+                "This has no exact translation, whose run would stop with: {}",
+                error.message
+            ),
+            hint: hint.to_owned(),
+        })
+    }
+}
+
+impl Candidate {
+    fn failing_source(&self) -> Option<Range<usize>> {
+        let Ending::Failed(_, error) = &self.ending else {
+            return None;
+        };
+        self.assembled.source_of(error.span?.start as usize)
+    }
+
+    fn fails_like(&self, other: &Candidate) -> bool {
+        match (&self.ending, &other.ending) {
+            (Ending::Failed(_, first), Ending::Failed(_, second)) => {
+                first.message == second.message && self.failing_source() == other.failing_source()
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Runs a translation before it is offered as a fix, to see whether it stops where its source would not.
+
+use sno_exec::{Failure, FuelLimit, Job, Stop};
+use sno_lower::Lowering;
+use sno_mend::{Cause, Ending};
+use sno_types::Checked;
+
+use crate::build::wasm;
+use crate::explain::ErrorContext;
+
+pub(crate) fn run(checked: &Checked, warm: Option<&Lowering>) -> Ending {
+    let Some((typed, entry)) = checked.program().and_then(|it| Some((it, it.main()?))) else {
+        return Ending::Finished;
+    };
+    let options = sno_lower::Options {
+        optimise: false,
+        check_leaks: false,
+    };
+    let lowered = match warm {
+        Some(warm) => warm.lower(typed, entry, options),
+        None => Lowering::new().lower(typed, entry, options),
+    };
+    let Ok(artifact) = lowered.map(wasm) else {
+        return Ending::Finished;
+    };
+    // The same for every caller, since the check is cached. It grants nothing.
+    let job = Job::default();
+    let (ending, _) = sno_exec::interpret(&artifact.bytes, &job, FuelLimit::Trial);
+    let Some(Err(stop)) = ending.map(|ending| ending.result) else {
+        return Ending::Finished;
+    };
+    let cause = match &stop {
+        Stop::Failed { failure, .. } if *failure != Failure::MemoryLimit => cause(*failure),
+        Stop::Exited(_) => return Ending::Finished,
+        _ => return Ending::Unfinished,
+    };
+    let context = ErrorContext {
+        checked,
+        job: &job,
+        entry: typed.def(entry).span,
+        artifact: Some(&artifact),
+    };
+    Ending::Failed(cause, context.explain(stop).into())
+}
+
+fn cause(failure: Failure) -> Cause {
+    use Failure::*;
+    match failure {
+        IntegerOverflow | FloatOutOfRange => Cause::Overflow,
+        Raised => Cause::Raised,
+        DivisionByZero | NoMatch | UnwrapOfErr | IndexOutOfBounds | OutsideArray | EmptyList => {
+            Cause::Common
+        }
+        _ => Cause::Other,
+    }
+}

@@ -1,0 +1,42 @@
+//! Tells a name that nothing defines from one of the language's own that has no translation.
+
+use crate::emit::{Outcome, Stop, Translator};
+use crate::refusal::Refusal;
+
+/// Those that `is_python_builtin` leaves out.
+const PYTHON: &str = "aiter anext ascii breakpoint bytearray bytes classmethod compile delattr dir exec exit \
+    getattr globals hasattr help issubclass locals memoryview object property quit setattr staticmethod super \
+    vars Ellipsis Exception NotImplemented StopIteration";
+
+const JAVASCRIPT: &str = "Array ArrayBuffer BigInt Boolean Buffer Date Function Infinity Intl JSON Map Math NaN Number \
+    Object Promise Proxy Reflect RegExp Set String Symbol WeakMap WeakSet alert arguments atob btoa console \
+    decodeURI decodeURIComponent document encodeURI encodeURIComponent escape eval exports fetch global globalThis \
+    isFinite isNaN module parseFloat parseInt performance process prompt require setInterval setTimeout \
+    structuredClone unescape window";
+
+impl Translator<'_> {
+    /// Whether the language, or a module of it, may define this global name.
+    pub fn is_provided(&self, name: &str) -> bool {
+        let listed = if self.is_python() { PYTHON } else { JAVASCRIPT };
+        listed.split(' ').any(|known| known == name)
+            || self.is_python() && (super::is_python_builtin(name) || name.starts_with("__"))
+            || name.contains('.')
+            || name.starts_with(char::is_uppercase)
+                && (name.ends_with("Error") || name.ends_with("Array"))
+    }
+
+    pub(super) fn check_provided(&self, name: &str) -> Outcome<()> {
+        if self.is_provided(name) {
+            return Ok(());
+        }
+        let refusal = Refusal::new(
+            self.frame.span,
+            format!("Undefined variable: {name}"),
+            "Nothing in this program defines it. Define it, or mend its spelling.",
+        );
+        Err(Stop::Refused(Refusal {
+            is_undefined: true,
+            ..refusal
+        }))
+    }
+}
