@@ -125,7 +125,59 @@ pub(crate) fn call<const N: usize>(name: &'static str, args: [Code; N]) -> Code 
             return call("array_new", [count, item.clone()]);
         }
     }
-    apply(library(name), args.into())
+    shortcut(name, &args).unwrap_or_else(|| apply(library(name), args.into()))
+}
+
+/// The functions of a linked list that arrays have too, with their names there.
+const OVER_ARRAYS: &[(&str, &str)] = &[
+    ("all", "array_all"),
+    ("any", "array_any"),
+    ("find_index", "array_find_index"),
+    ("foldl", "array_fold"),
+];
+/// The same for those that give a list.
+const BETWEEN_ARRAYS: &[(&str, &str)] = &[
+    ("filter", "array_filter"),
+    ("map", "array_map"),
+    ("reverse", "array_reverse"),
+    ("sort", "array_sort"),
+    ("sort_by", "array_sort_by"),
+];
+/// Lookups, and the functions that fail where those give `Nothing`.
+const GETTERS: &[(&str, &str)] = &[
+    ("array_lookup", "array_get"),
+    ("char_lookup", "char_get"),
+    ("dict_lookup", "dict_at"),
+];
+
+/// One call that does what two would.
+fn shortcut(name: &str, args: &[Code]) -> Option<Code> {
+    let on_array = |own: &'static str, args: &[Code]| {
+        let (last, others) = args.split_last()?;
+        let array = last.as_call("array_to_list")?;
+        Some(apply(library(own), [others, array].concat()))
+    };
+    match (name, args) {
+        ("array_from_list", [list]) => {
+            let mut pairs = BETWEEN_ARRAYS.iter();
+            pairs.find_map(|pair| on_array(pair.1, list.as_call(pair.0)?))
+        }
+        ("present", [found]) => {
+            let mut pairs = GETTERS.iter();
+            pairs.find_map(|pair| Some(apply(library(pair.1), found.as_call(pair.0)?.to_vec())))
+        }
+        ("from_maybe", [default, found]) => match found.as_call("dict_lookup")? {
+            [key, dict] if default.is_trivial() => {
+                Some(call("dict_get", [key, default, dict].map(Code::clone)))
+            }
+            _ => None,
+        },
+        ("as_pair", [list]) => match list.node() {
+            Node::List(parts) if parts.len() == 2 => Some(tuple(parts.clone())),
+            _ => None,
+        },
+        _ => on_array(OVER_ARRAYS.iter().find(|pair| pair.0 == name)?.1, args),
+    }
 }
 
 pub(crate) fn apply(function: Code, args: Vec<Code>) -> Code {

@@ -90,6 +90,8 @@ pub(crate) enum Mapping {
     Ordered,
     /// JavaScript's.
     Map,
+    /// JavaScript's, where its order is seen. Each member is a key.
+    Set,
 }
 
 /// Where a collection is made. Places whose collections meet are one class.
@@ -116,6 +118,8 @@ pub(crate) enum Mark {
     Unfilled,
     /// Reading a `defaultdict` may have added keys.
     HasStrayKeys,
+    /// An `undefined` in an array of JavaScript's may be a hole.
+    Holes,
     /// A value of several types may hold one.
     Boxed,
     /// It was taken out of a value of several types, so it may be any that is `Boxed`.
@@ -131,6 +135,8 @@ pub(crate) struct Precision {
     pub keeps_numbers: bool,
     /// A list and a tuple meet in `Any`, and not in `Several`.
     pub keeps_sequences: bool,
+    /// JavaScript's tuples are arrays, so there is nothing to keep apart.
+    pub has_only_lists: bool,
 }
 
 pub(crate) struct Classes {
@@ -246,7 +252,10 @@ fn join(
         (T::List(x), T::List(y)) => T::List(List {
             item: inner(&x.item, &y.item, 1).into(),
             class: merge(x.class, y.class),
-            kind: x.kind.join(y.kind),
+            kind: match x.kind.join(y.kind) {
+                Sequence::Several | Sequence::Tuple if precision.has_only_lists => Sequence::List,
+                kind => kind,
+            },
             is_unordered: x.is_unordered || y.is_unordered,
         }),
         (T::Tuple(x, ps), T::Tuple(y, qs)) if ps.len() == qs.len() => {
@@ -274,6 +283,15 @@ fn join(
         (T::Set(x, p), T::Set(y, q)) => {
             let item = inner(p, q, 1).into();
             T::Set(merge(*x, *y), item)
+        }
+        (T::Set(class, item), T::Dict(dict)) | (T::Dict(dict), T::Set(class, item))
+            if dict.kind == Mapping::Set =>
+        {
+            T::Dict(Dict {
+                key: inner(item, &dict.key, 1).into(),
+                class: merge(dict.class, *class),
+                ..dict.clone()
+            })
         }
         (T::Dict(x), T::Dict(y)) if x.kind == y.kind => T::Dict(Dict {
             key: inner(&x.key, &y.key, 1).into(),

@@ -205,6 +205,21 @@ impl<'p> Translator<'p> {
                     lines,
                 )?))
             }
+            (ExprKind::List(parts), _) if !self.is_python() => {
+                let whole = self.local("items");
+                let values = self.destructured(Value::new(whole.clone(), ty), parts, lines)?;
+                let (codes, types): (Vec<_>, Vec<_>) =
+                    values.into_iter().map(|it| (it.code, it.ty)).unzip();
+                let targets = parts.iter().map(|part| match &part.kind {
+                    ExprKind::Spread(rest) => &**rest,
+                    _ => part,
+                });
+                let mut more = Vec::new();
+                let patterns = self.patterns(targets.zip(types), holders, &mut more)?;
+                bind(tuple(patterns), tuple(codes), lines);
+                lines.extend(more);
+                Ok(whole)
+            }
             (ExprKind::Tuple(parts) | ExprKind::List(parts), _) => {
                 let whole = self.local("items");
                 let items = self.ordered_items(Value::new(whole.clone(), ty), "Unpacking")?;
@@ -272,7 +287,7 @@ impl<'p> Translator<'p> {
         Ok(patterns)
     }
 
-    /// Takes a list apart. Python needs exactly as many elements as names, and JavaScript at least as many.
+    /// Takes a list apart. Python needs exactly as many elements as names.
     fn unpack(
         &mut self,
         parts: &[Expr],
@@ -294,11 +309,7 @@ impl<'p> Translator<'p> {
         let mut targets: Vec<(&Expr, Type)> =
             fixed.iter().map(|it| (it, items.item.clone())).collect();
         let mut values = names.clone();
-        let mut tail = if self.is_python() {
-            code::list(Vec::new())
-        } else {
-            wildcard()
-        };
+        let mut tail = code::list(Vec::new());
         if let Some(rest) = rest {
             tail = self.local("others");
             let others = Items {
@@ -310,7 +321,7 @@ impl<'p> Translator<'p> {
             targets.push((rest, others.ty));
             values.push(others.code);
         }
-        let value = if fixed.len() == 2 && rest.is_none() && self.is_python() {
+        let value = if fixed.len() == 2 && rest.is_none() {
             call("as_pair", [items.code])
         } else {
             let shape = names
@@ -333,7 +344,7 @@ impl<'p> Translator<'p> {
     fn split_place<'e>(&mut self, place: &'e Expr) -> Outcome<(&'e Expr, Value)> {
         match &place.kind {
             ExprKind::Index(whole, key) if whole.root().is_some() => Ok((whole, self.expr(key))),
-            ExprKind::Attribute(whole, name) if whole.root().is_some() && !self.is_python() && &**name != "length" => {
+            ExprKind::Attribute(whole, name) if whole.root().is_some() && !self.is_python() => {
                 Ok((whole, Value::new(code::text(name), Type::Text)))
             }
             ExprKind::Global(name) => self.refuse(
@@ -366,6 +377,7 @@ impl<'p> Translator<'p> {
             let (whole, key) = self.split_place(place)?;
             let own = key_var(place);
             self.change(whole, own, lines, &mut |this, old| {
+                this.check_properties(&old.ty)?;
                 this.with_item(old, key.clone(), value.clone())
             })?;
             whole
@@ -421,6 +433,7 @@ impl<'p> Translator<'p> {
         } else {
             let (whole, key) = self.split_place(target)?;
             self.change(whole, key_var(target), lines, &mut |this, old| {
+                this.check_properties(&old.ty)?;
                 this.with_edited_item(old, key.clone(), &mut edit)
             })?;
         }
@@ -441,9 +454,15 @@ impl<'p> Translator<'p> {
             }),
             _ => {
                 let (whole, key) = self.split_place(place)?;
-                self.change(whole, None, lines, &mut |this, old| {
-                    this.without_item(old, key.clone())
-                })
+                self.change(
+                    whole,
+                    None,
+                    lines,
+                    &mut |this, old| match this.is_python() {
+                        true => this.without_item(old, key.clone()),
+                        false => this.without_property(old, key.clone()),
+                    },
+                )
             }
         }
     }

@@ -50,9 +50,12 @@ impl Translator<'_> {
         let (Type::Tuple(class, _) | Type::Record(class, _)) = value.ty else {
             return value;
         };
-        let ty = value
+        let mut ty = value
             .ty
             .opened(&Type::Never, &mut |a, b| self.classes.join(a, b));
+        if let (Type::List(list), false) = (&mut ty, self.is_python()) {
+            list.kind = Sequence::List;
+        }
         let is_uniform = ty.parts().last().is_some_and(|item| **item != Type::Any);
         if is_uniform {
             self.classes.mark(class, Mark::Open);
@@ -63,6 +66,9 @@ impl Translator<'_> {
     /// In any order, if they come from a set. `operation` is for the refusal, such as "`sum`".
     pub fn items(&mut self, whole: Value, operation: &str) -> Outcome<Items> {
         let whole = self.present(whole)?;
+        if let Some(items) = self.keyed_items(&whole) {
+            return Ok(items);
+        }
         let Value { code, ty } = self.opened(whole);
         let (code, item, is_unordered) = match &ty {
             Type::List(list) => (
@@ -209,6 +215,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn list_literal(&mut self, elements: &[Expr]) -> Outcome {
+        if !self.is_python() {
+            return self.array_literal(elements);
+        }
         let items = self.elements(elements)?;
         Ok(self.new_list(Sequence::List, items))
     }
@@ -271,7 +280,7 @@ impl Translator<'_> {
         ))
     }
 
-    pub(super) fn dict_literal(&mut self, entries: &[(Option<Expr>, Expr)]) -> Outcome {
+    pub fn dict_literal(&mut self, entries: &[(Option<Expr>, Expr)]) -> Outcome {
         let class = self.class();
         let mut parts = Vec::new();
         for (key, value) in entries {
@@ -279,7 +288,7 @@ impl Translator<'_> {
                 Some(key) if self.is_python() => Some(self.expr(key)),
                 Some(key) => {
                     let key = self.expr(key);
-                    Some(Value::new(self.text_of(key)?, Type::Text))
+                    Some(self.property_key(key)?)
                 }
                 None => None,
             };
@@ -287,6 +296,11 @@ impl Translator<'_> {
         }
         if !self.classes.has(class, Mark::Open)
             && let Some(record) = self.record(class, &parts)
+        {
+            return Ok(record);
+        }
+        if !self.classes.has(class, Mark::Open)
+            && let Some(record) = self.updated_record(class, &parts)
         {
             return Ok(record);
         }
@@ -298,6 +312,9 @@ impl Translator<'_> {
                 let Type::Dict(dict) = &spread.ty else {
                     return self.misfit("Spreading", &spread.ty);
                 };
+                if matches!(dict.kind, Mapping::Map | Mapping::Set) {
+                    return self.misfit("Spreading into an object", &spread.ty);
+                }
                 self.check_keys(dict)?;
                 let ty =
                     Type::plain_dict(Mapping::Plain, (*dict.key).clone(), (*dict.value).clone());

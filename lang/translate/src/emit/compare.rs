@@ -10,6 +10,9 @@ impl Translator<'_> {
         if let Some(outcome) = self.type_comparison(first, links) {
             return outcome;
         }
+        if let Some(outcome) = self.json_comparison(first, links) {
+            return outcome;
+        }
         let left = self.compared(first, links[0].0);
         self.chain(left, links)
     }
@@ -26,6 +29,9 @@ impl Translator<'_> {
     fn chain(&mut self, left: Value, links: &[(CompareOp, Expr)]) -> Outcome {
         let (op, right) = (links[0].0, self.compared(&links[0].1, links[0].0));
         if links.len() == 1 {
+            if let Some(test) = self.against_new_object(op, &left, &links[0].1, &right) {
+                return Ok(Value::new(test, Type::Bool));
+            }
             return Ok(Value::new(self.compare(op, left, right)?, Type::Bool));
         }
         self.with_named(left, |this, left| {
@@ -126,7 +132,15 @@ impl Translator<'_> {
         }
         let is_object = |ty: &Type| ty.class().is_some() || matches!(ty, Type::Function(_));
         if !self.is_python() && (is_held(&left.ty, &is_object) || is_held(&right.ty, &is_object)) {
-            return self.refuse_identity();
+            let is_primitive = |ty: &Type| ty.is_number() || matches!(ty, Type::Text | Type::Bool);
+            return match is_primitive(&left.ty) || is_primitive(&right.ty) {
+                true if converts => self.loosely_equal(left, right),
+                true => Ok(code::after(
+                    left.code,
+                    code::after(right.code, boolean(false)),
+                )),
+                false => self.refuse_identity(),
+            };
         }
         let ty = common(&left.ty, &right.ty);
         let sides = [&left.ty, &right.ty];
@@ -242,6 +256,7 @@ impl Translator<'_> {
             })?;
             return Ok(result.code);
         }
+        let (left, right) = self.null_as_zero(left, right)?;
         let (mut left, mut right) = (self.present(left)?, self.present(right)?);
         match (&left.ty, &right.ty) {
             (Type::Set(..), Type::Set(..)) => return self.subset(op, left, right),
@@ -308,6 +323,7 @@ impl Translator<'_> {
         let whole = self.present(whole)?;
         match &whole.ty {
             Type::Any => self.contains_any(whole, needle),
+            _ if !self.is_python() => self.has_property(whole, needle),
             Type::Text if needle.ty == Type::Any => self.contains_any(whole, needle),
             Type::Text if self.is_python() => {
                 let needle = self.present(needle)?;

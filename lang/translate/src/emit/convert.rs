@@ -328,6 +328,19 @@ impl Translator<'_> {
             }
             Type::Text => differs(code, code::text("")),
             Type::Any => self.truth_of_any(code),
+            Type::Maybe(_, held)
+                if matches!(**held, Type::Nat | Type::Int | Type::Text | Type::Bool) =>
+            {
+                let falsy = match **held {
+                    Type::Text => code::text(""),
+                    Type::Bool => code::boolean(false),
+                    _ => code::int(0),
+                };
+                self.truth(Value::new(
+                    call("from_maybe", [falsy, code]),
+                    (**held).clone(),
+                ))
+            }
             Type::Maybe(_, held) => {
                 let item = self.local("x");
                 let inner = self.truth(Value::new(item.clone(), (**held).clone()))?;

@@ -4,7 +4,7 @@
 use super::convert::effect_then;
 use super::{Outcome, Stop, Translator, Value};
 use crate::code::{self, Code, Node, call, lambda};
-use crate::types::{Absent, Sequence, Type};
+use crate::types::{Absent, Dict, Mapping, Sequence, Type};
 
 impl Translator<'_> {
     pub fn absent_name(&self, absent: Absent) -> Outcome<&'static str> {
@@ -40,13 +40,23 @@ impl Translator<'_> {
                 let linked = self.linked(code, list);
                 self.printable_items(linked, &list.item)
             }
+            Type::Set(..)
+            | Type::Dict(Dict {
+                kind: Mapping::Set, ..
+            }) if !self.is_python() => {
+                let members = self.items(Value::new(code, ty), "Printing")?;
+                self.printable_items(members.code, &members.item)
+            }
             Type::Set(_, item) if self.is_shown_as_it_is(item) => Ok(code),
             Type::Set(_, item) => {
                 let items = self.printable_items(call("set_to_list", [code]), item)?;
                 Ok(call("set_from_list", [items]))
             }
             Type::Dict(dict) => {
-                let code = self.in_shown_order(code, dict)?;
+                let code = match self.is_python() {
+                    true => self.in_shown_order(code, dict)?,
+                    false => self.in_property_order(code, dict),
+                };
                 if self.is_shown_as_it_is(&dict.key) && self.is_shown_as_it_is(&dict.value) {
                     return Ok(code);
                 }

@@ -187,11 +187,16 @@ impl Translator<'_> {
             // `counts[key] || 0`
             (Type::Maybe(_, held), _)
                 if !is_and
-                    && (op == LogicOp::Coalesce || is_zero(&second.code))
+                    && (op == LogicOp::Coalesce
+                        || is_zero(&second.code)
+                        || !self.is_python() && held.class().is_some())
                     && second.code.is_trivial() =>
             {
                 let ty = self.classes.join(held, &second.ty);
-                if ty.is_number() || ty == Type::Text && **held == Type::Text {
+                if ty.is_number()
+                    || ty.class().is_some() && !self.is_python()
+                    || ty == Type::Text && **held == Type::Text
+                {
                     let whole = Type::Maybe(Absent::Null, ty.clone().into());
                     let args = [self.convert(second, &ty), self.convert(first, &whole)];
                     return Ok(Value::new(call("from_maybe", args), ty));

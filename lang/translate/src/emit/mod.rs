@@ -140,6 +140,7 @@ pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refus
     let mut precision = Precision {
         splits_calls: is_wide,
         keeps_numbers: is_wide,
+        has_only_lists: program.language == Language::JavaScript,
         ..Precision::default()
     };
     let mut first_refusal = None;

@@ -84,7 +84,31 @@ impl Translator<'_> {
             let (left, right) = (self.text_of(left)?, self.text_of(right)?);
             return Ok(Value::new(binary(Op::Concat, left, right), Type::Text));
         }
-        let (left, right) = (self.present(left)?, self.present(right)?);
+        let (left, right) = match self.is_python() {
+            true => (self.present(left)?, self.present(right)?),
+            false => return self.javascript_operator(op, left, right),
+        };
+        self.on_present(op, left, right)
+    }
+
+    /// `null` and `undefined` are numbers in arithmetic, but words beside a string.
+    fn javascript_operator(&mut self, op: BinaryOp, left: Value, right: Value) -> Outcome {
+        let is_collection = |it: &Value| it.ty.class().is_some();
+        if op == BinaryOp::Add && (is_collection(&left) || is_collection(&right)) {
+            let left = Value::new(self.text_of(left)?, Type::Text);
+            return self.binary(op, left, right);
+        }
+        let may_be_text = |it: &Value| it.ty.has(&|part| matches!(part, Type::Text | Type::Any));
+        let may_join = op == BinaryOp::Add && (may_be_text(&left) || may_be_text(&right));
+        let mut operand = |value: Value| match value.ty {
+            Type::None(_) | Type::Maybe(..) if !may_join => self.coerced_number(value, symbol(op)),
+            _ => self.present(value),
+        };
+        let (left, right) = (operand(left)?, operand(right)?);
+        self.on_present(op, left, right)
+    }
+
+    fn on_present(&mut self, op: BinaryOp, left: Value, right: Value) -> Outcome {
         match (op, &left.ty, &right.ty) {
             (BinaryOp::Add, Type::Text, _) | (BinaryOp::Add, _, Type::Text)
                 if !self.is_python() =>
@@ -201,7 +225,14 @@ impl Translator<'_> {
     }
 
     fn division(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        let ty = Self::wider(&left.ty, &right.ty);
+        let mut ty = Self::wider(&left.ty, &right.ty);
+        // JavaScript's remainder by zero is NaN.
+        if !self.is_python()
+            && self.options.is_lenient
+            && constant(&right.code).is_none_or(|it| it == 0)
+        {
+            ty = Type::Mixed;
+        }
         let (dividend, divisor) = (left.ty.clone(), right.ty.clone());
         let (left, right) = (self.convert(left, &ty), self.convert(right, &ty));
         let is_remainder = op == BinaryOp::Mod;

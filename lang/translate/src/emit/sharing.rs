@@ -143,7 +143,7 @@ impl Translator<'_> {
         sno_budget::checkpoint();
         let mut found = BTreeSet::new();
         let is_fixed = matches!(ty, Type::Tuple(..)) || ty.is_sequence(Sequence::Tuple);
-        if depth == 0 && !is_fixed {
+        if depth == 0 && !(is_fixed && self.is_python()) {
             found.extend(ty.class().map(|class| self.classes.root(class)));
         }
         let below = depth.saturating_sub(usize::from(ty.class().is_some()));

@@ -28,7 +28,7 @@ impl<'p> Translator<'p> {
         if self.is_python() || dict.kind != Mapping::Plain {
             return Ok(key);
         }
-        Ok(Value::new(self.text_of(key)?, Type::Text))
+        self.property_key(key)
     }
 
     /// Whether a position may count from the end.
@@ -40,12 +40,17 @@ impl<'p> Translator<'p> {
     pub fn item(&mut self, whole: Value, key: Value, may_miss: bool) -> Outcome {
         let may_miss = may_miss && !self.is_python();
         match whole.ty.clone() {
+            Type::List(_) | Type::Text
+                if !self.is_python() && key.code.as_text() == Some("length") =>
+            {
+                self.length(whole, "`length`")
+            }
             Type::List(list) if !matches!(list.kind, Sequence::Iterator | Sequence::View) => {
-                let position = self.whole(key, "A position")?;
+                let position = self.position(key, may_miss)?;
                 self.list_item(whole.code, &list, position, may_miss)
             }
             Type::Text => {
-                let position = self.whole(key, "A position")?;
+                let position = self.position(key, may_miss)?;
                 let name = if may_miss {
                     "char_lookup"
                 } else if self.is_python() {
@@ -100,7 +105,9 @@ impl<'p> Translator<'p> {
                 let whole = self.opened(self.present_key(whole, &key)?);
                 self.item(whole, key, may_miss)
             }
-            Type::Dict(dict) if dict.kind != Mapping::Map => self.dict_item(whole, &dict, key),
+            Type::Dict(dict) if !matches!(dict.kind, Mapping::Map | Mapping::Set) => {
+                self.dict_item(whole, &dict, key)
+            }
             _ => self.item_of_other(whole, key, may_miss),
         }
     }
@@ -185,14 +192,21 @@ impl<'p> Translator<'p> {
             return Err(Stop::Pending);
         }
         match whole.ty.clone() {
+            // JavaScript ignores an assignment to a character.
+            Type::Text if !self.is_python() => {
+                let code = code::after(key.code, code::after(value.code, whole.code));
+                Ok(Value::new(code, Type::Text))
+            }
+            Type::List(_) | Type::Tuple(..) if !self.is_python() => {
+                self.array_with_property(whole, key, value)
+            }
             Type::List(_) | Type::Tuple(..) => {
                 let position = self.whole(key, "A position")?;
                 let (array, ty) = self.widened_array(whole, &value.ty)?;
                 let value = self.convert(value, ty.parts()[0]);
-                let name = match self.is_python() {
-                    true if self.may_wrap(&position) => "array_put",
-                    true => "array_set",
-                    false => "array_store",
+                let name = match self.may_wrap(&position) {
+                    true => "array_put",
+                    false => "array_set",
                 };
                 self.check_positions(&ty)?;
                 Ok(Value::new(call(name, [position.code, value, array]), ty))
@@ -257,6 +271,12 @@ impl<'p> Translator<'p> {
             Type::Dict(dict) => (&dict.value, dict.class, Some(dict.kind)),
             _ => return self.with_replaced_item(whole, key, edit),
         };
+        // JavaScript also updates an element that is missing.
+        let may_miss = self.options.is_lenient && !old.has(&|it| it.class().is_some());
+        let is_length = kind.is_none() && key.code.as_text() == Some("length");
+        if !self.is_python() && (may_miss || is_length) {
+            return self.with_replaced_item(whole, key, edit);
+        }
         let default = kind.and_then(|kind| self.default_value(kind));
         let old = self
             .classes
@@ -273,7 +293,7 @@ impl<'p> Translator<'p> {
         })?;
         let function = lambda(vec![item], new);
         let Type::Dict(dict) = whole.ty.clone() else {
-            let position = self.whole(key, "A position")?;
+            let position = self.position(key, false)?;
             let (array, ty) = self.widened_array(whole, &first.ty)?;
             self.check_positions(&ty)?;
             let name = if self.may_wrap(&position) {
@@ -300,7 +320,7 @@ impl<'p> Translator<'p> {
     fn with_replaced_item(&mut self, whole: Value, key: Value, edit: Edit<'_, 'p>) -> Outcome {
         self.with_named(whole, |this, whole| {
             this.with_named(key, |this, key| {
-                let old = this.item(whole.clone(), key.clone(), false)?;
+                let old = this.item(whole.clone(), key.clone(), this.options.is_lenient)?;
                 let new = edit(this, old)?;
                 let (Type::Tuple(class, _), Some(position @ 0..)) = (&whole.ty, key.code.as_int())
                 else {
@@ -348,10 +368,9 @@ impl<'p> Translator<'p> {
 
     fn slice_bound(&mut self, value: Value) -> Outcome {
         match value.ty {
+            Type::Maybe(Absent::Undefined, _) => self.slice_bound(self.present(value)?),
+            _ if !self.is_python() => self.without_fraction(value, "A slice"),
             Type::Maybe(..) => self.misfit("A slice", &value.ty),
-            Type::Float | Type::Mixed if !self.is_python() => {
-                Ok(Value::new(call("to_int", [value.code]), Type::Int))
-            }
             _ => self.whole(value, "A slice"),
         }
     }

@@ -39,7 +39,15 @@ pub(crate) fn stores_elements(name: &str) -> bool {
 
 /// Whether it matters when a global function is called.
 pub(crate) fn has_effect(name: &str) -> bool {
-    ["print", "input", "sys.stdin.read", "console.log"].contains(&name)
+    [
+        "print",
+        "input",
+        "sys.stdin.read",
+        "console.log",
+        "console.info",
+        "process.stdout.write",
+    ]
+    .contains(&name)
 }
 
 /// How the result of a built-in relates to the collection that it is given. None repeats an element.
@@ -93,6 +101,7 @@ pub(crate) fn copying(call: &Call) -> Option<Copying> {
         | "Object.values"
         | "Object.entries"
         | "toSorted"
+        | "splice"
         | "toReversed" => Copying::Shallow,
         _ => return None,
     })

@@ -80,6 +80,9 @@ fn normalise_call(
     for arg in call.args.iter_mut().chain(keywords) {
         wrap_function(program, owner, arg);
     }
+    if program.language == Language::JavaScript {
+        super::callbacks::simplify(program, call);
+    }
     match &mut call.callee.kind {
         ExprKind::Function(id) => {
             let definition = program.function(*id);
@@ -117,6 +120,9 @@ fn fill_arguments(
         let hint = "Give one argument for each parameter, in their order.";
         Refusal::new(span, format!("This call of `{name}` has {what}"), hint)
     };
+    if !is_python && !definition.has_rest {
+        fit_arguments(call, count);
+    }
     let further = call.args.split_off(count.min(call.args.len()));
     if call
         .args
@@ -172,6 +178,30 @@ fn fill_arguments(
     Ok(())
 }
 
+/// JavaScript ignores further arguments, and spreads a last one as far as there are parameters.
+fn fit_arguments(call: &mut Call, count: usize) {
+    if let Some(ExprKind::Spread(all)) = call.args.last().map(|it| it.kind.clone())
+        && all.as_var().is_some()
+    {
+        call.args.pop();
+        let positions = 0..count.saturating_sub(call.args.len());
+        let positions = positions.map(|it| ExprKind::Int(it.to_string()).at(all.span));
+        call.args
+            .extend(positions.map(|it| build::index((*all).clone(), it)));
+    }
+    let is_spread = |arg: &Expr| matches!(arg.kind, ExprKind::Spread(_));
+    let has_no_effect = |arg: &Expr| {
+        let mut has_effect = false;
+        arg.walk(&mut |part| {
+            has_effect |= matches!(part.kind, ExprKind::Call(_) | ExprKind::Assign(_))
+        });
+        !has_effect
+    };
+    if !call.args.iter().any(is_spread) && call.args.iter().skip(count).all(has_no_effect) {
+        call.args.truncate(count);
+    }
+}
+
 /// A default of JavaScript's may mention earlier parameters, whose arguments must then be names.
 fn with_earlier_arguments(default: &Expr, definition: &Definition, args: &[Expr]) -> Option<Expr> {
     let (mut copy, mut is_exact) = (default.clone(), true);
@@ -203,7 +233,7 @@ fn for_each_as_loop(stmt: &mut Stmt) {
     else {
         return;
     };
-    let ("forEach", ExprKind::Lambda(lambda)) = (&**name, &mut callback.kind) else {
+    let ("forEach" | "map", ExprKind::Lambda(lambda)) = (&**name, &mut callback.kind) else {
         return;
     };
     let mut returns_from_loop = false;
@@ -243,7 +273,7 @@ pub(super) fn replace_returns(block: &mut [Stmt], new: &dyn Fn(Option<Expr>, Spa
     }
 }
 
-fn flatten_blocks(body: &mut Vec<Stmt>) {
+pub(super) fn flatten_blocks(body: &mut Vec<Stmt>) {
     fn flatten(block: &mut Vec<Stmt>) {
         for mut stmt in std::mem::take(block) {
             stmt.blocks_mut().into_iter().for_each(flatten);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::build::{self, take};
-use super::{Changes, Program};
+use super::{Changes, Program, callbacks};
 use crate::ast::{
     Assignment, BinaryOp, Clause, Collection, CompareOp, Comprehension, Expr, ExprKind, FunctionId,
     Language, LogicOp, Span, Stmt, StmtKind, UnaryOp, Var,
@@ -46,7 +46,9 @@ impl Hoister<'_> {
     fn is_effect(&self, expr: &Expr) -> bool {
         match &expr.kind {
             ExprKind::Assign(_) | ExprKind::Sequence(_) => true,
-            ExprKind::Call(call) => self.program.is_changing_call(call),
+            ExprKind::Call(call) => {
+                self.program.is_changing_call(call) || callbacks::needs_loop(self.program, call)
+            }
             _ => false,
         }
     }
@@ -350,6 +352,11 @@ impl Hoister<'_> {
         let ExprKind::Call(call) = &mut expr.kind else {
             return;
         };
+        if let Some((statements, value)) = callbacks::as_loop(self.program, self.owner, call) {
+            statements.into_iter().for_each(|it| self.stmt(it, out));
+            *expr = value;
+            return;
+        }
         if let ExprKind::Attribute(receiver, name) = &mut call.callee.kind
             && crate::library::is_changing_method(self.program.language, name)
         {

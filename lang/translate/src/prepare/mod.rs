@@ -4,6 +4,7 @@
 //! uses as parameters. Whatever changes a variable is a statement of its own.
 
 pub(crate) mod build;
+mod callbacks;
 mod calls;
 mod captures;
 mod changes;

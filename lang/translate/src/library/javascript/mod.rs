@@ -1,8 +1,19 @@
 //! JavaScript's globals and methods.
 
+mod arrays;
+mod callbacks;
+mod changes;
+mod coercion;
+mod console;
+mod json;
+mod keyed;
+mod math;
+mod objects;
+mod sorting;
+
 use crate::ast::Call;
-use crate::code::Code;
 use crate::emit::{Change, Outcome, Translator, Value};
+use crate::types::Type;
 
 pub(super) const CHANGING_METHODS: &[&str] = &[
     "add",
@@ -21,47 +32,52 @@ pub(super) const CHANGING_METHODS: &[&str] = &[
 ];
 
 impl Translator<'_> {
-    pub(super) fn javascript_constant(&mut self, _name: &str) -> Option<Outcome> {
-        None
+    pub(super) fn javascript_constant(&mut self, name: &str) -> Option<Outcome> {
+        math::number_constant(name).map(Ok)
     }
 
     pub(super) fn javascript_function(&mut self, name: &str, call: &Call) -> Option<Outcome> {
-        Some(match name {
-            "console.log" => self.print(call, " ", "\n"),
-            _ => return None,
-        })
+        if let ("Boolean", [value]) = (name, &call.args[..]) {
+            return Some(Ok(Value::new(self.test(value), Type::Bool)));
+        }
+        self.console_function(name, call)
+            .or_else(|| self.math_function(name, call))
+            .or_else(|| self.array_function(name, call))
+            .or_else(|| self.object_function(name, call))
+            .or_else(|| self.keyed_function(name, call))
+            .or_else(|| self.json_function(name, call))
     }
 
     pub(super) fn javascript_attribute(&mut self, receiver: &Value, name: &str) -> Option<Outcome> {
-        (name == "length").then(|| self.length(receiver.clone(), "`length`"))
+        self.object_attribute(receiver, name)
+            .or_else(|| match name {
+                "size" => self.keyed_size(receiver),
+                "length" if !keyed::is_keyed(&receiver.ty) => {
+                    Some(self.length(receiver.clone(), "`length`"))
+                }
+                _ => None,
+            })
     }
 
     pub(super) fn javascript_method(
         &mut self,
-        _receiver: &Value,
-        _name: &str,
-        _call: &Call,
+        receiver: &Value,
+        name: &str,
+        call: &Call,
     ) -> Option<Outcome> {
-        None
+        self.array_method(receiver, name, call)
+            .or_else(|| self.keyed_method(receiver, name, call))
+            .or_else(|| self.object_method(receiver, name, call))
     }
 
     pub(super) fn javascript_change(
         &mut self,
-        _receiver: &Value,
-        _name: &str,
-        _call: &Call,
+        receiver: &Value,
+        name: &str,
+        call: &Call,
     ) -> Option<Outcome<Change>> {
-        None
-    }
-
-    /// An operand of arithmetic. JavaScript also reads a string as a number.
-    pub fn coerced_number(&mut self, value: Value, operation: &str) -> Outcome {
-        self.number(value, operation)
-    }
-
-    /// `==` between values of two types.
-    pub fn loosely_equal(&mut self, left: Value, _right: Value) -> Outcome<Code> {
-        self.misfit("`==` with another type", &left.ty)
+        self.array_change(receiver, name, call)
+            .or_else(|| self.keyed_change(receiver, name, call))
     }
 
     pub fn regex_literal(&mut self, _pattern: &str, _flags: &str) -> Outcome {

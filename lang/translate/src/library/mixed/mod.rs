@@ -95,7 +95,10 @@ impl Translator<'_> {
     }
 
     fn boxed_collection(&mut self, mut value: Value) -> Outcome<(Kinds, &'static str, Code)> {
-        let kind = of_type(&value.ty);
+        let kind = match of_type(&value.ty) {
+            TUPLE if !self.is_python() => LIST,
+            kind => kind,
+        };
         let variant = match kind {
             LIST => "VList",
             TUPLE => "VTuple",
@@ -106,6 +109,9 @@ impl Translator<'_> {
         };
         match &value.ty {
             Type::List(list) if list.is_unordered => return self.refuse_set_order(),
+            Type::Dict(dict) if !self.is_python() => {
+                value.code = self.in_property_order(value.code, dict)
+            }
             Type::Dict(dict) => value.code = self.in_shown_order(value.code, dict)?,
             _ => {}
         }

@@ -161,6 +161,7 @@ impl<'p> Translator<'p> {
             }
             Type::List(_) | Type::Tuple(..) => return self.javascript_join(value, text(",")),
             Type::Dict(dict) if dict.kind == Mapping::Map => "[object Map]",
+            Type::Dict(dict) if dict.kind == Mapping::Set => "[object Set]",
             Type::Set(..) => "[object Set]",
             Type::Record(_, fields) if fields.iter().any(|it| is_conversion(&it.0)) => {
                 return self.misfit("The text", &value.ty);

@@ -1,0 +1,248 @@
+//! Objects, as records and as dictionaries whose keys are text.
+
+use super::arrays::{in_order, is_array_type, positions};
+use crate::ast::{Call, Expr, ExprKind};
+use crate::code::{self, Code, Op, binary, call, int, lambda, library, tuple};
+use crate::emit::{Items, Outcome, Translator, Value};
+use crate::types::{Class, Dict, Mapping, Mark, Sequence, Type};
+
+/// What every object has from its prototype.
+const INHERITED: &[&str] = &[
+    "__proto__",
+    "constructor",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "toLocaleString",
+    "toString",
+    "valueOf",
+];
+
+fn is_object(ty: &Type) -> bool {
+    match ty {
+        Type::Dict(dict) => dict.kind == Mapping::Plain,
+        _ => matches!(ty, Type::Record(..)),
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn object_function(&mut self, name: &str, call: &Call) -> Option<Outcome> {
+        Some(match name {
+            "Object.keys" | "Object.values" | "Object.entries" => self.object_members(name, call),
+            "Object.fromEntries" => self.object_from_entries(call),
+            "Object.assign" => self.object_assign(call),
+            "Object.hasOwn" | "Object.prototype.hasOwnProperty.call" => self.object_has(name, call),
+            "Object" if call.args.is_empty() => self.dict_literal(&[]),
+            "Object.create" if matches!(&call.args[..], [it] if matches!(it.kind, ExprKind::None)) => {
+                self.dict_literal(&[])
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn object_attribute(&mut self, receiver: &Value, name: &str) -> Option<Outcome> {
+        let key = Value::new(code::text(name), Type::Text);
+        is_object(&receiver.ty).then(|| self.item(receiver.clone(), key, true))
+    }
+
+    pub(super) fn object_method(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        call: &Call,
+    ) -> Option<Outcome> {
+        let ("hasOwnProperty", [key]) = (name, &call.args[..]) else {
+            return None;
+        };
+        let key = self.expr(key);
+        let test = self.has_property(receiver.clone(), key);
+        Some(test.map(|test| Value::new(test, Type::Bool)))
+    }
+
+    /// A value as the key of an object.
+    pub fn property_key(&mut self, key: Value) -> Outcome {
+        if let Some(name) = key.code.as_text().filter(|it| INHERITED.contains(it)) {
+            return self.refuse(
+                format!("Every object inherits `{name}`, and no dictionary here does"),
+                "Use a `Dict`, which has only the keys that were put in.",
+            );
+        }
+        Ok(Value::new(self.text_of(key)?, Type::Text))
+    }
+
+    /// `key in whole`
+    pub fn has_property(&mut self, whole: Value, key: Value) -> Outcome<Code> {
+        if is_array_type(&whole.ty) {
+            let position = self.position(key, true)?;
+            let array = self.without_holes(whole)?;
+            let size = self.length(array, "`in`")?.code;
+            let test = self.with_named(position, |_, position| {
+                let from_start = binary(Op::GreaterEq, position.code.clone(), int(0));
+                let before_end = binary(Op::Less, position.code, size);
+                Ok(Value::new(
+                    binary(Op::And, from_start, before_end),
+                    Type::Bool,
+                ))
+            })?;
+            return Ok(test.code);
+        }
+        if !is_object(&whole.ty) {
+            return self.misfit("`in`", &whole.ty);
+        }
+        let key = self.property_key(key)?.code;
+        if let Type::Record(_, fields) = &whole.ty
+            && self.record_stays(&whole.ty)
+        {
+            let names = fields.iter().map(|field| code::text(&field.0)).collect();
+            let test = call("elem", [key, code::list(names)]);
+            return Ok(code::after(whole.code, test));
+        }
+        Ok(call("dict_has", [key, self.opened(whole).code]))
+    }
+
+    /// Whether the fields of a record differ in type, so that it is no dictionary.
+    fn record_stays(&self, ty: &Type) -> bool {
+        let open = ty.opened(&Type::Never, &mut crate::types::common);
+        open.parts().last() == Some(&&Type::Any)
+    }
+
+    fn object_has(&mut self, name: &str, call: &Call) -> Outcome {
+        let ([whole, key], []) = self.arguments(call, name, ["", ""], [])?;
+        let (whole, key) = (self.operand(whole)?, self.expr(key));
+        Ok(Value::new(self.has_property(whole, key)?, Type::Bool))
+    }
+
+    /// An object after `delete whole[key]`.
+    pub fn without_property(&mut self, whole: Value, key: Value) -> Outcome {
+        if !is_object(&whole.ty) {
+            return self.misfit("`delete`", &whole.ty);
+        }
+        if let Type::Record(class, _) = whole.ty {
+            self.classes.mark(class, Mark::Open);
+        }
+        let whole = self.opened(whole);
+        let key = self.property_key(key)?.code;
+        Ok(Value::new(call("dict_delete", [key, whole.code]), whole.ty))
+    }
+
+    /// The keys of an object that are positions come first, from the least.
+    pub fn in_property_order(&self, code: Code, dict: &Dict) -> Code {
+        if dict.kind != Mapping::Plain || *dict.key == Type::Never {
+            return code;
+        }
+        call("in_key_order", [code])
+    }
+
+    fn object_members(&mut self, name: &str, arguments: &Call) -> Outcome {
+        let ([whole], []) = self.arguments(arguments, name, [""], [])?;
+        let whole = self.operand(whole)?;
+        if is_array_type(&whole.ty) || whole.ty == Type::Text {
+            let items = self.numbered_members(whole, name)?;
+            return Ok(self.new_list(Sequence::List, items));
+        }
+        if let (Type::Record(_, fields), "Object.keys") = (&whole.ty, name)
+            && self.record_stays(&whole.ty)
+        {
+            let names = fields.iter().map(|field| code::text(&field.0)).collect();
+            let names = code::after(whole.code, code::list(names));
+            return Ok(self.new_array(names, Type::Text));
+        }
+        let whole = self.opened(whole);
+        let dict = match &whole.ty {
+            Type::Dict(dict) if dict.kind == Mapping::Plain => dict,
+            ty => return self.misfit(&format!("`{name}`"), ty),
+        };
+        let ordered = self.in_property_order(whole.code, dict);
+        let items = match name {
+            "Object.keys" => in_order(call("dict_keys", [ordered]), Type::Text),
+            "Object.values" => in_order(
+                call("dict_values", [ordered]),
+                self.element(dict.class, &dict.value),
+            ),
+            _ => in_order(
+                call("dict_items", [ordered]),
+                Type::plain_tuple([Type::Text, self.element(dict.class, &dict.value)]),
+            ),
+        };
+        Ok(self.new_list(Sequence::List, items))
+    }
+
+    /// The keys of an array or a string are its positions, as text.
+    fn numbered_members(&mut self, whole: Value, name: &str) -> Outcome<Items> {
+        let whole = self.without_holes(whole)?;
+        if name == "Object.keys" {
+            let size = self.length(whole, "`Object.keys`")?.code;
+            let keys = call("map", [library("show"), positions(size)]);
+            return Ok(in_order(keys, Type::Text));
+        }
+        let items = self.items(whole, "`Object.values`")?;
+        if name == "Object.values" {
+            return Ok(items);
+        }
+        let (position, element) = (self.local("i"), self.local("x"));
+        let entry = tuple(vec![call("show", [position.clone()]), element.clone()]);
+        let function = lambda(vec![tuple(vec![position, element])], entry);
+        let entries = call("map", [function, call("enumerate", [items.code])]);
+        Ok(in_order(
+            entries,
+            Type::plain_tuple([Type::Text, items.item]),
+        ))
+    }
+
+    fn object_from_entries(&mut self, arguments: &Call) -> Outcome {
+        let ([source], []) = self.arguments(arguments, "Object.fromEntries", [""], [])?;
+        let source = self.expr(source);
+        let items = self.items(source, "`Object.fromEntries`")?;
+        if items.item == Type::Never || items.item.parts().first() == Some(&&Type::Text) {
+            return self.new_dict(Mapping::Plain, items);
+        }
+        let name = self.local("entry");
+        let entry = self.present(Value::new(name.clone(), items.item))?;
+        let key = self.item(entry.clone(), Value::new(int(0), Type::Nat), false)?;
+        let value = self.item(entry, Value::new(int(1), Type::Nat), false)?;
+        let pair = tuple(vec![self.property_key(key)?.code, value.code]);
+        let pairs = call("map", [lambda(vec![name], pair), items.code]);
+        let entries = in_order(pairs, Type::plain_tuple([Type::Text, value.ty]));
+        self.new_dict(Mapping::Plain, entries)
+    }
+
+    fn object_assign(&mut self, call: &Call) -> Outcome {
+        let args = self.positional(call, "Object.assign", 1..=usize::MAX)?;
+        let ExprKind::Dict(own) = &args[0].kind else {
+            return self.refuse(
+                "`Object.assign` changes its first argument in place",
+                "Values cannot be changed. `dict_merge` gives the merged dictionary.",
+            );
+        };
+        let mut entries: Vec<(Option<Expr>, Expr)> = own.clone();
+        entries.extend(args[1..].iter().map(|it| (None, it.clone())));
+        self.dict_literal(&entries)
+    }
+
+    /// `{...record, field: value}`, where the record has those fields.
+    pub fn updated_record(
+        &mut self,
+        class: Class,
+        parts: &[(Option<Value>, Value)],
+    ) -> Option<Value> {
+        let [(None, base), rest @ ..] = parts else {
+            return None;
+        };
+        let Type::Record(_, fields) = &base.ty else {
+            return None;
+        };
+        let mut fields = fields.to_vec();
+        let mut lines = Vec::new();
+        let mut values = self.take_apart(base.clone(), &mut lines);
+        for (key, value) in rest {
+            let name = key.as_ref()?.code.as_text()?;
+            let position = fields.iter().position(|field| &*field.0 == name)?;
+            fields[position].1 = value.ty.widened();
+            values[position] = value.clone();
+        }
+        let names = fields.iter().map(|field| field.0.clone());
+        let record = names.zip(values.into_iter().map(|it| it.code)).collect();
+        let code = code::block(lines, code::Node::Record(None, record).into());
+        Some(Value::new(code, Type::Record(class, fields.into())))
+    }
+}
