@@ -14,7 +14,13 @@ const LAYERS: &[&[&str]] = &[
     &["lang/std", "lang/syntax", "lang/ir"],
     &["lang/types"],
     &["lang/lower", "lang/wasm", "lang/native", "lang/fmt"],
-    &["lang/habits", "lang/translate", "lang/mend", "lang/repair"],
+    &[
+        "lang/habits",
+        "lang/haskell",
+        "lang/translate",
+        "lang/mend",
+        "lang/repair",
+    ],
     &[
         "lang/exec",
         "lang/packages",

@@ -8,6 +8,7 @@ mod cascade;
 mod draft;
 mod foreign;
 mod guess;
+mod haskell;
 mod lenient;
 mod probe;
 mod recheck;

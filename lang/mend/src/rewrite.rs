@@ -5,6 +5,7 @@ use sno_syntax::{Code, Diagnostic, FileId, Fix, MAX_ERRORS, Span, Stage};
 
 use crate::draft::{Draft, Obstacle};
 use crate::foreign::{self, Runner};
+use crate::haskell;
 use crate::probe;
 use crate::recheck::{Edits, Recheck};
 use crate::trial::suggest;
@@ -24,7 +25,9 @@ pub(crate) fn improve(checked: &mut Checked, recheck: &mut Recheck, runner: Opti
     if errors.is_empty() && !checked.is_valid() {
         return;
     }
-    if let Some(errors) = foreign::errors(checked, recheck, runner) {
+    let whole_file = foreign::errors(checked, recheck, runner)
+        .or_else(|| Some(vec![haskell::error(checked, recheck, runner)?]));
+    if let Some(errors) = whole_file {
         checked.reject(errors);
         checked.unbound.clear();
         return;

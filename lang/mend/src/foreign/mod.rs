@@ -119,7 +119,7 @@ fn first_line(text: &str, range: Range<usize>) -> Range<usize> {
 }
 
 /// The lexer's fixes for a Markdown fence, unless code stands above it: then it is in a string.
-fn unfencing(checked: &Checked) -> Edits {
+pub(crate) fn unfencing(checked: &Checked) -> Edits {
     let entry = checked.sources.entry();
     let fence = checked.errors().find_map(|error| {
         let span = error.span.filter(|span| span.file == entry.id)?;
@@ -134,7 +134,7 @@ fn unfencing(checked: &Checked) -> Edits {
 }
 
 /// The edits that make `new` of `old`.
-fn fixes(file: FileId, old: &str, new: &str) -> Vec<Fix> {
+pub(crate) fn fixes(file: FileId, old: &str, new: &str) -> Vec<Fix> {
     let mut merged: Vec<Fix> = Vec::new();
     for fix in sno_habits::edits(file, 0, old, new) {
         match merged.last_mut() {

@@ -1,0 +1,123 @@
+//! Gives a file that is Haskell throughout one error, whose fixes translate all of it. They are
+//! offered once the translation checks and runs.
+
+use sno_haskell::{Cause as Refused, Integers, Options, Refusal};
+use sno_syntax::{Code, Diagnostic, Fixability, Span};
+use sno_types::{Checked, Mode, library_arity};
+
+use crate::foreign::{self, Cause, Ending, Runner};
+use crate::recheck::Recheck;
+
+/// `None` leaves the file to the reader of habits, which also knows Haskell mixed into Synoema.
+pub(crate) fn error(
+    checked: &Checked,
+    recheck: &mut Recheck,
+    runner: Option<Runner>,
+) -> Option<Diagnostic> {
+    if recheck.options.mode == Mode::Snippet {
+        return None;
+    }
+    let entry = checked.sources.entry();
+    let unfencing = foreign::unfencing(checked);
+    let text = unfencing.apply(entry.text());
+    let span = |place: sno_haskell::Span| {
+        // What `deriving` defines has places of its own, which may lie outside the text.
+        let [start, end] = [place.start, place.end].map(|at| text.floor_char_boundary(at) as u32);
+        unfencing.origin(Span::new(entry.id, start, end))
+    };
+    let outcome = sno_haskell::read(&text).and_then(|program| {
+        let translation = confirmed(&program, &text, recheck, runner)?;
+        Ok((program.evidence, translation))
+    });
+    let (evidence, mut translation) = match outcome {
+        Ok(translated) => translated,
+        Err(refusal) if may_be_mixed(&refusal) => return None,
+        Err(Refusal { span: place, message, hint, .. }) => {
+            let error = Diagnostic::error(Code::UnexpectedToken, span(place), message, hint);
+            return Some(error.with_fixability(Fixability::Medium));
+        }
+    };
+    if text.contains("\r\n") {
+        translation = translation.replace('\n', "\r\n");
+    }
+    let error = Diagnostic::error(
+        Code::UnexpectedToken,
+        span(evidence),
+        "This is Haskell, not Synoema",
+        "The fixes translate it. Here a signature reads `f : Int -> Int`, a conditional `? test -> yes : no`, and a list `[1 2]`.",
+    );
+    Some(error.with_fixes(foreign::fixes(entry.id, entry.text(), &translation)))
+}
+
+fn may_be_mixed(refusal: &Refusal) -> bool {
+    match &refusal.cause {
+        Refused::NotHaskell => true,
+        Refused::UnknownName(name) => library_arity(name).is_some(),
+        Refused::Unsupported => false,
+    }
+}
+
+/// The plainest translation that checks, and whose numbers hold through a run.
+fn confirmed(
+    program: &sno_haskell::Program,
+    text: &str,
+    recheck: &mut Recheck,
+    runner: Option<Runner>,
+) -> Result<String, Refusal> {
+    let refusal = |message: String, hint: &str| Refusal {
+        span: program.evidence,
+        message,
+        hint: hint.to_owned(),
+        cause: Refused::Unsupported,
+    };
+    let mut options = Options {
+        keeps_strings: true,
+        integers: Integers::Narrow,
+    };
+    // The last translation that outlasted its trial.
+    let mut unfinished = None;
+    loop {
+        let translation = program.translate(options, &|name| library_arity(name).is_some())?;
+        if unfinished.as_ref() == Some(&translation) {
+            return Ok(translation);
+        }
+        let checked = recheck.check_apart(&translation);
+        if let Some(error) = checked.errors().next() {
+            if std::mem::take(&mut options.keeps_strings) {
+                continue;
+            }
+            let message = format!("The translation of this Haskell does not check, so there is no fix: {}", error.message);
+            return Err(refusal(message, "Write it in Synoema, where lists are finite and arguments are computed before a call."));
+        }
+        let ending = match runner {
+            Some(run) if checked.type_of("main").is_some() => run(&checked),
+            _ => Ending::Unfinished,
+        };
+        options.integers = match (ending, options.integers) {
+            (Ending::Finished, _) | (Ending::Unfinished, Integers::Wide | Integers::Wrapping) => {
+                return Ok(translation);
+            }
+            (Ending::Unfinished, Integers::Narrow) => {
+                unfinished = Some(translation);
+                Integers::Wide
+            }
+            (Ending::Failed(Cause::Overflow, _), Integers::Narrow) => Integers::Wide,
+            (Ending::Failed(Cause::Overflow, _), Integers::Wide) => Integers::Wrapping,
+            (Ending::Failed(Cause::Raised, error), _) if is_own_failure(&error, &translation, text) => {
+                return Ok(translation);
+            }
+            (Ending::Failed(_, error), _) => {
+                let message = format!("This Haskell has no exact translation, whose run would stop with: {}", error.message);
+                let hint = "Here an argument, a field or an element is computed even if nothing reads it. Test for that case first.";
+                return Err(refusal(message, hint));
+            }
+        };
+    }
+}
+
+/// Whether a run stopped at a call of `error` that the writer wrote.
+fn is_own_failure(error: &Diagnostic, translation: &str, original: &str) -> bool {
+    let call = error.span.and_then(|span| translation.get(span.start as usize..));
+    let reason = call.and_then(|call| call.lines().next()?.split('"').nth(1));
+    reason.is_some_and(|reason| original.contains(&format!("\"{reason}\"")))
+}
