@@ -62,7 +62,11 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
 
 impl Program {
     /// `is_library` tells the names of Synoema's library.
-    pub fn translate(&self, options: Options, is_library: &dyn Fn(&str) -> bool) -> Result<String, Refusal> {
+    pub fn translate(
+        &self,
+        options: Options,
+        is_library: &dyn Fn(&str) -> bool,
+    ) -> Result<String, Refusal> {
         let (library, program) = (library::module()?, &self.module);
         let mut inference = Inference::of_program(Globals { library, program })?;
         let mut plan = emit::Plan {

@@ -32,7 +32,12 @@ pub(crate) fn error(
     let (evidence, mut translation) = match outcome {
         Ok(translated) => translated,
         Err(refusal) if may_be_mixed(&refusal) => return None,
-        Err(Refusal { span: place, message, hint, .. }) => {
+        Err(Refusal {
+            span: place,
+            message,
+            hint,
+            ..
+        }) => {
             let error = Diagnostic::error(Code::UnexpectedToken, span(place), message, hint);
             return Some(error.with_fixability(Fixability::Medium));
         }
@@ -86,8 +91,14 @@ fn confirmed(
             if std::mem::take(&mut options.keeps_strings) {
                 continue;
             }
-            let message = format!("The translation of this Haskell does not check, so there is no fix: {}", error.message);
-            return Err(refusal(message, "Write it in Synoema, where lists are finite and arguments are computed before a call."));
+            let message = format!(
+                "The translation of this Haskell does not check, so there is no fix: {}",
+                error.message
+            );
+            return Err(refusal(
+                message,
+                "Write it in Synoema, where lists are finite and arguments are computed before a call.",
+            ));
         }
         let ending = match runner {
             Some(run) if checked.type_of("main").is_some() => run(&checked),
@@ -103,11 +114,16 @@ fn confirmed(
             }
             (Ending::Failed(Cause::Overflow, _), Integers::Narrow) => Integers::Wide,
             (Ending::Failed(Cause::Overflow, _), Integers::Wide) => Integers::Wrapping,
-            (Ending::Failed(Cause::Raised, error), _) if is_own_failure(&error, &translation, text) => {
+            (Ending::Failed(Cause::Raised, error), _)
+                if is_own_failure(&error, &translation, text) =>
+            {
                 return Ok(translation);
             }
             (Ending::Failed(_, error), _) => {
-                let message = format!("This Haskell has no exact translation, whose run would stop with: {}", error.message);
+                let message = format!(
+                    "This Haskell has no exact translation, whose run would stop with: {}",
+                    error.message
+                );
                 let hint = "Here an argument, a field or an element is computed even if nothing reads it. Test for that case first.";
                 return Err(refusal(message, hint));
             }
@@ -117,7 +133,9 @@ fn confirmed(
 
 /// Whether a run stopped at a call of `error` that the writer wrote.
 fn is_own_failure(error: &Diagnostic, translation: &str, original: &str) -> bool {
-    let call = error.span.and_then(|span| translation.get(span.start as usize..));
+    let call = error
+        .span
+        .and_then(|span| translation.get(span.start as usize..));
     let reason = call.and_then(|call| call.lines().next()?.split('"').nth(1));
     reason.is_some_and(|reason| original.contains(&format!("\"{reason}\"")))
 }

@@ -1,8 +1,8 @@
 //! Calls of methods and of the library: choosing an instance or a row, and converting the lists.
 
 use super::Emitter;
-use super::row::filled;
 use super::names::snake_case;
+use super::row::filled;
 use crate::Integers;
 use crate::ast::{Flow, Literal, Method, Row, Selector, TypeExpr};
 use crate::infer::globals::{Implementation, Origin};
@@ -245,7 +245,10 @@ impl<'a> Emitter<'a, '_> {
             return None;
         }
         let mut heads: Vec<String> = used.chosen_by.iter().map(|&ty| self.held_as(ty)).collect();
-        if self.plan.integers == Integers::Wrapping && WRAPPING.contains(&used.method.name.as_str()) && heads[0] == "Int" {
+        if self.plan.integers == Integers::Wrapping
+            && WRAPPING.contains(&used.method.name.as_str())
+            && heads[0] == "Int"
+        {
             heads[0] = "Wrapping".to_owned();
         }
         let fits = |names: &Vec<String>| {

@@ -6,12 +6,12 @@
 mod call;
 mod expression;
 mod matching;
+mod method;
 mod names;
 mod program;
+mod row;
 mod shown;
 mod table;
-mod method;
-mod row;
 mod type_text;
 
 use rustc_hash::{FxHashMap, FxHashSet};

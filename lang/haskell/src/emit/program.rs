@@ -18,7 +18,16 @@ use crate::refusal::{Refusal, Refused};
 use crate::term::{Form, Term};
 
 /// On an Int these lose the bits that do not fit, where a run would show an overflow.
-const SILENT: &[&str] = &["shiftL", "shift", "bit", "setBit", "popCount", "read", "readMaybe", "reads"];
+const SILENT: &[&str] = &[
+    "shiftL",
+    "shift",
+    "bit",
+    "setBit",
+    "popCount",
+    "read",
+    "readMaybe",
+    "reads",
+];
 /// A literal of more digits may not fit in an Int.
 const MAX_INT_DIGITS: usize = 18;
 
@@ -43,7 +52,10 @@ pub(crate) fn write(
     let may_be_big = plan.integers != Integers::Narrow
         || program.names_integer
         || program.most_digits > MAX_INT_DIGITS
-        || inference.uses.iter().any(|used| SILENT.contains(&used.method.name.as_str()));
+        || inference
+            .uses
+            .iter()
+            .any(|used| SILENT.contains(&used.method.name.as_str()));
     // An Integer is an Int unless it may outgrow one, which only writing the program shows.
     if may_be_big {
         let mut emitter = Emitter::new(inference, plan, is_library, true);

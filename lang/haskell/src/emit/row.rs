@@ -62,4 +62,3 @@ fn bound(action: Term, mut next: Term) -> Term {
         _ => next.apply(vec![action]),
     }
 }
-
