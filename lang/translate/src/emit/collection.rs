@@ -16,7 +16,7 @@ pub(crate) struct Items {
     pub is_unordered: bool,
 }
 
-fn is_field_name(name: &str) -> bool {
+pub(crate) fn is_field_name(name: &str) -> bool {
     let tokens = sno_syntax::lex(name).tokens;
     let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     is_word

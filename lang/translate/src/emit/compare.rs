@@ -2,7 +2,7 @@
 
 use super::{Outcome, Stop, Translator, Value};
 use crate::ast::{CompareOp, Expr};
-use crate::code::{self, Code, Op, binary, boolean, call, lambda, library, not};
+use crate::code::{self, Code, Op, binary, boolean, call, lambda, not};
 use crate::types::{Absent, Sequence, Type, common};
 
 impl Translator<'_> {
@@ -76,7 +76,7 @@ impl Translator<'_> {
         }
         match value.ty {
             Type::None(_) => Ok(code::after(value.code, boolean(true))),
-            _ => Ok(binary(Op::Eq, value.code, library("Nothing"))),
+            _ => Ok(not(crate::library::is_just(value.code))),
         }
     }
 

@@ -298,7 +298,12 @@ impl Translator<'_> {
     }
 
     pub fn string(&mut self, expr: &Expr, operation: &str) -> Outcome<Code> {
-        let value = self.operand(expr)?;
+        let value = self.expr(expr);
+        self.as_string(value, operation)
+    }
+
+    pub fn as_string(&mut self, value: Value, operation: &str) -> Outcome<Code> {
+        let value = self.present(value)?;
         match value.ty {
             Type::Text => Ok(value.code),
             Type::Any => self.text_in_any(value, operation),
@@ -345,7 +350,7 @@ impl Translator<'_> {
                 let item = self.local("x");
                 let inner = self.truth(Value::new(item.clone(), (**held).clone()))?;
                 if inner.as_bool() == Some(true) {
-                    return differs(code, library("Nothing"));
+                    return Ok(crate::library::is_just(code));
                 }
                 let test = call("map_maybe", [lambda(vec![item], inner), code]);
                 Ok(binary(Op::Eq, test, call("Just", [code::boolean(true)])))

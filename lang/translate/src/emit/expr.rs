@@ -184,6 +184,14 @@ impl Translator<'_> {
                 let op = if is_and { Op::And } else { Op::Or };
                 return Ok(Value::new(binary(op, first.code, second.code), Type::Bool));
             }
+            // `text.match(/a/g) || []`
+            (Type::Maybe(_, held), Type::List(list))
+                if !is_and && self.linked(second.code.clone(), list) == code::list(Vec::new()) =>
+            {
+                if let Some([found]) = first.code.as_call("unless_none") {
+                    return Ok(Value::new(found.clone(), (**held).clone()));
+                }
+            }
             // `counts[key] || 0`
             (Type::Maybe(_, held), _)
                 if !is_and

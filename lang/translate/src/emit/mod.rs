@@ -33,7 +33,7 @@ use crate::{Integers, Options};
 
 pub(crate) use assign::{Change, Gives};
 pub(crate) use call::Instance;
-pub(crate) use collection::Items;
+pub(crate) use collection::{Items, is_field_name};
 pub(crate) use convert::effect_then;
 pub(crate) use loops::range_list;
 use sharing::{Sharing, Watch};

@@ -15,6 +15,7 @@ const FILES: &[&str] = &[
     include_str!("core.sno"),
     include_str!("python.sno"),
     include_str!("text.sno"),
+    include_str!("patterns.sno"),
     include_str!("mixed.sno"),
     include_str!("javascript.sno"),
 ];

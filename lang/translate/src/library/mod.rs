@@ -16,6 +16,7 @@ use crate::types::Type;
 pub(crate) use mixed::{Boxes, Facts};
 pub(crate) use python::is_builtin as is_python_builtin;
 pub(crate) use text::Literals;
+pub(crate) use text::pattern::is_just;
 
 /// Whether a method of this name changes its receiver, whatever that is.
 pub(crate) fn is_changing_method(language: Language, name: &str) -> bool {

@@ -21,6 +21,7 @@ impl Translator<'_> {
                 self.any_number(value, operation)
             }
             Type::Maybe(..) => self.coerced_number(self.present(value)?, operation),
+            Type::Text => Ok(self.number_of_text(value.code)),
             _ => self.number(value, operation),
         }
     }

@@ -9,7 +9,10 @@ mod json;
 mod keyed;
 mod math;
 mod objects;
+mod patterns;
 mod sorting;
+mod strings;
+mod text;
 
 use crate::ast::Call;
 use crate::emit::{Change, Outcome, Translator, Value};
@@ -46,10 +49,12 @@ impl Translator<'_> {
             .or_else(|| self.object_function(name, call))
             .or_else(|| self.keyed_function(name, call))
             .or_else(|| self.json_function(name, call))
+            .or_else(|| self.javascript_text_function(name, call))
     }
 
     pub(super) fn javascript_attribute(&mut self, receiver: &Value, name: &str) -> Option<Outcome> {
         self.object_attribute(receiver, name)
+            .or_else(|| self.match_attribute(receiver, name))
             .or_else(|| match name {
                 "size" => self.keyed_size(receiver),
                 "length" if !keyed::is_keyed(&receiver.ty) => {
@@ -65,7 +70,8 @@ impl Translator<'_> {
         name: &str,
         call: &Call,
     ) -> Option<Outcome> {
-        self.array_method(receiver, name, call)
+        self.javascript_text_method(receiver, name, call)
+            .or_else(|| self.array_method(receiver, name, call))
             .or_else(|| self.keyed_method(receiver, name, call))
             .or_else(|| self.object_method(receiver, name, call))
     }
@@ -78,12 +84,5 @@ impl Translator<'_> {
     ) -> Option<Outcome<Change>> {
         self.array_change(receiver, name, call)
             .or_else(|| self.keyed_change(receiver, name, call))
-    }
-
-    pub fn regex_literal(&mut self, _pattern: &str, _flags: &str) -> Outcome {
-        self.refuse(
-            "This pattern has no translation",
-            "Use `regex_test` and its kin.",
-        )
     }
 }

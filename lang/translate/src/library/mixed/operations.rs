@@ -324,6 +324,9 @@ impl Translator<'_> {
     }
 
     pub fn items_of_other(&mut self, whole: Value, operation: &str) -> Outcome<Items> {
+        if let Some(array) = self.match_as_array(&whole) {
+            return self.items(array?, operation);
+        }
         if whole.ty != Type::Any {
             return self.misfit(operation, &whole.ty);
         }
@@ -356,6 +359,9 @@ impl Translator<'_> {
 
     pub fn item_of_other(&mut self, whole: Value, key: Value, may_miss: bool) -> Outcome {
         let operation = "An element";
+        if let Some(group) = self.match_item(&whole, &key) {
+            return group;
+        }
         if whole.ty != Type::Any {
             return self.misfit(operation, &whole.ty);
         }

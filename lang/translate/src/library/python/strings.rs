@@ -60,7 +60,7 @@ impl Translator<'_> {
         given: &Call,
     ) -> Option<Outcome> {
         if receiver.ty != Type::Text {
-            return None;
+            return self.re_method(receiver, name, given);
         }
         let whole = receiver.code.clone();
         if let Some((code, rare)) = recased(name, whole.clone()) {
@@ -284,14 +284,5 @@ impl Translator<'_> {
         let text = self.as_string(Value::new(part.clone(), item), "`join`")?;
         let texts = call("map", [lambda(vec![part], text), code]);
         Ok(string(joined(separator, texts)))
-    }
-
-    /// A value that an operation needs to be a string.
-    fn as_string(&mut self, value: Value, operation: &str) -> Outcome<Code> {
-        let value = self.present(value)?;
-        match value.ty {
-            Type::Text => Ok(value.code),
-            _ => self.misfit(operation, &value.ty),
-        }
     }
 }

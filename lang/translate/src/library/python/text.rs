@@ -33,6 +33,9 @@ pub(super) fn string_constant(name: &str) -> Option<String> {
 
 impl Translator<'_> {
     pub(in crate::library) fn python_text_constant(&mut self, name: &str) -> Option<Outcome> {
+        if let Some(bits) = super::patterns::flag_value(name) {
+            return Some(Ok(Value::new(int(bits), Type::Nat)));
+        }
         Some(Ok(string(text(&string_constant(name)?))))
     }
 
@@ -41,6 +44,9 @@ impl Translator<'_> {
         name: &str,
         given: &Call,
     ) -> Option<Outcome> {
+        if let Some(name) = name.strip_prefix("re.") {
+            return self.re_function(name, given);
+        }
         Some(match name {
             "str" if given.args.is_empty() && given.keywords.is_empty() => Ok(string(text(""))),
             "str" | "repr" | "chr" | "ord" | "bin" | "hex" | "oct" => {

@@ -31,11 +31,14 @@ pub(crate) enum Rare {
     Blanks,
     /// What Python's `repr` escapes, and ours would not.
     Unprintable,
+    /// What we do not know the alphabetical place of.
+    Uncollated,
 }
 
 impl Rare {
     fn holds(self, c: char) -> bool {
         match self {
+            Rare::Uncollated => !"\t\n\r".contains(c),
             Rare::Numerals => c.is_numeric(),
             Rare::Letters => {
                 let is_known = matches!(c, '\0'..='\u{148}' | '\u{14a}'..='\u{17f}')
@@ -43,7 +46,10 @@ impl Rare {
                 !is_known && (c.to_lowercase().ne([c]) || c.to_uppercase().ne([c]))
             }
             Rare::LettersInWords => Rare::Letters.holds(c) || "Σς".contains(c),
-            Rare::Blanks => matches!(c, '\u{1c}'..='\u{1f}' | '\u{85}' | '\u{feff}'),
+            Rare::Blanks => matches!(
+                c,
+                '\u{1c}'..='\u{1f}' | '\u{85}' | '\u{2028}' | '\u{2029}' | '\u{feff}'
+            ),
             // Rust also escapes an accent, but only at the start of a string.
             Rare::Unprintable => {
                 c > '\u{ff}' && format!("a{c}").escape_debug().any(|it| it == '\\')

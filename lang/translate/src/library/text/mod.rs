@@ -3,10 +3,11 @@
 mod exact;
 mod format;
 mod literals;
+pub(super) mod pattern;
 mod percent;
 mod template;
 
-use crate::code::{self, Code, Piece, call, int};
+use crate::code::{self, Code, Node, Op, Piece, call, int};
 use crate::emit::Value;
 use crate::types::Type;
 
@@ -46,4 +47,13 @@ pub(super) fn replaced(whole: Code, old: Code, new: Code) -> Code {
         return call("str_replace", [whole, old, new]);
     }
     call("replace_first", [whole, old, new, int(-1)])
+}
+
+/// The literal and the computed parts of a text.
+pub(super) fn pieces(text: &Code) -> Vec<Piece> {
+    match text.node() {
+        Node::Text(pieces) => pieces.clone(),
+        Node::Binary(Op::Concat, left, right) => [pieces(left), pieces(right)].concat(),
+        _ => vec![shown(text.clone())],
+    }
 }
