@@ -257,6 +257,11 @@ pub(crate) fn binary(op: Op, left: Code, right: Code) -> Code {
     match (op, left.node()) {
         (Op::And, Node::Bool(true)) | (Op::Or, Node::Bool(false)) => right,
         (Op::And, Node::Bool(false)) | (Op::Or, Node::Bool(true)) => left,
+        (Op::And | Op::Or, _) => match right.as_bool() {
+            Some(known) if known == (op == Op::And) => left,
+            Some(_) if left.is_silent() => right,
+            _ => Node::Binary(op, left, right).into(),
+        },
         _ => Node::Binary(op, left, right).into(),
     }
 }
@@ -366,6 +371,15 @@ pub(crate) fn after(first: Code, result: Code) -> Code {
     block(vec![Line::Bind(wildcard(), first)], result)
 }
 
+/// The outcome of a test that the type of its subject decides. As a literal, it lets the branch
+/// that does not fit that type be dropped.
+pub(crate) fn decided(subject: Code, outcome: bool) -> Code {
+    if subject.is_silent() {
+        return boolean(outcome);
+    }
+    after(subject, boolean(outcome))
+}
+
 impl Code {
     pub fn node(&self) -> &Node {
         &self.0
@@ -409,6 +423,15 @@ impl Code {
     /// Whether it is a name or a literal, which may be written twice or left out.
     pub fn is_trivial(&self) -> bool {
         *self.node() != Node::Library("readline") && self.parts().is_empty()
+    }
+
+    /// Whether it certainly neither prints nor reads.
+    pub fn is_silent(&self) -> bool {
+        match self.node() {
+            Node::Instance(_) | Node::Library("print" | "write" | "readline") => false,
+            Node::Apply(function, _) if matches!(function.node(), Node::Local(_)) => false,
+            _ => self.parts().iter().all(Code::is_silent),
+        }
     }
 
     /// Whether it fits in the middle of a line.

@@ -38,7 +38,8 @@ pub enum Integers {
     /// Ints, whose overflow stops the run.
     #[default]
     Plain,
-    /// The same, but JavaScript's overflow beyond 2 ** 53, where it would round.
+    /// The same, but those that a Float stands for overflow beyond 2 ** 53, where it would round.
+    /// In JavaScript that is all of them.
     Guarded,
     /// Sums, products and powers are BigInts for Python, and Floats for JavaScript.
     Wide,

@@ -114,7 +114,7 @@ pub(crate) enum Mark {
     Repeated,
     /// A top-level value or a closure holds one.
     Constant,
-    /// Nothing is ever put in, so its elements are taken to be Ints.
+    /// Nothing is ever put in, so its elements have the type of a `Filler`.
     Unfilled,
     /// Reading a `defaultdict` may have added keys.
     HasStrayKeys,
@@ -137,6 +137,33 @@ pub(crate) struct Precision {
     pub keeps_sequences: bool,
     /// JavaScript's tuples are arrays, so there is nothing to keep apart.
     pub has_only_lists: bool,
+    pub filler: Filler,
+}
+
+/// What the elements of an `Unfilled` collection are taken to be. Any that fits their uses will do.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Filler {
+    #[default]
+    Int,
+    Text,
+    List,
+}
+
+impl Filler {
+    pub fn next(self) -> Filler {
+        match self {
+            Filler::Int => Filler::Text,
+            _ => Filler::List,
+        }
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Filler::Int => Type::Int,
+            Filler::Text => Type::Text,
+            Filler::List => Type::plain_list(Type::Int),
+        }
+    }
 }
 
 pub(crate) struct Classes {

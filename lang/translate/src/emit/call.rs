@@ -117,24 +117,13 @@ impl Translator<'_> {
                     .zip(args)
                     .all(|(a, b)| fits(a, b, self.classes.precision))
         };
-        let position = self
-            .instances
-            .iter()
-            .position(is_fit)
-            .unwrap_or(self.instances.len());
+        // The last that it may have takes all the other calls, as values of several types.
+        let mut own =
+            (0..self.instances.len()).filter(|it| self.instances[*it].function == function);
+        let last = own.nth(MAX_INSTANCES - 1);
+        let position = self.instances.iter().position(is_fit).or(last);
+        let position = position.unwrap_or(self.instances.len());
         if position == self.instances.len() {
-            if self
-                .instances
-                .iter()
-                .filter(|it| it.function == function)
-                .count()
-                >= MAX_INSTANCES
-            {
-                return self.refuse(
-                    format!("`{}` is called with values of too many types", definition.name),
-                    "Give its parameters one type each, or declare a data type with a variant for each.",
-                );
-            }
             self.instances.push(Instance {
                 function,
                 params: vec![Type::Never; args.len()],

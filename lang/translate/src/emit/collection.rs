@@ -247,8 +247,12 @@ impl Translator<'_> {
         self.new_set(items)
     }
 
-    pub fn new_set(&mut self, items: Items) -> Outcome {
+    pub fn new_set(&mut self, mut items: Items) -> Outcome {
         self.check_equality(&items.item)?;
+        // Of `1` and `True`, Python keeps the first.
+        if items.item.has(&|it| *it == Type::Any) && self.comparison_helper().is_some() {
+            items.code = call("reverse", [items.code]);
+        }
         Ok(self.adopt(
             call("set_from_list", [items.code]),
             Type::plain_set(items.item),
@@ -293,6 +297,10 @@ impl Translator<'_> {
                 None => None,
             };
             parts.push((key, self.expr(value)));
+        }
+        // Its values decide whether it is a record.
+        if parts.iter().any(|it| it.1.ty == Type::Never) {
+            return Err(super::Stop::Pending);
         }
         if !self.classes.has(class, Mark::Open)
             && let Some(record) = self.record(class, &parts)
@@ -348,7 +356,7 @@ impl Translator<'_> {
     }
 
     /// A dictionary whose keys are names is a record, in Python only if its values differ in type.
-    fn record(&self, class: Class, entries: &[(Option<Value>, Value)]) -> Option<Value> {
+    fn record(&mut self, class: Class, entries: &[(Option<Value>, Value)]) -> Option<Value> {
         let (mut fields, mut types) = (Vec::new(), Vec::new());
         for (key, value) in entries {
             let name: std::rc::Rc<str> = key
@@ -367,6 +375,9 @@ impl Translator<'_> {
             .iter()
             .fold(Type::Never, |all, field| common(&all, &field.1));
         if fields.is_empty() || self.is_python() && !matches!(all, Type::Any | Type::Mixed) {
+            return None;
+        }
+        if !self.claim_field_order(fields.iter().map(|it| it.0.clone()).collect()) {
             return None;
         }
         Some(Value::new(

@@ -5,6 +5,13 @@ use crate::ast::{CompareOp, Expr};
 use crate::code::{self, Code, Op, binary, boolean, call, lambda, not};
 use crate::types::{Absent, Sequence, Type, common};
 
+fn compared_as(left: &Type, right: &Type) -> Type {
+    match common(left, right) {
+        Type::Mixed => Type::Float,
+        other => other,
+    }
+}
+
 impl Translator<'_> {
     pub(super) fn comparison(&mut self, first: &Expr, links: &[(CompareOp, Expr)]) -> Outcome {
         if let Some(outcome) = self.type_comparison(first, links) {
@@ -142,7 +149,7 @@ impl Translator<'_> {
                 false => self.refuse_identity(),
             };
         }
-        let ty = common(&left.ty, &right.ty);
+        let ty = compared_as(&left.ty, &right.ty);
         let sides = [&left.ty, &right.ty];
         if ty == Type::Any {
             if converts && !self.is_python() {
@@ -267,7 +274,7 @@ impl Translator<'_> {
             }
             _ => {}
         }
-        let ty = common(&left.ty, &right.ty);
+        let ty = compared_as(&left.ty, &right.ty);
         self.check_order(&ty)?;
         Ok(binary(
             op,

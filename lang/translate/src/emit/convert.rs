@@ -54,6 +54,12 @@ impl Translator<'_> {
                 self.settle(boxed).unwrap_or_else(code::unit)
             }
             (Type::Nat | Type::Int, Type::Big) => call("big", [code]),
+            (Type::Nat | Type::Int, Type::Mixed) if self.guards_floats() && !is_small(&code) => {
+                call("exact_float", [code])
+            }
+            (Type::Big, Type::Mixed) if self.guards_floats() => {
+                call("safe_float", [call("big_to_float", [code])])
+            }
             (Type::Nat | Type::Int, Type::Float | Type::Mixed) => call("to_float", [code]),
             (Type::Big, Type::Float | Type::Mixed) => call("big_to_float", [code]),
             (Type::List(list), Type::List(wider)) => self.convert_list(code, list, wider),
@@ -75,6 +81,11 @@ impl Translator<'_> {
             }
             _ => code,
         }
+    }
+
+    /// Whether an integer of Python's that a Float would round overflows instead.
+    pub fn guards_floats(&self) -> bool {
+        self.is_python() && self.options.integers == crate::Integers::Guarded
     }
 
     pub fn converter(&mut self, from: &Type, to: &Type) -> Code {
@@ -216,7 +227,7 @@ impl Translator<'_> {
         };
         let is_unfilled = self.classes.has(class, Mark::Unfilled);
         ty.rebuilt(class, &mut |part| match part {
-            Type::Never if is_unfilled => Type::Int,
+            Type::Never if is_unfilled => self.classes.precision.filler.ty(),
             _ => self.with_own_classes(part),
         })
     }
@@ -370,6 +381,14 @@ impl Translator<'_> {
             }
         }
     }
+}
+
+/// Whether an Int is certainly below 2 ** 53.
+fn is_small(code: &Code) -> bool {
+    let is_length = ["length", "array_len"]
+        .iter()
+        .any(|it| code.as_call(it).is_some());
+    is_length || code.as_int().is_some_and(|it| it.unsigned_abs() < 1 << 53)
 }
 
 /// `result`, after code whose value is `()`.

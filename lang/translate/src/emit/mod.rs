@@ -183,15 +183,21 @@ fn emit_with(
         unfilled: Vec::new(),
     };
     translator.classes.precision = *precision;
+    let mut is_filler_to_blame = false;
     while translator.walk < MAX_WALKS {
         let main = translator.walk_program();
         if !translator.classes.is_changed && translator.pending.is_some() {
+            is_filler_to_blame |= translator.refusal.is_none() && !translator.unfilled.is_empty();
             for class in std::mem::take(&mut translator.unfilled) {
                 translator.classes.mark(class, Mark::Unfilled);
             }
         }
         if !translator.classes.is_changed {
-            *precision = translator.wanted.get();
+            let mut wanted = translator.wanted.get();
+            if wanted == *precision && is_filler_to_blame {
+                wanted.filler = wanted.filler.next();
+            }
+            *precision = wanted;
             return translator.finish(main);
         }
     }

@@ -205,10 +205,11 @@ impl Translator<'_> {
     fn growing(&mut self, op: Op, left: Value, right: Value) -> Value {
         let mut ty = Self::wider(&left.ty, &right.ty);
         if !matches!(ty, Type::Nat | Type::Int) {
-            return Value::new(
-                binary(op, self.convert(left, &ty), self.convert(right, &ty)),
-                ty,
-            );
+            let mut code = binary(op, self.convert(left, &ty), self.convert(right, &ty));
+            if op == Op::Mul && ty == Type::Mixed && self.guards_floats() {
+                code = call("safe_float", [code]);
+            }
+            return Value::new(code, ty);
         }
         if self.outgrows(op, &left.code, &right.code) {
             ty = self.wide();

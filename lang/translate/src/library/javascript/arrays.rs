@@ -273,14 +273,7 @@ impl Translator<'_> {
     pub(super) fn as_elements(&mut self, value: Value) -> Outcome<Items> {
         match &value.ty {
             Type::Never => Ok(in_order(value.code, Type::Never)),
-            Type::Any => {
-                let elements = self.converted_any(value, "Flattening", &mut |this, it| {
-                    let items = this.as_elements(it)?;
-                    let all = this.convert_each(items.code, &items.item, &Type::Any);
-                    Ok(Value::new(all, Type::plain_list(Type::Any)))
-                })?;
-                Ok(in_order(elements.code, Type::Any))
-            }
+            Type::Any => Ok(in_order(call("spread_value", [value.code]), Type::Any)),
             Type::Maybe(_, held) if is_array_type(held) => {
                 let array = self.present(value)?;
                 self.array_items(array, "flat")

@@ -20,6 +20,11 @@ impl Translator<'_> {
             Type::None(_) | Type::Maybe(..) if self.options.is_lenient => {
                 self.any_number(value, operation)
             }
+            Type::Any if !self.is_number_or_bool(&value) => {
+                self.with_scalar(value, operation, &mut |this, it| {
+                    this.coerced_number(it, operation)
+                })
+            }
             Type::Maybe(..) => self.coerced_number(self.present(value)?, operation),
             Type::Text => Ok(self.number_of_text(value.code)),
             _ => self.number(value, operation),

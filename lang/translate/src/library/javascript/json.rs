@@ -66,7 +66,8 @@ impl Translator<'_> {
 
     fn json_copy(&mut self, value: &Expr) -> Outcome {
         let value = self.expr(value);
-        if is_opaque(&value.ty) || value.ty.has(&may_be_undefined) {
+        let is_dropped = |ty: &Type| self.may_be_undefined(&Value::new(code::unit(), ty.clone()));
+        if is_opaque(&value.ty) || value.ty.has(&is_dropped) {
             return self.refuse(
                 "A copy through JSON drops or changes a part of this value",
                 "Values cannot be changed, so none needs a copy.",
@@ -84,7 +85,7 @@ impl Translator<'_> {
                 let code = call("map_maybe", [lambda(vec![item], text), value.code]);
                 Ok(Value::new(code, Type::maybe(Absent::Undefined, Type::Text)))
             }
-            ty if may_be_undefined(ty) => self.misfit("`JSON.stringify`", ty),
+            ty if self.may_be_undefined(&value) => self.misfit("`JSON.stringify`", ty),
             _ => Ok(Value::new(self.json_text(value)?, Type::Text)),
         }
     }
@@ -93,6 +94,7 @@ impl Translator<'_> {
         let item = self.local("x");
         match value.ty.clone() {
             Type::Never => Err(Stop::Pending),
+            Type::Any => Ok(call("value_json", [value.code])),
             ty if is_written_alike(&ty) => Ok(call("to_json", [value.code])),
             ty if is_opaque(&ty) => self.misfit("`JSON.stringify`", &ty),
             ty if is_float(&ty) => {

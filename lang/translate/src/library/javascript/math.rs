@@ -247,9 +247,9 @@ impl Translator<'_> {
     }
 
     fn tested_number(&mut self, name: &str, value: Value) -> Outcome<Code> {
-        let known = |outcome| code::after(value.code.clone(), code::boolean(outcome));
         Ok(match &value.ty {
-            Type::Never | Type::Any => return self.misfit(&format!("`{name}`"), &value.ty),
+            Type::Never => return Err(Stop::Pending),
+            Type::Any => self.tested_if_number(value, |this, it| this.tested_number(name, it))?,
             Type::Maybe(_, held) => {
                 let number = self.local("x");
                 let test =
@@ -266,7 +266,7 @@ impl Translator<'_> {
             ty if ty.is_whole() && name == "isSafeInteger" => {
                 binary(Op::LessEq, call("abs", [value.code]), int(MAX_SAFE_INTEGER))
             }
-            ty => known(ty.is_whole() && name != "isNaN"),
+            ty => code::decided(value.code, ty.is_whole() && name != "isNaN"),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! What a value is at run time, as sets of bits.
 
+use crate::ast::Language;
 use crate::types::{Absent, Mapping, Sequence, Type};
 
 pub(crate) type Kinds = u16;
@@ -16,7 +17,7 @@ pub(super) const LIST: Kinds = 1 << 7;
 pub(super) const TUPLE: Kinds = 1 << 8;
 pub(super) const SET: Kinds = 1 << 9;
 pub(super) const DICT: Kinds = 1 << 10;
-/// A `Counter`, a `defaultdict` or a `Map`. A `Value` holds neither this nor the next two.
+/// A `Counter`, a `defaultdict` or a `Map`. No variant is for this or the next two.
 pub(super) const SPECIAL_DICT: Kinds = 1 << 11;
 pub(super) const FUNCTION: Kinds = 1 << 12;
 pub(super) const OTHER: Kinds = 1 << 13;
@@ -40,7 +41,7 @@ pub(super) fn of_absent(absent: Absent) -> Kinds {
     }
 }
 
-pub(super) fn of_type(ty: &Type) -> Kinds {
+pub(super) fn of_type(ty: &Type, language: Language) -> Kinds {
     match ty {
         Type::Never => 0,
         Type::None(absent) => of_absent(*absent),
@@ -50,6 +51,12 @@ pub(super) fn of_type(ty: &Type) -> Kinds {
         Type::Float => FLOAT,
         Type::Mixed => INT | FLOAT,
         Type::Text => TEXT,
+        Type::List(_) | Type::Tuple(..) if language == Language::JavaScript => {
+            match ty.is_sequence(Sequence::Iterator) {
+                true => LIST | OTHER,
+                false => LIST,
+            }
+        }
         Type::List(list) => match list.kind {
             Sequence::List => LIST,
             Sequence::Tuple => TUPLE,
@@ -61,8 +68,8 @@ pub(super) fn of_type(ty: &Type) -> Kinds {
         Type::Set(..) => SET,
         Type::Dict(dict) if dict.kind != Mapping::Plain => SPECIAL_DICT,
         Type::Dict(_) | Type::Record(..) => DICT,
-        Type::Maybe(absent, held) => of_absent(*absent) | of_type(held),
-        Type::Unset(held) => of_type(held),
+        Type::Maybe(absent, held) => of_absent(*absent) | of_type(held, language),
+        Type::Unset(held) => of_type(held, language),
         Type::Function(_) => FUNCTION,
         Type::Opaque(..) => OTHER,
         Type::Any => ALL,

@@ -10,6 +10,7 @@ mod operations;
 mod type_tests;
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use crate::code::{self, Code, Node, Op, binary, call, library};
 use crate::emit::{Outcome, Stop, Translator, Value, effect_then};
@@ -24,9 +25,13 @@ pub(crate) struct Boxes {
     kinds: Kinds,
     /// A `Mixed` was put in as a float, so a float in there may be an integer.
     is_blurred: bool,
+    /// A `Counter` or its like was put in as a plain dictionary, which is good only for showing.
+    has_special_dict: bool,
     is_compared: Cell<bool>,
     /// That of every collection that is taken out.
     class: Option<Class>,
+    /// The fields of each record that is written, in their order.
+    records: Vec<Vec<Rc<str>>>,
 }
 
 impl Translator<'_> {
@@ -37,6 +42,18 @@ impl Translator<'_> {
             return Some("value_rank");
         }
         None
+    }
+
+    /// Whether a record may have these fields. All that have the same are shown in one order.
+    pub fn claim_field_order(&mut self, fields: Vec<Rc<str>>) -> bool {
+        let is_same = |known: &&Vec<Rc<str>>| {
+            known.len() == fields.len() && known.iter().all(|it| fields.contains(it))
+        };
+        if let Some(known) = self.boxes.records.iter().find(is_same) {
+            return *known == fields;
+        }
+        self.boxes.records.push(fields);
+        true
     }
 
     fn note_boxed(&mut self, kinds: Kinds) {
@@ -55,6 +72,14 @@ impl Translator<'_> {
             Type::None(absent) => return Ok(effect_then(code, self.boxed_absent(*absent)?)),
             Type::Maybe(absent, held) => {
                 let missing = self.boxed_absent(*absent)?;
+                if let Some([known]) = code.as_call("Just") {
+                    return Ok(
+                        self.convert(Value::new(known.clone(), (**held).clone()), &Type::Any)
+                    );
+                }
+                if code == library("Nothing") {
+                    return Ok(missing);
+                }
                 let function = self.converter(held, &Type::Any);
                 let found = call("map_maybe", [function, code]);
                 return Ok(call("from_maybe", [missing, found]));
@@ -95,10 +120,12 @@ impl Translator<'_> {
     }
 
     fn boxed_collection(&mut self, mut value: Value) -> Outcome<(Kinds, &'static str, Code)> {
-        let kind = match of_type(&value.ty) {
-            TUPLE if !self.is_python() => LIST,
-            kind => kind,
-        };
+        let mut kind = self.possible(&value);
+        if kind == SPECIAL_DICT && self.is_python() {
+            self.classes.is_changed |= !self.boxes.has_special_dict;
+            self.boxes.has_special_dict = true;
+            kind = DICT;
+        }
         let variant = match kind {
             LIST => "VList",
             TUPLE => "VTuple",
@@ -107,8 +134,14 @@ impl Translator<'_> {
             DICT => "VObject",
             _ => return self.misfit("Mixing other types with the type", &value.ty),
         };
+        let is_absent = |ty: &Type| matches!(ty, Type::None(_) | Type::Maybe(..) | Type::Any);
         match &value.ty {
             Type::List(list) if list.is_unordered => return self.refuse_set_order(),
+            Type::List(list)
+                if self.classes.has(list.class, Mark::Holes) && list.item.has(&is_absent) =>
+            {
+                return self.misfit("A hole in an array", &Type::Any);
+            }
             Type::Dict(dict) if !self.is_python() => {
                 value.code = self.in_property_order(value.code, dict)
             }
@@ -116,7 +149,10 @@ impl Translator<'_> {
             _ => {}
         }
         // The order of a set's members and the equality of keys are those of `Value`.
-        if kind & (SET | DICT) != 0 {
+        let may_be_number = |ty: &Type| ty.is_number() || matches!(ty, Type::Bool | Type::Any);
+        if matches!(value.ty, Type::Set(..) | Type::Dict(_))
+            && value.ty.parts()[0].has(&may_be_number)
+        {
             self.boxes.is_compared.set(true);
         }
         let held = self.held_type(kind);
@@ -138,7 +174,7 @@ impl Translator<'_> {
     /// The kinds that a value may have at this place.
     fn possible(&self, value: &Value) -> Kinds {
         if value.ty != Type::Any {
-            return of_type(&value.ty);
+            return of_type(&value.ty, self.program.language);
         }
         match value.code.node() {
             Node::Local(var) => self.boxes.kinds & self.frame.env.facts.about(*var),
@@ -151,6 +187,16 @@ impl Translator<'_> {
         let is_blurred = self.boxes.is_blurred && self.possible(value) & FLOAT != 0;
         if value.ty == Type::Any && is_blurred && (kinds & INT == 0) != (kinds & FLOAT == 0) {
             return self.misfit("The type", &Type::Mixed);
+        }
+        Ok(())
+    }
+
+    fn check_plain_dicts(&self, kinds: Kinds) -> Outcome<()> {
+        if kinds & DICT != 0 && self.boxes.has_special_dict {
+            return self.refuse(
+                "A dictionary from `collections` is among the several types of this value",
+                "Use one `Dict` throughout, and give defaults to `dict_get` and `dict_upsert`.",
+            );
         }
         Ok(())
     }
@@ -180,9 +226,19 @@ impl Translator<'_> {
             return Ok(value);
         }
         let kind = kinds & self.possible(&value);
+        self.check_plain_dicts(kind)?;
         let helper = match kind {
-            NULL => return Ok(Value::new(code::unit(), Type::None(Absent::Null))),
-            UNDEFINED => return Ok(Value::new(code::unit(), Type::None(Absent::Undefined))),
+            NULL | UNDEFINED => {
+                let absent = if kind == NULL {
+                    Absent::Null
+                } else {
+                    Absent::Undefined
+                };
+                return Ok(Value::new(
+                    code::after(value.code, code::unit()),
+                    Type::None(absent),
+                ));
+            }
             LIST => "list_in",
             TUPLE => "tuple_in",
             SEQUENCE => "items_in",
@@ -211,15 +267,18 @@ impl Translator<'_> {
         ];
         self.check_told_apart(&value, kinds)?;
         let possible = self.possible(&value);
+        if value.ty == Type::Any && kinds & SPECIAL_DICT == 0 {
+            self.check_plain_dicts(possible & kinds)?;
+        }
         let wanted = possible & kinds;
         match &value.ty {
             Type::Never => return Err(Stop::Pending),
-            _ if wanted == 0 => return Ok(code::after(value.code, code::boolean(false))),
-            _ if wanted == possible => return Ok(code::after(value.code, code::boolean(true))),
+            _ if wanted == 0 => return Ok(code::decided(value.code, false)),
+            _ if wanted == possible => return Ok(code::decided(value.code, true)),
             Type::Maybe(absent, _) if wanted == of_absent(*absent) => {
                 return Ok(binary(Op::Eq, value.code, library("Nothing")));
             }
-            Type::Maybe(_, held) if wanted == of_type(held) => {
+            Type::Maybe(_, held) if wanted == of_type(held, self.program.language) => {
                 return Ok(binary(Op::NotEq, value.code, library("Nothing")));
             }
             Type::Any => {}

@@ -52,7 +52,18 @@ impl Translator<'_> {
     ) -> Outcome {
         let possible = operands.each_ref().map(|it| self.possible(it));
         let may_fit = |case: &&[Kinds; N]| case.iter().zip(possible).all(|(a, b)| a & b != 0);
-        let cases: Vec<&[Kinds; N]> = cases.iter().filter(may_fit).collect();
+        let mut cases: Vec<&[Kinds; N]> = cases.iter().filter(may_fit).collect();
+        let is_sure = |case: &&[Kinds; N]| case.iter().zip(possible).all(|(a, b)| is_within(b, *a));
+        if let Some(position) = cases.iter().position(is_sure) {
+            cases.truncate(position + 1);
+        }
+        // After the case for integers, that for all numbers is left with none if no float turns up.
+        if let [first, second, ..] = cases[..]
+            && (*first, *second) == ([WHOLE; N], [NUMBER; N])
+            && possible.iter().all(|kinds| kinds & FLOAT == 0)
+        {
+            cases.remove(1);
+        }
         let mut lines = Vec::new();
         if cases.len() > 1 {
             for operand in &mut operands {
@@ -90,6 +101,11 @@ impl Translator<'_> {
         operation: &str,
         rule: &mut dyn FnMut(&mut Self, Value) -> Outcome,
     ) -> Outcome {
+        // Taking out an absent value checks nothing, so it cannot be the case that is left.
+        let possible = self.possible(&value);
+        if is_within(possible & kinds, ABSENT) && !is_within(possible, kinds) {
+            return self.misfit(operation, &Type::Any);
+        }
         let numbers = match self.is_python() && !self.boxes.is_blurred {
             true => [INT | BIG, FLOAT],
             false => [INT | BIG | FLOAT, 0],
@@ -103,20 +119,53 @@ impl Translator<'_> {
         self.dispatch([value], &cases, operation, &mut |this, [it]| rule(this, it))
     }
 
-    /// A conversion that reads numbers and strings, such as Python's `int` or JavaScript's `Number`.
-    pub fn converted_any(
+    /// Applies a conversion that reads numbers and strings, such as `int`, to a value of any type.
+    pub fn with_scalar(
         &mut self,
         value: Value,
         operation: &str,
         rule: &mut dyn FnMut(&mut Self, Value) -> Outcome,
     ) -> Outcome {
-        let kinds = if self.is_python() { NUMBER | TEXT } else { ALL };
-        self.for_each_kind(value, kinds, operation, rule)
+        if value.ty != Type::Any {
+            return rule(self, value);
+        }
+        if self.is_python() {
+            let cases = self.number_kinds().into_iter().chain([TEXT]).map(|it| [it]);
+            let cases: Vec<_> = cases.collect();
+            return self.dispatch([value], &cases, operation, &mut |this, [it]| rule(this, it));
+        }
+        self.for_each_kind(value, !self.failing_kinds(), operation, rule)
+    }
+
+    /// As elsewhere, an `undefined` operand fails a run that is not lenient.
+    fn failing_kinds(&self) -> Kinds {
+        if self.options.is_lenient {
+            0
+        } else {
+            UNDEFINED
+        }
+    }
+
+    /// A test of JavaScript's that is false for all but numbers.
+    pub fn tested_if_number(
+        &mut self,
+        value: Value,
+        test: impl FnOnce(&mut Self, Value) -> Outcome<Code>,
+    ) -> Outcome<Code> {
+        let outcome = self.with_named(value, |this, value| {
+            let mut code = this.has_kind(value.clone(), INT | FLOAT)?;
+            if code.as_bool() != Some(false) {
+                let number = this.unboxed(value, INT | FLOAT)?;
+                code = binary(Op::And, code, test(this, number)?);
+            }
+            Ok(Value::new(code, Type::Bool))
+        });
+        Ok(outcome?.code)
     }
 
     /// Refuses JavaScript's conversion of any other kind.
     fn check_converted(&self, value: &Value, kinds: Kinds, operation: &str) -> Outcome<()> {
-        if !self.is_python() && !is_within(self.possible(value), kinds) {
+        if !self.is_python() && !is_within(self.possible(value), kinds | self.failing_kinds()) {
             return self.misfit(operation, &Type::Any);
         }
         Ok(())
@@ -130,6 +179,19 @@ impl Translator<'_> {
     pub fn text_in_any(&self, value: Value, operation: &str) -> Outcome<Code> {
         self.check_converted(&value, TEXT, operation)?;
         Ok(self.unboxed_scalar(value, TEXT)?.code)
+    }
+
+    pub fn is_number_or_bool(&self, value: &Value) -> bool {
+        is_within(self.possible(value), NUMBER)
+    }
+
+    pub fn may_be_tuple(&self, value: &Value) -> bool {
+        self.possible(value) & TUPLE != 0
+    }
+
+    /// Whether `JSON.stringify` gives no text for it.
+    pub fn may_be_undefined(&self, value: &Value) -> bool {
+        self.possible(value) & UNDEFINED != 0
     }
 
     pub fn may_be_collection(&self, value: &Value) -> bool {
@@ -148,10 +210,7 @@ impl Translator<'_> {
         if kinds & FLOAT != 0 && self.boxes.is_blurred {
             return self.misfit("The text", &Type::Mixed);
         }
-        // An `OrderedDict` has the type of a `dict`, and another text.
-        if kinds & DICT != 0 && self.literals.globals.contains("collections.OrderedDict") {
-            return self.misfit("The text", &Type::Any);
-        }
+        self.check_plain_dicts(kinds)?;
         let is_shown = is_within(kinds, ABSENT | INT | BIG | TEXT);
         let helper = match self.is_python() {
             _ if is_repr => "value_repr",
@@ -193,7 +252,7 @@ impl Translator<'_> {
             return self.refuse_identity();
         }
         self.boxes.is_compared.set(true);
-        Ok(())
+        self.check_plain_dicts(self.boxes.kinds)
     }
 
     /// Where Python's order is defined it is that of `Value`, except among sets.
@@ -274,20 +333,44 @@ impl Translator<'_> {
         Ok(test?.code)
     }
 
-    /// The kinds of two numbers, apart where the result must stay an integer or a float.
-    fn number_cases(&self) -> Vec<[Kinds; 2]> {
+    /// The kinds of number, apart where a result must stay an integer or a float.
+    fn number_kinds(&self) -> Vec<Kinds> {
         if self.classes.precision.keeps_numbers && !self.boxes.is_blurred {
-            return vec![[WHOLE, WHOLE], [WHOLE, FLOAT], [FLOAT, NUMBER]];
+            return vec![WHOLE, FLOAT];
         }
-        vec![[NUMBER, NUMBER]]
+        vec![NUMBER]
+    }
+
+    /// The same for two operands.
+    fn number_cases(&self) -> Vec<[Kinds; 2]> {
+        match self.number_kinds()[..] {
+            [both] => vec![[both; 2]],
+            _ => vec![[WHOLE, WHOLE], [NUMBER, NUMBER]],
+        }
     }
 
     pub fn binary_of_any(&mut self, op: BinaryOp, left: Value, right: Value) -> Outcome {
-        let mut rule = |this: &mut Self, [a, b]: [Value; 2]| this.binary(op, a, b);
+        let mut cases = self.number_cases();
+        let is_exact = cases.len() > 1 && ![&left.ty, &right.ty].contains(&&Type::Mixed);
+        let mut rule = |this: &mut Self, [a, b]: [Value; 2]| {
+            let mut result = this.binary(op, a, b)?;
+            // Two integers have had their own case, so one of these is a float.
+            if is_exact && result.ty == Type::Mixed && op != BinaryOp::Pow {
+                result.ty = Type::Float;
+            }
+            Ok(result)
+        };
+        if !self.is_python() && op != BinaryOp::Add {
+            let left = self.coerced_number(left, "Arithmetic")?;
+            let right = self.coerced_number(right, "Arithmetic")?;
+            return self.binary(op, left, right);
+        }
         if !self.is_python() {
             return self.between_scalars(left, right, "Arithmetic", &mut rule);
         }
-        let mut cases = self.number_cases();
+        if [&left.ty, &right.ty].contains(&&Type::Float) {
+            cases = vec![[NUMBER; 2]];
+        }
         match op {
             BinaryOp::Add => cases.extend([[TEXT; 2], [LIST; 2], [TUPLE; 2]]),
             BinaryOp::Sub => cases.push([SET; 2]),
@@ -309,18 +392,40 @@ impl Translator<'_> {
         self.dispatch([left, right], &cases, "Arithmetic", &mut rule)
     }
 
-    /// A rule for one number whose result is an integer for an integer, such as `abs`.
-    pub fn numeric_any(
+    /// Applies a rule that gives an integer for an integer, such as `abs`, to a number of any type.
+    pub fn with_number(
         &mut self,
         value: Value,
         operation: &str,
         rule: &mut dyn FnMut(&mut Self, Value) -> Outcome,
     ) -> Outcome {
-        if !self.classes.precision.keeps_numbers || self.boxes.is_blurred {
-            let number = self.coerced_number(value, operation)?;
+        if value.ty != Type::Any {
+            let number = self.number(value, operation)?;
             return rule(self, number);
         }
-        self.for_each_kind(value, NUMBER, operation, rule)
+        let cases: Vec<_> = self.number_kinds().into_iter().map(|it| [it]).collect();
+        self.dispatch([value], &cases, operation, &mut |this, [it]| {
+            this.with_number(it, operation, rule)
+        })
+    }
+
+    /// Python's `sum`, which is an integer until it meets a float.
+    pub fn exact_sum(&mut self, items: Items, start: Option<Value>) -> Outcome {
+        if items.is_unordered {
+            return self.refuse_set_order();
+        }
+        let (total, item) = (self.local("total"), self.local("x"));
+        let start = start.unwrap_or(Value::new(code::int(0), Type::Int));
+        let (start, next) = self.accumulate(start, |this, ty| {
+            let total = Value::new(total.clone(), ty.clone());
+            let item = Value::new(item.clone(), items.item);
+            this.with_number(item, "`sum`", &mut |this, item| {
+                this.binary(BinaryOp::Add, total.clone(), item)
+            })
+        })?;
+        let step = code::lambda(vec![total, item], next);
+        let code = call("foldl", [step, start.code, items.code]);
+        Ok(Value::new(code, start.ty))
     }
 
     pub fn items_of_other(&mut self, whole: Value, operation: &str) -> Outcome<Items> {
@@ -332,6 +437,7 @@ impl Translator<'_> {
         }
         self.check_converted(&whole, !DICT, operation)?;
         let kinds = self.possible(&whole) & (COLLECTION | TEXT);
+        self.check_plain_dicts(kinds)?;
         if kinds.count_ones() <= 1 {
             let whole = self.unboxed(whole, kinds)?;
             return self.items(whole, operation);
@@ -413,7 +519,7 @@ impl Translator<'_> {
         }
         let owners = if name == "length" { TEXT | LIST } else { 0 } | DICT;
         self.for_each_kind(receiver, !ABSENT, &operation, &mut |this, it| {
-            if of_type(&it.ty) & owners == 0 {
+            if this.possible(&it) & owners == 0 {
                 return Ok(this.nothing());
             }
             this.attribute(it, name)

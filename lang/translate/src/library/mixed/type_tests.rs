@@ -211,7 +211,6 @@ impl Translator<'_> {
                 self.type_name(value).map(|name| python_type(name.code))
             }
             ("isinstance", [subject, written]) => self.is_instance_of_value(subject, written),
-            ("Number.isInteger", [subject, ..]) => self.is_whole_number(subject),
             _ => return None,
         })
     }
@@ -237,19 +236,6 @@ impl Translator<'_> {
         Ok(Value::new(code, Type::Bool))
     }
 
-    fn is_whole_number(&mut self, subject: &Expr) -> Outcome {
-        let value = self.maybe_missing(subject);
-        if self.possible(&value) & FLOAT == 0 {
-            return Ok(Value::new(self.has_kind(value, INT)?, Type::Bool));
-        }
-        self.with_named(value, |this, value| {
-            let is_number = this.has_kind(value.clone(), INT | FLOAT)?;
-            let number = this.unboxed(value, INT | FLOAT)?;
-            let is_whole = code::call("has_no_fraction", [this.present(number)?.code]);
-            Ok(Value::new(binary(Op::And, is_number, is_whole), Type::Bool))
-        })
-    }
-
     /// `typeof`, and the name of Python's `type`.
     pub fn type_name(&mut self, value: Value) -> Outcome {
         let table = if self.is_python() {
@@ -265,6 +251,9 @@ impl Translator<'_> {
         let last = names.pop().ok_or(Stop::Pending)?;
         self.with_named(value, |this, value| {
             this.check_told_apart(&value, INT)?;
+            if value.ty == Type::Any {
+                this.check_plain_dicts(possible)?;
+            }
             let mut code = code::text(last.0);
             for (name, kinds) in names.into_iter().rev() {
                 let test = this.has_kind(value.clone(), *kinds)?;

@@ -336,8 +336,8 @@ fn filter(this: &mut Translator, name: &str, wanted: bool, given: &Call) -> Outc
         lambda(params, test)
     };
     items.code = call("filter", [test, items.code]);
-    if is_truth && wanted {
-        items = all_present(this, items);
+    if wanted {
+        items = this.narrowed_items(items, super::ordering::unless_none(args.first()))?;
     }
     Ok(this.new_list(Sequence::Iterator, items))
 }

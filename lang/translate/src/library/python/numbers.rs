@@ -74,13 +74,14 @@ pub(super) fn truncated(this: &Translator, code: Code) -> Value {
 }
 
 fn abs(this: &mut Translator, given: &Call) -> Outcome {
-    let number = number_of(this, &this.positional(given, "abs", 1..=1)?[0], "abs")?;
-    let ty = if number.ty == Type::Int {
-        Type::Nat
-    } else {
-        number.ty
-    };
-    Ok(Value::new(call("abs", [number.code]), ty))
+    let value = this.expr(&this.positional(given, "abs", 1..=1)?[0]);
+    this.with_number(value, "`abs`", &mut |_, number| {
+        let ty = match number.ty {
+            Type::Int => Type::Nat,
+            other => other,
+        };
+        Ok(Value::new(call("abs", [number.code]), ty))
+    })
 }
 
 fn boolean(this: &mut Translator, given: &Call) -> Outcome {
@@ -94,14 +95,16 @@ fn integer(this: &mut Translator, given: &Call) -> Outcome {
     }
     let ([value], [base]) = this.arguments(given, "int", ["x"], ["base"])?;
     let value = this.operand(value)?;
-    if value.ty == Type::Text {
-        return this.int_of_text(value.code, base);
-    }
-    let number = this.number(value, "`int`")?;
-    if number.ty.is_whole() {
-        return Ok(number);
-    }
-    Ok(truncated(this, number.code))
+    this.with_scalar(value, "`int`", &mut |this, value| {
+        if value.ty == Type::Text {
+            return this.int_of_text(value.code, base);
+        }
+        let number = this.number(value, "`int`")?;
+        if number.ty.is_whole() {
+            return Ok(number);
+        }
+        Ok(truncated(this, number.code))
+    })
 }
 
 fn float(this: &mut Translator, given: &Call) -> Outcome {
@@ -109,15 +112,21 @@ fn float(this: &mut Translator, given: &Call) -> Outcome {
         return Ok(Value::new(code::float(0.0), Type::Float));
     };
     let value = this.operand(value)?;
-    if value.ty == Type::Text {
-        return this.float_of_text(value.code);
-    }
-    Ok(Value::new(this.float(value, "`float`")?, Type::Float))
+    this.with_scalar(value, "`float`", &mut |this, value| {
+        if value.ty == Type::Text {
+            return this.float_of_text(value.code);
+        }
+        Ok(Value::new(this.float(value, "`float`")?, Type::Float))
+    })
 }
 
 fn round(this: &mut Translator, given: &Call) -> Outcome {
     let ([number], [digits]) = this.arguments(given, "round", ["number"], ["ndigits"])?;
-    let number = number_of(this, number, "round")?;
+    let value = this.expr(number);
+    this.with_number(value, "`round`", &mut |this, it| rounded(this, it, digits))
+}
+
+fn rounded(this: &mut Translator, number: Value, digits: Option<&Expr>) -> Outcome {
     let Some(digits) = digits else {
         if number.ty.is_whole() {
             return Ok(number);
@@ -269,6 +278,9 @@ fn sum(this: &mut Translator, given: &Call) -> Outcome {
             None => None,
         },
     };
+    if this.classes.precision.keeps_numbers && matches!(items.item, Type::Any | Type::Float) {
+        return this.exact_sum(items, start);
+    }
     let items = operands(this, items, "sum")?;
     total(this, BinaryOp::Add, items, start)
 }

@@ -173,6 +173,10 @@ impl Translator<'_> {
             return self.refuse_format();
         }
         let value = self.present(value)?;
+        if value.ty == Type::Any && !format.needs_number() {
+            let mut rule = |this: &mut Self, it| this.formatted(it, spec.clone()).map(string);
+            return Ok(self.with_scalar(value, "A format", &mut rule)?.code);
+        }
         if value.ty == Type::Text {
             return self.formatted_text(value.code, spec);
         }

@@ -166,6 +166,7 @@ impl Translator<'_> {
                 positions.map(|it| Value::new(it, Type::Nat)).collect()
             }
             Type::Maybe(_, held) if may_be_tuple(held) => return self.misfit("`%`", &whole.ty),
+            Type::Any if count == 1 && !self.may_be_tuple(&whole) => return Ok(vec![whole]),
             ty if count == 1 && !may_be_tuple(ty) => return Ok(vec![whole]),
             ty => return self.misfit("`%`", ty),
         };
@@ -200,6 +201,15 @@ impl Translator<'_> {
             }
         }
         let value = match (directive.kind, &value.ty) {
+            ('c', Type::Any) => return self.misfit("`%c`", &value.ty),
+            ('d' | 'i' | 'u', Type::Any) => self.with_number(value, "`%`", &mut |_, it| {
+                Ok(match it.ty {
+                    Type::Float | Type::Mixed => {
+                        Value::new(call("big_from_float", [it.code]), Type::Big)
+                    }
+                    _ => it,
+                })
+            })?,
             ('s' | 'r', _) => self.with_conversion(value, Some(directive.kind))?,
             ('c', Type::Text) => value,
             ('c', _) => string(call(
