@@ -6,6 +6,7 @@ use super::subscript::Edit;
 use super::{Items, Outcome, Stop, Translator, Value};
 use crate::ast::{BinaryOp, Call, Expr, ExprKind, Var};
 use crate::code::{self, Code, Line, Node, Op, call, tuple, wildcard};
+use crate::library::{Copying, copying};
 use crate::types::{Mark, Sequence, Type};
 
 /// What a method such as `append` or `pop` does.
@@ -85,7 +86,10 @@ impl<'p> Translator<'p> {
         }
         let start = lines.len();
         let new = self.statement_value(value, true, lines)?;
-        let holders = self.holders(value, &new.ty);
+        let mut holders = self.holders(value, &new.ty);
+        if let Some(former) = self.former_holder(value, &new.ty) {
+            holders.remove(&former);
+        }
         if target.root().is_some() && target.as_var().is_none()
             || matches!(target.kind, ExprKind::Slice(..))
         {
@@ -116,6 +120,33 @@ impl<'p> Translator<'p> {
         Ok(())
     }
 
+    /// The collection that a call such as `pop` has taken its only copy of a value out of.
+    fn former_holder(&self, value: &Expr, ty: &Type) -> Option<Var> {
+        let ExprKind::Call(call) = &value.kind else {
+            return None;
+        };
+        let is_taken = matches!(copying(call), Some(Copying::Element)) && call.args.len() <= 1;
+        let classes = self.changeable(ty, 0);
+        let is_only = !classes
+            .iter()
+            .any(|class| self.classes.has(*class, Mark::Repeated));
+        let root = self.program.changed_place(call)?.root()?;
+        (is_taken && is_only && !ty.has(&|part| *part == Type::Any)).then_some(root)
+    }
+
+    /// Whether two elements only change places, so that neither is held twice.
+    fn is_exchange(&mut self, targets: &[Expr], values: &[Expr], news: &[Value]) -> bool {
+        let is_element =
+            |it: &Expr| matches!(it.kind, ExprKind::Index(..)) && it.root() == targets[0].root();
+        let ([first, second], true) = (targets, targets.iter().chain(values).all(is_element))
+        else {
+            return false;
+        };
+        news[0].ty.class().is_some()
+            && self.expr(first).code == news[1].code
+            && self.expr(second).code == news[0].code
+    }
+
     /// `a, b = b, a`
     fn assign_at_once(
         &mut self,
@@ -124,11 +155,14 @@ impl<'p> Translator<'p> {
         lines: &mut Vec<Line>,
     ) -> Outcome<()> {
         let news: Vec<Value> = values.iter().map(|it| self.expr(it)).collect();
-        let holders: Vec<Vars> = values
+        let mut holders: Vec<Vars> = values
             .iter()
             .zip(&news)
             .map(|(it, new)| self.holders(it, &new.ty))
             .collect();
+        if self.is_exchange(targets, values, &news) {
+            holders.fill(Vars::new());
+        }
         let vars: Option<Vec<Var>> = targets.iter().map(Expr::as_var).collect();
         if let Some(vars) = vars.filter(|vars| {
             vars.iter().collect::<std::collections::BTreeSet<_>>().len() == vars.len()

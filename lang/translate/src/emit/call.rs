@@ -11,7 +11,7 @@ use super::{Frame, Outcome, Slot, Translator, Value};
 use crate::ast::{Call, Expr, ExprKind, Function, FunctionId, Stmt, StmtKind, Var};
 use crate::code::{self, Code, InstanceId, Line, Node, apply, lambda, tuple};
 use crate::prepare::{Changes, build, is_comment};
-use crate::types::{Absent, Class, Precision, Sequence, Type, common};
+use crate::types::{Absent, Class, Mark, Precision, Sequence, Type, common};
 
 const MAX_INSTANCES: usize = 12;
 /// The position of the result in the signature of a function value.
@@ -322,6 +322,16 @@ impl Translator<'_> {
             .map(|(arg, ty)| self.holders(arg, ty))
             .collect();
         for (position, own) in holders.iter().enumerate() {
+            // What two arguments share may come back twice in one collection.
+            for other in (0..position).filter(|other| !holders[*other].is_disjoint(own)) {
+                let shared =
+                    &self.changeable(&types[position], 0) & &self.changeable(&types[other], 0);
+                for result in self.instances[id.0].results.clone() {
+                    for class in &self.changeable(&result, 1) & &shared {
+                        self.classes.mark(class, Mark::Repeated);
+                    }
+                }
+            }
             let changes = self.instances[id.0].changes[position].iter();
             let classes: BTreeSet<Class> = changes.map(|class| self.classes.root(*class)).collect();
             if classes.is_empty() {

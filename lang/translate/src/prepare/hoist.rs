@@ -54,7 +54,29 @@ impl Hoister<'_> {
     }
 
     fn has_effect(&self, expr: &Expr) -> bool {
-        self.is_effect(expr) || expr.children().iter().any(|child| self.has_effect(child))
+        self.is_effect(expr)
+            || self.prints_twice(expr)
+            || expr.children().iter().any(|child| self.has_effect(child))
+    }
+
+    /// Whether two operands print, which the translation of their operation may put in another order.
+    fn prints_twice(&self, expr: &Expr) -> bool {
+        let is_strict = match &expr.kind {
+            ExprKind::Call(call) => !matches!(call.callee.kind, ExprKind::Function(_)),
+            ExprKind::Compare(_, links) => links.len() == 1,
+            kind => matches!(
+                kind,
+                ExprKind::Binary(..) | ExprKind::Index(..) | ExprKind::Slice(..)
+            ),
+        };
+        is_strict && self.last_of_printers(expr.children()).is_some()
+    }
+
+    /// The position of the last operand that prints, if several do.
+    fn last_of_printers(&self, operands: Vec<&Expr>) -> Option<usize> {
+        let positions =
+            (0..operands.len()).filter(|position| self.program.prints(operands[*position]));
+        positions.skip(1).last()
     }
 
     fn temporary(&mut self, name: &str, span: Span) -> Expr {
@@ -222,6 +244,8 @@ impl Hoister<'_> {
 
     fn operands(&mut self, operands: Vec<&mut Expr>, out: &mut Vec<Stmt>) {
         let last_effect = operands.iter().rposition(|it| self.has_effect(it));
+        let last_effect =
+            last_effect.max(self.last_of_printers(operands.iter().map(|it| &**it).collect()));
         let mut rebound = Vec::new();
         if last_effect.is_some() {
             for operand in &operands {

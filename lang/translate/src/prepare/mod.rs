@@ -3,6 +3,7 @@
 //! Afterwards every named function stands at the top level, and takes the outer variables that it
 //! uses as parameters. Whatever changes a variable is a statement of its own.
 
+mod aliases;
 pub(crate) mod build;
 mod callbacks;
 mod calls;
@@ -11,6 +12,7 @@ mod changes;
 mod defaults;
 mod hoist;
 mod liveness;
+mod printing;
 mod rows;
 mod scopes;
 
@@ -69,6 +71,8 @@ pub(crate) struct Definition {
     pub annotations: Vec<Option<Expr>>,
     /// The last declared parameter takes all further arguments.
     pub has_rest: bool,
+    /// It prints or reads input, or calls a function that does.
+    pub prints: bool,
     pub body: Vec<Stmt>,
     /// The parameters that it changes in place, and the outer variables that it changes at all.
     pub changed: BTreeSet<Var>,
@@ -79,9 +83,12 @@ pub(crate) struct Definition {
 pub(crate) fn prepare(language: Language, statements: Vec<Stmt>) -> Result<Program, Refusal> {
     let mut program = scopes::resolve(language, statements)?;
     calls::normalise(&mut program)?;
+    printing::find(&mut program);
     if language == Language::Python {
+        printing::check_iterators(&program)?;
         defaults::share(&mut program);
     }
+    aliases::name_by_place(&mut program);
     rows::name_by_place(&mut program);
     captures::lift(&mut program)?;
     hoist::hoist(&mut program)?;

@@ -35,7 +35,7 @@ pub(super) fn name_by_place(program: &mut Program) {
     });
 }
 
-fn count_mentions(block: &[Stmt], counts: &mut [usize]) {
+pub(super) fn count_mentions(block: &[Stmt], counts: &mut [usize]) {
     each_expr(block, &mut |expr| {
         if let Some(var) = expr.as_var() {
             counts[var.0 as usize] += 1;

@@ -43,8 +43,13 @@ pub(crate) fn print(
     let mut texts: BTreeMap<Span, Vec<String>> = BTreeMap::new();
     for (var, value) in &emitted.constants {
         let text = printer.definition(&printer.constants[var], None, value, &mut used);
+        let own = program.constants[var].0;
+        let mut around = statements
+            .iter()
+            .map(|it| it.0)
+            .filter(|span| span.contains(own));
         texts
-            .entry(program.constants[var].0)
+            .entry(around.next().unwrap_or(own))
             .or_default()
             .push(text);
     }
