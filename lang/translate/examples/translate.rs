@@ -1,4 +1,4 @@
-//! Writes FILE.sno, or else FILE.refused, beside each FILE.py and FILE.js. WIDE and LENIENT set the options.
+//! Writes FILE.sno, or else FILE.refused, beside each FILE.py and FILE.js. WIDE, GUARDED and LENIENT set the options.
 
 use sno_translate::ast::Language;
 use sno_translate::{Integers, Options, read::read, translate};
@@ -16,6 +16,8 @@ fn main() {
             let options = Options {
                 integers: if std::env::var_os("WIDE").is_some() {
                     Integers::Wide
+                } else if std::env::var_os("GUARDED").is_some() {
+                    Integers::Guarded
                 } else {
                     Integers::Plain
                 },

@@ -374,7 +374,9 @@ impl Translator<'_> {
         let all = types
             .iter()
             .fold(Type::Never, |all, field| common(&all, &field.1));
-        if fields.is_empty() || self.is_python() && !matches!(all, Type::Any | Type::Mixed) {
+        if fields.is_empty()
+            || self.is_python() && !matches!(all, Type::Any | Type::Mixed | Type::Maybe(..))
+        {
             return None;
         }
         if !self.claim_field_order(fields.iter().map(|it| it.0.clone()).collect()) {

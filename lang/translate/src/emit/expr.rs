@@ -9,7 +9,7 @@ impl Translator<'_> {
     /// What stops is noted, and gives a value of no type.
     pub fn expr(&mut self, expr: &Expr) -> Value {
         self.at(expr.id, expr.span, |this| {
-            let value = this.value(expr);
+            let value = this.value(expr).and_then(|it| this.narrowed_part(expr, it));
             let value = this.settle(value).unwrap_or_else(Value::never);
             this.note_repeats(expr, &value.ty);
             value
@@ -141,7 +141,8 @@ impl Translator<'_> {
         self.at(expr.id, expr.span, |this| {
             let item = this.operand(whole).and_then(|whole| {
                 let key = this.expr(key);
-                this.item(whole, key, true)
+                let item = this.item(whole, key, true)?;
+                this.narrowed_part(expr, item)
             });
             this.settle(item).unwrap_or_else(Value::never)
         })

@@ -116,6 +116,7 @@ impl Translator<'_> {
             }
             _ => {
                 let outcome = self.simple(stmt, lines);
+                self.forget_changed_parts(stmt);
                 if self.settle(outcome).is_none() {
                     for var in Changes::of(self.program, from_ref(stmt)).rebound {
                         self.frame.env.types.entry(var).or_insert(Type::Never);

@@ -92,6 +92,11 @@ impl Translator<'_> {
 
     fn json_text(&mut self, value: Value) -> Outcome<Code> {
         let item = self.local("x");
+        // An object leaves out such a member, which `value_json` knows.
+        let is_object = matches!(value.ty, Type::Dict(_) | Type::Record(..));
+        if is_object && value.ty.parts().contains(&&Type::Any) && !is_opaque(&value.ty) {
+            return Ok(call("value_json", [self.boxed(value)?]));
+        }
         match value.ty.clone() {
             Type::Never => Err(Stop::Pending),
             Type::Any => Ok(call("value_json", [value.code])),

@@ -72,6 +72,10 @@ impl Translator<'_> {
 
     /// `key in whole`
     pub fn has_property(&mut self, whole: Value, key: Value) -> Outcome<Code> {
+        if whole.ty == Type::Any && key.code.as_text() != Some("length") {
+            let members = self.members_of_any(whole)?;
+            return self.has_property(members, key);
+        }
         if is_array_type(&whole.ty) {
             let position = self.position(key, true)?;
             let array = self.without_holes(whole)?;
@@ -135,7 +139,10 @@ impl Translator<'_> {
 
     fn object_members(&mut self, name: &str, arguments: &Call) -> Outcome {
         let ([whole], []) = self.arguments(arguments, name, [""], [])?;
-        let whole = self.operand(whole)?;
+        let mut whole = self.operand(whole)?;
+        if whole.ty == Type::Any {
+            whole = self.members_of_any(whole)?;
+        }
         if is_array_type(&whole.ty) || whole.ty == Type::Text {
             let items = self.numbered_members(whole, name)?;
             return Ok(self.new_list(Sequence::List, items));

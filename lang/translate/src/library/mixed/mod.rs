@@ -246,11 +246,16 @@ impl Translator<'_> {
             DICT => "dict_in",
             _ => return self.unboxed_scalar(value, kinds),
         };
+        Ok(self.taken_out(call(helper, [value.code]), kind))
+    }
+
+    /// Makes what a variant for a collection holds a value of the program.
+    fn taken_out(&mut self, code: Code, kind: Kinds) -> Value {
         let class = *self.boxes.class.get_or_insert_with(|| self.classes.add());
         self.classes.mark(class, Mark::Unboxed);
         let held = self.held_type(kind);
         let own = held.rebuilt(class, &mut Type::clone);
-        Ok(self.converted(Value::new(call(helper, [value.code]), held), &own))
+        self.converted(Value::new(code, held), &own)
     }
 
     /// Whether a value of any type has one of these kinds.

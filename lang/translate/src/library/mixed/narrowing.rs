@@ -3,47 +3,74 @@
 use std::collections::BTreeMap;
 
 use super::kinds::*;
-use crate::ast::{CompareOp, Expr, ExprKind, LogicOp, StmtKind, UnaryOp, Var};
+use crate::ast::{CompareOp, Expr, ExprKind, LogicOp, Stmt, StmtKind, UnaryOp, Var};
 use crate::code::call;
 use crate::emit::{Items, Outcome, Translator, Value};
+use crate::prepare::Changes;
 use crate::types::Type;
 
-/// The kinds that each variable may have. One that is not listed may have any.
+/// A variable, and then the keys that lead to a part of it.
+type Place = Vec<Step>;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Step {
+    Var(Var),
+    Position(String),
+    Name(String),
+}
+
+fn place_of(expr: &Expr) -> Option<Place> {
+    let (whole, step) = match &expr.kind {
+        ExprKind::Var(var) => return Some(vec![Step::Var(*var)]),
+        ExprKind::Attribute(whole, name) => (whole, Step::Name(name.to_string())),
+        ExprKind::Index(whole, key) => match &key.kind {
+            ExprKind::Var(var) => (whole, Step::Var(*var)),
+            ExprKind::Int(digits) => (whole, Step::Position(digits.clone())),
+            ExprKind::Text(name) => (whole, Step::Name(name.clone())),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let mut place = place_of(whole)?;
+    place.push(step);
+    Some(place)
+}
+
+/// The kinds that each place may have. One that is not listed may have any.
 #[derive(Clone, Default)]
-pub(crate) struct Facts(BTreeMap<Var, Kinds>);
+pub(crate) struct Facts(BTreeMap<Place, Kinds>);
 
 impl Facts {
     pub(super) fn about(&self, var: Var) -> Kinds {
-        self.0.get(&var).copied().unwrap_or(ALL)
+        self.at(&[Step::Var(var)])
+    }
+
+    fn at(&self, place: &[Step]) -> Kinds {
+        self.0.get(place).copied().unwrap_or(ALL)
     }
 
     pub fn forget(&mut self, var: Var) {
-        self.0.remove(&var);
+        self.0.retain(|place, _| !place.contains(&Step::Var(var)));
     }
 
     fn and(mut self, other: &Facts) -> Facts {
-        for (var, kinds) in &other.0 {
-            *self.0.entry(*var).or_insert(ALL) &= kinds;
+        for (place, kinds) in &other.0 {
+            *self.0.entry(place.clone()).or_insert(ALL) &= kinds;
         }
         self
     }
 
     /// What holds where two paths meet.
     pub fn or(mut self, other: &Facts) -> Facts {
-        for (var, kinds) in &mut self.0 {
-            *kinds |= other.about(*var);
-        }
+        self.0.retain(|place, kinds| {
+            *kinds |= other.at(place);
+            *kinds != ALL
+        });
         self
     }
 
     fn of(subject: &Expr, kinds: Kinds) -> Facts {
-        Facts(
-            subject
-                .as_var()
-                .map(|var| (var, kinds))
-                .into_iter()
-                .collect(),
-        )
+        Facts(BTreeMap::from_iter(place_of(subject).map(|it| (it, kinds))))
     }
 }
 
@@ -69,11 +96,26 @@ impl Translator<'_> {
 
     fn shown_by(&self, test: &Expr, outcome: bool) -> Facts {
         sno_budget::checkpoint();
-        if let Some((subject, kinds)) = self.type_test(test).or_else(|| self.absence_test(test)) {
+        if let Some((subject, kinds)) = self.type_test(test).or_else(|| Self::absence_test(test)) {
             return Facts::of(subject, if outcome { kinds } else { !kinds });
         }
         match &test.kind {
             ExprKind::Unary(UnaryOp::Not, inner) => self.shown_by(inner, !outcome),
+            // `isinstance(x, str) == False`
+            ExprKind::Compare(inner, links) if self.type_test(inner).is_some() => {
+                match &links[..] {
+                    [
+                        (
+                            CompareOp::Eq | CompareOp::Is,
+                            Expr {
+                                kind: ExprKind::Bool(known),
+                                ..
+                            },
+                        ),
+                    ] => self.shown_by(inner, outcome == *known),
+                    _ => Facts::default(),
+                }
+            }
             ExprKind::Logic(op @ (LogicOp::And | LogicOp::Or), left, right) => {
                 let (left, right) = (self.shown_by(left, outcome), self.shown_by(right, outcome));
                 if outcome == (*op == LogicOp::And) {
@@ -81,17 +123,17 @@ impl Translator<'_> {
                 }
                 left.or(&right)
             }
-            ExprKind::Var(_) if outcome => Facts::of(test, !ABSENT),
             ExprKind::Call(call) if outcome && call.callee.is_global("Number.isInteger") => {
                 let subject = call.args.first();
                 subject.map_or_else(Facts::default, |it| Facts::of(it, INT | FLOAT))
             }
+            _ if outcome => Facts::of(test, !ABSENT),
             _ => Facts::default(),
         }
     }
 
     /// `x is None` and its like, with the kinds for which it is true.
-    fn absence_test<'e>(&self, test: &'e Expr) -> Option<(&'e Expr, Kinds)> {
+    fn absence_test(test: &Expr) -> Option<(&Expr, Kinds)> {
         let ExprKind::Compare(subject, links) = &test.kind else {
             return None;
         };
@@ -117,6 +159,28 @@ impl Translator<'_> {
     pub fn narrowed(&mut self, var: Var, value: Value) -> Outcome {
         let kinds = self.frame.env.facts.about(var);
         self.narrowed_to(kinds, value)
+    }
+
+    /// The same for the value of an expression, if that is a part of a variable.
+    pub fn narrowed_part(&mut self, expr: &Expr, value: Value) -> Outcome {
+        if !matches!(value.ty, Type::Any | Type::Maybe(..)) {
+            return Ok(value);
+        }
+        match place_of(expr).filter(|place| place.len() > 1) {
+            Some(place) => self.narrowed_to(self.frame.env.facts.at(&place), value),
+            None => Ok(value),
+        }
+    }
+
+    /// Forgets what is known about the parts of the variables that a statement changes in place.
+    pub fn forget_changed_parts(&mut self, stmt: &Stmt) {
+        let facts = &mut self.frame.env.facts.0;
+        if facts.keys().all(|place| place.len() == 1) {
+            return;
+        }
+        for var in Changes::of(self.program, std::slice::from_ref(stmt)).mutated {
+            facts.retain(|place, _| place.len() == 1 || !place.contains(&Step::Var(var)));
+        }
     }
 
     fn narrowed_to(&mut self, kinds: Kinds, value: Value) -> Outcome {

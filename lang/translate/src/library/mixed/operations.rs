@@ -475,14 +475,31 @@ impl Translator<'_> {
             return Err(crate::emit::Stop::Pending);
         }
         let positions = if self.is_python() { NUMBER } else { ALL };
-        self.check_converted(&whole, !NUMBER, operation)?;
-        let cases = [[SEQUENCE, positions], [TEXT, positions], [DICT, ALL]];
+        let mut cases = vec![[SEQUENCE, positions], [TEXT, positions], [DICT, ALL]];
+        if may_miss && !self.is_python() {
+            cases.push([NUMBER, ALL]);
+        }
         self.dispatch(
             [whole, key],
             &cases,
             operation,
-            &mut |this, [whole, key]| this.item(whole, key, may_miss),
+            &mut |this, [whole, key]| {
+                if whole.ty.is_number() || whole.ty == Type::Bool {
+                    let missing = this.nothing();
+                    let code = code::after(key.code, missing.code);
+                    return Ok(Value::new(code::after(whole.code, code), missing.ty));
+                }
+                this.item(whole, key, may_miss)
+            },
         )
+    }
+
+    /// What `Object.keys` and its like see of a value.
+    pub fn members_of_any(&mut self, whole: Value) -> Outcome {
+        if self.possible(&whole) == DICT {
+            return self.unboxed(whole, DICT);
+        }
+        Ok(self.taken_out(call("members_in", [whole.code]), DICT))
     }
 
     pub fn slice_of_any(&mut self, whole: Value, bounds: [Option<&Expr>; 3]) -> Outcome {

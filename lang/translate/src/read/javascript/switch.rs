@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::Reader;
 use super::expressions::is_plain;
-use crate::ast::{CompareOp, Expr, ExprKind, LogicOp, Scope, Span, Stmt, StmtKind};
+use crate::ast::{CompareOp, Expr, ExprKind, LogicOp, Scope, Span, Stmt, StmtKind, UnaryOp};
 use crate::read::forms::{self, Branch};
 use crate::read::tree::{field, fields, keyword, parts};
 use crate::read::{Read, unsupported};
@@ -38,7 +38,11 @@ impl Reader<'_> {
 
         let mut block = Vec::new();
         let has_plain_labels = arms.iter().flat_map(|arm| &arm.labels).all(is_plain);
-        let is_steady = matches!(subject.kind, ExprKind::Name(_)) && has_plain_labels;
+        let named = match &subject.kind {
+            ExprKind::Unary(UnaryOp::TypeOf, operand) => &operand.kind,
+            other => other,
+        };
+        let is_steady = matches!(named, ExprKind::Name(_)) && has_plain_labels;
         if !is_steady && !forms::is_literal(&subject) {
             let target = self.cx.temporary("subject", subject.span);
             let value = Some(mem::replace(&mut subject, target.clone()));
