@@ -118,6 +118,8 @@ pub(crate) enum Mark {
     Unfilled,
     /// Reading a `defaultdict` may have added keys.
     HasStrayKeys,
+    /// A dictionary was filled in the order of a Python set.
+    Unordered,
     /// An `undefined` in an array of JavaScript's may be a hole.
     Holes,
     /// A value of several types may hold one.

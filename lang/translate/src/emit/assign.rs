@@ -23,7 +23,7 @@ pub(crate) enum Gives {
     /// The new one.
     Length,
     /// What the new receiver holds under this key.
-    Item(Value),
+    Item(Code),
     Value(Value),
 }
 
@@ -575,6 +575,9 @@ impl<'p> Translator<'p> {
             })?;
             lines.extend(merged(before, own));
         }
+        if let ("__next__", Some(iterator)) = (name, place.as_var()) {
+            self.frame.env.sharing.renew(iterator);
+        }
         self.note_arguments(place, name, call);
         match gives {
             _ if !is_read => Ok(self.nothing()),
@@ -583,7 +586,7 @@ impl<'p> Translator<'p> {
             Gives::Receiver => Ok(self.expr(place)),
             Gives::Item(key) => {
                 let receiver = self.operand(place)?;
-                self.item(receiver, key, false)
+                Ok(entry(receiver, key))
             }
             Gives::Length => {
                 let receiver = self.expr(place);
@@ -635,7 +638,7 @@ impl<'p> Translator<'p> {
                 self.nothing().ty,
             ),
             Gives::Receiver => change.receiver,
-            Gives::Item(key) => self.item(change.receiver, key, false)?,
+            Gives::Item(key) => entry(change.receiver, key),
             Gives::Length => self.length(change.receiver, "`length`")?,
             Gives::Value(result) => result,
         };
@@ -644,6 +647,12 @@ impl<'p> Translator<'p> {
             result.ty,
         ))
     }
+}
+
+/// The value under a key that a dictionary is known to have.
+fn entry(dict: Value, key: Code) -> Value {
+    let ty = dict.ty.parts().pop().cloned().unwrap_or(Type::Never);
+    Value::new(call("dict_at", [key, dict.code]), ty)
 }
 
 fn key_var(place: &Expr) -> Option<Var> {

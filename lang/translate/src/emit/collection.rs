@@ -83,11 +83,11 @@ impl Translator<'_> {
                 true,
             ),
             Type::Dict(dict) if self.is_python() => {
-                self.check_keys(dict)?;
+                self.check_members(dict)?;
                 (
                     call("dict_keys", [code]),
                     self.element(dict.class, &dict.key),
-                    false,
+                    self.classes.has(dict.class, Mark::Unordered),
                 )
             }
             _ => return self.items_of_other(Value::new(code, ty), operation),
@@ -145,7 +145,7 @@ impl Translator<'_> {
             }
             Type::Set(..) => call("set_size", [code]),
             Type::Dict(dict) => {
-                self.check_keys(dict)?;
+                self.check_members(dict)?;
                 call("dict_size", [code])
             }
             Type::Any => return self.length_of_any(Value::new(code, ty), operation),
@@ -154,8 +154,16 @@ impl Translator<'_> {
         Ok(Value::new(code, Type::Nat))
     }
 
-    /// Refuses to show which keys a `defaultdict` has, if reading it may have added some.
+    /// Refuses to show a dictionary's keys in their order, if either is not known.
     pub fn check_keys(&self, dict: &Dict) -> Outcome<()> {
+        if self.classes.has(dict.class, Mark::Unordered) {
+            return self.refuse_set_order();
+        }
+        self.check_members(dict)
+    }
+
+    /// Refuses to show which keys a `defaultdict` has, if reading it may have added some.
+    pub fn check_members(&self, dict: &Dict) -> Outcome<()> {
         if self.classes.has(dict.class, Mark::HasStrayKeys) {
             return self.refuse(
                 "This looks at the keys of a `defaultdict`, to which reading has added some",
@@ -208,7 +216,7 @@ impl Translator<'_> {
 
     /// An iterator in a collection could be read twice unseen.
     pub fn check_storable(&self, ty: &Type) -> Outcome<()> {
-        if ty.is_sequence(Sequence::Iterator) {
+        if ty.has(&|part| part.is_sequence(Sequence::Iterator)) {
             return self.misfit("A collection", ty);
         }
         Ok(())
@@ -261,7 +269,15 @@ impl Translator<'_> {
 
     /// A new dictionary, from items that are pairs.
     pub fn new_dict(&mut self, kind: Mapping, entries: Items) -> Outcome {
-        if entries.is_unordered {
+        // Of equal keys the last counts, so each must be an element's own.
+        let has_own_keys = match entries.code.node() {
+            Node::Comprehension(pair, clauses) => {
+                let mut patterns = clauses.iter().filter_map(|it| it.0.as_ref());
+                patterns.next() == pair.parts().first() && patterns.next().is_none()
+            }
+            _ => entries.code.as_call("count_by").is_some(),
+        };
+        if entries.is_unordered && !has_own_keys {
             return self.refuse_set_order();
         }
         let (code, key, value) = match &entries.item {
@@ -278,10 +294,14 @@ impl Translator<'_> {
             other => return self.misfit("A dictionary's entry", other),
         };
         self.check_equality(&key)?;
-        Ok(self.adopt(
+        let dict = self.adopt(
             call("dict_from_list", [code]),
             Type::plain_dict(kind, key, value),
-        ))
+        );
+        if let (true, Some(class)) = (entries.is_unordered, dict.ty.class()) {
+            self.classes.mark(class, Mark::Unordered);
+        }
+        Ok(dict)
     }
 
     pub fn dict_literal(&mut self, entries: &[(Option<Expr>, Expr)]) -> Outcome {

@@ -216,7 +216,7 @@ impl Translator<'_> {
             Type::Dict(dict) if dict.kind == crate::types::Mapping::Ordered => {
                 return self.misfit("`==`", ty);
             }
-            Type::Dict(dict) => self.check_keys(dict)?,
+            Type::Dict(dict) => self.check_members(dict)?,
             Type::Any => self.check_equality_of_any()?,
             _ if ty.class().is_some() && !self.is_python() => return self.refuse_identity(),
             _ => {}
@@ -349,7 +349,7 @@ impl Translator<'_> {
                 Ok(call("set_member", [needle, set.code]))
             }
             Type::Dict(dict) => {
-                self.check_keys(dict)?;
+                self.check_members(dict)?;
                 let needle = self.key(dict, needle)?;
                 let (dict, needle) = self.beside_items(whole, needle)?;
                 Ok(call("dict_has", [needle, dict.code]))

@@ -373,7 +373,7 @@ impl Translator<'_> {
             Type::List(_) => differs(code, code::list(Vec::new())),
             Type::Set(..) => is_filled("set_size", code),
             Type::Dict(dict) => {
-                self.check_keys(dict)?;
+                self.check_members(dict)?;
                 is_filled("dict_size", code)
             }
             Type::Tuple(..) | Type::Record(..) | Type::Function(_) | Type::Opaque(..) => {

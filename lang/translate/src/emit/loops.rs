@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::flow::{Exits, Join, Next, or_unit};
 use super::sharing::{Vars, Watch, source_of};
 use super::{Outcome, Translator, Value};
-use crate::ast::{BinaryOp, Call, Expr, ExprKind, Stmt, StmtKind, Var};
+use crate::ast::{Call, Expr, ExprKind, Stmt, StmtKind, Var};
 use crate::code::{
     self, Code, Line, Node, Op, binary, block, call, conditional, int, lambda, offset, tuple,
 };
 use crate::prepare::Changes;
 use crate::types::{Mark, Sequence, Type};
-use crate::visit::{Jumps, each_stmt};
+use crate::visit::Jumps;
 
 /// What a `for` goes over.
 enum Source {
@@ -251,69 +251,6 @@ impl Translator<'_> {
             holders,
             key: key.filter(|_| has_keys),
         }
-    }
-
-    /// Whether a body does the same in any order: it only counts, adds up, fills sets, or gives one
-    /// fixed result.
-    fn ignores_order(&self, target: &Expr, body: &[Stmt]) -> bool {
-        let changed = Changes::of(self.program, body).all();
-        let is_apart = |expr: &Expr| {
-            let mut calls_function = false;
-            expr.walk(&mut |part| {
-                calls_function |=
-                    matches!(part.kind, ExprKind::Function(_)) || part.is_global("print")
-            });
-            !calls_function && expr.mentions().is_disjoint(&changed)
-        };
-        let (mut is_exact, mut results, mut ops) = (true, BTreeSet::new(), Vec::new());
-        each_stmt(body, &mut |stmt| {
-            is_exact &= match &stmt.kind {
-                StmtKind::Comment(_) | StmtKind::Continue => true,
-                StmtKind::If { test, .. } => is_apart(test),
-                StmtKind::Update { target, op, value } => {
-                    let ty = target
-                        .as_var()
-                        .and_then(|var| self.frame.env.types.get(&var));
-                    ops.push(if *op == BinaryOp::Sub {
-                        BinaryOp::Add
-                    } else {
-                        *op
-                    });
-                    let commutes = matches!(
-                        op,
-                        BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::BitXor
-                    );
-                    commutes && ty.is_some_and(Type::is_whole) && is_apart(value)
-                }
-                StmtKind::Expr(Expr {
-                    kind: ExprKind::Call(call),
-                    ..
-                }) => {
-                    matches!(&call.callee.kind, ExprKind::Attribute(_, name) if &**name == "add")
-                        && call.args.iter().all(is_apart)
-                }
-                StmtKind::Return(Some(Expr {
-                    kind: ExprKind::Bool(result),
-                    ..
-                })) => {
-                    results.insert(*result);
-                    changed.is_empty()
-                }
-                _ => false,
-            };
-        });
-        ops.dedup();
-        let is_read_later = |var: &Var| {
-            self.program
-                .liveness
-                .after
-                .get(&self.frame.node)
-                .is_some_and(|live| live.contains(var))
-        };
-        is_exact
-            && results.len() <= 1
-            && ops.len() <= 1
-            && !target.mentions().iter().any(is_read_later)
     }
 
     /// The pattern for an element, and the code of one turn.

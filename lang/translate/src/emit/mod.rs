@@ -14,6 +14,7 @@ mod expr;
 mod flow;
 mod loops;
 mod operator;
+mod order;
 mod sharing;
 mod subscript;
 

@@ -81,6 +81,11 @@ impl Sharing {
         self.stale.remove(&var);
     }
 
+    /// The variable now holds what is left of its iterator.
+    pub fn renew(&mut self, var: Var) {
+        self.stale.remove(&var);
+    }
+
     pub fn stale(&self) -> impl Iterator<Item = (Var, Staleness)> + use<'_> {
         self.stale.iter().map(|(var, why)| (*var, *why))
     }
@@ -322,6 +327,9 @@ impl Translator<'_> {
             }
             ExprKind::Binary(BinaryOp::Add, ..) => self.are_apart(&expr.children(), ty),
             ExprKind::Binary(..) => false,
+            ExprKind::Call(call) if call.callee.is_global("object.new") => {
+                self.are_apart(&expr.children(), ty)
+            }
             ExprKind::Comprehension(comprehension) => {
                 let mut loops = comprehension
                     .clauses

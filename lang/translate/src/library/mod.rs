@@ -71,9 +71,8 @@ pub(crate) fn copying(call: &Call) -> Option<Copying> {
     Some(match &**name {
         "copy.deepcopy" | "structuredClone" | "JSON.parse" => Copying::Deep,
         "sort" | "reverse" | "set" | "add" if is_method => Copying::Receiver,
-        "get" | "pop" | "shift" | "popleft" | "at" | "find" | "min" | "max" | "next" => {
-            Copying::Element
-        }
+        "get" | "pop" | "shift" | "popleft" | "at" | "find" | "min" | "max" | "next"
+        | "__next__" | "__missing__" | "__existing__" => Copying::Element,
         "list"
         | "tuple"
         | "set"
@@ -85,6 +84,7 @@ pub(crate) fn copying(call: &Call) -> Option<Copying> {
         | "iter"
         | "copy"
         | "copy.copy"
+        | "itertools.tee"
         | "slice"
         | "split"
         | "keys"

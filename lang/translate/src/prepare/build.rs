@@ -1,6 +1,8 @@
 //! Makes the nodes that stand for others.
 
-use crate::ast::{Call, Expr, ExprKind, Param, Span, Stmt, StmtKind, UnaryOp, Var};
+use crate::ast::{
+    BinaryOp, Call, CompareOp, Expr, ExprKind, Param, Span, Stmt, StmtKind, UnaryOp, Var,
+};
 
 pub(crate) fn var(var: Var, span: Span) -> Expr {
     ExprKind::Var(var).at(span)
@@ -76,4 +78,23 @@ pub(crate) fn each(target: Expr, iterable: Expr, body: Vec<Stmt>) -> Stmt {
 pub(crate) fn take(expr: &mut Expr) -> Expr {
     let span = expr.span;
     std::mem::replace(expr, ExprKind::None.at(span))
+}
+
+pub(crate) fn name(name: &str, span: Span) -> Expr {
+    ExprKind::Name(name.into()).at(span)
+}
+
+/// It is not negative.
+pub(crate) fn int(number: i64, span: Span) -> Expr {
+    ExprKind::Int(number.to_string()).at(span)
+}
+
+pub(crate) fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+    let span = left.span;
+    ExprKind::Binary(op, Box::new(left), Box::new(right)).at(span)
+}
+
+pub(crate) fn compare(left: Expr, op: CompareOp, right: Expr) -> Expr {
+    let span = left.span;
+    ExprKind::Compare(Box::new(left), vec![(op, right)]).at(span)
 }

@@ -373,6 +373,9 @@ impl Hoister<'_> {
 
     /// Leaves the call itself where it is.
     fn call(&mut self, expr: &mut Expr, out: &mut Vec<Stmt>) {
+        if let Some(result) = self.reader_as_loops(expr, out) {
+            *expr = result;
+        }
         let ExprKind::Call(call) = &mut expr.kind else {
             return;
         };
@@ -428,6 +431,49 @@ impl Hoister<'_> {
             _ => return,
         };
         self.discard(std::mem::replace(receiver, place), out);
+    }
+
+    /// A generator that changes a variable runs at once if its reader takes all of it. For `any` and
+    /// `all` it is a loop, whose result this gives.
+    fn reader_as_loops(&mut self, expr: &mut Expr, out: &mut Vec<Stmt>) -> Option<Expr> {
+        const WHOLE_READERS: &str = "dict extend join list math.prod max min set sorted sum tuple";
+        let ExprKind::Call(call) = &mut expr.kind else {
+            return None;
+        };
+        let (ExprKind::Global(name) | ExprKind::Attribute(_, name)) = &call.callee.kind else {
+            return None;
+        };
+        let first = call.args.first_mut().filter(|it| self.has_effect(it))?;
+        let ExprKind::Comprehension(generator) = &mut first.kind else {
+            return None;
+        };
+        if generator.kind != Collection::Generator {
+            return None;
+        }
+        if WHOLE_READERS.split(' ').any(|it| it == &**name) {
+            generator.kind = Collection::List;
+        }
+        let (span, is_any) = (expr.span, &**name == "any");
+        if !is_any && &**name != "all" {
+            return None;
+        }
+        let found = self.temporary("found", span);
+        let set = |value| build::assign(found.clone(), ExprKind::Bool(value).at(span));
+        let element = take(&mut generator.element);
+        let test = if is_any { element } else { build::not(element) };
+        let mut inner = build::branch(test, vec![set(true)], Vec::new());
+        for clause in std::mem::take(&mut generator.clauses).into_iter().rev() {
+            let leave = build::branch(found.clone(), vec![StmtKind::Break.at(span)], Vec::new());
+            inner = match clause {
+                Clause::For { target, iterable } => {
+                    build::each(target, iterable, vec![inner, leave])
+                }
+                Clause::If(test) => build::branch(test, vec![inner], Vec::new()),
+            };
+        }
+        out.push(set(false));
+        self.stmt(inner, out);
+        Some(if is_any { found } else { build::not(found) })
     }
 
     fn comprehension_as_loops(

@@ -13,6 +13,7 @@ mod defaults;
 mod hoist;
 mod liveness;
 mod printing;
+mod python;
 mod rows;
 mod scopes;
 
@@ -80,8 +81,14 @@ pub(crate) struct Definition {
     pub outputs: Vec<Var>,
 }
 
-pub(crate) fn prepare(language: Language, statements: Vec<Stmt>) -> Result<Program, Refusal> {
+pub(crate) fn prepare(language: Language, mut statements: Vec<Stmt>) -> Result<Program, Refusal> {
+    if language == Language::Python {
+        python::expand(&mut statements)?;
+    }
     let mut program = scopes::resolve(language, statements)?;
+    if language == Language::Python {
+        python::simplify(&mut program);
+    }
     calls::normalise(&mut program)?;
     printing::find(&mut program);
     if language == Language::Python {

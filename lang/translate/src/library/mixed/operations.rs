@@ -94,7 +94,7 @@ impl Translator<'_> {
     }
 
     /// Applies a rule to a `Value` at each type that it may have among `kinds`.
-    fn for_each_kind(
+    pub fn for_each_kind(
         &mut self,
         value: Value,
         kinds: Kinds,

@@ -33,7 +33,12 @@ fn new_class(this: &mut Translator, ty: &Type) -> Class {
         return Class::PLAIN;
     };
     let new = this.class();
-    for mark in [Mark::Array, Mark::Repeated, Mark::HasStrayKeys] {
+    for mark in [
+        Mark::Array,
+        Mark::Repeated,
+        Mark::HasStrayKeys,
+        Mark::Unordered,
+    ] {
         if this.classes.has(old, mark) {
             this.classes.mark(new, mark);
         }

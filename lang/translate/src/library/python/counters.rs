@@ -1,10 +1,10 @@
 //! `Counter` and `defaultdict`: dictionaries in which a missing key has a value.
 
 use super::dicts::{self, entries};
-use super::iteration::{arguments_of, ordered};
+use super::iteration::arguments_of;
 use crate::ast::{BinaryOp, Call, Expr, ExprKind, Stmt, StmtKind};
 use crate::code::{self, Code, Node, Op, binary, call, int, lambda, library, tuple, wildcard};
-use crate::emit::{Outcome, Translator, Value};
+use crate::emit::{Items, Outcome, Translator, Value};
 use crate::types::{Dict, Mapping, Sequence, Type};
 
 pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Option<Outcome> {
@@ -147,10 +147,11 @@ pub(super) fn method(
                 (Some(tuple(vec![key, count])), all.code),
                 (Some(copy.clone()), copies),
             ];
-            let items = ordered(
-                Node::Comprehension(copy, clauses).into(),
-                (*dict.key).clone(),
-            );
+            let items = Items {
+                code: Node::Comprehension(copy, clauses).into(),
+                item: (*dict.key).clone(),
+                is_unordered: all.is_unordered,
+            };
             this.new_list(Sequence::Iterator, items)
         }),
         _ => return None,
@@ -162,6 +163,7 @@ fn most_common(this: &mut Translator, whole: Value, dict: &Dict, given: &Call) -
     let mut items = entries(this, whole.code, dict)?;
     items.code = by_count(this, items.code);
     if let Some(count) = count {
+        this.check_keys(dict)?;
         items.code = call("take", [this.int(count, "`most_common`")?.code, items.code]);
     }
     Ok(this.new_list(Sequence::List, items))

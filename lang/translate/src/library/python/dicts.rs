@@ -1,6 +1,6 @@
 //! Dictionaries, their methods and their operators.
 
-use super::iteration::{mapped, no_items, ordered, ordered_items_of};
+use super::iteration::{arguments_of, mapped, no_items, ordered_items_of, spent};
 use super::lists::taking;
 use super::search::or_default;
 use crate::ast::{BinaryOp, Call, Expr};
@@ -10,8 +10,15 @@ use crate::types::{Dict, Mapping, Mark, Sequence, Type};
 
 pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Option<Outcome> {
     Some(match name {
+        "dict"
+            if given.keywords.is_empty()
+                && matches!(&given.args[..], [only] if arguments_of(only, "collections.ChainMap").is_some()) =>
+        {
+            chain_map(this, arguments_of(&given.args[0], "collections.ChainMap")?)
+        }
         "dict" => new(this, Mapping::Plain, &given.args, given),
         "collections.OrderedDict" => new(this, Mapping::Ordered, &given.args, given),
+
         "dict.fromkeys" => from_keys(this, Mapping::Plain, given),
         "collections.OrderedDict.fromkeys" => from_keys(this, Mapping::Ordered, given),
         _ => return None,
@@ -31,12 +38,13 @@ pub(super) fn opened(this: &mut Translator, whole: &Value) -> Option<(Value, Dic
 }
 
 pub(super) fn entries(this: &mut Translator, code: Code, dict: &Dict) -> Outcome<Items> {
-    this.check_keys(dict)?;
+    this.check_members(dict)?;
     let parts = [&dict.key, &dict.value].map(|it| this.element(dict.class, it));
-    Ok(ordered(
-        call("dict_items", [code]),
-        Type::plain_tuple(parts),
-    ))
+    Ok(Items {
+        code: call("dict_items", [code]),
+        item: Type::plain_tuple(parts),
+        is_unordered: this.classes.has(dict.class, Mark::Unordered),
+    })
 }
 
 /// What `dict` makes of a dictionary or of pairs, and of its keywords.
@@ -53,7 +61,7 @@ pub(super) fn new(this: &mut Translator, kind: Mapping, args: &[Expr], given: &C
                 }
                 None => {
                     let pairs = this.items(source, "`dict`")?;
-                    this.new_dict(kind, pairs)?
+                    this.new_dict(kind, spent(pairs))?
                 }
             }
         }
@@ -62,6 +70,16 @@ pub(super) fn new(this: &mut Translator, kind: Mapping, args: &[Expr], given: &C
     for (name, value) in &given.keywords {
         let (key, value) = (Value::new(code::text(name), Type::Text), this.expr(value));
         whole = this.with_item(whole, key, value)?;
+    }
+    Ok(whole)
+}
+
+/// `dict(ChainMap(..))`, in which the first dictionary with a key gives its value.
+fn chain_map(this: &mut Translator, dicts: &[Expr]) -> Outcome {
+    let mut whole = this.new_dict(Mapping::Plain, no_items())?;
+    for arg in dicts.iter().rev() {
+        let more = this.operand(arg)?;
+        whole = merged(this, whole, more)?;
     }
     Ok(whole)
 }
@@ -101,24 +119,31 @@ pub(super) fn method(
     let (whole, dict) = opened(this, whole)?;
     Some(match name {
         "get" => get(this, whole, &dict, given),
+        // A read of a `defaultdict` under a key that it has.
+        "__existing__" => {
+            let key = this.expr(given.args.first()?);
+            let value = this.element(dict.class, &dict.value);
+            let found = this.beside_items(whole, key);
+            found.map(|(whole, key)| Value::new(call("dict_at", [key, whole.code]), value))
+        }
         "keys" | "values" | "items" => view(this, whole.code, &dict, name),
         _ => return super::counters::method(this, whole, &dict, name, given),
     })
 }
 
 fn view(this: &mut Translator, code: Code, dict: &Dict, name: &str) -> Outcome {
-    let all = entries(this, code.clone(), dict)?;
-    let items = match name {
-        "keys" => ordered(call("dict_keys", [code]), (*dict.key).clone()),
-        "values" => ordered(call("dict_values", [code]), (*dict.value).clone()),
-        _ => all,
-    };
+    let mut items = entries(this, code.clone(), dict)?;
+    match name {
+        "keys" => (items.code, items.item) = (call("dict_keys", [code]), (*dict.key).clone()),
+        "values" => (items.code, items.item) = (call("dict_values", [code]), (*dict.value).clone()),
+        _ => {}
+    }
     Ok(this.new_list(Sequence::View, items))
 }
 
 fn get(this: &mut Translator, whole: Value, dict: &Dict, given: &Call) -> Outcome {
     let args = this.positional(given, "get", 1..=2)?;
-    this.check_keys(dict)?;
+    this.check_members(dict)?;
     let key = this.expr(&args[0]);
     let (whole, key) = this.beside_items(whole, key)?;
     let default = args.get(1).map_or(this.nothing(), |it| this.expr(it));
@@ -139,7 +164,7 @@ pub(super) fn change(
     let new = match name {
         "pop" => return Some(pop(this, whole, &dict, given)),
         "popitem" => return Some(pop_item(this, whole, &dict, given)),
-        "setdefault" => return Some(set_default(this, whole, given)),
+        "setdefault" | "__missing__" => return Some(set_default(this, whole, &dict, name, given)),
         "update" | "subtract" if dict.kind == Mapping::Counter => {
             super::counters::update(this, whole, name, given)
         }
@@ -188,7 +213,7 @@ fn with_key(
 
 fn pop(this: &mut Translator, whole: Value, dict: &Dict, given: &Call) -> Outcome<Change> {
     let args = this.positional(given, "pop", 1..=2)?;
-    this.check_keys(dict)?;
+    this.check_members(dict)?;
     let mut lines = Vec::new();
     let (whole, key) = with_key(this, whole, &args[0], &mut lines)?;
     let place = [key, whole.code];
@@ -218,6 +243,7 @@ fn pop(this: &mut Translator, whole: Value, dict: &Dict, given: &Call) -> Outcom
 fn pop_item(this: &mut Translator, whole: Value, dict: &Dict, given: &Call) -> Outcome<Change> {
     let ([], [last]) = this.arguments(given, "popitem", [], ["last"])?;
     let is_last = last.map_or(code::boolean(true), |it| this.test(it));
+    this.check_keys(dict)?;
     let entry = entries(this, whole.code.clone(), dict)?.item;
     let entry = entry.rebuilt(this.class(), &mut Type::clone);
     Ok(taking(
@@ -228,15 +254,29 @@ fn pop_item(this: &mut Translator, whole: Value, dict: &Dict, given: &Call) -> O
     ))
 }
 
-fn set_default(this: &mut Translator, whole: Value, given: &Call) -> Outcome<Change> {
+/// Also a read of a `defaultdict`, as `__missing__`.
+fn set_default(
+    this: &mut Translator,
+    whole: Value,
+    dict: &Dict,
+    name: &str,
+    given: &Call,
+) -> Outcome<Change> {
     let args = this.positional(given, "setdefault", 1..=2)?;
     let key = this.expr(&args[0]);
-    let default = args.get(1).map_or(this.nothing(), |it| this.expr(it));
+    let default = match args.get(1) {
+        Some(default) => this.expr(default),
+        None if name == "setdefault" => this.nothing(),
+        None => match this.default_value(dict.kind) {
+            Some(default) => default,
+            None => return this.misfit("A missing key", &whole.ty),
+        },
+    };
     if key.ty == Type::Never || default.ty == Type::Never {
         return Err(Stop::Pending);
     }
     let (code, dict) = this.widened_dict(whole, &key.ty, &default.ty)?;
-    this.check_keys(&dict)?;
+    this.check_members(&dict)?;
     let (key, default) = (
         this.convert(key, &dict.key),
         this.convert(default, &dict.value),
@@ -244,11 +284,11 @@ fn set_default(this: &mut Translator, whole: Value, given: &Call) -> Outcome<Cha
     let mut lines = Vec::new();
     let key = this.named(key, "key", &mut lines);
     let new = call("dict_upsert", [key.clone(), default, library("id"), code]);
-    let item = Value::new(key, (*dict.key).clone());
+
     Ok(Change {
         lines,
         receiver: Value::new(new, Type::Dict(dict)),
-        gives: Gives::Item(item),
+        gives: Gives::Item(key),
     })
 }
 
@@ -325,6 +365,7 @@ impl Translator<'_> {
             match dict.kind {
                 _ if first.kind != second.kind => {}
                 Mapping::Ordered => {
+                    self.check_keys(dict)?;
                     let items = entries(self, code, dict)?;
                     return Ok(Value::new(items.code, Type::plain_list(items.item)));
                 }

@@ -3,7 +3,7 @@
 use crate::ast::{Call, Expr, ExprKind};
 use crate::code::{self, Code, Node, Op, binary, call, int, lambda, library, tuple};
 use crate::emit::{Items, Outcome, Stop, Translator, Value, range_list};
-use crate::types::{Sequence, Type};
+use crate::types::{Class, Sequence, Type};
 
 pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Option<Outcome> {
     Some(match name {
@@ -57,6 +57,18 @@ pub(super) fn all_present(this: &mut Translator, items: Items) -> Items {
         item: (**held).clone(),
         ..items
     }
+}
+
+/// Elements that are all read before any is used. The groups of `groupby` have then run out.
+pub(super) fn spent(items: Items) -> Items {
+    fn without_iterators(ty: &Type) -> Type {
+        if ty.is_sequence(Sequence::Iterator) {
+            return Type::Opaque("a group that has run out", "".into());
+        }
+        ty.rebuilt(ty.class().unwrap_or(Class::PLAIN), &mut without_iterators)
+    }
+    let item = without_iterators(&items.item);
+    Items { item, ..items }
 }
 
 /// What `each` makes of the elements.
@@ -123,7 +135,7 @@ pub(super) fn copied(this: &mut Translator, name: &str, kind: Sequence, given: &
         return Ok(whole);
     }
     let items = this.items(whole, &format!("`{name}`"))?;
-    Ok(this.new_list(kind, items))
+    Ok(this.new_list(kind, spent(items)))
 }
 
 fn reversed(this: &mut Translator, given: &Call) -> Outcome {
@@ -171,7 +183,7 @@ fn side_by_side(
     for arg in args {
         columns.push(match super::endless::is_endless(arg) {
             true => None,
-            false => Some(ordered_items_of(this, arg, name)?),
+            false => Some(spent(ordered_items_of(this, arg, name)?)),
         });
     }
     let mut size = None;
@@ -256,6 +268,9 @@ pub(super) fn rows_of(
     rows: Items,
     operation: &str,
 ) -> Outcome<(Code, Type)> {
+    if rows.item == Type::Never {
+        return Ok((rows.code, Type::Never));
+    }
     let rows = mapped(this, rows, &mut |this, row| {
         let cells = this.ordered_items(row, operation)?;
         Ok(Value::new(cells.code, cells.item))

@@ -321,6 +321,12 @@ fn tee(this: &mut Translator, given: &Call) -> Outcome {
         return this.refuse_arguments("tee");
     };
     let items = ordered_items_of(this, &args[0], "tee")?;
+    if items
+        .item
+        .has(&|it| it.class().is_some() && !matches!(it, Type::Tuple(..)))
+    {
+        return this.misfit("`tee`", &items.item);
+    }
     let whole = Value::new(items.code, Type::plain(Sequence::Iterator, items.item));
     this.with_named(whole, |this, whole| {
         let copies = plain_tuple(this, vec![whole; count as usize]);

@@ -37,6 +37,7 @@ pub(super) fn change(
     let new = match name {
         "pop" | "popleft" => return Some(pop(this, list, name, given)),
         "__next__" => return Some(super::search::advance(this, list, given)),
+        "__put_before__" => return Some(put_before(this, list, given)),
         "append" => append(this, list, given),
         "extend" | "extendleft" => extend(this, list, name, given),
         "insert" | "appendleft" => insert(this, list, name, given),
@@ -167,6 +168,20 @@ fn insert(this: &mut Translator, list: Value, name: &str, given: &Call) -> Outco
         _ => call("insert_at", [position, element, items.code]),
     };
     refilled(this, &ty, items)
+}
+
+/// `appendleft` of a queue whose front is a position. It gives the new position.
+fn put_before(this: &mut Translator, list: Value, given: &Call) -> Outcome<Change> {
+    let args = this.positional(given, "appendleft", 2..=2)?;
+    let (front, element) = (this.int(&args[0], "A position")?, this.expr(&args[1]));
+    let (array, ty) = this.widened_array(list, &element.ty)?;
+    let element = this.convert(element, ty.parts()[0]);
+    Ok(taking(
+        this,
+        call("put_before", [front.code, element, array]),
+        Type::Nat,
+        ty,
+    ))
 }
 
 fn remove(this: &mut Translator, list: Value, given: &Call) -> Outcome {

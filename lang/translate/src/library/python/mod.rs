@@ -13,6 +13,7 @@ mod lists;
 mod matches;
 mod math;
 mod numbers;
+mod objects;
 mod operators;
 mod ordering;
 mod patterns;
@@ -48,7 +49,9 @@ pub(super) const CHANGING_METHODS: &[&str] = &[
     "intersection_update",
     "symmetric_difference_update",
     "move_to_end",
+    "__missing__",
     "__next__",
+    "__put_before__",
 ];
 
 pub(super) const CHANGING_FUNCTIONS: &[&str] = &[
@@ -139,6 +142,7 @@ const FAMILIES: &[Family] = &[
     itertools::function,
     heaps::function,
     copies::function,
+    objects::function,
 ];
 
 impl Translator<'_> {
@@ -153,6 +157,7 @@ impl Translator<'_> {
         Some(match name {
             "functools.reduce" => folds::reduce(self, call),
             "collections.deque" => iteration::copied(self, "deque", Sequence::Deque, call),
+
             _ => Ok(self.expr(&operators::spelled_out(name, call)?)),
         })
     }

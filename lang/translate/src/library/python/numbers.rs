@@ -234,6 +234,15 @@ pub(super) fn total(
         _ => items.item.widened(),
     };
     let Some(start) = start else {
+        if ty != items.item && ty == Type::Mixed && this.classes.precision.keeps_numbers {
+            return this.with_named(Value::new(items.code, Type::Never), |this, all| {
+                let is_empty = code::binary(Op::Eq, all.code.clone(), code::list(Vec::new()));
+                let neutral = Value::new(int((op == BinaryOp::Mul).into()), Type::Int);
+                let (neutral, total, ty) =
+                    this.join_values(neutral, Value::new(call(name, [all.code]), Type::Float));
+                Ok(Value::new(code::conditional(is_empty, neutral, total), ty))
+            });
+        }
         return Ok(Value::new(call(name, [items.code]), ty));
     };
     if start.ty.is_whole() && ty.is_whole() {

@@ -1,6 +1,6 @@
 //! `min`, `max` and sorting.
 
-use super::iteration::{all_present, arguments_of, items_of, only_spread, ordered};
+use super::iteration::{all_present, arguments_of, items_of, only_spread, ordered, spent};
 use crate::ast::{Call, Expr, ExprKind};
 use crate::code::{self, Code, Node, Op, binary, call, conditional, lambda, library};
 use crate::emit::{Items, Outcome, Stop, Translator, Value};
@@ -125,6 +125,7 @@ fn extreme(this: &mut Translator, name: &str, given: &Call) -> Outcome {
             call(by_key, [key.function, items.code.clone()])
         }
     };
+    let items = spent(items);
     let best = Value::new(code, items.item);
     let Some(default) = default else {
         return Ok(best);
@@ -182,7 +183,7 @@ pub(super) fn sort_items(
         None => call(name, [items.code]),
     };
     items.code = code::block(lines, turned(code));
-    Ok(items)
+    Ok(spent(items))
 }
 
 /// The function of `cmp_to_key`, giving an Int.

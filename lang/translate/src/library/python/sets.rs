@@ -142,20 +142,13 @@ pub(super) fn change(
     name: &str,
     given: &Call,
 ) -> Option<Outcome<Change>> {
-    let Type::Set(class, item) = &set.ty else {
+    let Type::Set(class, _) = &set.ty else {
         return None;
     };
     let new = match name {
         "add" | "discard" | "remove" => with_member(this, set.clone(), name, given),
         "clear" => Ok(Value::new(library("set_empty"), set.ty.clone())),
-        "pop" => {
-            let item = this.element(*class, item);
-            let code = call("pop_only", [set.code.clone()]);
-            if set.code.as_call("set_from_list").is_none() && this.frame.is_repeated {
-                return Some(this.refuse_set_order());
-            }
-            return Some(Ok(super::lists::taking(this, code, item, set.ty.clone())));
-        }
+        "pop" => this.refuse_set_order(),
         _ => combined(this, set.clone(), combiner(name)?, given),
     };
     Some(new.map(|new| {

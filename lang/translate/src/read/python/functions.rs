@@ -17,7 +17,8 @@ impl Reader<'_> {
     pub(super) fn definition(&mut self, whole: Node) -> Read<Stmt> {
         let node = whole.child_by_field_name("definition").unwrap_or(whole);
         if node.kind() == "class_definition" {
-            return Ok(unsupported::CLASS.stmt(keyword(node), span(whole)));
+            let class = self.class(whole, node)?;
+            return Ok(class.unwrap_or_else(|| unsupported::CLASS.stmt(keyword(node), span(whole))));
         }
         if child(node, "async").is_some() {
             return Ok(unsupported::ASYNC.stmt(keyword(node), span(whole)));

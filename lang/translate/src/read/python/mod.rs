@@ -1,6 +1,8 @@
 //! Reads Python as CPython does. Tree-sitter's grammar is looser, and in places differs.
 
 mod assignments;
+mod attempts;
+mod classes;
 mod expressions;
 mod functions;
 mod literals;

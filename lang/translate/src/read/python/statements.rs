@@ -80,7 +80,10 @@ impl Reader<'_> {
             "for_statement" | "with_statement" if child(node, "async").is_some() => {
                 return refuse(unsupported::ASYNC);
             }
-            "try_statement" => return refuse(unsupported::TRY),
+            "try_statement" => match self.attempt(node)? {
+                Some(branch) => return Ok(vec![branch]),
+                None => return refuse(unsupported::TRY),
+            },
             "with_statement" => return refuse(unsupported::WITH),
             "type_alias_statement" => return refuse(unsupported::TYPE_ALIAS),
             "raise_statement" => match self.raised_message(node)? {

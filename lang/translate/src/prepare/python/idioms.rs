@@ -1,0 +1,186 @@
+//! Calls whose meaning depends on where they stand, and those that make a function.
+
+use super::as_builtin;
+use crate::ast::{Clause, Collection, Expr, ExprKind, Function, FunctionId, Span, Stmt, StmtKind};
+use crate::library::is_changing_method;
+use crate::prepare::{Program, build};
+use crate::visit::{Jumps, rewrite_exprs, rewrite_stmts};
+
+struct Speller<'a> {
+    program: &'a mut Program,
+    owner: Option<FunctionId>,
+}
+
+pub(super) fn spell_out(program: &mut Program) {
+    program.rewrite_bodies(|program, owner, body| {
+        let mut speller = Speller { program, owner };
+        rewrite_exprs(body, &mut |expr| speller.call(expr));
+        rewrite_stmts(body, &mut statement);
+    });
+}
+
+fn statement(stmt: &mut Stmt) {
+    match &mut stmt.kind {
+        StmtKind::For { iterable, body, .. } => {
+            let jumps = Jumps::of(body);
+            if jumps.breaks || jumps.returns {
+                bound_count(iterable);
+            }
+        }
+        StmtKind::Assign { target, value } => {
+            if let (ExprKind::Tuple(_) | ExprKind::List(_), Some(("zip", call))) =
+                (&target.kind, as_builtin(value))
+                && let [
+                    Expr {
+                        kind: ExprKind::Spread(rows),
+                        ..
+                    },
+                ] = &call.args[..]
+            {
+                *value = build::call_global("zip.unpacked", vec![(**rows).clone()], value.span);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Where a loop or a search leaves it early, `count` is a range that goes on for as long as Ints do.
+fn bound_count(iterable: &mut Expr) {
+    let Some(("itertools.count", call)) = as_builtin(iterable) else {
+        return;
+    };
+    let span = iterable.span;
+    let end = build::int(i64::MAX, span);
+    let args = match &call.args[..] {
+        _ if !call.keywords.is_empty() => return,
+        [] => vec![end],
+        [start] => vec![start.clone(), end],
+        [start, step] if matches!(step.kind, ExprKind::Int(_)) => {
+            vec![start.clone(), end, step.clone()]
+        }
+        _ => return,
+    };
+    *iterable = build::call_global("range", args, span);
+}
+
+/// How many arguments a built-in takes where it is passed to one of the program's functions.
+fn usual_arity(name: &str) -> Option<usize> {
+    const OF_ONE: &str = "abs all any bool chr float int len list ord repr round set sorted str sum tuple \
+        math.sqrt math.floor math.ceil math.sin math.cos math.exp math.factorial operator.neg";
+    match name {
+        _ if OF_ONE.split(' ').any(|it| it == name) || name.starts_with("str.") => Some(1),
+        "min" | "max" | "pow" | "divmod" | "math.gcd" | "math.pow" => Some(2),
+        _ => name.starts_with("operator.").then_some(2),
+    }
+}
+
+impl Speller<'_> {
+    fn lambda(&mut self, count: usize, span: Span, body: impl FnOnce(&[Expr]) -> Expr) -> Expr {
+        let declare = |_| build::var(self.program.declare("x", span, self.owner), span);
+        let params: Vec<Expr> = (0..count).map(declare).collect();
+        let function = Function {
+            name: None,
+            span,
+            body: vec![StmtKind::Return(Some(body(&params))).at(span)],
+            params: params.into_iter().map(build::param).collect(),
+            decorators: Vec::new(),
+        };
+        ExprKind::Lambda(Box::new(function)).at(span)
+    }
+
+    fn call(&mut self, expr: &mut Expr) {
+        let span = expr.span;
+        let ExprKind::Call(call) = &mut expr.kind else {
+            return;
+        };
+        let name = match &call.callee.kind {
+            ExprKind::Global(name) => name.clone(),
+            ExprKind::Function(_) => {
+                return call.args.iter_mut().for_each(|arg| self.wrap_builtin(arg));
+            }
+            _ => return,
+        };
+        let is_simple = |arg: &Expr| {
+            arg.children().iter().all(|it| it.children().is_empty())
+                && !matches!(arg.kind, ExprKind::Call(_) | ExprKind::Spread(_))
+        };
+        match (&*name, &mut call.args[..]) {
+            ("next", [first, ..]) if first.as_var().is_some() => {
+                call.callee.kind =
+                    ExprKind::Attribute(Box::new(call.args.remove(0)), "__next__".into());
+            }
+            ("next" | "any" | "all", [first, ..]) => match &mut first.kind {
+                ExprKind::Comprehension(it) if it.kind == Collection::Generator => {
+                    if let Some(Clause::For { iterable, .. }) = it.clauses.first_mut() {
+                        bound_count(iterable);
+                    }
+                }
+                ExprKind::Call(inner)
+                    if inner.callee.is_global("filter") && inner.args.len() == 2 =>
+                {
+                    bound_count(&mut inner.args[1]);
+                }
+                _ => {}
+            },
+            ("operator.itemgetter", keys @ [_, ..]) if keys.iter().all(is_simple) => {
+                *expr = self.lambda(1, span, |params| {
+                    let mut parts: Vec<Expr> = keys
+                        .iter()
+                        .map(|key| build::index(params[0].clone(), key.clone()))
+                        .collect();
+                    match parts.len() {
+                        1 => parts.remove(0),
+                        _ => ExprKind::Tuple(parts).at(span),
+                    }
+                });
+            }
+            ("functools.partial", [function, given @ ..]) if given.iter().all(is_simple) => {
+                let arity = match &function.kind {
+                    ExprKind::Function(id) => self.open_params(*id, &call.keywords),
+                    ExprKind::Global(name) => usual_arity(name),
+                    _ => None,
+                };
+                if let Some(left) = arity.and_then(|it| it.checked_sub(given.len())) {
+                    let mut inner = call.clone();
+                    inner.callee = inner.args.remove(0);
+                    *expr = self.lambda(left, span, |params| {
+                        inner.args.extend_from_slice(params);
+                        ExprKind::Call(inner).at(span)
+                    });
+                }
+            }
+            (_, [_, ..]) => {
+                // `list.sort(xs)`
+                if let Some(("list" | "set" | "dict", member)) = name.split_once('.')
+                    && is_changing_method(self.program.language, member)
+                {
+                    call.callee.kind =
+                        ExprKind::Attribute(Box::new(call.args.remove(0)), member.into());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// How many parameters of a function have neither a default nor one of these keywords.
+    fn open_params(&self, id: FunctionId, keywords: &[(std::rc::Rc<str>, Expr)]) -> Option<usize> {
+        let function = self.program.function(id);
+        let is_given = |name: &str| keywords.iter().any(|it| &*it.0 == name);
+        let params = function.params.iter().zip(&function.defaults);
+        let open = params.filter(|(var, default)| {
+            default.is_none() && !is_given(&self.program.variable(**var).name)
+        });
+        let is_fixed = keywords.iter().all(|it| it.1.children().is_empty());
+        (is_fixed && !function.has_rest).then(|| open.count())
+    }
+
+    fn wrap_builtin(&mut self, arg: &mut Expr) {
+        if let ExprKind::Global(name) = &arg.kind
+            && let Some(count) = usual_arity(name)
+        {
+            *arg = self.lambda(count, arg.span, |params| {
+                build::call(arg.clone(), params.to_vec())
+            });
+        }
+    }
+}

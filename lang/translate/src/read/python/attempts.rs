@@ -1,0 +1,190 @@
+//! A `try` whose failure can be told beforehand is an `if`.
+//!
+//! Only its first statement may fail: in a conversion, a search, a division or an element.
+
+use tree_sitter::Node;
+
+use super::Reader;
+use crate::ast::{BinaryOp, CompareOp, Expr, ExprKind, LogicOp, Stmt, StmtKind};
+use crate::prepare::{build, is_comment};
+use crate::read::Read;
+use crate::read::tree::{child, parts, span};
+use crate::visit::each_stmt;
+
+/// The functions and methods that raise nothing for values of the right types.
+const HARMLESS: &str = "abs add append bool endswith format isalpha isdigit isinstance len lower lstrip print replace \
+    rstrip startswith str strip upper";
+
+/// Which exceptions a handler takes.
+#[derive(Clone, Copy, Default)]
+struct Caught {
+    value: bool,
+    kind: bool,
+    key: bool,
+    position: bool,
+    division: bool,
+}
+
+impl Caught {
+    fn add(&mut self, class: &str) -> Option<()> {
+        match class {
+            "ValueError" => self.value = true,
+            "TypeError" => self.kind = true,
+            "KeyError" => self.key = true,
+            "IndexError" => self.position = true,
+            "ZeroDivisionError" => self.division = true,
+            "Exception" => {
+                let all = [
+                    "ValueError",
+                    "TypeError",
+                    "KeyError",
+                    "IndexError",
+                    "ZeroDivisionError",
+                ];
+                all.into_iter().try_for_each(|it| self.add(it))?;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// Adds the tests under which an expression raises nothing that is caught. `None` if there are none such.
+    fn guards(self, expr: &Expr, found: &mut Vec<Expr>) -> Option<()> {
+        let span = expr.span;
+        let before = found.len();
+        for child in expr.children() {
+            self.guards(child, found)?;
+        }
+        let flag = |value| ExprKind::Bool(value).at(span);
+        let guard = match &expr.kind {
+            // What is not always evaluated cannot be tested first.
+            ExprKind::Logic(..) | ExprKind::Conditional(_) | ExprKind::Comprehension(_) => {
+                return (found.len() == before).then_some(());
+            }
+            ExprKind::Lambda(_)
+            | ExprKind::Assign(_)
+            | ExprKind::Yield(_)
+            | ExprKind::Unsupported(_) => return None,
+            ExprKind::Binary(BinaryOp::Pow, ..) if self.division => return None,
+            ExprKind::Binary(BinaryOp::Div | BinaryOp::FloorDiv | BinaryOp::Mod, _, divisor)
+                if self.division =>
+            {
+                if matches!(&divisor.kind, ExprKind::Int(digits) if digits != "0") {
+                    return Some(());
+                }
+                build::compare((**divisor).clone(), CompareOp::Ne, build::int(0, span))
+            }
+            ExprKind::Index(whole, key) if self.key || self.position => {
+                let args = vec![
+                    (**whole).clone(),
+                    (**key).clone(),
+                    flag(self.key),
+                    flag(self.position),
+                ];
+                build::call_global("try.has", args, span)
+            }
+            ExprKind::Call(call) => match (&call.callee.kind, &call.args[..]) {
+                (ExprKind::Name(name), [value])
+                    if self.value && ["int", "float"].contains(&&**name) =>
+                {
+                    let args = vec![call.callee.clone(), value.clone(), flag(self.kind)];
+                    build::call_global("try.converts", args, span)
+                }
+                (ExprKind::Attribute(whole, name), [wanted])
+                    if self.value && &**name == "index" =>
+                {
+                    build::compare(wanted.clone(), CompareOp::In, (**whole).clone())
+                }
+                (ExprKind::Name(name) | ExprKind::Attribute(_, name), _) => {
+                    return HARMLESS.split(' ').any(|it| it == &**name).then_some(());
+                }
+                _ => return None,
+            },
+            _ => return Some(()),
+        };
+        found.push(guard);
+        Some(())
+    }
+
+    /// The test under which a block raises nothing that is caught.
+    fn test(self, body: &[Stmt]) -> Option<Expr> {
+        let (mut guards, mut is_first, mut is_plain) = (Vec::new(), true, true);
+        each_stmt(body, &mut |stmt| {
+            if is_comment(stmt) {
+                return;
+            }
+            let mut own = Vec::new();
+            let exprs = match &stmt.kind {
+                StmtKind::Assign { target, value } if matches!(target.kind, ExprKind::Name(_)) => {
+                    vec![value]
+                }
+                StmtKind::Update {
+                    op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul,
+                    ..
+                }
+                | StmtKind::Expr(_)
+                | StmtKind::Return(_)
+                | StmtKind::If { .. }
+                | StmtKind::Break
+                | StmtKind::Continue => stmt.exprs(),
+                _ => return is_plain = false,
+            };
+            is_plain &= exprs.iter().all(|it| self.guards(it, &mut own).is_some());
+            is_plain &= std::mem::take(&mut is_first) || own.is_empty();
+            guards.append(&mut own);
+        });
+        // A guard evaluates its operands a second time.
+        for guard in &guards {
+            guard.walk(&mut |part| {
+                if let ExprKind::Name(name) | ExprKind::Attribute(_, name) = &part.kind {
+                    is_plain &= !["add", "append", "print"].contains(&&**name);
+                }
+            });
+        }
+        let both = |left: Expr, right: Expr| {
+            let span = left.span;
+            ExprKind::Logic(LogicOp::And, Box::new(left), Box::new(right)).at(span)
+        };
+        guards.into_iter().reduce(both).filter(|_| is_plain)
+    }
+}
+
+impl Reader<'_> {
+    /// `None` for any other `try`.
+    pub(super) fn attempt(&mut self, node: Node) -> Read<Option<Stmt>> {
+        let clauses = parts(node);
+        let (handler, otherwise) = match clauses[..] {
+            [_, handler] => (handler, None),
+            [_, handler, last] if last.kind() == "else_clause" => (handler, Some(last)),
+            _ => return Ok(None),
+        };
+        let Some(caught) = self.caught(handler) else {
+            return Ok(None);
+        };
+        let mut yes = self.body(node, None)?;
+        let Some(test) = caught.test(&yes) else {
+            return Ok(None);
+        };
+        let no = self.body(handler, None)?;
+        if let Some(clause) = otherwise {
+            yes.extend(self.body(clause, None)?);
+        }
+        Ok(Some(StmtKind::If { test, yes, no }.at(span(node))))
+    }
+
+    fn caught(&self, handler: Node) -> Option<Caught> {
+        if handler.kind() != "except_clause" {
+            return None;
+        }
+        let header = &self.cx.text[handler.start_byte()..child(handler, ":")?.start_byte()];
+        let classes = header.strip_prefix("except")?.replace(['(', ')', ','], " ");
+        let mut caught = Caught::default();
+        if classes.trim().is_empty() {
+            caught.add("Exception")?;
+        }
+        // A name for the exception stays unbound, so reading it is refused.
+        let mut classes = classes.split_whitespace().take_while(|it| *it != "as");
+        classes.try_for_each(|class| caught.add(class))?;
+        Some(caught)
+    }
+}
