@@ -15,6 +15,7 @@ impl Translator<'_> {
     pub(super) fn javascript_text_function(&mut self, name: &str, given: &Call) -> Option<Outcome> {
         Some(match name {
             "String" => self.string_function(given),
+            "Number" => self.number_function(given),
             "String.fromCharCode" | "String.fromCodePoint" => self.string_of_codes(name, given),
             "parseInt" | "Number.parseInt" => self.parse_int(given),
             "parseFloat" | "Number.parseFloat" => self.parse_float(given),
@@ -49,6 +50,14 @@ impl Translator<'_> {
             }
             _ => Ok(string(text(""))),
         }
+    }
+
+    fn number_function(&mut self, given: &Call) -> Outcome {
+        let [value] = self.positional(given, "Number", 0..=1)? else {
+            return Ok(Value::new(int(0), Type::Nat));
+        };
+        let value = self.expr(value);
+        self.coerced_number(value, "`Number`")
     }
 
     fn string_of_codes(&mut self, name: &str, given: &Call) -> Outcome {
