@@ -21,6 +21,9 @@ impl Translator<'_> {
 
     /// Code to pass to `print` or `show`.
     pub fn printable(&mut self, value: Value) -> Outcome<Code> {
+        if let Some(shown) = self.shown_match(&value) {
+            return self.printable(shown?);
+        }
         let Value { code, ty } = value;
         match &ty {
             Type::Unset(_) => Err(Stop::Pending),

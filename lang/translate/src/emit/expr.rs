@@ -173,8 +173,15 @@ impl Translator<'_> {
             LogicOp::Coalesce => self.expr(right),
             _ => self.assuming(left, is_and, |this| this.expr(right)),
         };
+        let first = self.match_beside(first, &second.ty)?;
         match (&first.ty, &second.ty) {
             (Type::Never, _) => return Ok(second),
+            // A match is true, so `and` never gives one.
+            (Type::Maybe(absent, held), _) if is_and && matches!(**held, Type::Opaque(..)) => {
+                let missing = Value::new(code::unit(), Type::None(*absent));
+                let (test, (yes, no, ty)) = (self.truth(first)?, self.join_values(second, missing));
+                return Ok(Value::new(conditional(test, yes, no), ty));
+            }
             (Type::None(_), _) if !is_and => {
                 return Ok(Value::new(
                     super::convert::effect_then(first.code, second.code),

@@ -16,6 +16,7 @@ mod printing;
 mod python;
 mod rows;
 mod scopes;
+mod searches;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -94,6 +95,8 @@ pub(crate) fn prepare(language: Language, mut statements: Vec<Stmt>) -> Result<P
     if language == Language::Python {
         printing::check_iterators(&program)?;
         defaults::share(&mut program);
+    } else {
+        searches::loop_over_matches(&mut program);
     }
     aliases::name_by_place(&mut program);
     rows::name_by_place(&mut program);

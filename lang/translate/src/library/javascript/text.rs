@@ -37,6 +37,9 @@ impl Translator<'_> {
             (Type::Text, _) => return self.javascript_string_method(receiver.code, name, given),
             (Type::List(_) | Type::Tuple(..), "join") => self.join_array(receiver, given),
             (ty, "toFixed") if ty.is_number() => self.fixed_text(receiver, given),
+            (ty, "toPrecision" | "toExponential") if ty.is_number() => {
+                self.significant_text(receiver, name, given)
+            }
             (ty, "toLocaleString") if ty.is_whole() => self.grouped_text(receiver, given),
             _ => return None,
         })
@@ -135,6 +138,19 @@ impl Translator<'_> {
         )))
     }
 
+    fn significant_text(&mut self, number: Value, name: &str, given: &Call) -> Outcome {
+        let ([size], []) = self.arguments(given, name, ["digits"], [])?;
+        let helper = match name {
+            "toPrecision" => "to_precision",
+            _ => "to_exponential",
+        };
+        let number = self.float(number, &format!("`{name}`"))?;
+        Ok(string(call(
+            helper,
+            [number, self.integer(size, "A precision")?.code],
+        )))
+    }
+
     fn grouped_text(&mut self, number: Value, given: &Call) -> Outcome {
         let ([], [locale]) = self.arguments(given, "toLocaleString", [], ["locale"])?;
         let locale = locale.map_or(Some("en".to_owned()), |it| self.constant_text(it));
@@ -159,8 +175,18 @@ impl Translator<'_> {
 
     /// `Number(text)`.
     pub fn number_of_text(&mut self, digits: Code) -> Value {
+        if digits.as_call("to_fixed").is_some() {
+            return Value::new(call("unwrap", [call("parse_float", [digits])]), Type::Float);
+        }
         let is_special = |text: &String| text.contains("inf");
         let is_general = self.expects_nan() || self.literals.texts.iter().any(is_special);
+        // In a script that has no fractions, one in a text is rare.
+        let is_whole = !self.literals.has_fractions
+            && !self.program.script.is_empty()
+            && self.options.integers != Integers::Wide;
+        if is_whole && !is_general {
+            return Value::new(self.guarded(call("whole_number", [digits])), Type::Int);
+        }
         let helper = if is_general {
             "number_or_nan"
         } else {
@@ -211,10 +237,7 @@ impl Translator<'_> {
         }
         let digits = self.text_of(value)?;
         if digits.as_call("to_fixed").is_some() {
-            return Ok(Value::new(
-                call("unwrap", [call("parse_float", [digits])]),
-                Type::Float,
-            ));
+            return Ok(self.number_of_text(digits));
         }
         Ok(Value::new(call("leading_float", [digits]), Type::Float))
     }

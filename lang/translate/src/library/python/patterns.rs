@@ -5,7 +5,7 @@ use crate::ast::{BinaryOp, Call, Expr, ExprKind};
 use crate::code::{self, Code, call, library, text};
 use crate::emit::{Outcome, Translator, Value};
 use crate::library::text::pattern::{Fill, Pattern, Shape, Source, field, library_replacement};
-use crate::library::text::string;
+use crate::library::text::{string, texts_around_values};
 use crate::types::{Sequence, Type};
 use crate::visit::each_expr;
 
@@ -175,7 +175,7 @@ impl Translator<'_> {
         let set = FLAGS.iter().filter(|flag| bits & flag.2 != 0);
         let flags: String = set.map(|flag| flag.0).collect();
         let parts = self.text_parts(source).into_iter();
-        let parts: Vec<Source> = parts.map(source_of).collect();
+        let parts: Vec<Source> = parts.flat_map(sources).collect();
         let known = parts.iter().map(|part| match part {
             Source::Known(known) => Some(known.as_str()),
             _ => None,
@@ -213,6 +213,11 @@ impl Translator<'_> {
 
     fn find_all(&mut self, pattern: &Pattern, subject: Code) -> Outcome {
         if pattern.shape.may_have_more_groups {
+            let texts = self.literals.texts.iter();
+            let most = texts.map(|text| text.matches('(').count()).max();
+            if pattern.shape.groups.is_empty() && most < Some(2) {
+                return Ok(self.strings(call("all_or_group", [pattern.code.clone(), subject])));
+            }
             return self.refuse(
                 "What `findall` gives depends on the groups of its pattern, which is computed",
                 "`regex_find_all` gives whole matches, and `regex_captures_all` their groups.",
@@ -335,13 +340,23 @@ fn limited(matches: Code, limit: Option<Code>) -> Code {
     }
 }
 
-fn source_of(part: Result<&str, &Expr>) -> Source {
-    match part.map_err(|expr| &expr.kind) {
-        Ok(known) => Source::Known(known.to_owned()),
+fn sources(part: Result<&str, &Expr>) -> Vec<Source> {
+    let known = |text: &str| Source::Known(text.to_owned());
+    let filled = match part.map_err(|expr| &expr.kind) {
+        Ok(text) => return vec![known(text)],
         Err(ExprKind::Global(name)) => {
-            string_constant(name).map_or(Source::Computed, Source::Known)
+            return vec![string_constant(name).map_or(Source::Computed, Source::Known)];
         }
-        Err(ExprKind::Call(call)) if call.callee.is_global("re.escape") => Source::Inert,
-        Err(_) => Source::Computed,
-    }
+        Err(ExprKind::Call(call)) if call.callee.is_global("re.escape") => {
+            return vec![Source::Inert];
+        }
+        Err(other) => texts_around_values(other),
+    };
+    let Some(texts) = filled else {
+        return vec![Source::Computed];
+    };
+    let parts = texts
+        .iter()
+        .flat_map(|text| [Source::Computed, known(text)]);
+    parts.skip(1).collect()
 }

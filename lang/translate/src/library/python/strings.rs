@@ -80,8 +80,9 @@ impl Translator<'_> {
             "startswith" | "endswith" => self.has_affix(whole, name, given),
             "replace" => self.replace_part(whole, given),
             "ljust" | "rjust" | "center" | "zfill" => self.justify(whole, name, given),
+            "expandtabs" => self.expand_tabs(whole, given),
             "join" => self.join_strings(whole, given),
-            "format" => self.format_method(receiver, given),
+            "format" => self.format_method(given),
             "translate" => self.translate_string(whole, given),
             "maketrans" => self.make_table(given),
             _ => return None,
@@ -271,6 +272,15 @@ impl Translator<'_> {
             "zfill" => padded(whole, width, text("0"), '='),
             _ => call("str_center", [whole, width, fill]),
         }))
+    }
+
+    fn expand_tabs(&mut self, whole: Code, given: &Call) -> Outcome {
+        let ([], [size]) = self.arguments(given, "expandtabs", [], ["tabsize"])?;
+        let size = size.map(|it| self.int(it, "A width")).transpose()?;
+        Ok(string(call(
+            "expand_tabs",
+            [whole, size.map_or(int(8), |it| it.code)],
+        )))
     }
 
     fn join_strings(&mut self, separator: Code, given: &Call) -> Outcome {

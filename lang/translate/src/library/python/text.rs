@@ -44,6 +44,11 @@ impl Translator<'_> {
         name: &str,
         given: &Call,
     ) -> Option<Outcome> {
+        if let Some((owner, method)) = name.rsplit_once('.')
+            && let Some(constant) = string_constant(owner)
+        {
+            return Some(self.call_method(string(text(&constant)), method, given));
+        }
         if let Some(name) = name.strip_prefix("re.") {
             return self.re_function(name, given);
         }

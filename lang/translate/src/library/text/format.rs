@@ -16,6 +16,8 @@ pub(super) struct Spec {
     pub format: Format,
     pub fill: Option<Code>,
     pub width: Option<Code>,
+    /// The `-` of a negative width is read as a number's sign.
+    pub is_width_signed: bool,
     pub precision: Option<Code>,
 }
 
@@ -75,7 +77,10 @@ impl Spec {
     fn pad(self, bare: Code, is_number: bool) -> Code {
         let (fill, align) = self.format.padding(is_number);
         let fill = self.fill.unwrap_or_else(|| text(&fill.to_string()));
-        let width = self.width.unwrap_or_else(|| int(self.format.width.into()));
+        let mut width = self.width.unwrap_or_else(|| int(self.format.width.into()));
+        if is_number && self.is_width_signed {
+            width = call("abs", [width]);
+        }
         if width.as_int() == Some(0) {
             return bare;
         }
@@ -123,11 +128,11 @@ impl Translator<'_> {
                 }
                 (_, _, ty) if ty.is_whole() => {
                     let size = self.whole(value, "A format")?;
-                    let earlier = match (source.ends_with('.'), size.ty) {
-                        (true, _) => spec.precision.replace(size.code),
-                        (false, Type::Nat) => spec.width.replace(size.code),
-                        // The `-` of a negative width is read as a sign.
-                        (false, _) => spec.width.replace(call("abs", [size.code])),
+                    let earlier = if source.ends_with('.') {
+                        spec.precision.replace(size.code)
+                    } else {
+                        spec.is_width_signed = size.ty != Type::Nat;
+                        spec.width.replace(size.code)
                     };
                     if earlier.is_some() {
                         return self.refuse_format();
@@ -211,7 +216,10 @@ impl Translator<'_> {
             value = call("str_slice", [value, int(0), precision]);
             spec.format.precision = None;
         }
-        Ok(spec.padded(false, |format| in_format(value, format)))
+        Ok(spec.padded(false, |format| match written(format).as_str() {
+            "" => value,
+            _ => in_format(value, format),
+        }))
     }
 
     /// A float with neither a kind nor a precision has the digits and the exponent of its `repr`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ast::{BinaryOp, Expr, ExprKind, Part};
+use crate::ast::{BinaryOp, Call, Expr, ExprKind, Part};
 use crate::emit::{Outcome, Translator};
 use crate::prepare::Program;
 use crate::visit::each_expr;
@@ -11,11 +11,14 @@ use crate::visit::each_expr;
 const MAX_STEPS: usize = 200;
 
 pub(crate) struct Literals {
+    /// But for those that are written into a pattern or a replacement, and so go nowhere else.
     pub texts: BTreeSet<String>,
     /// Those of their characters that are not printable ASCII.
     characters: BTreeSet<char>,
     /// The names that it takes from its language.
     pub globals: BTreeSet<String>,
+    /// It has a float, a division, or a text that looks like a fraction.
+    pub has_fractions: bool,
 }
 
 /// Characters of which the library knows less than Python and JavaScript do.
@@ -58,20 +61,56 @@ impl Rare {
     }
 }
 
+fn own_texts(expr: &Expr) -> Vec<&str> {
+    match &expr.kind {
+        ExprKind::Text(text) => vec![text],
+        ExprKind::Template(parts) => {
+            let texts = parts.iter().filter_map(|part| match part {
+                Part::Text(text) => Some(text.as_str()),
+                Part::Value { .. } => None,
+            });
+            texts.collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The argument of a call that is read as a pattern, or as a replacement with `$&` or `$1` in it.
+fn pattern_syntax(call: &Call) -> Option<&Expr> {
+    let is_escape = |arg: &&Expr| own_texts(arg).iter().any(|text| text.contains('$'));
+    match &call.callee.kind {
+        ExprKind::Global(name) if &**name == "re.escape" => None,
+        ExprKind::Global(name) if &**name == "RegExp" || name.starts_with("re.") => {
+            call.args.first()
+        }
+        ExprKind::Attribute(_, name) if name.starts_with("replace") => {
+            call.args.get(1).filter(is_escape)
+        }
+        _ => None,
+    }
+}
+
 impl Literals {
     pub fn of(program: &Program) -> Literals {
         let (mut texts, mut globals) = (BTreeSet::new(), BTreeSet::new());
-        let mut note = |expr: &Expr| match &expr.kind {
-            ExprKind::Text(text) => _ = texts.insert(text.clone()),
-            ExprKind::Global(name) => _ = globals.insert(name.to_string()),
-            ExprKind::Template(parts) => {
-                for part in parts {
-                    if let Part::Text(text) = part {
-                        texts.insert(text.clone());
-                    }
+        let (mut spent, mut has_fractions) = (BTreeSet::new(), false);
+        let mut all = String::new();
+        let mut note = |expr: &Expr| {
+            match &expr.kind {
+                ExprKind::Global(name) => _ = globals.insert(name.to_string()),
+                ExprKind::Float(_) | ExprKind::Binary(BinaryOp::Div, ..) => has_fractions = true,
+                ExprKind::Call(call) => spent.extend(pattern_syntax(call).map(|it| it.span)),
+                ExprKind::Binary(BinaryOp::Add, left, right) if spent.contains(&expr.span) => {
+                    spent.extend([left.span, right.span]);
+                }
+                _ => {}
+            }
+            for text in own_texts(expr) {
+                all += text;
+                if !spent.contains(&expr.span) {
+                    texts.insert(text.to_owned());
                 }
             }
-            _ => {}
         };
         each_expr(&program.script, &mut note);
         for function in &program.functions {
@@ -80,9 +119,11 @@ impl Literals {
         for (_, value) in program.constants.values() {
             value.walk(&mut note);
         }
-        let characters = texts.iter().flat_map(|text| text.chars());
+        let is_fraction = |pair: &[u8]| pair[0] == b'.' && pair[1].is_ascii_digit();
+        let characters = all.chars();
         Literals {
             characters: characters.filter(|c| !matches!(c, ' '..='~')).collect(),
+            has_fractions: has_fractions || all.as_bytes().windows(2).any(is_fraction),
             texts,
             globals,
         }

@@ -14,6 +14,10 @@ use crate::types::Type;
 pub(crate) use exact::joined;
 pub(crate) use format::padded;
 pub(crate) use literals::{Literals, Rare};
+pub(crate) use template::texts_around_values;
+
+/// Stands for a computed part of a pattern or a format, while the rest is read.
+const HOLE: char = '\u{e000}';
 
 pub(super) fn string(code: Code) -> Value {
     Value::new(code, Type::Text)

@@ -3,7 +3,7 @@
 use sno_syntax::ast::Format;
 
 use super::format::Spec;
-use super::{shown, string};
+use super::{HOLE, shown, string};
 use crate::ast::{Expr, ExprKind};
 use crate::code::{self, Code, Line, Piece, call};
 use crate::emit::{Outcome, Stop, Translator, Value};
@@ -14,10 +14,28 @@ struct Directive<'t> {
     before: String,
     key: Option<&'t str>,
     flags: &'t str,
-    /// Digits, or `*`.
+    /// Digits, `*` or a hole.
     width: &'t str,
     precision: Option<&'t str>,
     kind: char,
+}
+
+/// What a width or a precision is written with.
+const SIZE: &str = "0123456789*\u{e000}";
+
+fn is_computed(size: &str) -> bool {
+    size == "*" || size.chars().eq([HOLE])
+}
+
+pub(super) fn texts_around_directives(format: &str) -> Option<Vec<String>> {
+    let (directives, end) = directives(format)?;
+    Some(
+        directives
+            .into_iter()
+            .map(|it| it.before)
+            .chain([end])
+            .collect(),
+    )
 }
 
 fn take_while<'t>(rest: &mut &'t str, choices: &str) -> &'t str {
@@ -45,11 +63,11 @@ fn directives(mut rest: &str) -> Option<(Vec<Directive<'_>>, String)> {
             (key, rest) = (Some(name), after);
         }
         let flags = take_while(&mut rest, "-+ #0");
-        let width = take_while(&mut rest, "0123456789*");
+        let width = take_while(&mut rest, SIZE);
         let mut precision = None;
         if let Some(after) = rest.strip_prefix('.') {
             rest = after;
-            precision = Some(take_while(&mut rest, "0123456789*"));
+            precision = Some(take_while(&mut rest, SIZE));
         }
         take_while(&mut rest, "hlL");
         let kind = rest.chars().next()?;
@@ -75,7 +93,7 @@ impl Directive<'_> {
     fn format(&self) -> Option<Format> {
         let size = |digits: &str| match digits {
             "" => Some(0),
-            "*" => Some(1),
+            _ if is_computed(digits) => Some(1),
             _ => digits.parse().ok(),
         };
         let has = |flag| self.flags.contains(flag);
@@ -109,19 +127,39 @@ impl Directive<'_> {
 
 impl Translator<'_> {
     pub fn percent_format(&mut self, format: &Expr, values: &Expr) -> Outcome {
-        let source = self.constant_text(format);
-        let Some((directives, end)) = source.as_deref().and_then(directives) else {
+        self.with_format(format, &|this, source, sizes| {
+            this.filled_directives(source, sizes, values)
+        })
+    }
+
+    fn filled_directives(&mut self, source: &str, sizes: Vec<Value>, values: &Expr) -> Outcome {
+        let Some((directives, end)) = directives(source) else {
             return self.refuse_format();
         };
+        let mut sizes = sizes.into_iter();
         let mut lines = Vec::new();
         let mut values = self
             .percent_values(&directives, values, &mut lines)?
             .into_iter();
         let mut pieces = Vec::new();
         for directive in &directives {
-            let taken = values.by_ref().take(directive.stars() + 1).collect();
+            let mut taken = Vec::new();
+            for size in [Some(directive.width), directive.precision]
+                .into_iter()
+                .flatten()
+            {
+                match size {
+                    "*" => taken.extend(values.next()),
+                    _ if is_computed(size) => taken.extend(sizes.next()),
+                    _ => {}
+                }
+            }
+            taken.extend(values.next());
             pieces.push(Piece::Plain(directive.before.clone()));
             pieces.push(shown(self.directed(directive, taken)?));
+        }
+        if sizes.next().is_some() || directives.iter().any(|it| it.before.contains(HOLE)) {
+            return self.refuse_format();
         }
         pieces.push(Piece::Plain(end));
         Ok(string(code::block(lines, code::template(pieces))))
@@ -176,7 +214,7 @@ impl Translator<'_> {
             .collect()
     }
 
-    /// `values` are those of its stars, and then the one to write.
+    /// `values` are its computed sizes, and then the one to write.
     fn directed(&mut self, directive: &Directive, mut values: Vec<Value>) -> Outcome<Code> {
         let (Some(format), Some(value)) = (directive.format(), values.pop()) else {
             return self.refuse_format();
@@ -190,7 +228,7 @@ impl Translator<'_> {
             (&mut spec.width, Some(directive.width)),
         ];
         for (size, written) in stars {
-            if written == Some("*")
+            if written.is_some_and(is_computed)
                 && let Some(given) = values.pop()
             {
                 let given = self.whole(given, "A format")?;

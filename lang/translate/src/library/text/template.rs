@@ -1,10 +1,11 @@
 //! Texts with values in them: f-strings, JavaScript's templates, `str.format` and `format`.
 
 use super::format::SpecPart;
-use super::{shown, string};
+use super::percent::texts_around_directives;
+use super::{HOLE, shown, string};
 use crate::ast::{BinaryOp, Call, Expr, ExprKind, Part};
 use crate::code::{self, Line, Piece};
-use crate::emit::{Outcome, Translator, Value};
+use crate::emit::{Outcome, Stop, Translator, Value};
 use crate::types::{Sequence, Type};
 
 /// A part of the text that `str.format` is called on.
@@ -73,6 +74,34 @@ fn names(fields: &[Field]) -> Vec<&str> {
     found
 }
 
+/// The texts around the values of `"..." % values` and of `"...".format(values)`.
+pub(crate) fn texts_around_values(filled: &ExprKind) -> Option<Vec<String>> {
+    let (format, is_percent) = match filled {
+        ExprKind::Binary(BinaryOp::Mod, format, _) => (format, true),
+        ExprKind::Call(call) => match &call.callee.kind {
+            ExprKind::Attribute(format, name) if &**name == "format" => (format, false),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let ExprKind::Text(format) = &format.kind else {
+        return None;
+    };
+    if is_percent {
+        return texts_around_directives(format);
+    }
+    let mut texts = vec![String::new()];
+    for field in fields(format, &mut 0, false)? {
+        match field {
+            Field::Text(text) => texts.last_mut()?.push_str(&text),
+            Field::Value { .. } => texts.push(String::new()),
+        }
+    }
+    Some(texts)
+}
+
+type FormatRule<'a> = &'a dyn Fn(&mut Translator, &str, Vec<Value>) -> Outcome;
+
 /// What `str.format` is given.
 struct Arguments {
     named: Vec<(String, Value)>,
@@ -99,7 +128,11 @@ impl Translator<'_> {
                 }
             });
         }
-        Ok(string(code::template(pieces)))
+        Ok(string(match &pieces[..] {
+            // Where `show` would go unsaid, the template is shorter.
+            [Piece::Value(only, _)] if only.as_call("show").is_none() => only.clone(),
+            _ => code::template(pieces),
+        }))
     }
 
     fn spec_parts(&mut self, format: &[Part]) -> Outcome<Vec<SpecPart>> {
@@ -153,18 +186,59 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Gives `rule` the text of a format, or of each that a conditional chooses from. A `HOLE`
+    /// stands for each of the integers that the text is put together from.
+    pub(super) fn with_format(&mut self, format: &Expr, rule: FormatRule) -> Outcome {
+        if let ExprKind::Conditional(parts) = &format.kind {
+            let test = self.test(&parts[0]);
+            let yes = self.assuming(&parts[0], true, |this| this.with_format(&parts[1], rule))?;
+            let no = self.assuming(&parts[0], false, |this| this.with_format(&parts[2], rule))?;
+            return Ok(string(code::conditional(test, yes.code, no.code)));
+        }
+        let (mut parts, mut source, mut sizes) = (Vec::new(), String::new(), Vec::new());
+        self.push_spec_parts(format, &mut parts)?;
+        for part in parts {
+            match part {
+                SpecPart::Text(text) if !text.contains(HOLE) => source += &text,
+                SpecPart::Value(size) if size.ty.is_whole() => {
+                    source.push(HOLE);
+                    sizes.push(size);
+                }
+                SpecPart::Value(size) if size.ty == Type::Never => return Err(Stop::Pending),
+                _ => return self.refuse_format(),
+            }
+        }
+        rule(self, &source, sizes)
+    }
+
     /// Python's `text.format(...)`.
-    pub fn format_method(&mut self, receiver: &Value, call: &Call) -> Outcome {
-        let source = match (receiver.code.as_text(), &call.callee.kind) {
-            (Some(known), _) => Some(known.to_owned()),
-            (None, ExprKind::Attribute(whole, _)) => self.constant_text(whole),
-            _ => None,
-        };
-        let Some(fields) = source.and_then(|source| fields(&source, &mut 0, false)) else {
+    pub fn format_method(&mut self, call: &Call) -> Outcome {
+        let ExprKind::Attribute(format, _) = &call.callee.kind else {
             return self.refuse_format();
         };
-        let mut lines = Vec::new();
-        let arguments = self.format_arguments(call, &names(&fields), &mut lines)?;
+        self.with_format(format, &|this, source, sizes| {
+            this.filled_format(source, sizes, call)
+        })
+    }
+
+    fn filled_format(&mut self, source: &str, sizes: Vec<Value>, call: &Call) -> Outcome {
+        // A size becomes a field, under a name that no keyword has.
+        let size_name = |position: usize| format!("#{position}");
+        let mut source = source.to_owned();
+        for position in 0..sizes.len() {
+            source = source.replacen(HOLE, &format!("{{{}}}", size_name(position)), 1);
+        }
+        let Some(fields) = fields(&source, &mut 0, false) else {
+            return self.refuse_format();
+        };
+        let (mut used, mut lines) = (names(&fields), Vec::new());
+        let (all, count) = (used.len(), sizes.len());
+        used.retain(|name| !name.starts_with('#'));
+        if all - used.len() != count {
+            return self.refuse_format();
+        }
+        let mut arguments = self.format_arguments(call, &used, &mut lines)?;
+        arguments.named.extend((0..count).map(size_name).zip(sizes));
         let mut pieces = Vec::new();
         for part in self.filled(&fields, &arguments)? {
             pieces.push(match part {

@@ -176,7 +176,7 @@ impl Reader<'_> {
         let mut missing = Vec::new();
         for &link in links.iter().rev() {
             if let Some(mark) = link.child_by_field_name("optional_chain") {
-                if is_plain(&value) {
+                if is_plain(&value) || is_search(&value) {
                     missing.push(is_nullish(value.clone()));
                 } else if !matches!(value.kind, ExprKind::Unsupported(_)) {
                     value = unsupported::OPTIONAL_CHAIN.expr(span(mark)).at(value.span);
@@ -248,4 +248,14 @@ pub fn is_plain(expr: &Expr) -> bool {
 pub fn is_nullish(value: Expr) -> Expr {
     let place = value.span;
     forms::compare(value, CompareOp::LooseEq, ExprKind::None.at(place)).at(place)
+}
+
+/// Whether it is `text.match(/a/)`, which gives the same when it is done again.
+fn is_search(expr: &Expr) -> bool {
+    let ExprKind::Call(call) = &expr.kind else {
+        return false;
+    };
+    let is_pattern = |arg: &Expr| is_plain(arg) || matches!(arg.kind, ExprKind::Regex { .. });
+    matches!(&call.callee.kind, ExprKind::Attribute(text, name) if &**name == "match" && is_plain(text))
+        && call.args.iter().all(is_pattern)
 }

@@ -6,10 +6,7 @@ use super::shape::{Presence, Shape};
 use super::tree::{self, Atom, Item};
 use crate::code::{self, Code, Piece, text};
 use crate::emit::{Outcome, Translator};
-use crate::library::text::{Rare, between, pieces, plain};
-
-/// Stands for a computed part while the rest is read.
-const HOLE: char = '\u{e000}';
+use crate::library::text::{HOLE, Rare, between, pieces, plain};
 
 /// Below that of the library, which counts parts in its own way.
 const MAX_SIZE: u64 = 20_000;
@@ -155,7 +152,16 @@ impl Translator<'_> {
         if flags.contains('x') || leading_flags(&skeleton).is_some() {
             return self.refuse_pattern("computed parts and these flags");
         }
-        let is_open = parts.iter().any(|part| matches!(part, Source::Computed));
+        // A count, as in `{2,n}`, is a number.
+        let is_count = |at: usize| {
+            let Some(Source::Known(before)) = parts[..at].last() else {
+                return false;
+            };
+            let opening = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == ',');
+            opening.ends_with('{')
+        };
+        let is_open =
+            (0..parts.len()).any(|at| matches!(parts[at], Source::Computed) && !is_count(at));
         let (parsed, shape) =
             self.with_holes(&skeleton, flags, if is_open { LACKING } else { &[] })?;
         let code = flagged(code, &parsed.flags);

@@ -9,7 +9,7 @@ mod shape;
 mod tree;
 
 use super::{between, string};
-use crate::code::{self, Code, Node, Op, binary, call, int, library, text};
+use crate::code::{self, Code, Node, Op, binary, call, int, lambda, library, text};
 use crate::emit::{Items, Outcome, Translator, Value};
 use crate::types::{Absent, Sequence, Type};
 
@@ -215,15 +215,41 @@ impl Translator<'_> {
         Some(self.group_by_key(whole.code.clone(), &shape, key.clone()))
     }
 
+    /// What is printed for a match: Python's own text, and JavaScript's array.
+    pub fn shown_match(&mut self, value: &Value) -> Option<Outcome> {
+        Shape::of_match(&value.ty)?;
+        let text = || Ok(string(call("match_text", [value.code.clone()])));
+        Some(self.match_as_array(value).unwrap_or_else(text))
+    }
+
+    /// The left side of `text.match(/a/) || []`, with its match as an array.
+    pub fn match_beside(&mut self, first: Value, other: &Type) -> Outcome {
+        let (Type::Maybe(absent, held), Type::List(_)) = (&first.ty, other) else {
+            return Ok(first);
+        };
+        if Shape::of_match(held).is_none() || self.is_python() {
+            return Ok(first);
+        }
+        let found = self.local("found");
+        let found = Value::new(found, (**held).clone());
+        let array = self.match_as_array(&found).unwrap_or(Ok(found.clone()))?;
+        let code = call(
+            "map_maybe",
+            [lambda(vec![found.code], array.code), first.code],
+        );
+        Ok(Value::new(code, Type::maybe(*absent, array.ty)))
+    }
+
     /// The parts of a text between some matches, and the groups of those.
     pub fn split_at(&mut self, shape: &Shape, subject: Code, matches: Code) -> Outcome {
-        if !shape.has_all_groups_always() {
-            return self.refuse_group();
+        if shape.groups.is_empty() && !shape.may_have_more_groups {
+            return Ok(self.strings(call("between_matches", [subject, matches])));
         }
-        let helper = match shape.groups.len() {
-            0 => "between_matches",
-            _ => "split_at_matches",
-        };
-        Ok(self.strings(call(helper, [subject, matches])))
+        let (part, found) = (self.local("part"), self.local("found"));
+        let groups = self.groups(found.clone(), shape, 1)?;
+        let gap = self.convert(string(part.clone()), &groups.item);
+        let (gap, inner) = (lambda(vec![part], gap), lambda(vec![found], groups.code));
+        let code = call("split_at_matches", [subject, gap, inner, matches]);
+        Ok(self.new_list(Sequence::List, Items { code, ..groups }))
     }
 }
