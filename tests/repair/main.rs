@@ -3,6 +3,7 @@
 mod benchmark;
 mod cases;
 mod differential;
+mod haskell_bounds;
 mod misleading;
 mod safety;
 

@@ -1,6 +1,6 @@
 //! The first tier: a program on wasmi, which starts at once.
 
-use sno_std::host::{LEAKED_BYTES_EXPORT, MAIN_EXPORT};
+use sno_std::host::{HostCall, LEAKED_BYTES_EXPORT, MAIN_EXPORT};
 use wasmi::{Instance, Store};
 
 use crate::host::{Host, is_repeatable};
@@ -27,7 +27,10 @@ pub enum FuelLimit {
 /// the program should start again as machine code.
 pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, Transcript) {
     let is_brief = limit != FuelLimit::Full;
-    let mut host = Host::new(job, Transcript::default());
+    let mut host = match limit {
+        FuelLimit::Trial => Host::for_trial(job),
+        _ => Host::new(job, Transcript::default()),
+    };
     let mut bounds = Bounds::from(job.limits);
     if is_brief {
         host = host.moving_at_most(BRIEF_BYTES);
@@ -39,7 +42,9 @@ pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, T
     let outcome = match Module::new(wasm, bounds) {
         Ok(module) => {
             let mut store = module.store(host);
-            let is_allowed = |call| !is_brief || is_repeatable(call, job);
+            // Any program with a channel can sleep, and in a trial that takes no time.
+            let is_skipped = |call| limit == FuelLimit::Trial && call == HostCall::Sleep;
+            let is_allowed = |call| !is_brief || is_repeatable(call, job) || is_skipped(call);
             let instance = module.instantiate(&mut store, is_allowed);
             let outcome = instance.and_then(|instance| run_main(&mut store, instance, bounds.fuel));
             host = store.into_data().host;

@@ -61,6 +61,16 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
 }
 
 impl Program {
+    /// Where the top level defines a name.
+    pub fn place_of(&self, name: &str) -> Option<Span> {
+        let binding = self
+            .module
+            .bindings
+            .iter()
+            .find(|it| it.name() == Some(name))?;
+        Some(binding.span)
+    }
+
     /// `is_library` tells the names of Synoema's library.
     pub fn translate(
         &self,

@@ -156,7 +156,8 @@ pub(crate) fn choose(inference: &Inference) -> FxHashSet<Type> {
     let mut read_in_part = FxHashSet::default();
     grow(&mut read_in_part, |known| {
         let is_partial = |link: &&Link| {
-            link.flow == Flow::Cuts || link.output.is_some_and(|output| known.contains(&output))
+            matches!(link.flow, Flow::Cuts | Flow::IfAll)
+                || link.output.is_some_and(|output| known.contains(&output))
         };
         let inputs = links
             .iter()

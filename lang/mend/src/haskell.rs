@@ -69,8 +69,10 @@ fn confirmed(
     recheck: &mut Recheck,
     runner: Option<Runner>,
 ) -> Result<String, Refusal> {
-    let refusal = |message: String, hint: &str| Refusal {
-        span: program.evidence,
+    let refusal = |defined: Option<&str>, message: String, hint: &str| Refusal {
+        span: defined
+            .and_then(|name| program.place_of(name))
+            .unwrap_or(program.evidence),
         message,
         hint: hint.to_owned(),
         cause: Refused::Unsupported,
@@ -96,6 +98,7 @@ fn confirmed(
                 error.message
             );
             return Err(refusal(
+                definition_at(error, &translation),
                 message,
                 "Write it in Synoema, where lists are finite and arguments are computed before a call.",
             ));
@@ -125,7 +128,7 @@ fn confirmed(
                     error.message
                 );
                 let hint = "Here an argument, a field or an element is computed even if nothing reads it. Test for that case first.";
-                return Err(refusal(message, hint));
+                return Err(refusal(definition_at(&error, &translation), message, hint));
             }
         };
     }
@@ -138,4 +141,13 @@ fn is_own_failure(error: &Diagnostic, translation: &str, original: &str) -> bool
         .and_then(|span| translation.get(span.start as usize..));
     let reason = call.and_then(|call| call.lines().next()?.split('"').nth(1));
     reason.is_some_and(|reason| original.contains(&format!("\"{reason}\"")))
+}
+
+/// The name of the definition that an error of a translation is in.
+fn definition_at<'t>(error: &Diagnostic, translation: &'t str) -> Option<&'t str> {
+    let above = translation.get(..error.span?.end as usize)?;
+    let head = above
+        .lines()
+        .rfind(|line| line.starts_with(char::is_lowercase))?;
+    head.split(' ').next()
 }

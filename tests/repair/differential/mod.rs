@@ -13,6 +13,7 @@ use harness::Language;
 /// Of the programs that run, at least so many in a hundred must be repaired.
 const PYTHON_PERCENT_REPAIRED: usize = 10;
 const JAVASCRIPT_PERCENT_REPAIRED: usize = 10;
+const HASKELL_PERCENT_REPAIRED: usize = 90;
 
 #[test]
 fn python() {
@@ -35,5 +36,17 @@ fn javascript() {
         percent_repaired: JAVASCRIPT_PERCENT_REPAIRED,
         generate: Box::new(move |seed| expansion::generate(&grammar, seed)),
         run_originals: scripts::run_javascript,
+    });
+}
+
+#[test]
+fn haskell() {
+    let grammar = Grammar::read("haskell");
+    harness::hold_against_original(Language {
+        extension: "hs",
+        quick_seeds: 0..100,
+        percent_repaired: HASKELL_PERCENT_REPAIRED,
+        generate: Box::new(move |seed| expansion::generate(&grammar, seed)),
+        run_originals: scripts::run_haskell,
     });
 }

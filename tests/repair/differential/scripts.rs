@@ -42,6 +42,11 @@ pub fn run_javascript(programs: &[&str]) -> Vec<Option<Printed>> {
     call("node", "run_javascript.js", programs.collect())
 }
 
+pub fn run_haskell(programs: &[&str]) -> Vec<Option<Printed>> {
+    let programs = programs.iter().map(|text| json!(text));
+    call("python3", "run_haskell.py", programs.collect())
+}
+
 /// For each original's output and ours, where they first differ.
 pub fn differences(outputs: &[(&Printed, &str)]) -> Vec<Option<String>> {
     let pairs = outputs.iter().map(|pair| json!(pair)).collect();
@@ -79,5 +84,30 @@ fn only_the_way_that_a_value_is_shown_may_differ() {
         .collect();
     for ((values, line, is_same), difference) in cases.iter().zip(differences(&pairs)) {
         assert_eq!(difference.is_none(), *is_same, "{values} beside {line}");
+    }
+}
+
+#[test]
+fn haskell_text_is_exact_and_its_values_are_not() {
+    let cases = [
+        (
+            "print (Just (-1), \"a b\")",
+            "{fst = Just -1, snd = a b}",
+            true,
+        ),
+        ("print [Just (Just True)]", "[Just (Just true)]", true),
+        ("print 1.0e-2", "0.01", true),
+        ("print [Just 1, Nothing]", "[Nothing Just 1]", false),
+        ("print \"ab\"", "[a b]", false),
+        ("putStrLn (\"is \" ++ show [1, 2])", "is [1 2]", false),
+    ];
+    let programs = cases.map(|(action, ..)| format!("main = {action}\n"));
+    let printed = run_haskell(&programs.each_ref().map(String::as_str));
+    let ours = cases.map(|(_, line, _)| format!("{line}\n"));
+    let pairs: Vec<_> = (printed.iter().zip(&ours))
+        .map(|(printed, ours)| (printed.as_ref().unwrap(), ours.as_str()))
+        .collect();
+    for ((action, line, is_same), difference) in cases.iter().zip(differences(&pairs)) {
+        assert_eq!(difference.is_none(), *is_same, "{action} beside {line}");
     }
 }

@@ -79,6 +79,10 @@ class Output:
             }
         return self.after("]", {start for start, _ in states})
 
+    def after_constructor(self, parts: list[Any], starts: Positions) -> Positions:
+        bare = joined([[part] for part in parts], " ")
+        return self.after_all(bare, starts) | self.after_all(["(", *bare, ")"], starts)
+
     def after(self, value: Any, starts: Positions) -> Positions:
         if not starts:
             return starts
@@ -95,6 +99,8 @@ class Output:
             return self.after_number(kind, content, starts)
         if kind == "set":
             return self.after_set(content, starts)
+        if kind == "constructor":
+            return self.after_constructor(content, starts)
         if kind == "other":
             return self.after(content, starts)
         forms = dict_forms(content) if kind == "dict" else list_forms(content)

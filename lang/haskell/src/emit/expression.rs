@@ -109,6 +109,11 @@ impl<'a> Emitter<'a, '_> {
                     Err(_) => Term::call("big_number", vec![Term::literal(quoted(digits, '"'))]),
                 })
             }
+            (name, Literal::Whole(_)) if name != "Int" => {
+                let integer = self.inference.types.named("Integer", &[]);
+                let value = self.literal(literal, integer)?;
+                self.call_library("fromInteger", (value, integer), ty)
+            }
             (name, _) => Err(Refusal::new(
                 self.site,
                 format!(

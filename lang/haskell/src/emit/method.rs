@@ -5,7 +5,7 @@ use super::names::snake_case;
 use super::row::filled;
 use crate::Integers;
 use crate::ast::{Flow, Literal, Method, Row, Selector, TypeExpr};
-use crate::infer::globals::{Implementation, Origin};
+use crate::infer::globals::{Global, Implementation, Origin};
 use crate::infer::types::{FOLDABLE, Type, classes_of, looked_up};
 use crate::order::mentions;
 use crate::refusal::{Refusal, Refused};
@@ -165,6 +165,12 @@ impl<'a> Emitter<'a, '_> {
                 return Ok(self.as_result(&used, term, true));
             }
         }
+        // Its equations and those of `fromIntegral` would call each other.
+        let is_plain_number =
+            ["Int", "Integer", "Double", "Float"].contains(&self.held_as(used.result).as_str());
+        if name == "fromInteger" && implementation.is_none() && !is_plain_number {
+            return Err(self.no_instance(&used));
+        }
         let default = method.0.default.as_ref().map(|binding| Implementation {
             method,
             instance: None,
@@ -178,6 +184,22 @@ impl<'a> Emitter<'a, '_> {
         let args = self.as_lists(&used, args, false)?;
         let term = self.implemented(implementation, ty)?.apply(args);
         Ok(self.as_result(&used, term, false))
+    }
+
+    /// Calls a function of the library on one value of a given type.
+    pub(super) fn call_library(
+        &mut self,
+        name: &str,
+        (value, param): (Term, Type),
+        result: Type,
+    ) -> Refused<Term> {
+        let Some(Global::Method(method, origin)) =
+            self.inference.globals.value(name, Origin::Library)
+        else {
+            return Err(Refusal::unknown_name(self.site, name));
+        };
+        let ty = self.inference.types.function(&[param], result);
+        self.method((method, origin), ty, vec![value])
     }
 
     pub(super) fn implemented(&mut self, found: Implementation<'a>, ty: Type) -> Refused<Term> {
@@ -247,9 +269,9 @@ impl<'a> Emitter<'a, '_> {
         let mut heads: Vec<String> = used.chosen_by.iter().map(|&ty| self.held_as(ty)).collect();
         if self.plan.integers == Integers::Wrapping
             && WRAPPING.contains(&used.method.name.as_str())
-            && heads[0] == "Int"
+            && let Some(first) = heads.first_mut().filter(|first| *first == "Int")
         {
-            heads[0] = "Wrapping".to_owned();
+            *first = "Wrapping".to_owned();
         }
         let fits = |names: &Vec<String>| {
             names

@@ -2,9 +2,9 @@
 //! list of Chars as a String. Anything else is printed as the text of Haskell's `show`.
 
 use super::Emitter;
-use crate::infer::globals::{Global, Origin};
+use crate::infer::globals::Origin;
 use crate::infer::types::{Type, looked_up};
-use crate::refusal::{Refusal, Refused};
+use crate::refusal::Refused;
 use crate::term::Term;
 
 /// Data types may nest without end, as in `data T a = T (T [a])`.
@@ -15,14 +15,8 @@ impl Emitter<'_, '_> {
         if let Some(same) = self.as_same_value(value.clone(), ty)? {
             return Ok(same);
         }
-        let Some(Global::Method(show, origin)) =
-            self.inference.globals.value("show", Origin::Library)
-        else {
-            return Err(Refusal::unknown_name(self.site, "show"));
-        };
-        let text = self.inference.types.text();
-        let ty = self.inference.types.function(&[ty], text);
-        let text = self.method((show, origin), ty, vec![value])?;
+        let text_type = self.inference.types.text();
+        let text = self.call_library("show", (value, ty), text_type)?;
         Ok(Term::call("from_chars", vec![text]))
     }
 
@@ -110,7 +104,7 @@ impl Emitter<'_, '_> {
             .variants
             .iter()
             .any(|variant| !variant.labels.is_empty());
-        if has_own_show || has_labels || data.variants.is_empty() {
+        if has_own_show || name == "Ratio" || has_labels || data.variants.is_empty() {
             return Ok(None);
         }
         let mut fields = Vec::new();

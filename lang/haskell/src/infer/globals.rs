@@ -69,6 +69,9 @@ fn prefix_of(module: &str) -> Option<&'static str> {
         | "Data.Maybe"
         | "Data.Monoid"
         | "Data.Ord"
+        | "Data.Ratio"
+        | "Data.Array.Unboxed"
+        | "Data.Array.IArray"
         | "Data.String"
         | "Data.Traversable"
         | "Data.Tuple"
@@ -127,6 +130,10 @@ impl<'a> Globals<'a> {
         if let Some(own) = self.defined_in(origin, name) {
             return Some(own);
         }
+        // Without its import, this is our remainder.
+        if name == "%" && imports.clone().all(|import| import.module != "Data.Ratio") {
+            return None;
+        }
         let open = imports.filter(|import| !import.is_qualified);
         if let Some(import) = open.clone().find(|import| lists(import, name)) {
             return from(&import.module);
@@ -140,9 +147,7 @@ impl<'a> Globals<'a> {
         let (qualifier, plain) = split_qualifier(name);
         self.program.imports.iter().any(|import| match qualifier {
             Some(qualifier) => import.alias.as_deref().unwrap_or(&import.module) == qualifier,
-            None if ["|>", "!=", "%"].contains(&plain) && prefix_of(&import.module).is_some() => {
-                false
-            }
+            None if ["|>", "!=", "%"].contains(&plain) => false,
             None => lists(import, plain) || !import.is_qualified && import.names.is_none(),
         })
     }

@@ -290,6 +290,7 @@ impl Types {
         let lacking = match &*name {
             "Int" | "Integer" => FRACTION,
             "Double" | "Float" => WHOLE,
+            "Ratio" => WHOLE,
             "_" => 0,
             own if own.starts_with(super::globals::OWN) => 0,
             _ => NUMBER,

@@ -1,6 +1,7 @@
 data Map k v
 data Set a
 data Array i e
+type UArray = Array
 type IntMap = Map Int
 type IntSet = Set Int
 

@@ -13,6 +13,7 @@ use crate::refusal::Refused;
 const SOURCE: &str = concat!(
     include_str!("basics.hs"),
     include_str!("numbers.hs"),
+    include_str!("ratios.hs"),
     include_str!("lists.hs"),
     include_str!("text.hs"),
     include_str!("monads.hs"),
@@ -32,10 +33,6 @@ pub(crate) fn module() -> Refused<&'static Module> {
 /// The Synoema way to do what a name without a translation does.
 pub(crate) fn advice_for(name: &str) -> &'static str {
     match split_qualifier(name).1 {
-        "Rational" | "Ratio" | "%" | "numerator" | "denominator" | "toRational"
-        | "fromRational" => {
-            "There are no fractions. Keep a pair of Ints, and reduce it with `gcd`."
-        }
         "Word" | "Word8" | "Word16" | "Word32" | "Word64" | "Int8" | "Int16" | "Int32" => {
             "An Int has 64 bits. Keep fewer with `bit_and`."
         }

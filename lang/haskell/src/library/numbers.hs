@@ -85,6 +85,7 @@ fromIntegral :: (Integral a, Num b) => a -> b
 @Integer Int = small_int
 @Integer Double = big_to_float
 @Integer Float = single (big_to_float _1)
+fromIntegral n = fromInteger (toInteger n)
 fromInteger :: Num a => Integer -> a
 fromInteger n = fromIntegral n
 toInteger :: Integral a => a -> Integer
@@ -98,17 +99,17 @@ float2Double :: Float -> Double
 double2Float :: Double -> Float
 @_ = single
 truncate :: (RealFrac a, Integral b) => a -> b
-@_ Int = to_int
-@_ Integer = big_from_float
+@Double Int | Float Int = to_int
+@Double Integer | Float Integer = big_from_float
 floor :: (RealFrac a, Integral b) => a -> b
-@_ Int = to_int (floor _1)
-@_ Integer = big_from_float (floor _1)
+@Double Int | Float Int = to_int (floor _1)
+@Double Integer | Float Integer = big_from_float (floor _1)
 ceiling :: (RealFrac a, Integral b) => a -> b
-@_ Int = to_int (ceil _1)
-@_ Integer = big_from_float (ceil _1)
+@Double Int | Float Int = to_int (ceil _1)
+@Double Integer | Float Integer = big_from_float (ceil _1)
 round :: (RealFrac a, Integral b) => a -> b
-@_ Int = to_int (round_to 0 _1)
-@_ Integer = big_from_float (round_to 0 _1)
+@Double Int | Float Int = to_int (round_to 0 _1)
+@Double Integer | Float Integer = big_from_float (round_to 0 _1)
 properFraction :: (RealFrac a, Integral b) => a -> (b, a)
 properFraction x = (whole, x - fromIntegral whole) where whole = truncate x
 mod' :: Real a => a -> a -> a

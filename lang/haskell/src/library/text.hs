@@ -177,6 +177,17 @@ readHex :: Integral a => String -> [(a, String)]
 readHex text = [(foldl (\n c -> n * 16 + fromIntegral (digitToInt c)) 0 digits, rest) | not (null digits)]
   where (digits, rest) = span isHexDigit text
 
+-- Only a list of plain numbers can be read, since it is cut at each comma.
+readElement :: Read a => String -> Maybe a
+@Int = maybe_map small_int (read_whole (from_chars _1))
+@Integer = read_whole (from_chars _1)
+@Double = read_float (from_chars _1)
+
+instance Read a => Read [a] where
+  readMaybe text = case Text.strip text of
+    '[' : rest | isSuffixOf "]" rest -> if all isSpace (init rest) then Just [] else mapM readElement (splitOn "," (init rest))
+    _ -> Nothing
+
 instance Read Bool where
   readMaybe text = lookup (words text) [(["True"], True), (["False"], False)]
 

@@ -41,7 +41,7 @@ impl Parser<'_> {
         while matches!(
             self.peek().kind,
             Kind::Lower | Kind::Upper | Kind::Literal(_)
-        ) || ["(", "[", "_"].contains(&self.peek().text)
+        ) || ["(", "[", "_", "~"].contains(&self.peek().text)
             || self.is("!") && !self.raw(1).follows_space
         {
             self.check_depth(atoms.len())?;
@@ -51,8 +51,8 @@ impl Parser<'_> {
     }
 
     fn pattern_atom(&mut self) -> Refused<Pattern> {
-        // Everything is strict already.
-        self.eat("!");
+        // Every pattern is strict here. A trial run shows whether a `~` mattered.
+        let _ = self.eat("!") || self.eat("~");
         let start = self.span();
         let inner = |parser: &mut Self| parser.nested(Self::pattern);
         let kind = match self.peek().kind.clone() {
