@@ -71,6 +71,12 @@ impl<'l> Recheck<'l> {
 pub(crate) struct Edits(Vec<Fix>);
 
 impl Edits {
+    /// None may overlap another.
+    pub fn in_order(mut fixes: Vec<Fix>) -> Edits {
+        fixes.sort_by_key(|fix| fix.span);
+        Edits(fixes)
+    }
+
     /// These and `more`, or `None` if two would overlap or their order would matter.
     pub fn with(&self, more: &[Fix]) -> Option<Edits> {
         let mut all = [&self.0, more].concat();

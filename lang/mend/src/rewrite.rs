@@ -14,24 +14,32 @@ use sno_types::{Checked, Mode, library_arity};
 /// Gives a failed check the errors and fixes that take further checks to find.
 pub(crate) fn improve(checked: &mut Checked, recheck: &mut Recheck, runner: Option<Runner>) {
     let entry = checked.sources.entry();
-    let (file, text) = (entry.id, entry.text());
     let is_hopeless = entry.decoding_error().is_some()
         || checked.errors().any(|error| error.code == Code::TooComplex);
-    if is_hopeless || text.len() > sno_habits::MAX_TEXT_BYTES {
+    if is_hopeless || entry.text().len() > sno_habits::MAX_TEXT_BYTES {
         return;
     }
-    let is_own = |error: &&Diagnostic| error.span.is_some_and(|span| span.file == file);
-    let errors: Vec<Diagnostic> = checked.errors().filter(is_own).cloned().collect();
-    if errors.is_empty() && !checked.is_valid() {
+    let is_own = |error: &Diagnostic| error.span.is_some_and(|span| span.file == entry.id);
+    if !checked.errors().any(is_own) && !checked.is_valid() {
         return;
     }
     let whole_file = foreign::errors(checked, recheck, runner)
         .or_else(|| Some(vec![haskell::error(checked, recheck, runner)?]));
-    if let Some(errors) = whole_file {
-        checked.reject(errors);
-        checked.unbound.clear();
-        return;
+    match whole_file {
+        Some(errors) => {
+            checked.reject(errors);
+            checked.unbound.clear();
+        }
+        None => mend_ours(checked, recheck),
     }
+}
+
+/// The same for a text in Synoema, with any habits that are mixed into it.
+pub(crate) fn mend_ours(checked: &mut Checked, recheck: &mut Recheck) {
+    let entry = checked.sources.entry();
+    let (file, text) = (entry.id, entry.text());
+    let is_own = |error: &&Diagnostic| error.span.is_some_and(|span| span.file == file);
+    let errors: Vec<Diagnostic> = checked.errors().filter(is_own).cloned().collect();
     let is_snippet = recheck.options.mode == Mode::Snippet;
     let mut reading = sno_habits::read(&Failed {
         file,

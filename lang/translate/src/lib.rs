@@ -9,19 +9,21 @@
 pub mod ast;
 mod code;
 mod emit;
-mod entry;
 mod helpers;
 mod library;
+pub mod outside;
 mod prepare;
 mod print;
 pub mod read;
 pub mod refusal;
+mod script;
 mod types;
 mod visit;
 
 use std::ops::Range;
 
 use ast::{Language, Stmt, StmtKind};
+use outside::Setting;
 use refusal::Refusal;
 
 /// Choices that the text of a program cannot settle, and that a trial run of it can.
@@ -51,6 +53,8 @@ pub struct Translation {
     pub pieces: Vec<Piece>,
     /// The definitions that the pieces call and the library lacks.
     pub helpers: Vec<String>,
+    /// For each of the setting's uses, the name that it must now mention.
+    pub names: Vec<String>,
 }
 
 /// What stands in place of a statement. It is empty if that is gone, or has moved into `main`.
@@ -75,13 +79,6 @@ impl Translation {
         }
         whole.trim_end().to_owned() + "\n"
     }
-}
-
-/// What stands around the statements that are translated.
-#[derive(Debug, Default)]
-pub struct Setting {
-    /// A last expression is the value of the whole.
-    pub is_snippet: bool,
 }
 
 /// Translates a whole program.
@@ -122,11 +119,15 @@ pub fn translate_in(
         true
     });
     statements.reverse();
-    if setting.is_snippet {
-        entry::show_last(&mut statements);
+    if setting.defined.contains("main") {
+        statements.retain(|stmt| !script::is_main_call(stmt));
+    } else {
+        if setting.is_snippet {
+            script::show_last(&mut statements);
+        }
+        script::call_main(&mut statements);
     }
-    entry::call_main(&mut statements);
-    let program = prepare::prepare(language, statements)?;
-    let emitted = emit::emit(&program, options)?;
-    Ok(print::print(&program, &emitted, &places))
+    let program = prepare::prepare(language, statements, setting)?;
+    let emitted = emit::emit(&program, setting, options)?;
+    Ok(print::print(&program, setting, &emitted, &places))
 }

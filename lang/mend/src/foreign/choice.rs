@@ -11,7 +11,8 @@ use sno_translate::{Integers, Options};
 use sno_types::Checked;
 
 use super::assemble::Assembled;
-use super::{Obstacle, Subject};
+use super::border::Border;
+use super::{Errors, Subject};
 use crate::recheck::Recheck;
 
 /// Runs the `main` of a program that checks: briefly, with no I/O, and always with the same result.
@@ -42,22 +43,26 @@ struct Candidate {
 }
 
 impl Subject<'_> {
-    pub(super) fn choose(&self, recheck: &mut Recheck) -> Result<Assembled, Obstacle> {
+    pub(super) fn choose(
+        &self,
+        border: &Border,
+        recheck: &mut Recheck,
+    ) -> Result<Assembled, Errors> {
         let mut options = Options {
             integers: Integers::Guarded,
             is_lenient: false,
         };
-        let mut tried = self.candidate(options, recheck)?;
+        let mut tried = self.candidate(options, border, recheck)?;
         loop {
             let cause = match &tried.ending {
-                Ending::Finished => return self.unguarded(tried, options, recheck),
-                Ending::Unfinished => return Ok(self.safest(tried, options, recheck)),
+                Ending::Finished => return self.unguarded(tried, options, border, recheck),
+                Ending::Unfinished => return Ok(self.safest(tried, options, border, recheck)),
                 Ending::Failed(cause, _) => *cause,
             };
             if self.is_own_failure(&tried) {
-                return self.unguarded(tried, options, recheck);
+                return self.unguarded(tried, options, border, recheck);
             }
-            match self.further(&tried, cause, options, recheck) {
+            match self.further(&tried, cause, options, border, recheck) {
                 Some(further) => (tried, options) = further,
                 None => return self.failed(tried),
             }
@@ -70,6 +75,7 @@ impl Subject<'_> {
         tried: &Candidate,
         cause: Cause,
         options: Options,
+        border: &Border,
         recheck: &mut Recheck,
     ) -> Option<(Candidate, Options)> {
         let wide = Options {
@@ -86,7 +92,7 @@ impl Subject<'_> {
             _ => [lenient, wide],
         };
         for next in choices.into_iter().filter(|next| *next != options) {
-            if let Ok(further) = self.candidate(next, recheck)
+            if let Ok(further) = self.candidate(next, border, recheck)
                 && !further.fails_like(tried)
             {
                 return Some((further, next));
@@ -95,8 +101,13 @@ impl Subject<'_> {
         None
     }
 
-    fn candidate(&self, options: Options, recheck: &mut Recheck) -> Result<Candidate, Obstacle> {
-        let assembled = self.translate(options)?;
+    fn candidate(
+        &self,
+        options: Options,
+        border: &Border,
+        recheck: &mut Recheck,
+    ) -> Result<Candidate, Errors> {
+        let assembled = self.translate(border, options)?;
         let checked = self.confirm(&assembled, recheck)?;
         let ending = match self.runner {
             Some(run) if checked.type_of("main").is_some() => run(&checked),
@@ -110,15 +121,19 @@ impl Subject<'_> {
         &self,
         tried: Candidate,
         options: Options,
+        border: &Border,
         recheck: &mut Recheck,
-    ) -> Result<Assembled, Obstacle> {
+    ) -> Result<Assembled, Errors> {
         if options.integers != Integers::Guarded || self.language() == Language::Python {
             return Ok(tried.assembled);
         }
-        let plain = self.translate(Options {
-            integers: Integers::Plain,
-            ..options
-        })?;
+        let plain = self.translate(
+            border,
+            Options {
+                integers: Integers::Plain,
+                ..options
+            },
+        )?;
         if plain.text != tried.assembled.text {
             self.confirm(&plain, recheck)?;
         }
@@ -126,7 +141,13 @@ impl Subject<'_> {
     }
 
     /// A long run may overflow later, which wide numbers never do. Without them the guards stay.
-    fn safest(&self, tried: Candidate, options: Options, recheck: &mut Recheck) -> Assembled {
+    fn safest(
+        &self,
+        tried: Candidate,
+        options: Options,
+        border: &Border,
+        recheck: &mut Recheck,
+    ) -> Assembled {
         let wide = Options {
             integers: Integers::Wide,
             ..options
@@ -134,7 +155,7 @@ impl Subject<'_> {
         if wide == options {
             return tried.assembled;
         }
-        match self.candidate(wide, recheck) {
+        match self.candidate(wide, border, recheck) {
             Ok(wide) if !matches!(wide.ending, Ending::Failed(..)) => wide.assembled,
             _ => tried.assembled,
         }
@@ -154,7 +175,7 @@ impl Subject<'_> {
     }
 
     /// Where Python raises too, the translation is exact. JavaScript would have gone on.
-    fn failed(&self, tried: Candidate) -> Result<Assembled, Obstacle> {
+    fn failed(&self, tried: Candidate) -> Result<Assembled, Errors> {
         let place = tried.failing_source();
         let Ending::Failed(cause, error) = tried.ending else {
             return Ok(tried.assembled);
@@ -168,15 +189,15 @@ impl Subject<'_> {
             }
             _ => "Here a missing value or a division by zero stops the run. Test for it first.",
         };
-        Err(Obstacle {
-            code: Code::UnexpectedToken,
-            place: place.map_or(self.split.sign.place.clone(), |it| self.first_line(it)),
-            message: format!(
+        Err(self.obstacle(
+            Code::UnexpectedToken,
+            self.first_line(place.unwrap_or(self.split.sign.place.clone())),
+            format!(
                 "This has no exact translation, whose run would stop with: {}",
                 error.message
             ),
-            hint: hint.to_owned(),
-        })
+            hint,
+        ))
     }
 }
 

@@ -78,6 +78,10 @@ pub(super) fn is_definition(item: &Item) -> bool {
     (0..3).any(|at| definition(item, at).is_some())
 }
 
+pub(super) fn is_import(item: &Item) -> bool {
+    matches!(item.word(0), "import" | "from") && script(item, 0).is_some()
+}
+
 fn definition(item: &Item, at: usize) -> Option<Language> {
     let keyword = item.word(at);
     let is_prefix = |before| matches!(item.word(before), "async" | "export" | "default");

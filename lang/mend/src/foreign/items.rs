@@ -163,6 +163,18 @@ impl<'a> Item<'a> {
         })
     }
 
+    /// Whether it holds `f [x]`, which is a call here and a subscript elsewhere.
+    pub fn has_spaced_list(&self) -> bool {
+        self.positions().any(|at| {
+            let is_keyword = matches!(
+                self.word(at),
+                "in" | "if" | "else" | "or" | "and" | "not" | "of" | "return"
+            );
+            let is_list = self.word(at + 1) == "[" && !self.is_attached(at + 1, "[");
+            self.kind(at) == Kind::Lower && !is_keyword && is_list
+        })
+    }
+
     /// Whether it holds an operator whose meaning depends on the language.
     pub fn has_doubtful_operator(&self) -> bool {
         self.has(&["/", "%", "^", "**", "round"])

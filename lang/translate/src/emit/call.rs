@@ -15,7 +15,7 @@ use crate::types::{Absent, Class, Mark, Precision, Sequence, Type, common};
 
 const MAX_INSTANCES: usize = 12;
 /// The position of the result in the signature of a function value.
-const RESULT: usize = usize::MAX;
+pub(super) const RESULT: usize = usize::MAX;
 
 pub(crate) struct Instance {
     pub function: FunctionId,
@@ -84,26 +84,6 @@ impl Translator<'_> {
             };
             this.settle(shown).unwrap_or_else(code::unit)
         }))
-    }
-
-    /// Writes the top-level functions that nothing has called.
-    pub(super) fn uncalled_functions(&mut self) {
-        for id in self.program.function_ids() {
-            let is_written = |it: &Instance| it.function == id && it.code.is_some();
-            if self.instances.iter().any(is_written) {
-                continue;
-            }
-            self.frame = Frame::default();
-            self.frame.span = self.program.function(id).name_span;
-            let params = self.assumed_params(id);
-            let instance = params.and_then(|params| self.instance(id, &params));
-            self.settle(instance);
-        }
-    }
-
-    fn assumed_params(&mut self, id: FunctionId) -> Outcome<Vec<Type>> {
-        let params = &self.program.function(id).params;
-        Ok(vec![Type::Int; params.len()])
     }
 
     /// The instance for arguments of these types, written unless it is being written.

@@ -82,6 +82,7 @@ impl Translator<'_> {
                 };
                 Ok(code::block(lines, whole))
             }
+            Type::Opaque(super::OURS, _) => Ok(code),
             Type::List(_) | Type::Function(_) | Type::Opaque(..) => self.refuse(
                 format!("Printing {} gives another text here", ty.describe()),
                 "Print the values that it holds, as a list or a string.",

@@ -4,12 +4,14 @@
 //! changes. Only the last one counts, so an earlier one may write nonsense and refuse what it likes.
 
 mod assign;
+mod border;
 mod call;
 mod collection;
 mod compare;
 mod comprehension;
 mod convert;
 mod display;
+mod entries;
 mod expr;
 mod flow;
 mod loops;
@@ -19,27 +21,33 @@ mod sharing;
 mod subscript;
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ast::{Language, NodeId, Span, Var};
+use crate::ast::{FunctionId, Language, NodeId, Span, Var};
 use crate::code::{self, Code, InstanceId, Line};
 use crate::library::{Boxes, Facts, Literals};
+use crate::outside::Setting;
 use crate::prepare::Program;
 use crate::refusal::Refusal;
 use crate::types::{Absent, Class, Classes, Mark, Precision, Sequence, Type};
 use crate::{Integers, Options};
 
 pub(crate) use assign::{Change, Gives};
+pub(crate) use border::OURS;
 pub(crate) use call::Instance;
 pub(crate) use collection::{Items, is_field_name};
 pub(crate) use convert::effect_then;
+use entries::Assumptions;
+pub(crate) use entries::{Entry, Target};
 pub(crate) use loops::range_list;
 use sharing::{Sharing, Watch};
 
 const MAX_WALKS: usize = 60;
+/// How many bytes of source may be translated again, to try other types for uncalled functions.
+const MAX_REVISED_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Value {
@@ -74,6 +82,8 @@ enum Slot {
     Variable(Site, Var),
     /// Of the functions of a class. The result comes after any parameter.
     Signature(Class, usize),
+    /// A type variable of the Synoema around the program.
+    Shared(u32),
 }
 
 /// What is known at one point of a function.
@@ -102,6 +112,8 @@ pub(crate) struct Frame {
 
 pub(crate) struct Translator<'p> {
     pub program: &'p Program,
+    setting: &'p Setting,
+    assumptions: &'p mut Assumptions,
     pub options: Options,
     pub classes: Classes,
     pub frame: Frame,
@@ -111,6 +123,9 @@ pub(crate) struct Translator<'p> {
     slots: FxHashMap<Slot, Type>,
     joins: FxHashMap<Site, Sharing>,
     instances: Vec<Instance>,
+    /// The functions and the shared type variables whose types are assumed.
+    uncalled: Vec<FunctionId>,
+    assumed_variables: BTreeSet<u32>,
     /// The rest is of one walk.
     walk: usize,
     constants: BTreeMap<Var, Value>,
@@ -122,6 +137,8 @@ pub(crate) struct Translator<'p> {
     wanted: Cell<Precision>,
     /// The collections from which an element of no type was read.
     unfilled: Vec<Class>,
+    /// The type variables of Synoema's that nothing has filled.
+    unbound: Vec<u32>,
 }
 
 /// The code of a whole program.
@@ -130,12 +147,41 @@ pub(crate) struct Emitted {
     pub instances: Vec<Instance>,
     pub constants: BTreeMap<Var, Code>,
     pub main: Option<Code>,
+    pub entries: Vec<Entry>,
     pub temporaries: Vec<Rc<str>>,
     /// One that is needed though nothing calls it.
     pub comparison_helper: Option<&'static str>,
 }
 
-pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refusal> {
+pub(crate) fn emit(
+    program: &Program,
+    setting: &Setting,
+    options: Options,
+) -> Result<Emitted, Refusal> {
+    let mut assumptions = Assumptions::default();
+    let ends = program.functions.iter().map(|it| it.statement.end as usize);
+    let mut revisions = MAX_REVISED_BYTES / ends.max().unwrap_or(0).max(1024);
+    // What is said is what stopped the likeliest types.
+    let mut first_refusals = BTreeMap::new();
+    loop {
+        let refusal = match emit_assuming(program, setting, options, &mut assumptions) {
+            Ok(emitted) => return Ok(emitted),
+            Err(refusal) => refusal,
+        };
+        let first = first_refusals.entry(assumptions.blamed).or_insert(refusal);
+        if revisions == 0 || first.is_undefined || !assumptions.revise() {
+            return Err(first.clone());
+        }
+        revisions -= 1;
+    }
+}
+
+fn emit_assuming(
+    program: &Program,
+    setting: &Setting,
+    options: Options,
+    assumptions: &mut Assumptions,
+) -> Result<Emitted, Refusal> {
     // A Float cannot hold the integers for which a program is made wide.
     let is_wide = options.integers == Integers::Wide && program.language == Language::Python;
     let mut precision = Precision {
@@ -147,7 +193,7 @@ pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refus
     let mut first_refusal = None;
     loop {
         let tried = precision;
-        let refusal = match emit_with(program, options, &mut precision) {
+        let refusal = match emit_with(program, setting, options, assumptions, &mut precision) {
             Ok(emitted) => return Ok(emitted),
             Err(refusal) => first_refusal.take().unwrap_or(refusal),
         };
@@ -161,20 +207,26 @@ pub(crate) fn emit(program: &Program, options: Options) -> Result<Emitted, Refus
 /// After a refusal, `precision` is the one to try next. It only ever grows.
 fn emit_with(
     program: &Program,
+    setting: &Setting,
     options: Options,
+    assumptions: &mut Assumptions,
     precision: &mut Precision,
 ) -> Result<Emitted, Refusal> {
     let mut translator = Translator {
         program,
+        setting,
+        assumptions,
         options,
         classes: Classes::default(),
         frame: Frame::default(),
-        literals: Literals::of(program),
+        literals: Literals::of(program, &setting.text),
         boxes: Boxes::default(),
         sites: FxHashMap::default(),
         slots: FxHashMap::default(),
         joins: FxHashMap::default(),
         instances: Vec::new(),
+        uncalled: Vec::new(),
+        assumed_variables: BTreeSet::new(),
         walk: 0,
         constants: BTreeMap::new(),
         temporaries: Vec::new(),
@@ -182,11 +234,13 @@ fn emit_with(
         pending: None,
         wanted: Cell::default(),
         unfilled: Vec::new(),
+        unbound: Vec::new(),
     };
     translator.classes.precision = *precision;
     let mut is_filler_to_blame = false;
     while translator.walk < MAX_WALKS {
         let main = translator.walk_program();
+        let entries = translator.entries();
         if !translator.classes.is_changed && translator.pending.is_some() {
             is_filler_to_blame |= translator.refusal.is_none() && !translator.unfilled.is_empty();
             for class in std::mem::take(&mut translator.unfilled) {
@@ -194,12 +248,15 @@ fn emit_with(
             }
         }
         if !translator.classes.is_changed {
+            translator.assume_more();
+        }
+        if !translator.classes.is_changed {
             let mut wanted = translator.wanted.get();
             if wanted == *precision && is_filler_to_blame {
                 wanted.filler = wanted.filler.next();
             }
             *precision = wanted;
-            return translator.finish(main);
+            return translator.finish(main, entries);
         }
     }
     Err(Refusal::new(
@@ -216,7 +273,10 @@ impl Translator<'_> {
         (self.refusal, self.pending) = (None, None);
         self.wanted.set(self.classes.precision);
         self.temporaries.clear();
+        let known = self.setting.known.iter();
+        self.temporaries.extend(known.map(|it| it.name.clone()));
         self.unfilled.clear();
+        self.unbound.clear();
         self.frame = Frame::default();
         for instance in &mut self.instances {
             instance.code = None;
@@ -231,12 +291,10 @@ impl Translator<'_> {
             self.freeze(&value.ty);
             self.constants.insert(*var, value);
         }
-        let main = self.script();
-        self.uncalled_functions();
-        main
+        self.script()
     }
 
-    fn finish(self, main: Option<Code>) -> Result<Emitted, Refusal> {
+    fn finish(self, main: Option<Code>, entries: Vec<Entry>) -> Result<Emitted, Refusal> {
         if let Some(refusal) = self.refusal {
             return Err(refusal);
         }
@@ -253,6 +311,7 @@ impl Translator<'_> {
             instances: self.instances,
             constants: constants.map(|(var, value)| (var, value.code)).collect(),
             main,
+            entries,
             temporaries: self.temporaries,
             comparison_helper,
         })

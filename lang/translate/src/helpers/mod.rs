@@ -48,8 +48,14 @@ pub(crate) fn is_helper(name: &str) -> bool {
     HELPERS.positions.contains_key(name)
 }
 
+/// Whether a text holds the helper of this name, word for word.
+pub(crate) fn is_in(text: &str, name: &str) -> bool {
+    let helper = HELPERS.positions.get(name).map(|at| HELPERS.texts[*at]);
+    helper.is_some_and(|helper| text.contains(&format!("\n{helper}\n\n")))
+}
+
 /// The names in a text, with their offsets. Fields are not among them.
-fn names(text: &str) -> Vec<(usize, &str)> {
+pub(crate) fn names(text: &str) -> Vec<(usize, &str)> {
     let tokens = sno_syntax::lex(text).tokens;
     let is_name = |&index: &usize| {
         tokens[index].kind.is_name() && (index == 0 || tokens[index - 1].kind != Kind::Dot)

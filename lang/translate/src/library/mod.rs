@@ -11,12 +11,14 @@ mod undefined;
 
 use crate::ast::{Call, ExprKind, Language};
 use crate::emit::{Change, Outcome, Translator, Value};
+use crate::outside::MARK;
 use crate::types::Type;
 
 pub(crate) use mixed::{Boxes, Facts};
 pub(crate) use python::is_builtin as is_python_builtin;
 pub(crate) use text::Literals;
 pub(crate) use text::pattern::is_just;
+pub(crate) use undefined::is_provided;
 
 /// Whether a method of this name changes its receiver, whatever that is.
 pub(crate) fn is_changing_method(language: Language, name: &str) -> bool {
@@ -40,15 +42,16 @@ pub(crate) fn stores_elements(name: &str) -> bool {
 
 /// Whether it matters when a global function is called.
 pub(crate) fn has_effect(name: &str) -> bool {
-    [
-        "print",
-        "input",
-        "sys.stdin.read",
-        "console.log",
-        "console.info",
-        "process.stdout.write",
-    ]
-    .contains(&name)
+    name.starts_with(MARK)
+        || [
+            "print",
+            "input",
+            "sys.stdin.read",
+            "console.log",
+            "console.info",
+            "process.stdout.write",
+        ]
+        .contains(&name)
 }
 
 /// How the result of a built-in relates to the collection that it is given. None repeats an element.
@@ -121,6 +124,9 @@ const FIND_ANOTHER: &str = "Write it with the library's functions, which `search
 impl Translator<'_> {
     /// A global name that is not called.
     pub fn global(&mut self, name: &str) -> Outcome {
+        if let Some(name) = name.strip_prefix(MARK) {
+            return self.known_value(name);
+        }
         let found = if self.is_python() {
             self.python_text_constant(name)
                 .or_else(|| self.python_constant(name))
@@ -139,6 +145,9 @@ impl Translator<'_> {
     }
 
     pub fn call_global(&mut self, name: &str, call: &Call) -> Outcome {
+        if let Some(name) = name.strip_prefix(MARK) {
+            return self.call_known(name, call);
+        }
         if let Some(outcome) = self.type_function(name, call) {
             return outcome;
         }

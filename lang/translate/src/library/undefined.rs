@@ -1,5 +1,6 @@
 //! Tells a name that nothing defines from one of the language's own that has no translation.
 
+use crate::ast::Language;
 use crate::emit::{Outcome, Stop, Translator};
 use crate::refusal::Refusal;
 
@@ -14,19 +15,20 @@ const JAVASCRIPT: &str = "Array ArrayBuffer BigInt Boolean Buffer Date Function 
     isFinite isNaN module parseFloat parseInt performance process prompt require setInterval setTimeout \
     structuredClone unescape window";
 
-impl Translator<'_> {
-    /// Whether the language, or a module of it, may define this global name.
-    pub fn is_provided(&self, name: &str) -> bool {
-        let listed = if self.is_python() { PYTHON } else { JAVASCRIPT };
-        listed.split(' ').any(|known| known == name)
-            || self.is_python() && (super::is_python_builtin(name) || name.starts_with("__"))
-            || name.contains('.')
-            || name.starts_with(char::is_uppercase)
-                && (name.ends_with("Error") || name.ends_with("Array"))
-    }
+/// Whether the language, or a module of it, may define this global name.
+pub(crate) fn is_provided(language: Language, name: &str) -> bool {
+    let is_python = language == Language::Python;
+    let listed = if is_python { PYTHON } else { JAVASCRIPT };
+    let is_class = name.starts_with(char::is_uppercase);
+    listed.split(' ').any(|known| known == name)
+        || is_python && (super::is_python_builtin(name) || name.starts_with("__"))
+        || name.contains('.')
+        || is_class && (name.ends_with("Error") || name.ends_with("Array"))
+}
 
+impl Translator<'_> {
     pub(super) fn check_provided(&self, name: &str) -> Outcome<()> {
-        if self.is_provided(name) {
+        if is_provided(self.program.language, name) {
             return Ok(());
         }
         let refusal = Refusal::new(

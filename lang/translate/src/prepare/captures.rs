@@ -7,12 +7,13 @@ use crate::ast::{Expr, ExprKind, FunctionId, Stmt, StmtKind, Var};
 use crate::refusal::Refusal;
 use crate::visit::{each_expr, each_stmt, rewrite_exprs};
 
-pub(super) fn lift(program: &mut Program) -> Result<(), Refusal> {
+/// The `kept` variables stay at the top level if they can, though no function reads them.
+pub(super) fn lift(program: &mut Program, kept: BTreeSet<Var>) -> Result<(), Refusal> {
     let reach = reachable_functions(program);
     check_undeclared(program, &reach)?;
     find_changes(program);
     find_stable(program);
-    find_constants(program);
+    find_constants(program, kept);
     pass_captured(program);
     find_outputs(program);
     Ok(())
@@ -149,9 +150,9 @@ fn mentions(block: &[Stmt]) -> BTreeSet<Var> {
 }
 
 /// A top-level value is computed at its first use, so it must have no effect and call no function.
-fn find_constants(program: &mut Program) {
+fn find_constants(program: &mut Program, mut used: BTreeSet<Var>) {
     let bodies = program.functions.iter().map(|function| &function.body);
-    let mut used: BTreeSet<Var> = bodies.flat_map(|body| mentions(body)).collect();
+    used.extend(bodies.flat_map(|body| mentions(body)));
     for stmt in program.script.iter().rev() {
         if let StmtKind::Assign { target, value } = &stmt.kind
             && target.as_var().is_some_and(|var| used.contains(&var))
@@ -226,9 +227,16 @@ fn pass_captured(program: &mut Program) {
 
 fn find_outputs(program: &mut Program) {
     let mut outputs: BTreeSet<(FunctionId, Var)> = BTreeSet::new();
+    let mentioned = program.mentioned_functions();
     for id in program.function_ids() {
+        // One that is not called yet, and returns nothing, is there for what it changes.
+        let mut is_for_changes = !mentioned.contains(&id);
+        each_stmt(&program.function(id).body, &mut |stmt| {
+            is_for_changes &= !matches!(stmt.kind, StmtKind::Return(Some(_)));
+        });
         let changed = program.function(id).changed.iter();
-        let outer = changed.filter(|var| program.variable(**var).owner != Some(id));
+        let outer =
+            changed.filter(|var| is_for_changes || program.variable(**var).owner != Some(id));
         outputs.extend(outer.map(|var| (id, *var)));
     }
     let mut count = None;

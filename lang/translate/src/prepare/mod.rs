@@ -22,8 +22,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::ast::{Expr, ExprKind, FunctionId, Language, Span, Stmt, StmtKind, Var};
+use crate::outside::Setting;
 use crate::refusal::Refusal;
-use crate::visit::{rewrite_exprs, rewrite_stmts};
+use crate::visit::{each_expr, rewrite_exprs, rewrite_stmts};
 
 pub(crate) use changes::Changes;
 pub(crate) use liveness::Liveness;
@@ -82,11 +83,22 @@ pub(crate) struct Definition {
     pub outputs: Vec<Var>,
 }
 
-pub(crate) fn prepare(language: Language, mut statements: Vec<Stmt>) -> Result<Program, Refusal> {
+/// Gives each name its meaning.
+pub(crate) fn resolve(language: Language, mut statements: Vec<Stmt>) -> Result<Program, Refusal> {
     if language == Language::Python {
         python::expand(&mut statements)?;
     }
-    let mut program = scopes::resolve(language, statements)?;
+    scopes::resolve(language, statements)
+}
+
+pub(crate) fn prepare(
+    language: Language,
+    statements: Vec<Stmt>,
+    setting: &Setting,
+) -> Result<Program, Refusal> {
+    let mut program = resolve(language, statements)?;
+    setting.mark_known(&mut program);
+    let kept = setting.kept_variables(&program);
     if language == Language::Python {
         python::simplify(&mut program);
     }
@@ -100,7 +112,8 @@ pub(crate) fn prepare(language: Language, mut statements: Vec<Stmt>) -> Result<P
     }
     aliases::name_by_place(&mut program);
     rows::name_by_place(&mut program);
-    captures::lift(&mut program)?;
+    captures::lift(&mut program, kept)?;
+    setting.check_script(&program)?;
     hoist::hoist(&mut program)?;
     program.number_nodes();
     program.liveness = Liveness::of(&program);
@@ -118,6 +131,18 @@ impl Program {
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// Those that the script or another function mentions.
+    pub fn mentioned_functions(&self) -> BTreeSet<FunctionId> {
+        let mut mentioned = BTreeSet::new();
+        for owner in self.owners() {
+            each_expr(self.body(owner), &mut |expr| match expr.kind {
+                ExprKind::Function(id) if Some(id) != owner => _ = mentioned.insert(id),
+                _ => {}
+            });
+        }
+        mentioned
     }
 
     /// The expression itself, or what the stable variable that it names is bound to.

@@ -1,5 +1,6 @@
 //! Names the definitions of a translation, and writes each where its source stood.
 
+mod entries;
 mod layout;
 mod names;
 
@@ -9,12 +10,14 @@ use rustc_hash::FxHashMap;
 
 use crate::ast::{Span, StmtKind, Var};
 use crate::code::{Code, InstanceId, Node};
-use crate::emit::Emitted;
+use crate::emit::{Emitted, Target};
 use crate::helpers;
+use crate::outside::Setting;
 use crate::prepare::Program;
 use crate::{Piece, Translation};
 use layout::Layout;
 use names::Uses;
+pub(crate) use names::valid as valid_name;
 
 struct Printer<'a> {
     program: &'a Program,
@@ -23,11 +26,15 @@ struct Printer<'a> {
     /// One for each instance. Those that are written alike have one name.
     functions: Vec<String>,
     top_level: BTreeSet<String>,
+    /// The words of the Synoema beside it, whose meaning no new definition may change.
+    words: BTreeSet<&'a str>,
+    signatures: BTreeMap<String, String>,
 }
 
 /// `statements` are those at the top level, each with its text if it is a comment.
 pub(crate) fn print(
     program: &Program,
+    setting: &Setting,
     emitted: &Emitted,
     statements: &[(Span, Option<String>)],
 ) -> Translation {
@@ -36,11 +43,34 @@ pub(crate) fn print(
         emitted,
         constants: FxHashMap::default(),
         functions: Vec::new(),
-        top_level: BTreeSet::new(),
+        top_level: setting.defined.clone(),
+        words: helpers::names(&setting.text)
+            .into_iter()
+            .map(|it| it.1)
+            .collect(),
+        signatures: BTreeMap::new(),
     };
-    printer.name_definitions();
+    // A helper that an earlier fix has added serves again.
+    let mut present = BTreeSet::new();
+    for &word in printer.words.iter().filter(|it| helpers::is_helper(it)) {
+        if helpers::is_in(&setting.text, word) {
+            printer.top_level.remove(word);
+            present.insert(word);
+        } else if word.starts_with(char::is_uppercase) {
+            printer.top_level.insert(word.to_owned());
+        }
+    }
+    for (position, known) in setting.known.iter().enumerate() {
+        let var = Var((program.variables.len() + position) as u32);
+        printer.constants.insert(var, known.name.to_string());
+        printer.words.insert(&known.name);
+    }
+    let reserved = printer.reserve_entries();
+    printer.name_definitions(&reserved);
     let mut used = BTreeSet::from_iter(emitted.comparison_helper);
     let mut texts: BTreeMap<Span, Vec<String>> = BTreeMap::new();
+    let mut names = printer.write_entries(reserved, &mut texts, &mut used);
+    names.truncate(setting.uses.len());
     for (var, value) in &emitted.constants {
         let text = printer.definition(&printer.constants[var], None, value, &mut used);
         let own = program.constants[var].0;
@@ -96,31 +126,50 @@ pub(crate) fn print(
             None => texts.remove(span).unwrap_or_default().join("\n\n"),
         },
     };
+    let mut helpers = helpers::definitions(&used, &|name| printer.library(name));
+    helpers.retain(|text| {
+        !text
+            .split(' ')
+            .next()
+            .is_some_and(|name| present.contains(name))
+    });
     Translation {
         pieces: statements.iter().map(piece).collect(),
-        helpers: helpers::definitions(&used, &|name| printer.library(name)),
+        helpers,
+        names,
     }
 }
 
 impl Printer<'_> {
-    fn claim(&mut self, wish: &str) -> String {
-        let name = names::free(&names::valid(wish), |name| self.top_level.contains(name));
+    /// `is_visible` says that the source has this name at its top level.
+    fn claim(&mut self, wish: &str, is_visible: bool) -> String {
+        let wish = names::valid(wish);
+        let name = names::free(&wish, |name| {
+            self.top_level.contains(name)
+                || self.words.contains(name) && !(is_visible && name == wish)
+        });
         self.top_level.insert(name.clone());
         name
     }
 
-    fn name_definitions(&mut self) {
+    fn name_definitions(&mut self, reserved: &BTreeMap<Target, String>) {
         let program = self.program;
         let mut own = vec![String::new(); program.functions.len()];
         for is_top_level in [true, false] {
-            for (name, function) in own.iter_mut().zip(&program.functions) {
+            for (name, id) in own.iter_mut().zip(program.function_ids()) {
+                let function = program.function(id);
                 if function.is_top_level == is_top_level {
-                    *name = self.claim(&function.name);
+                    let suffix = if reserved.contains_key(&Target::Function(id)) {
+                        "_"
+                    } else {
+                        ""
+                    };
+                    *name = self.claim(&format!("{}{suffix}", function.name), is_top_level);
                 }
             }
         }
         for var in self.emitted.constants.keys() {
-            let name = self.claim(&program.variable(*var).name);
+            let name = self.claim(&program.variable(*var).name, true);
             self.constants.insert(*var, name);
         }
         let instances = &self.emitted.instances;
@@ -144,7 +193,7 @@ impl Printer<'_> {
                     let name = if known.is_empty() {
                         old
                     } else {
-                        self.claim(&own[instances[position].function.0 as usize])
+                        self.claim(&own[instances[position].function.0 as usize], false)
                     };
                     known.push((text.clone(), name));
                 }
@@ -247,7 +296,11 @@ impl Printer<'_> {
                     .map(|var| layout.variable(*var)),
             ),
         }
-        layout.body(body).after(&format!("{} =", head.join(" ")))
+        let text = layout.body(body).after(&format!("{} =", head.join(" ")));
+        match self.signatures.get(name) {
+            Some(signature) => format!("{name} : {signature}\n{text}"),
+            None => text,
+        }
     }
 
     /// The names of the program's own definitions that some code mentions.

@@ -15,7 +15,7 @@ const AVOIDED: &[&str] = &[
 ];
 
 /// The nearest valid name: `N` is `n`, `Convert` is `convert`, `MAX_SIZE` is `max_size`, `test` is `test_`.
-pub(super) fn valid(name: &str) -> String {
+pub(crate) fn valid(name: &str) -> String {
     let kept = name
         .trim_matches('$')
         .chars()

@@ -91,10 +91,11 @@ fn pattern_syntax(call: &Call) -> Option<&Expr> {
 }
 
 impl Literals {
-    pub fn of(program: &Program) -> Literals {
+    /// Strings may also come from the Synoema `beside` it.
+    pub fn of(program: &Program, beside: &str) -> Literals {
         let (mut texts, mut globals) = (BTreeSet::new(), BTreeSet::new());
         let (mut spent, mut has_fractions) = (BTreeSet::new(), false);
-        let mut all = String::new();
+        let mut all = beside.replace('\n', " ");
         let mut note = |expr: &Expr| {
             match &expr.kind {
                 ExprKind::Global(name) => _ = globals.insert(name.to_string()),

@@ -40,3 +40,14 @@ pub(crate) fn show_last(statements: &mut [Stmt]) {
         last.kind = StmtKind::Return(Some(build::take(value)));
     }
 }
+
+/// `main()`, which a `main` of ours does not need.
+pub(crate) fn is_main_call(stmt: &Stmt) -> bool {
+    let StmtKind::Expr(expr) = &stmt.kind else {
+        return false;
+    };
+    let ExprKind::Call(call) = &expr.kind else {
+        return false;
+    };
+    call.args.is_empty() && matches!(&call.callee.kind, ExprKind::Name(name) if &**name == "main")
+}
