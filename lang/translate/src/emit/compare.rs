@@ -313,7 +313,9 @@ impl Translator<'_> {
             _ => needle,
         };
         let joined = common(&item, &needle.ty.widened());
-        self.check_equality(&joined)?;
+        if joined != Type::Any || !self.is_compared_alike(&needle) {
+            self.check_equality(&joined)?;
+        }
         let mut is_first = true;
         let class = whole.ty.class().unwrap_or(crate::types::Class::PLAIN);
         let ty = whole

@@ -53,6 +53,9 @@ impl Translator<'_> {
         if op == UnaryOp::TypeOf {
             return self.type_name(operand);
         }
+        if operand.ty == Type::Any && self.is_python() {
+            return self.with_number(operand, "A sign", &mut |this, it| this.unary(op, it));
+        }
         let operand = self.coerced_number(operand, "A sign")?;
         match op {
             UnaryOp::Minus => Ok(Value::new(code::negate(operand.code), operand.ty.widened())),
@@ -98,7 +101,10 @@ impl Translator<'_> {
             let left = Value::new(self.text_of(left)?, Type::Text);
             return self.binary(op, left, right);
         }
-        let may_be_text = |it: &Value| it.ty.has(&|part| matches!(part, Type::Text | Type::Any));
+        if [&left.ty, &right.ty].contains(&&Type::Any) {
+            return self.binary_of_any(op, left, right);
+        }
+        let may_be_text = |it: &Value| it.ty.has(&|part| *part == Type::Text);
         let may_join = op == BinaryOp::Add && (may_be_text(&left) || may_be_text(&right));
         let mut operand = |value: Value| match value.ty {
             Type::None(_) | Type::Maybe(..) if !may_join => self.coerced_number(value, symbol(op)),

@@ -4,9 +4,11 @@
 //! program puts into it, so an operation needs to allow only for those. This file puts values in
 //! and takes them out.
 
+mod dispatch;
 mod kinds;
 mod narrowing;
 mod operations;
+mod parts;
 mod type_tests;
 
 use std::cell::Cell;
