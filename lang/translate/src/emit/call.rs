@@ -161,6 +161,13 @@ impl Translator<'_> {
             let value = self.variable(output);
             values.push(self.settle(value).unwrap_or_else(Value::never));
         }
+        // Once the function ends, no variable holds a collection that it has made for its result.
+        let mut ending = self.changeable(&values[0].ty, 0);
+        let outliving = values[1..].iter().map(|it| &it.ty);
+        for ty in outliving.chain(&self.instances[id.0].params) {
+            ending = &ending - &self.changeable(ty, 0);
+        }
+        self.boxes.unshared = ending;
         let mut codes = Vec::new();
         for (position, value) in values.into_iter().enumerate() {
             let slot = &mut self.instances[id.0].results[position];
@@ -169,6 +176,7 @@ impl Translator<'_> {
             *slot = ty.clone();
             codes.push(self.convert(value, &ty));
         }
+        self.boxes.unshared.clear();
         if self.instances[id.0].has_result() {
             return tuple(codes);
         }

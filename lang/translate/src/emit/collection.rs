@@ -408,6 +408,33 @@ impl Translator<'_> {
         ))
     }
 
+    /// A record with one more field, if it is better kept than made a dictionary of `Any`.
+    pub(super) fn with_new_field(
+        &mut self,
+        whole: &Value,
+        key: &Value,
+        value: &Value,
+    ) -> Option<Value> {
+        let Type::Record(class, fields) = &whole.ty else {
+            return None;
+        };
+        let all = fields
+            .iter()
+            .fold(value.ty.clone(), |all, it| common(&all, &it.1));
+        if all != Type::Any || self.classes.has(*class, Mark::Open) {
+            return None;
+        }
+        let mut lines = Vec::new();
+        let name = |field: &(std::rc::Rc<str>, Type)| Value::new(code::text(&field.0), Type::Text);
+        let keys = fields.iter().map(name).chain([key.clone()]).map(Some);
+        let values = self.take_apart(whole.clone(), &mut lines);
+        let entries: Vec<_> = keys
+            .zip(values.into_iter().chain([value.clone()]))
+            .collect();
+        let record = self.record(*class, &entries)?;
+        Some(Value::new(code::block(lines, record.code), record.ty))
+    }
+
     /// Python's operators on what is not a number.
     pub(super) fn collection_operator(
         &mut self,

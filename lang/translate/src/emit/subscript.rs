@@ -230,6 +230,9 @@ impl<'p> Translator<'p> {
                 ))
             }
             Type::Record(class, _) => {
+                if let Some(record) = self.with_new_field(&whole, &key, &value) {
+                    return Ok(record);
+                }
                 self.classes.mark(class, Mark::Open);
                 let whole = self.opened(whole);
                 self.with_item(whole, key, value)

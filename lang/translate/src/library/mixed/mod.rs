@@ -12,6 +12,7 @@ mod parts;
 mod type_tests;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::code::{self, Code, Node, Op, binary, call, library};
@@ -32,6 +33,8 @@ pub(crate) struct Boxes {
     is_compared: Cell<bool>,
     /// That of every collection that is taken out.
     class: Option<Class>,
+    /// Classes that nothing else holds while they are put in.
+    pub unshared: BTreeSet<Class>,
     /// The fields of each record that is written, in their order.
     records: Vec<Vec<Rc<str>>>,
 }
@@ -66,7 +69,9 @@ impl Translator<'_> {
     /// A value as the helper type `Value`.
     pub fn boxed(&mut self, value: Value) -> Outcome<Code> {
         let Value { code, ty } = value;
-        if let Some(class) = ty.class() {
+        if let Some(class) = ty.class()
+            && !self.boxes.unshared.contains(&self.classes.root(class))
+        {
             self.classes.mark(class, Mark::Boxed);
         }
         let (kind, variant, held) = match &ty {

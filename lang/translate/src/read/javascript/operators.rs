@@ -52,10 +52,14 @@ impl Reader<'_> {
         if needs_parentheses {
             return Err(mark);
         }
-        if symbol == "instanceof" {
-            return Ok(unsupported::INSTANCE_OF.expr(mark));
-        }
         let (left, right) = (self.operand(left)?, self.operand(right)?);
+        if symbol == "instanceof" {
+            if !matches!(&right.kind, ExprKind::Name(name) if &**name == "Array") {
+                return Ok(unsupported::INSTANCE_OF.expr(mark));
+            }
+            let test = ExprKind::Attribute(Box::new(right), "isArray".into()).at(mark);
+            return Ok(forms::call(test, vec![left]));
+        }
         if let Some(op) = logic_op(symbol) {
             return Ok(forms::logic(op, left, right));
         }
