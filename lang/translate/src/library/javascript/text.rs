@@ -2,14 +2,10 @@
 
 use crate::Integers;
 use crate::ast::{Call, ExprKind};
-use crate::code::{self, Code, Piece, call, int, text};
+use crate::code::{self, Code, call, int, text};
 use crate::emit::{Outcome, Translator, Value};
-use crate::library::text::{joined, string};
+use crate::library::text::{in_format, joined, string};
 use crate::types::Type;
-
-fn in_format(number: Code, format: &str) -> Code {
-    code::template(vec![Piece::Value(number, format.to_owned())])
-}
 
 impl Translator<'_> {
     pub(super) fn javascript_text_function(&mut self, name: &str, given: &Call) -> Option<Outcome> {

@@ -2,9 +2,9 @@
 
 use super::text::string_constant;
 use crate::ast::{BinaryOp, Call, Expr, ExprKind};
-use crate::code::{self, Code, call, library, text};
+use crate::code::{self, Code, Line, call, library, text};
 use crate::emit::{Outcome, Translator, Value};
-use crate::library::text::pattern::{Fill, Pattern, Shape, Source, field, library_replacement};
+use crate::library::text::pattern::{Fill, Pattern, Shape, Source, field};
 use crate::library::text::{string, texts_around_values};
 use crate::types::{Sequence, Type};
 use crate::visit::each_expr;
@@ -276,47 +276,54 @@ impl Translator<'_> {
         let limit = self.match_limit(limit)?;
         let is_plain = limit.is_none() && !also_counts && !pattern.shape.backtracks;
         let mut lines = Vec::new();
-        let function = if matches!(new.kind, ExprKind::Lambda(_) | ExprKind::Global(_)) {
-            if is_plain && reads_only_text(new) {
-                let function = self.replacer(new, Type::Opaque(MATCHED_TEXT, "".into()))?;
-                let args = [pattern.code, function, self.string(subject, "`sub`")?];
-                return Ok(string(call("regex_replace_with", args)));
-            }
-            self.replacer(new, pattern.shape.match_type())?
-        } else {
-            let value = self.operand(new)?;
-            if matches!(value.ty, Type::Function(_)) {
-                self.replacer(new, pattern.shape.match_type())?
-            } else {
-                let mut written = self.as_string(value, "A replacement")?;
-                if is_plain && written.as_text().is_none() {
-                    let args = [pattern.code, written, self.string(subject, "`sub`")?];
-                    return Ok(string(call("regex_replace", args)));
-                }
-                if let Some(known) = self.constant_text(new) {
-                    written = text(&known);
-                }
-                let fills = self.fills(&written, &pattern.shape, ('\\', escape), &mut lines)?;
-                if is_plain && let Some(written) = library_replacement(&fills) {
-                    let args = [pattern.code, written, self.string(subject, "`sub`")?];
-                    return Ok(string(call("regex_replace", args)));
-                }
-                self.filler(&fills)
-            }
-        };
+        let (direct, new) = self.substitution(new, &pattern.shape, is_plain, &mut lines)?;
         let subject = self.string(subject, "`sub`")?;
+        if let Some(name) = direct {
+            return Ok(string(call(name, [pattern.code, new, subject])));
+        }
         let subject = self.named(subject, "text", &mut lines);
         let mut matches = limited(pattern.matches(subject.clone()), limit);
         if also_counts {
             matches = self.named(matches, "found", &mut lines);
         }
-        let replaced = call("replace_matches", [subject, function, matches.clone()]);
+        let replaced = call("replace_matches", [subject, new, matches.clone()]);
         if !also_counts {
             return Ok(string(code::block(lines, replaced)));
         }
         let both = code::tuple(vec![replaced, call("length", [matches])]);
         let ty = Type::plain_tuple([Type::Text, Type::Int]);
         Ok(self.adopt(code::block(lines, both), ty))
+    }
+
+    /// What to pass to the library's function, if the call `is_plain` enough for one. Otherwise it
+    /// is a function of a match.
+    fn substitution(
+        &mut self,
+        new: &Expr,
+        shape: &Shape,
+        is_plain: bool,
+        lines: &mut Vec<Line>,
+    ) -> Outcome<(Option<&'static str>, Code)> {
+        if is_plain && reads_only_text(new) {
+            let function = self.replacer(new, Type::Opaque(MATCHED_TEXT, "".into()))?;
+            return Ok((Some("regex_replace_with"), function));
+        }
+        let value = match new.kind {
+            ExprKind::Lambda(_) => None,
+            _ => Some(self.operand(new)?),
+        };
+        let Some(value) = value.filter(|it| !matches!(it.ty, Type::Function(_))) else {
+            return Ok((None, self.replacer(new, shape.match_type())?));
+        };
+        let written = self.as_string(value, "A replacement")?;
+        if is_plain {
+            return Ok((Some("regex_replace"), written));
+        }
+        let written = self
+            .constant_text(new)
+            .map_or(written, |known| text(&known));
+        let fills = self.fills(&written, shape, ('\\', escape), lines)?;
+        Ok((None, self.filler(&fills)))
     }
 
     fn replacer(&mut self, function: &Expr, found: Type) -> Outcome<Code> {

@@ -2,9 +2,9 @@
 
 use crate::Integers;
 use crate::ast::{Call, Expr, ExprKind};
-use crate::code::{self, Code, Node, Piece, call, int, library, text};
+use crate::code::{self, Code, Node, call, int, library, text};
 use crate::emit::{Outcome, Translator, Value};
-use crate::library::text::{Rare, only_char, string};
+use crate::library::text::{Rare, in_format, only_char, string};
 use crate::types::Type;
 
 const SMALL_LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
@@ -87,8 +87,7 @@ impl Translator<'_> {
             big if big.ty == Type::Big => big,
             other => self.whole(other, &format!("`{name}`"))?,
         };
-        let piece = Piece::Value(number.code, format.to_owned());
-        Ok(string(code::template(vec![piece])))
+        Ok(string(in_format(number.code, format)))
     }
 
     /// `str.lower(text)`, which is also what `key=str.lower` calls.

@@ -2,8 +2,8 @@
 
 use sno_syntax::ast::Format;
 
-use super::{shown, string};
-use crate::code::{self, Code, Op, Piece, binary, call, int, text};
+use super::{in_format, shown, string};
+use crate::code::{self, Code, Op, binary, call, int, text};
 use crate::emit::{Outcome, Translator, Value};
 use crate::types::Type;
 
@@ -52,25 +52,21 @@ fn written(format: Format) -> String {
     text
 }
 
-pub(super) fn in_format(value: Code, format: Format) -> Code {
-    code::template(vec![Piece::Value(value, written(format))])
-}
-
 impl Spec {
     /// Writes a value with `write`, and pads it by a helper where our formats cannot.
-    fn padded(self, is_number: bool, write: impl FnOnce(Format) -> Code) -> Code {
+    fn padded(self, is_number: bool, write: impl FnOnce(&str) -> Code) -> Code {
         let format = self.format;
         let has_plain_fill = format.fill.is_none_or(|fill| PLAIN_FILLS.contains(fill));
         if self.width.is_none() && self.fill.is_none() && has_plain_fill {
-            return write(format);
+            return write(&written(format));
         }
-        let bare = write(Format {
+        let bare = write(&written(Format {
             fill: None,
             align: None,
             zero: false,
             width: 0,
             ..format
-        });
+        }));
         self.pad(bare, is_number)
     }
 
@@ -216,7 +212,7 @@ impl Translator<'_> {
             value = call("str_slice", [value, int(0), precision]);
             spec.format.precision = None;
         }
-        Ok(spec.padded(false, |format| match written(format).as_str() {
+        Ok(spec.padded(false, |format| match format {
             "" => value,
             _ => in_format(value, format),
         }))
@@ -244,7 +240,7 @@ impl Translator<'_> {
                 unusual = code::template(vec![shown(sign), shown(unusual)]);
             }
             let is_usual = call("needs_no_exponent", [value.code.clone()]);
-            let usual = in_format(value.code, marks);
+            let usual = in_format(value.code, &written(marks));
             Ok(string(code::conditional(is_usual, usual, unusual)))
         })?;
         Ok(spec.pad(bare.code, true))

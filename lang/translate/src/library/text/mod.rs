@@ -31,6 +31,10 @@ pub(super) fn shown(code: Code) -> Piece {
     Piece::Value(code, String::new())
 }
 
+pub(super) fn in_format(value: Code, format: &str) -> Code {
+    code::template(vec![Piece::Value(value, format.to_owned())])
+}
+
 /// A text between two constant ones.
 pub(super) fn between(before: &str, middle: Code, after: &str) -> Code {
     if before.is_empty() && after.is_empty() {

@@ -25,6 +25,8 @@ struct Reader<'t> {
     is_python: bool,
     flags: String,
     names: Vec<String>,
+    /// The numbers of the groups that have ended.
+    closed: Vec<usize>,
     depth: usize,
 }
 
@@ -41,6 +43,7 @@ pub(super) fn read(language: Language, source: &str, flags: &str) -> Read<Parsed
         is_python: language == Language::Python,
         flags: flags.to_owned(),
         names: Vec::new(),
+        closed: Vec::new(),
         depth: 0,
     };
     while let Some((letters, rest)) = leading_flags(reader.rest) {
@@ -219,10 +222,12 @@ impl<'t> Reader<'t> {
             });
         }
         self.names.push(name.to_owned());
+        let (number, branches) = (self.names.len(), self.inside()?);
+        self.closed.push(number);
         Ok(Atom::Group {
             opening,
-            number: Some(self.names.len()),
-            branches: self.inside()?,
+            number: Some(number),
+            branches,
         })
     }
 
@@ -240,7 +245,14 @@ impl<'t> Reader<'t> {
     fn named_reference(&mut self, end: char) -> Read<Atom> {
         let name = self.until(end)?;
         let position = self.names.iter().position(|it| it == name);
-        Ok(Atom::Reference(position.ok_or(INVALID)? + 1))
+        self.reference(position.ok_or(INVALID)? + 1)
+    }
+
+    fn reference(&self, number: usize) -> Read<Atom> {
+        if !self.closed.contains(&number) {
+            return Err("a back-reference to a later group");
+        }
+        Ok(Atom::Reference(number))
     }
 
     /// A class or a place that JavaScript takes from ASCII alone.
@@ -257,13 +269,8 @@ impl<'t> Reader<'t> {
             edge @ ('b' | 'B') => return Ok(Atom::Place(self.of_language(format!("\\{edge}")))),
             end @ ('A' | 'Z') if self.is_python => return Ok(Atom::Place(format!("\\{end}"))),
             'k' if !self.is_python && self.eat("<") => return self.named_reference('>'),
-            digit @ '1'..='9' => {
-                let number = digit as usize - '0' as usize;
-                if number > self.names.len() || self.rest.starts_with(|c: char| c.is_ascii_digit())
-                {
-                    return Err("this back-reference");
-                }
-                return Ok(Atom::Reference(number));
+            digit @ '1'..='9' if !self.rest.starts_with(|c: char| c.is_ascii_digit()) => {
+                return self.reference(digit as usize - '0' as usize);
             }
             _ => self.rest = before,
         }
