@@ -91,6 +91,11 @@ pub(crate) fn definitions(used: &BTreeSet<&str>, spell: &dyn Fn(&str) -> String)
     let respelled = |original: String| {
         let mut text = original.clone();
         for (start, name) in names(&original).into_iter().rev() {
+            // The name of a method where it is defined hides nothing.
+            let before = &original[..start];
+            if before.contains("\nimpl ") && before.ends_with("\n  ") {
+                continue;
+            }
             text.replace_range(start..start + name.len(), &spell(name));
         }
         text

@@ -67,6 +67,15 @@ pub(super) fn of_type(ty: &Type, language: Language) -> Kinds {
         Type::Tuple(..) => TUPLE,
         Type::Set(..) => SET,
         Type::Dict(dict) if dict.kind != Mapping::Plain => SPECIAL_DICT,
+        // An object of one of the program's classes.
+        Type::Record(..)
+            if ty
+                .parts()
+                .iter()
+                .any(|it| matches!(it, Type::Opaque("an object", _))) =>
+        {
+            OTHER
+        }
         Type::Dict(_) | Type::Record(..) => DICT,
         Type::Maybe(absent, held) => of_absent(*absent) | of_type(held, language),
         Type::Unset(held) => of_type(held, language),

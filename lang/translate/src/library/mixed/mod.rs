@@ -21,6 +21,7 @@ use crate::types::{Absent, Class, Mapping, Mark, Sequence, Type};
 use kinds::*;
 
 pub(crate) use narrowing::Facts;
+pub(crate) use type_tests::is_python_type;
 
 /// What the program does with `Value`.
 #[derive(Default)]

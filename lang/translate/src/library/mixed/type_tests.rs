@@ -33,7 +33,11 @@ fn python_type(name: Code) -> Value {
     Value::new(name, Type::Opaque("a type", "".into()))
 }
 
-fn is_python_type(value: &Value) -> bool {
+pub(crate) fn is_python_type(name: &str) -> bool {
+    named_kinds(PYTHON_TYPES, name).is_some()
+}
+
+fn holds_type(value: &Value) -> bool {
     matches!(value.ty, Type::Opaque("a type", _))
 }
 
@@ -135,8 +139,17 @@ impl Translator<'_> {
         Some((subject, if is_negated { !kinds } else { kinds }))
     }
 
+    /// A `frozenset` is held as a set, and is of another type.
+    fn check_unfrozen(&self, value: &Value) -> Outcome<()> {
+        if self.possible(value) & SET != 0 && self.literals.globals.contains("frozenset") {
+            return self.misfit("The type", &Type::plain_set(Type::Never));
+        }
+        Ok(())
+    }
+
     fn tested(&mut self, subject: &Expr, kinds: Kinds) -> Outcome {
         let value = self.maybe_missing(subject);
+        self.check_unfrozen(&value)?;
         // The test for the fewer kinds is the shorter.
         let code = match kinds.count_ones() > kinds.count_zeros() {
             true => code::not(self.has_kind(value, !kinds)?),
@@ -188,7 +201,7 @@ impl Translator<'_> {
 
     fn name_of_type(&mut self, written: &Expr) -> Outcome<Code> {
         let value = self.expr(written);
-        if !is_python_type(&value) {
+        if !holds_type(&value) {
             return self.misfit("Asking for the type", &value.ty);
         }
         Ok(value.code)
@@ -196,7 +209,9 @@ impl Translator<'_> {
 
     /// `int` and its like, where they are not called.
     pub fn type_constant(&self, name: &str) -> Option<Outcome> {
-        named_kinds(PYTHON_TYPES, name).filter(|_| self.is_python())?;
+        if !self.is_python() || !is_python_type(name) {
+            return None;
+        }
         Some(Ok(python_type(code::text(name))))
     }
 
@@ -216,7 +231,7 @@ impl Translator<'_> {
     }
 
     pub fn type_attribute(&self, receiver: &Value, name: &str) -> Option<Outcome> {
-        if is_python_type(receiver) && name == "__name__" {
+        if holds_type(receiver) && name == "__name__" {
             return Some(Ok(Value::new(receiver.code.clone(), Type::Text)));
         }
         None
@@ -243,6 +258,7 @@ impl Translator<'_> {
         } else {
             JAVASCRIPT_TYPES
         };
+        self.check_unfrozen(&value)?;
         let possible = self.possible(&value);
         if !is_within(possible, table.iter().fold(0, |all, it| all | it.1)) {
             return self.misfit("The type", &value.ty);

@@ -2,18 +2,41 @@
 
 use super::as_builtin;
 use crate::ast::{Clause, Collection, Expr, ExprKind, Function, FunctionId, Span, Stmt, StmtKind};
-use crate::library::is_changing_method;
+use crate::library::{is_changing_method, is_python_type};
 use crate::prepare::{Program, build};
-use crate::visit::{Jumps, rewrite_exprs, rewrite_stmts};
+use crate::visit::{Jumps, each_expr, rewrite_exprs, rewrite_stmts};
 
 struct Speller<'a> {
     program: &'a mut Program,
     owner: Option<FunctionId>,
+    /// `int` and its like may be passed as types, and not as functions.
+    passes_types: bool,
+}
+
+/// Whether it asks if a value has the type that a variable holds.
+fn tests_held_type(expr: &Expr) -> bool {
+    match (&expr.kind, as_builtin(expr)) {
+        (_, Some(("isinstance", call))) => call.args.last().and_then(Expr::as_var).is_some(),
+        (ExprKind::Compare(first, links), _) => {
+            matches!(as_builtin(first), Some(("type", _))) && links[0].1.as_var().is_some()
+        }
+        _ => false,
+    }
 }
 
 pub(super) fn spell_out(program: &mut Program) {
+    let mut passes_types = false;
+    for function in &program.functions {
+        each_expr(&function.body, &mut |expr| {
+            passes_types |= tests_held_type(expr)
+        });
+    }
     program.rewrite_bodies(|program, owner, body| {
-        let mut speller = Speller { program, owner };
+        let mut speller = Speller {
+            program,
+            owner,
+            passes_types,
+        };
         rewrite_exprs(body, &mut |expr| speller.call(expr));
         rewrite_stmts(body, &mut statement);
     });
@@ -176,6 +199,7 @@ impl Speller<'_> {
 
     fn wrap_builtin(&mut self, arg: &mut Expr) {
         if let ExprKind::Global(name) = &arg.kind
+            && !(self.passes_types && is_python_type(name))
             && let Some(count) = usual_arity(name)
         {
             *arg = self.lambda(count, arg.span, |params| {
