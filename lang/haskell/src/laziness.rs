@@ -255,7 +255,7 @@ impl Scheduler {
         if body.mentions_any(&target.names) {
             return self.place((target, value), body);
         }
-        if value.is_function() || value.is_cheap() {
+        if value.is_function() || value.is_cheap() && self.is_sure(&value) {
             return Term::bind(target, value, body);
         }
         let name = self.new_name(&target.names.join("_"));

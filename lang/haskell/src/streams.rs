@@ -170,24 +170,29 @@ pub(crate) fn choose(inference: &Inference) -> FxHashSet<Type> {
     });
     links.append(&mut endless_only);
     let mut streams = FxHashSet::default();
-    grow(&mut streams, |known| {
-        let makes_stream = |link: &&Link| {
-            let is_wanted = link
-                .output
-                .is_some_and(|output| read_in_part.contains(&output));
-            let has_stream = link.inputs.iter().any(|input| known.contains(input));
-            match link.flow {
-                Flow::Always => true,
-                Flow::IfAny => has_stream,
-                Flow::IfAll => link.inputs.iter().all(|input| known.contains(input)),
-                Flow::Cuts => has_stream && is_wanted,
-                Flow::Long => is_wanted,
-            }
+    grow(&mut streams, |endless| {
+        let is_endless = |link: &&Link| match link.flow {
+            Flow::Always => true,
+            Flow::IfAny => link.inputs.iter().any(|input| endless.contains(input)),
+            Flow::IfAll => link.inputs.iter().all(|input| endless.contains(input)),
+            Flow::Cuts | Flow::Long => false,
         };
         links
             .iter()
-            .filter(makes_stream)
+            .filter(is_endless)
             .filter_map(|link| link.output)
+            .collect()
+    });
+    grow(&mut streams, |known| {
+        let may_be_long = |link: &&Link| {
+            link.flow == Flow::Long || link.inputs.iter().any(|input| known.contains(input))
+        };
+        let outputs = links
+            .iter()
+            .filter(may_be_long)
+            .filter_map(|link| link.output);
+        outputs
+            .filter(|output| read_in_part.contains(output))
             .collect()
     });
     streams
