@@ -172,6 +172,16 @@ fn shortcut(name: &str, args: &[Code]) -> Option<Code> {
             }
             _ => None,
         },
+        ("length", [list]) => {
+            let dict = &list.as_call("dict_keys")?[0];
+            let dict = dict.as_call("in_key_order").map_or(dict, |args| &args[0]);
+            Some(call("dict_size", [dict.clone()]))
+        }
+        ("array_len", [array]) => Some(call(
+            "length",
+            [array.as_call("array_from_list")?[0].clone()],
+        )),
+        ("drop", [count, list]) if count.as_int() == Some(0) => Some(list.clone()),
         ("as_pair", [list]) => match list.node() {
             Node::List(parts) if parts.len() == 2 => Some(tuple(parts.clone())),
             _ => None,
@@ -291,7 +301,33 @@ pub(crate) fn conditional(test: Code, yes: Code, no: Code) -> Code {
     }
 }
 
+/// A parameter that its body only takes apart is that pattern.
+pub(crate) fn with_patterns(params: &mut [Code], body: Code) -> Code {
+    let Node::Block(lines, value) = body.node() else {
+        return body;
+    };
+    let Some((Line::Bind(pattern, whole), rest)) = lines.split_first() else {
+        return body;
+    };
+    let (Node::Tuple(parts), Node::Local(var)) = (pattern.node(), whole.node()) else {
+        return body;
+    };
+    let is_new = |part: &Code| match part.node() {
+        Node::Local(name) => !params.iter().any(|param| param.mentions(*name)),
+        node => *node == Node::Wildcard,
+    };
+    let rest = block(rest.to_vec(), value.clone());
+    match params.iter().position(|param| param == whole) {
+        Some(position) if parts.iter().all(is_new) && !rest.mentions(*var) => {
+            params[position] = pattern.clone();
+            with_patterns(params, rest)
+        }
+        _ => body,
+    }
+}
+
 pub(crate) fn lambda(mut params: Vec<Code>, body: Code) -> Code {
+    let body = with_patterns(&mut params, body);
     match (&params[..], body.node()) {
         ([], _) => params.push(unit()),
         // `\x -> f a x` is `f a`, where that does no work.

@@ -150,6 +150,32 @@ impl Expr {
         }
     }
 
+    /// Whether both are written alike, and evaluating one again changes nothing.
+    pub(crate) fn is_same(&self, other: &Expr) -> bool {
+        let is_same_form = match (&self.kind, &other.kind) {
+            (ExprKind::Var(a), ExprKind::Var(b)) => a == b,
+            (ExprKind::Bool(a), ExprKind::Bool(b)) => a == b,
+            (ExprKind::Tuple(_), ExprKind::Tuple(_)) => true,
+            (ExprKind::Int(a), ExprKind::Int(b)) | (ExprKind::Text(a), ExprKind::Text(b)) => a == b,
+            (ExprKind::Attribute(_, a), ExprKind::Attribute(_, b)) => a == b,
+            (ExprKind::Unary(a, _), ExprKind::Unary(b, _)) => a == b,
+            (ExprKind::Binary(a, ..), ExprKind::Binary(b, ..)) => a == b,
+            (ExprKind::Index(..), ExprKind::Index(..)) | (ExprKind::List(_), ExprKind::List(_)) => {
+                true
+            }
+            (ExprKind::Call(call), ExprKind::Call(_)) => {
+                let is_reading =
+                    |name: &str| ["get", "charAt", "toLowerCase", "toUpperCase"].contains(&name);
+                matches!(&call.callee.kind, ExprKind::Attribute(_, name) if is_reading(name))
+            }
+            _ => false,
+        };
+        let (own, others) = (self.children(), other.children());
+        is_same_form
+            && own.len() == others.len()
+            && own.iter().zip(others).all(|(a, b)| a.is_same(b))
+    }
+
     pub(crate) fn is_global(&self, name: &str) -> bool {
         matches!(&self.kind, ExprKind::Global(own) if &**own == name)
     }

@@ -273,7 +273,7 @@ impl<'p> Translator<'p> {
                         self.present(Value::new(whole.clone(), ty.clone()))?,
                         self.expr(key),
                     );
-                    let field = self.item(record, key, false)?;
+                    let field = self.item(record, key, self.options.is_lenient)?;
                     let mut more = Vec::new();
                     lines.push(Line::Bind(
                         self.pattern(part, field.ty, holders, &mut more)?,

@@ -83,6 +83,10 @@ impl Translator<'_> {
         }
         match value.ty {
             Type::None(_) => Ok(code::after(value.code, boolean(true))),
+            // Functions cannot be compared.
+            _ if value.ty.has(&|it| matches!(it, Type::Function(_))) => {
+                Ok(call("is_nothing", [value.code]))
+            }
             _ => Ok(not(crate::library::is_just(value.code))),
         }
     }
@@ -143,6 +147,10 @@ impl Translator<'_> {
             return match is_primitive(&left.ty) || is_primitive(&right.ty) {
                 true if converts => self.loosely_equal(left, right),
                 true => Ok(code::after(
+                    left.code,
+                    code::after(right.code, boolean(false)),
+                )),
+                false if self.are_made_apart(&left.ty, &right.ty) => Ok(code::after(
                     left.code,
                     code::after(right.code, boolean(false)),
                 )),
@@ -245,29 +253,34 @@ impl Translator<'_> {
         let is_undefined = |ty: &Type| matches!(ty, Type::Maybe(Absent::Undefined, _));
         if is_undefined(&left.ty) || is_undefined(&right.ty) {
             // Nothing is less or greater than `undefined`.
-            let result = self.with_named(left, |this, left| {
-                this.with_named(right, |this, right| {
-                    let mut test = this.ordered(
-                        op,
-                        this.present(left.clone())?,
-                        this.present(right.clone())?,
-                    )?;
-                    for side in [right, left]
-                        .into_iter()
-                        .filter(|side| is_undefined(&side.ty))
-                    {
-                        test = binary(Op::And, not(this.is_absent(side, None)?), test);
+            let [(first, a), (second, b)] = [(left, "a"), (right, "b")].map(|(side, name)| {
+                let name = self.local(name);
+                match side.ty {
+                    Type::Maybe(Absent::Undefined, held) => {
+                        (side.code, Value::new(name, (*held).clone()))
                     }
-                    Ok(Value::new(test, Type::Bool))
-                })
-            })?;
-            return Ok(result.code);
+                    ty => (call("Just", [side.code]), Value::new(name, ty)),
+                }
+            });
+            let params = vec![a.code.clone(), b.code.clone()];
+            let test = lambda(params, self.ordered(op, a, b)?);
+            return Ok(call("both_are", [test, first, second]));
+        }
+        if [&left.ty, &right.ty].contains(&&Type::None(Absent::Undefined)) {
+            return Ok(code::after(
+                left.code,
+                code::after(right.code, boolean(false)),
+            ));
         }
         let (left, right) = self.null_as_zero(left, right)?;
         let (mut left, mut right) = (self.present(left)?, self.present(right)?);
         match (&left.ty, &right.ty) {
             (Type::Set(..), Type::Set(..)) => return self.subset(op, left, right),
             (Type::Any, _) | (_, Type::Any) => return self.ordered_any(op, left, right),
+            // JavaScript compares arrays by their text.
+            (Type::List(_), Type::List(_)) if !self.is_python() => {
+                return Ok(binary(op, self.text_of(left)?, self.text_of(right)?));
+            }
             (a, b) if a.is_number() || b.is_number() => {
                 left = self.coerced_number(left, "The order")?;
                 right = self.coerced_number(right, "The order")?;

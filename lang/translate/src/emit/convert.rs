@@ -139,7 +139,12 @@ impl Translator<'_> {
     /// The code of a list as a linked one.
     pub fn linked(&self, code: Code, list: &List) -> Code {
         match code.as_call("array_new") {
-            Some([count, item]) => call("replicate", [count.clone(), item.clone()]),
+            Some([count, item]) => match count.as_call("max") {
+                Some([least, count]) if least.as_int() == Some(0) => {
+                    call("replicate", [count.clone(), item.clone()])
+                }
+                _ => call("replicate", [count.clone(), item.clone()]),
+            },
             _ if self.is_array(list) => call("array_to_list", [code]),
             _ => code,
         }
@@ -361,7 +366,7 @@ impl Translator<'_> {
                 let item = self.local("x");
                 let inner = self.truth(Value::new(item.clone(), (**held).clone()))?;
                 if inner.as_bool() == Some(true) {
-                    return Ok(crate::library::is_just(code));
+                    return self.is_absent(Value::new(code, ty), None).map(code::not);
                 }
                 let test = call("map_maybe", [lambda(vec![item], inner), code]);
                 Ok(binary(Op::Eq, test, call("Just", [code::boolean(true)])))

@@ -63,6 +63,11 @@ impl Translator<'_> {
                 if self.is_shown_as_it_is(&dict.key) && self.is_shown_as_it_is(&dict.value) {
                     return Ok(code);
                 }
+                if self.is_shown_as_it_is(&dict.key) {
+                    let item = self.local("x");
+                    let shown = self.printable(Value::new(item.clone(), (*dict.value).clone()))?;
+                    return Ok(call("dict_map_values", [lambda(vec![item], shown), code]));
+                }
                 let entry = Type::plain_tuple([(*dict.key).clone(), (*dict.value).clone()]);
                 let items = self.printable_items(call("dict_items", [code]), &entry)?;
                 Ok(call("dict_from_list", [items]))

@@ -316,6 +316,7 @@ impl Translator<'_> {
         if head.vars.is_empty() {
             params.remove(0);
         }
+        let body = code::with_patterns(&mut params, body);
         let mut lines = Vec::new();
         let step = if body.is_short() {
             lambda(params, body)

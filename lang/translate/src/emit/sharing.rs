@@ -342,7 +342,27 @@ impl Translator<'_> {
                 loops.next().is_none() && comprehension.element.mentions().is_subset(&own)
             }
             ExprKind::Call(call) => {
-                matches!(call.callee.kind, ExprKind::Function(_)) || copying(call).is_some()
+                let is_apart = match (&call.callee.kind, &call.args[..]) {
+                    (ExprKind::Attribute(_, name), _) if &**name == "reduce" => true,
+                    (ExprKind::Attribute(_, name), [function]) if &**name == "map" => {
+                        let classes = self.changeable(ty, 1);
+                        let is_lambda =
+                            matches!(&function.kind, ExprKind::Lambda(it) if it.params.len() < 3);
+                        let mut calls_function = false;
+                        function.walk(&mut |it| {
+                            calls_function |= matches!(it.kind, ExprKind::Function(_))
+                        });
+                        is_lambda
+                            && !calls_function
+                            && !function.mentions().iter().any(|var| {
+                                self.may_hold(*var, &classes) || self.constants.contains_key(var)
+                            })
+                    }
+                    _ => false,
+                };
+                is_apart
+                    || matches!(call.callee.kind, ExprKind::Function(_))
+                    || copying(call).is_some()
             }
             _ => true,
         };

@@ -20,24 +20,36 @@ pub(crate) use text::Literals;
 pub(crate) use text::pattern::is_just;
 pub(crate) use undefined::is_provided;
 
+/// Marks a lookup or a taking that a test has shown to find something. No program can spell it.
+pub(crate) const KNOWN_PRESENT: &str = "known present";
+
 /// Whether a method of this name changes its receiver, whatever that is.
 pub(crate) fn is_changing_method(language: Language, name: &str) -> bool {
     match language {
         Language::Python => {
             python::CHANGING_METHODS.contains(&name) || changes_first_argument(name)
         }
-        Language::JavaScript => javascript::CHANGING_METHODS.contains(&name),
+        Language::JavaScript => {
+            javascript::CHANGING_METHODS.contains(&name) || name == "Object.assign"
+        }
     }
 }
 
 /// Such a function is treated as a method of that argument, under its whole name.
 pub(crate) fn changes_first_argument(name: &str) -> bool {
-    python::CHANGING_FUNCTIONS.contains(&name)
+    python::CHANGING_FUNCTIONS.contains(&name) || name == "Object.assign"
 }
 
 /// Whether a changing method stores the elements of its argument, and not the argument.
 pub(crate) fn stores_elements(name: &str) -> bool {
-    ["extend", "extendleft", "update", "subtract"].contains(&name)
+    [
+        "extend",
+        "extendleft",
+        "update",
+        "subtract",
+        "Object.assign",
+    ]
+    .contains(&name)
 }
 
 /// Whether it matters when a global function is called.
@@ -72,8 +84,9 @@ pub(crate) fn copying(call: &Call) -> Option<Copying> {
     };
     let is_method = matches!(call.callee.kind, ExprKind::Attribute(..));
     Some(match &**name {
+        KNOWN_PRESENT => Copying::Element,
         "copy.deepcopy" | "structuredClone" | "JSON.parse" => Copying::Deep,
-        "sort" | "reverse" | "set" | "add" if is_method => Copying::Receiver,
+        "sort" | "reverse" | "set" | "add" | "Object.assign" if is_method => Copying::Receiver,
         "get" | "pop" | "shift" | "popleft" | "at" | "find" | "min" | "max" | "next"
         | "__next__" | "__missing__" | "__existing__" => Copying::Element,
         "list"

@@ -1,7 +1,7 @@
 //! Gives each call of a named function exactly its arguments, and spells out the forms that are
 //! others in disguise: `forEach`, generators, and functions that change their first argument.
 
-use super::{Definition, Program, build};
+use super::{Changes, Definition, Program, build};
 use crate::ast::{Call, Expr, ExprKind, Function, FunctionId, Language, Span, Stmt, StmtKind};
 use crate::library::{changes_first_argument, is_changing_method};
 use crate::refusal::Refusal;
@@ -28,7 +28,7 @@ pub(super) fn normalise(program: &mut Program) -> Result<(), Refusal> {
             }
         });
         if program.language == Language::JavaScript {
-            rewrite_stmts(body, &mut for_each_as_loop);
+            rewrite_stmts(body, &mut |stmt| for_each_as_loop(program, stmt));
         }
         flatten_blocks(body);
         if let Err(found) = collect_yields(program, owner, body) {
@@ -81,7 +81,7 @@ fn normalise_call(
         wrap_function(program, owner, arg);
     }
     if program.language == Language::JavaScript {
-        super::callbacks::simplify(program, call);
+        super::javascript::callbacks::simplify(program, call);
     }
     match &mut call.callee.kind {
         ExprKind::Function(id) => {
@@ -155,8 +155,7 @@ fn fill_arguments(
             .position(|(keyword, _)| keyword == param);
         let arg = match (given, default) {
             (Some(given), _) => call.keywords.remove(given).1,
-            (None, Some(default)) => with_earlier_arguments(default, definition, &call.args)
-                .ok_or_else(|| misfit("a default that depends on a computed argument"))?,
+            (None, Some(default)) => default.clone(),
             (None, None) if is_python => return Err(misfit(&format!("no `{param}`"))),
             (None, None) => ExprKind::Undefined.at(span),
         };
@@ -180,6 +179,14 @@ fn fill_arguments(
 
 /// JavaScript ignores further arguments, and spreads a last one as far as there are parameters.
 fn fit_arguments(call: &mut Call, count: usize) {
+    for arg in std::mem::take(&mut call.args) {
+        match &arg.kind {
+            ExprKind::Spread(all) if let ExprKind::List(items) = &all.kind => {
+                call.args.extend(items.iter().cloned())
+            }
+            _ => call.args.push(arg),
+        }
+    }
     if let Some(ExprKind::Spread(all)) = call.args.last().map(|it| it.kind.clone())
         && all.as_var().is_some()
     {
@@ -202,25 +209,8 @@ fn fit_arguments(call: &mut Call, count: usize) {
     }
 }
 
-/// A default of JavaScript's may mention earlier parameters, whose arguments must then be names.
-fn with_earlier_arguments(default: &Expr, definition: &Definition, args: &[Expr]) -> Option<Expr> {
-    let (mut copy, mut is_exact) = (default.clone(), true);
-    copy.rewrite(&mut |part| {
-        let position = definition
-            .params
-            .iter()
-            .position(|it| Some(*it) == part.as_var());
-        match position.map(|position| args.get(position)) {
-            Some(Some(arg)) if arg.children().is_empty() => *part = arg.clone(),
-            Some(_) => is_exact = false,
-            None => is_exact &= !matches!(part.kind, ExprKind::Function(_)),
-        }
-    });
-    is_exact.then_some(copy)
-}
-
 /// `xs.forEach((x, i) => ...)` as a loop, in which it may change the variables around it.
-fn for_each_as_loop(stmt: &mut Stmt) {
+fn for_each_as_loop(program: &Program, stmt: &mut Stmt) {
     let StmtKind::Expr(Expr {
         kind: ExprKind::Call(call),
         ..
@@ -241,8 +231,10 @@ fn for_each_as_loop(stmt: &mut Stmt) {
         let is_loop = matches!(inner.kind, StmtKind::While { .. } | StmtKind::For { .. });
         returns_from_loop |= is_loop && Jumps::of(std::slice::from_ref(inner)).returns;
     });
+    let mutated = Changes::of(program, &lambda.body).mutated;
+    let changes_array = receiver.as_var().is_some_and(|it| mutated.contains(&it));
     let (target, source) = match &lambda.params[..] {
-        _ if returns_from_loop => return,
+        _ if returns_from_loop || changes_array => return,
         [value] => (value.target.clone(), "values"),
         [value, key] => {
             let parts = vec![key.target.clone(), value.target.clone()];

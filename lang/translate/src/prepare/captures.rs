@@ -1,22 +1,20 @@
 //! Closes the named functions: outer variables go in as parameters, and changed ones come out.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use super::{Changes, Program, build};
-use crate::ast::{Expr, ExprKind, FunctionId, Stmt, StmtKind, Var};
-use crate::refusal::Refusal;
+use super::{Changes, Definition, Program, build};
+use crate::ast::{Expr, ExprKind, FunctionId, Span, Stmt, StmtKind, Var};
 use crate::visit::{each_expr, each_stmt, rewrite_exprs};
 
 /// The `kept` variables stay at the top level if they can, though no function reads them.
-pub(super) fn lift(program: &mut Program, kept: BTreeSet<Var>) -> Result<(), Refusal> {
-    let reach = reachable_functions(program);
-    check_undeclared(program, &reach)?;
+pub(super) fn lift(program: &mut Program, kept: BTreeSet<Var>) {
+    share_undeclared(program);
     find_changes(program);
     find_stable(program);
     find_constants(program, kept);
     pass_captured(program);
     find_outputs(program);
-    Ok(())
 }
 
 fn called(expr: &Expr) -> Option<FunctionId> {
@@ -50,26 +48,47 @@ fn reachable_functions(program: &Program) -> Vec<BTreeSet<FunctionId>> {
     direct.iter().map(close).collect()
 }
 
-/// JavaScript's undeclared variables were made local. That is exact unless two calls share one.
-fn check_undeclared(program: &Program, reach: &[BTreeSet<FunctionId>]) -> Result<(), Refusal> {
-    let undeclared = program.variables.iter().filter(|it| it.is_undeclared());
-    let undeclared: Vec<_> = undeclared.collect();
-    for variable in &undeclared {
-        sno_budget::check_now();
-        let Some(owner) = variable.owner else {
-            continue;
-        };
-        let is_called = |id: FunctionId| reach[owner.0 as usize].contains(&id);
-        let mut sharers = undeclared.iter().filter(|it| it.name == variable.name);
-        if sharers.any(|other| other.owner.is_some_and(is_called)) {
-            return Err(Refusal::new(
-                variable.span,
-                "This variable is never declared, so calls in progress share it",
-                "Here a binding belongs to its block. Declare it with `let` if that was meant.",
-            ));
+/// JavaScript's undeclared variables were made local. Where calls in progress share one, or the script
+/// has one that a function uses, it is one variable of the script's.
+fn share_undeclared(program: &mut Program) {
+    let reach = reachable_functions(program);
+    let mut by_name: BTreeMap<Rc<str>, Vec<Var>> = BTreeMap::new();
+    for (var, variable) in (0..).map(Var).zip(&program.variables) {
+        if variable.is_undeclared() {
+            by_name.entry(variable.name.clone()).or_default().push(var);
         }
     }
-    Ok(())
+    for vars in by_name.into_values() {
+        sno_budget::check_now();
+        let owners: BTreeSet<FunctionId> = vars
+            .iter()
+            .filter_map(|it| program.variable(*it).owner)
+            .collect();
+        let is_shared = owners
+            .iter()
+            .any(|it| !reach[it.0 as usize].is_disjoint(&owners));
+        let rebinds = |it: &Definition| Changes::of(program, &it.body).rebound.contains(&vars[0]);
+        let is_borrowed =
+            program.variable(vars[0]).owner.is_none() && program.functions.iter().any(rebinds);
+        if !is_shared && !is_borrowed {
+            continue;
+        }
+        program.rewrite_bodies(|_, _, body| {
+            rewrite_exprs(body, &mut |expr| {
+                if expr.as_var().is_some_and(|it| vars.contains(&it)) {
+                    expr.kind = ExprKind::Var(vars[0]);
+                }
+            });
+        });
+        // No span holds this one, so it is outside every callback.
+        let shared = &mut program.variables[vars[0].0 as usize];
+        (shared.owner, shared.span) = (None, Span::default());
+        let start = program.script.first().map(|stmt| stmt.span);
+        if let Some(span) = start {
+            let first = build::assign(build::var(vars[0], span), ExprKind::Undefined.at(span));
+            program.script.insert(0, first);
+        }
+    }
 }
 
 fn find_changes(program: &mut Program) {

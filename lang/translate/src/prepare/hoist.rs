@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::build::{self, take};
-use super::{Changes, Program, callbacks};
+use super::javascript::callbacks;
+use super::{Changes, Program};
 use crate::ast::{
     Assignment, BinaryOp, Clause, Collection, CompareOp, Comprehension, Expr, ExprKind, FunctionId,
     Language, LogicOp, Span, Stmt, StmtKind, UnaryOp, Var,

@@ -5,12 +5,12 @@
 
 mod aliases;
 pub(crate) mod build;
-mod callbacks;
 mod calls;
 mod captures;
 mod changes;
 mod defaults;
 mod hoist;
+mod javascript;
 mod liveness;
 mod printing;
 mod python;
@@ -111,9 +111,15 @@ pub(crate) fn prepare(
         searches::loop_over_matches(&mut program);
     }
     aliases::name_by_place(&mut program);
+    if program.is_javascript() {
+        javascript::spell_out(&mut program);
+    }
     rows::name_by_place(&mut program);
-    captures::lift(&mut program, kept)?;
+    captures::lift(&mut program, kept);
     setting.check_script(&program)?;
+    if program.is_javascript() {
+        javascript::simplify(&mut program);
+    }
     hoist::hoist(&mut program)?;
     program.number_nodes();
     program.liveness = Liveness::of(&program);
@@ -121,6 +127,10 @@ pub(crate) fn prepare(
 }
 
 impl Program {
+    fn is_javascript(&self) -> bool {
+        self.language == Language::JavaScript
+    }
+
     pub fn variable(&self, var: Var) -> &Variable {
         &self.variables[var.0 as usize]
     }

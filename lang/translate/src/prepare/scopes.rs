@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Definition, Liveness, Program, build};
 use crate::ast::{
-    Clause, Expr, ExprKind, Function, FunctionId, Language, Param, Scope, Span, Stmt, StmtKind,
+    Clause, CompareOp, Expr, ExprKind, Function, FunctionId, Language, Param, Scope, Span, Stmt,
+    StmtKind, Var,
 };
 use crate::library::is_python_builtin;
 use crate::refusal::Refusal;
@@ -399,6 +400,7 @@ impl Resolver {
         self.scopes.push(Names::default());
         let mut body = Vec::new();
         for param in &mut function.params {
+            let start = body.len();
             if let ExprKind::Spread(rest) = &mut param.target.kind {
                 param.target = build::take(rest);
             }
@@ -412,6 +414,20 @@ impl Resolver {
                 let whole = build::var(self.program.declare("item", span, self.owner), span);
                 let pattern = std::mem::replace(&mut param.target, whole.clone());
                 body.push(build::assign(pattern, whole));
+            }
+            // A default that is made from other parameters or from a function is computed in the body.
+            let is_own = |var: &Var| self.program.variable(*var).owner == self.owner;
+            let is_computed = |default: &mut Expr| {
+                let mut names_function = false;
+                default
+                    .walk(&mut |part| names_function |= matches!(part.kind, ExprKind::Function(_)));
+                !self.is_python() && (names_function || default.mentions().iter().any(is_own))
+            };
+            if let Some(default) = param.default.take_if(is_computed) {
+                let undefined = ExprKind::Undefined.at(default.span);
+                let is_missing = build::compare(param.target.clone(), CompareOp::Eq, undefined);
+                let filling = vec![build::assign(param.target.clone(), default)];
+                body.insert(start, build::branch(is_missing, filling, Vec::new()));
             }
         }
         body.extend(self.declare_body(&mut function.body)?);

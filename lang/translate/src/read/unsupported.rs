@@ -93,8 +93,6 @@ constructs! {
         "Call a function with a string. `\"\"\"text\"\"\"` is a raw one.";
     ESCAPED_NAME: "An escape in a name",
         "Write the name with letters, digits and `_`.";
-    OPTIONAL_CHAIN: "`?.` after a call or an assignment",
-        "Keep what may be missing in a `Maybe`, and take it apart with `case`.";
     LOGICAL_ASSIGNMENT: "A logical assignment to a computed place",
         "Use `dict_upsert`, or bind a new value with `? test -> yes : no`.";
     PATTERN_DEFAULT: "A default inside a pattern",

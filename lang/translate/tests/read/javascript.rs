@@ -200,11 +200,33 @@ fn a_switch_is_a_chain_of_ifs() {
             ),
             (
                 "switch (x) { case 1: a; default: b }",
-                "[[(if (x Eq 1) [(do a) <default: A case that falls into the next>] [(do b)])]]",
+                "[[(if (x Eq 1) [(do a) [(do b)]] [(do b)])]]",
             ),
             (
                 "switch (x) { case 1: if (a) break; b }",
                 "[[(if (x Eq 1) [(if a [<break;: A `break` in the middle of a case>] []) (do b)] [])]]",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn labels_and_defaults_are_spelled_out() {
+    assert_trees(
+        JavaScript,
+        &[
+            ("a: for (;;) break a", "[[(while True [break] [] [])]]"),
+            (
+                "a: while (b) while (c) break a",
+                "[(while b [(let $done False) [(while c [[(= $done True) break]] [] []) (if $done [break] [])]] [] [])]",
+            ),
+            (
+                "let [a = 1] = b",
+                "[(let (list a) b) (if (a Eq Undefined) [(= a 1)] [])]",
+            ),
+            (
+                "f()?.a",
+                "[(do (? ((:= $found (call f)) LooseEq None) Undefined (. $found a)))]",
             ),
         ],
     );
@@ -266,7 +288,7 @@ fn a_refusal_points_at_its_keyword() {
                 "class A {} try {} catch {}",
                 "[<class: A class> <try: A `try` statement>]",
             ),
-            ("a: for (;;) break a", "[<a: A label>]"),
+            ("a: { break a }", "[<a: A label>]"),
             (
                 "async function f() {} function* g() {}",
                 "[<async: Asynchronous code> <*: A generator function>]",
@@ -280,10 +302,6 @@ fn a_refusal_points_at_its_keyword() {
                 r#"[(= x (dict ("a" <get: A getter or a setter>)))]"#,
             ),
             (
-                "f()?.a",
-                "[(do (. <?.: `?.` after a call or an assignment> a))]",
-            ),
-            (
                 "a[i++] ||= 1",
                 "[(do <||=: A logical assignment to a computed place>)]",
             ),
@@ -292,7 +310,7 @@ fn a_refusal_points_at_its_keyword() {
                 "[(= x <f: A function expression that uses its own name>)]",
             ),
             (
-                "let [a = 1] = [,]",
+                "let [[a] = b] = [,]",
                 "[(let (list <=: A default inside a pattern>) <,: A hole in an array>)]",
             ),
             ("tag`a`", "[(do <tag: A tagged template>)]"),

@@ -192,7 +192,11 @@ impl Translator<'_> {
         let items = self.items(array.clone(), "`includes`")?;
         let both = common(&items.item, &wanted.ty.widened());
         let has_float = both.has(&|it| matches!(it, Type::Float | Type::Mixed));
-        if both == items.item && !has_float && !matches!(both, Type::Maybe(Absent::Either, _)) {
+        if both == items.item
+            && both.class().is_none()
+            && !has_float
+            && !matches!(both, Type::Maybe(Absent::Either, _))
+        {
             return Ok(Value::new(self.has_element(array, wanted)?, Type::Bool));
         }
         self.with_named(wanted, |this, wanted| {

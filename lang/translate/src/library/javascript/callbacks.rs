@@ -146,6 +146,11 @@ impl Translator<'_> {
     fn mapping_method(&mut self, array: Value, name: &str, call: &Call) -> Outcome {
         let ([function], []) = self.arguments(call, name, [""], [])?;
         let array = self.without_holes(array)?;
+        if name == "map"
+            && let Some(digits) = self.digits(&array, function)
+        {
+            return Ok(digits);
+        }
         let pass = self.pass(array, function, &[])?;
         match name {
             "map" => self.mapped(pass),
@@ -159,6 +164,27 @@ impl Translator<'_> {
                 Ok(Value::new(block(pass.lines, code), self.nothing().ty))
             }
         }
+    }
+
+    /// `text.split("").map(Number)` gives Ints, since a character has no fraction.
+    fn digits(&mut self, array: &Value, function: &Expr) -> Option<Value> {
+        let Type::List(list) = &array.ty else {
+            return None;
+        };
+        let characters = self.linked(array.code.clone(), list);
+        let split = characters
+            .as_call("reverse")
+            .map_or(&characters, |args| &args[0]);
+        let is_split = split.as_call("str_split")?[1].as_text() == Some("");
+        if !is_split || !function.is_global("Number") || self.expects_nan() {
+            return None;
+        }
+        let digit = self.local("c");
+        let number = lambda(
+            vec![digit.clone()],
+            call("unwrap", [call("parse_int", [digit])]),
+        );
+        Some(self.new_array(call("map", [number, characters]), Type::Int))
     }
 
     fn testing_method(&mut self, array: Value, name: &str, arguments: &Call) -> Outcome {
@@ -245,7 +271,10 @@ fn is_made_alike(pass: &Pass) -> bool {
     fn is_filling(code: &Code) -> bool {
         match code.node() {
             Node::Binary(Op::Add | Op::Sub, ..) => code.parts().iter().all(is_filling),
-            _ => match code.as_call("array_new").or(code.as_call("replicate")) {
+            _ => match ["array_new", "replicate", "max"]
+                .iter()
+                .find_map(|it| code.as_call(it))
+            {
                 Some(args) => args.iter().all(is_filling),
                 None => code.is_trivial(),
             },

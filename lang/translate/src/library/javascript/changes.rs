@@ -23,7 +23,7 @@ impl Translator<'_> {
         Some(match name {
             "push" => self.push_elements(array, call),
             "unshift" => self.unshift_elements(array, &list, call),
-            "pop" | "shift" => self.take_end(array, &list, name),
+            "pop" | "shift" => self.take_end(array, &list, name, !call.keywords.is_empty()),
             "splice" => self.splice_array(array, &list, call),
             "fill" => self.fill_array(array, &list, call),
             "sort" => self.sort_array(array, &list, call),
@@ -63,16 +63,30 @@ impl Translator<'_> {
         Ok(Change::to(array, Gives::Length))
     }
 
-    fn take_end(&mut self, array: Value, list: &List, name: &str) -> Outcome<Change> {
+    /// A test may have shown that the array `is_filled`.
+    fn take_end(
+        &mut self,
+        array: Value,
+        list: &List,
+        name: &str,
+        is_filled: bool,
+    ) -> Outcome<Change> {
         let item = self.element(list.class, &list.item);
-        let taken = match name {
-            "pop" => call("pop_last", [self.array(array.code, list)?]),
-            _ if self.is_array(list) => call("shift_array", [array.code]),
-            _ => call("shift_list", [array.code]),
+        let taken = match (name, is_filled) {
+            ("pop", true) => call(
+                "present",
+                [call("array_pop", [self.array(array.code, list)?])],
+            ),
+            ("pop", false) => call("pop_last", [self.array(array.code, list)?]),
+            (_, true) if self.is_array(list) => call("pop_at", [int(0), array.code]),
+            (_, false) if self.is_array(list) => call("shift_array", [array.code]),
+            (_, true) => call("pop_first", [array.code]),
+            (_, false) => call("shift_list", [array.code]),
         };
         let (end, rest) = (self.local("taken"), self.local("rest"));
         let result = match item {
             Type::Never => Value::never(),
+            _ if is_filled => Value::new(end.clone(), item),
             _ => self.optional(end.clone(), Absent::Undefined, item),
         };
         Ok(Change {

@@ -1,6 +1,6 @@
 //! `console`, and Node's `assert`.
 
-use crate::ast::{Call, CompareOp, ExprKind};
+use crate::ast::{Call, CompareOp, Expr, ExprKind};
 use crate::code::{self, Code, Node, Piece, call};
 use crate::emit::{Outcome, Translator, Value};
 use crate::types::Type;
@@ -24,6 +24,9 @@ impl Translator<'_> {
         let [first, rest @ ..] = &arguments.args[..] else {
             return self.print(arguments, " ", "\n");
         };
+        if let (ExprKind::Spread(all), []) = (&first.kind, rest) {
+            return self.log_each(all);
+        }
         let format = match &self.program.see_through(first).kind {
             ExprKind::Text(format) if format.contains('%') && !rest.is_empty() => format,
             _ => return self.print(arguments, " ", "\n"),
@@ -59,6 +62,18 @@ impl Translator<'_> {
             ));
         }
         Ok(self.effect(call("print", [code::template(pieces)])))
+    }
+
+    fn log_each(&mut self, all: &Expr) -> Outcome {
+        let all = self.expr(all);
+        let items = self.items(all, "Spreading")?;
+        let item = self.local("x");
+        let shown = call(
+            "show",
+            [self.printable(Value::new(item.clone(), items.item))?],
+        );
+        let texts = call("map", [code::lambda(vec![item], shown), items.code]);
+        Ok(self.effect(call("print", [call("unwords", [texts])])))
     }
 
     /// The text of a value under a directive such as `%d`, or under none.

@@ -15,6 +15,7 @@ mod strings;
 mod text;
 
 use crate::ast::Call;
+use crate::code;
 use crate::emit::{Change, Outcome, Translator, Value};
 use crate::types::Type;
 
@@ -57,11 +58,24 @@ impl Translator<'_> {
             .or_else(|| self.match_attribute(receiver, name))
             .or_else(|| match name {
                 "size" => self.keyed_size(receiver),
-                "length" if !keyed::is_keyed(&receiver.ty) => {
+                "length" if !keyed::is_keyed(&receiver.ty) && !receiver.ty.is_number() => {
                     Some(self.length(receiver.clone(), "`length`"))
                 }
                 _ => None,
             })
+            .or_else(|| self.missing_size(receiver, name))
+    }
+
+    /// The `length` of what has none, and the `size` of an array or a string.
+    fn missing_size(&self, receiver: &Value, name: &str) -> Option<Outcome> {
+        let is_size = ["length", "size"].contains(&name);
+        let is_known =
+            receiver.ty.class().is_some() || receiver.ty.is_number() || receiver.ty == Type::Text;
+        let undefined = Value::new(
+            code::after(receiver.code.clone(), code::unit()),
+            self.nothing().ty,
+        );
+        (is_size && is_known).then_some(Ok(undefined))
     }
 
     pub(super) fn javascript_method(
@@ -82,6 +96,9 @@ impl Translator<'_> {
         name: &str,
         call: &Call,
     ) -> Option<Outcome<Change>> {
+        if name == "Object.assign" {
+            return Some(self.object_assign(receiver.clone(), call));
+        }
         self.array_change(receiver, name, call)
             .or_else(|| self.keyed_change(receiver, name, call))
     }

@@ -2,8 +2,9 @@
 
 use super::arrays::{in_order, is_array_type, positions};
 use crate::ast::{Call, Expr, ExprKind};
-use crate::code::{self, Code, Op, binary, call, int, lambda, library, tuple};
-use crate::emit::{Items, Outcome, Translator, Value};
+use crate::code::{self, Code, Node, Op, binary, call, int, lambda, library, tuple};
+use crate::emit::{Change, Gives, Items, Outcome, Stop, Translator, Value};
+use crate::library::KNOWN_PRESENT;
 use crate::types::{Class, Dict, Mapping, Mark, Sequence, Type};
 
 /// What every object has from its prototype.
@@ -25,12 +26,20 @@ fn is_object(ty: &Type) -> bool {
     }
 }
 
+/// Whether a dictionary is a literal none of whose keys is a position.
+fn has_only_names(dict: &Code) -> bool {
+    let is_name = |key: &Code| key.as_text().is_some_and(|it| it.parse::<u64>().is_err());
+    let is_named = |entry: &Code| matches!(entry.node(), Node::Tuple(parts) if is_name(&parts[0]));
+    let entries = dict.as_call("dict_from_list").map(|args| args[0].node());
+    matches!(entries, Some(Node::List(entries)) if entries.iter().all(is_named))
+}
+
 impl Translator<'_> {
     pub(super) fn object_function(&mut self, name: &str, call: &Call) -> Option<Outcome> {
         Some(match name {
             "Object.keys" | "Object.values" | "Object.entries" => self.object_members(name, call),
             "Object.fromEntries" => self.object_from_entries(call),
-            "Object.assign" => self.object_assign(call),
+            KNOWN_PRESENT => self.known_present(call.args.first()?),
             "Object.hasOwn" | "Object.prototype.hasOwnProperty.call" => self.object_has(name, call),
             "Object" if call.args.is_empty() => self.dict_literal(&[]),
             "Object.create" if matches!(&call.args[..], [it] if matches!(it.kind, ExprKind::None)) => {
@@ -131,7 +140,7 @@ impl Translator<'_> {
 
     /// The keys of an object that are positions come first, from the least.
     pub fn in_property_order(&self, code: Code, dict: &Dict) -> Code {
-        if dict.kind != Mapping::Plain || *dict.key == Type::Never {
+        if dict.kind != Mapping::Plain || *dict.key == Type::Never || has_only_names(&code) {
             return code;
         }
         call("in_key_order", [code])
@@ -213,17 +222,48 @@ impl Translator<'_> {
         self.new_dict(Mapping::Plain, entries)
     }
 
-    fn object_assign(&mut self, call: &Call) -> Outcome {
-        let args = self.positional(call, "Object.assign", 1..=usize::MAX)?;
-        let ExprKind::Dict(own) = &args[0].kind else {
-            return self.refuse(
-                "`Object.assign` changes its first argument in place",
-                "Values cannot be changed. `dict_merge` gives the merged dictionary.",
-            );
-        };
-        let mut entries: Vec<(Option<Expr>, Expr)> = own.clone();
-        entries.extend(args[1..].iter().map(|it| (None, it.clone())));
-        self.dict_literal(&entries)
+    /// `Object.assign(object, ...)`, which is called as a method of its first argument.
+    pub(super) fn object_assign(&mut self, object: Value, arguments: &Call) -> Outcome<Change> {
+        let mut objects = vec![object];
+        for source in self.positional(arguments, "Object.assign", 0..=usize::MAX)? {
+            objects.push(self.operand(source)?);
+        }
+        let mut dicts = Vec::new();
+        for object in objects {
+            if !is_object(&object.ty) {
+                return self.misfit("`Object.assign`", &object.ty);
+            }
+            let mut dict = self.opened(object);
+            // Only the first is changed, so the others keep classes of their own.
+            if !dicts.is_empty() {
+                dict.ty = dict.ty.rebuilt(Class::PLAIN, &mut Type::clone);
+            }
+            dicts.push(dict);
+        }
+        let (codes, ty) = self.join_all(dicts);
+        let merged = codes
+            .into_iter()
+            .reduce(|all, more| match all == library("dict_empty") {
+                true => more,
+                false => call("dict_merge", [all, more]),
+            });
+        Ok(Change::to(
+            Value::new(merged.ok_or(Stop::Pending)?, ty),
+            Gives::Receiver,
+        ))
+    }
+
+    /// A lookup whose key is there. What it finds may still be missing.
+    fn known_present(&mut self, lookup: &Expr) -> Outcome {
+        let found = self.expr(lookup);
+        match found
+            .code
+            .as_call("dict_lookup")
+            .or(found.code.as_call("array_lookup"))
+        {
+            Some(_) => self.present(found),
+            None => Ok(found),
+        }
     }
 
     /// `{...record, field: value}`, where the record has those fields.
@@ -249,7 +289,7 @@ impl Translator<'_> {
         }
         let names = fields.iter().map(|field| field.0.clone());
         let record = names.zip(values.into_iter().map(|it| it.code)).collect();
-        let code = code::block(lines, code::Node::Record(None, record).into());
+        let code = code::block(lines, Node::Record(None, record).into());
         Some(Value::new(code, Type::Record(class, fields.into())))
     }
 }

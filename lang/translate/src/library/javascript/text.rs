@@ -56,7 +56,10 @@ impl Translator<'_> {
             return Ok(Value::new(int(0), Type::Nat));
         };
         let value = self.expr(value);
-        self.coerced_number(value, "`Number`")
+        match value.ty {
+            Type::None(_) => self.any_number(value, "`Number`"),
+            _ => self.coerced_number(value, "`Number`"),
+        }
     }
 
     fn string_of_codes(&mut self, name: &str, given: &Call) -> Outcome {
@@ -160,7 +163,7 @@ impl Translator<'_> {
     }
 
     /// Whether text that is no number must give NaN. Otherwise it fails the run, which is shorter.
-    fn expects_nan(&self) -> bool {
+    pub(super) fn expects_nan(&self) -> bool {
         let is_test = |name: &String| {
             ["NaN", "isFinite", "isInteger"]
                 .iter()

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::Reader;
-use crate::ast::{CompareOp, Expr, ExprKind, LogicOp, UnaryOp};
+use crate::ast::{CompareOp, Expr, ExprKind, LogicOp, Stmt, StmtKind, UnaryOp};
 use crate::read::tree::{child, field, first_part, keyword, parts, span, tokens};
 use crate::read::{Read, forms, unsupported};
 
@@ -37,6 +37,37 @@ impl Reader<'_> {
             _ if node.kind().ends_with("_pattern") => Ok(target),
             _ => Err(target.span),
         }
+    }
+
+    /// A pattern, and the statements that then give its names their defaults.
+    pub(super) fn target_with_defaults(&mut self, node: Node) -> Read<(Expr, Vec<Stmt>)> {
+        let outer = self.defaults.replace(Vec::new());
+        let target = self.target(node);
+        let defaults = std::mem::replace(&mut self.defaults, outer);
+        Ok((target?, defaults.unwrap_or_default()))
+    }
+
+    fn pattern_default(&mut self, node: Node) -> Read<ExprKind> {
+        let equals = span(child(node, "=").ok_or(span(node))?);
+        let target = self.expr(field(node, "left")?)?;
+        let (Some(mut defaults), ExprKind::Name(_)) = (self.defaults.take(), &target.kind) else {
+            return Ok(unsupported::PATTERN_DEFAULT.expr(equals));
+        };
+        let value = self.expr(field(node, "right")?)?;
+        let undefined = ExprKind::Undefined.at(equals);
+        let test = forms::compare(target.clone(), CompareOp::Eq, undefined).at(span(node));
+        let name = target.kind.clone();
+        let yes = vec![StmtKind::Assign { target, value }.at(span(node))];
+        defaults.push(
+            StmtKind::If {
+                test,
+                yes,
+                no: Vec::new(),
+            }
+            .at(span(node)),
+        );
+        self.defaults = Some(defaults);
+        Ok(name)
     }
 
     fn expr_kind(&mut self, node: Node) -> Read<ExprKind> {
@@ -89,10 +120,7 @@ impl Reader<'_> {
             | "function_expression"
             | "method_definition"
             | "generator_function" => self.lambda(node, None)?,
-            "assignment_pattern" | "object_assignment_pattern" => {
-                let equals = child(node, "=").ok_or(span(node))?;
-                unsupported::PATTERN_DEFAULT.expr(span(equals))
-            }
+            "assignment_pattern" | "object_assignment_pattern" => self.pattern_default(node)?,
             "this" => unsupported::THIS.expr(span(node)),
             "class" | "super" | "meta_property" => unsupported::CLASS.expr(keyword(node)),
             "await_expression" => unsupported::ASYNC.expr(keyword(node)),
@@ -175,11 +203,13 @@ impl Reader<'_> {
         let mut value = self.operand(head)?;
         let mut missing = Vec::new();
         for &link in links.iter().rev() {
-            if let Some(mark) = link.child_by_field_name("optional_chain") {
+            if link.child_by_field_name("optional_chain").is_some() {
                 if is_plain(&value) || is_search(&value) {
                     missing.push(is_nullish(value.clone()));
                 } else if !matches!(value.kind, ExprKind::Unsupported(_)) {
-                    value = unsupported::OPTIONAL_CHAIN.expr(span(mark)).at(value.span);
+                    let (name, place) = (self.cx.temporary("found", value.span), value.span);
+                    missing.push(is_nullish(forms::assign(name.clone(), value).at(place)));
+                    value = name;
                 }
             }
             value = self.link(value, link)?.at(span(link));

@@ -5,6 +5,7 @@ use std::mem;
 use tree_sitter::Node;
 
 use super::Reader;
+use super::operators::operator;
 use crate::ast::{ExprKind, Function, Param, Span, Stmt, StmtKind};
 use crate::read::Read;
 use crate::read::context::Jumps;
@@ -54,18 +55,27 @@ impl Reader<'_> {
             Some(only) => vec![only],
             None => parts(field(node, "parameters")?),
         };
-        let params = written.into_iter().map(|param| self.param(param));
+        let mut start = Vec::new();
+        let params = written
+            .into_iter()
+            .map(|param| self.param(param, &mut start));
         let params = params.collect::<Read<_>>()?;
         let outer = mem::replace(&mut self.cx.jumps, Jumps::IN_FUNCTION);
         let written = field(node, "body")?;
-        let body = if written.kind() == "statement_block" {
+        let mut body = if written.kind() == "statement_block" {
             self.body(written, written.start_byte())?
+        } else if operator(written) == "delete" {
+            let mut body = self.effects(written, span(written))?;
+            let deleted = ExprKind::Bool(true).at(span(written));
+            body.push(StmtKind::Return(Some(deleted)).at(span(written)));
+            body
         } else {
             let value = self.expr(written)?;
             let place = value.span;
             vec![StmtKind::Return(Some(value)).at(place)]
         };
         self.cx.jumps = outer;
+        body.splice(0..0, start);
         Ok(Function {
             name: None,
             span: self.extent(node),
@@ -75,8 +85,11 @@ impl Reader<'_> {
         })
     }
 
-    fn param(&mut self, node: Node) -> Read<Param> {
-        let target = self.target(node.child_by_field_name("left").unwrap_or(node))?;
+    /// `start` gets the statements that must begin the body.
+    fn param(&mut self, node: Node, start: &mut Vec<Stmt>) -> Read<Param> {
+        let (target, defaults) =
+            self.target_with_defaults(node.child_by_field_name("left").unwrap_or(node))?;
+        start.extend(defaults);
         if matches!(target.kind, ExprKind::Attribute(..) | ExprKind::Index(..)) {
             return Err(target.span);
         }

@@ -2,6 +2,7 @@
 
 mod expressions;
 mod functions;
+mod labels;
 mod literals;
 mod modules;
 mod operators;
@@ -22,6 +23,9 @@ struct Reader<'a> {
     cx: Context<'a>,
     /// The start of each comment, by the end of its last word.
     comment_starts: FxHashMap<usize, usize>,
+    labelled: Vec<labels::Jump>,
+    /// What gives the parts of a pattern their defaults, while one that may have some is read.
+    defaults: Option<Vec<Stmt>>,
 }
 
 pub fn read(text: &str) -> Read<Vec<Stmt>> {
@@ -30,6 +34,8 @@ pub fn read(text: &str) -> Read<Vec<Stmt>> {
     let mut reader = Reader {
         cx: Context::new(text),
         comment_starts: FxHashMap::default(),
+        labelled: Vec::new(),
+        defaults: None,
     };
     let mut needs_parsing = false;
     tree::visit(tree.root_node(), |node| {
@@ -52,7 +58,7 @@ fn parse(bytes: &[u8]) -> Read<Tree> {
     tree::parse(tree_sitter_javascript::LANGUAGE.into(), bytes, 0)
 }
 
-/// A line break ends a `return` and the braces of an arrow, but the grammar reads on if the next
+/// A line break ends a `return`, `i++` and the braces of an arrow, but the grammar reads on if the next
 /// line starts like `[a, b]`. This gives the gap in which it missed a semicolon.
 fn missed_semicolon(node: Node) -> Option<Range<usize>> {
     let first = match node.kind() {
@@ -61,7 +67,8 @@ fn missed_semicolon(node: Node) -> Option<Range<usize>> {
         }
         _ => return None,
     };
-    if !matches!(first.kind(), "return" | "arrow_function") {
+    let is_count = first.kind() == "update_expression" && node.kind() != "binary_expression";
+    if !is_count && !matches!(first.kind(), "return" | "arrow_function") {
         return None;
     }
     let next = *tokens(node).get(1)?;

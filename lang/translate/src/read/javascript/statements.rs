@@ -70,7 +70,7 @@ impl Reader<'_> {
             "try_statement" => return refuse(unsupported::TRY),
             "with_statement" => return refuse(unsupported::OBJECT_SCOPE),
             "using_declaration" => return refuse(unsupported::USING),
-            "labeled_statement" => return refuse(unsupported::LABEL),
+            "labeled_statement" => return self.labelled_statement(node, whole),
             "for_in_statement" if child(node, "await").is_some() => {
                 return refuse(unsupported::ASYNC);
             }
@@ -82,11 +82,11 @@ impl Reader<'_> {
             "for_in_statement" => self.collection_loop(node)?,
             "while_statement" | "do_statement" => self.while_loop(node)?,
             "throw_statement" => StmtKind::Raise(thrown_message(self.expr(first_part(node)?)?)),
-            // No label is in reach, since what has one is not read.
-            "break_statement" if jumps.can_break && parts(node).is_empty() => StmtKind::Break,
-            "continue_statement" if jumps.can_continue && parts(node).is_empty() => {
-                StmtKind::Continue
+            "break_statement" | "continue_statement" if !parts(node).is_empty() => {
+                return Ok(vec![self.labelled_jump(node, whole)?]);
             }
+            "break_statement" if jumps.can_break => StmtKind::Break,
+            "continue_statement" if jumps.can_continue => StmtKind::Continue,
             _ => return Err(keyword(node)),
         };
         Ok(vec![kind.at(whole)])
@@ -118,7 +118,7 @@ impl Reader<'_> {
         let mut block = Vec::new();
         for declarator in parts(node) {
             let name = field(declarator, "name")?;
-            let target = self.target(name)?;
+            let (target, defaults) = self.target_with_defaults(name)?;
             let value = match declarator.child_by_field_name("value") {
                 Some(value) if is_constant && value.kind() == "function_expression" => {
                     let function = self.lambda(value, Some(self.cx.source(name)))?;
@@ -142,6 +142,7 @@ impl Reader<'_> {
                     .at(whole),
                 ),
             }
+            block.extend(defaults);
         }
         Ok(block)
     }

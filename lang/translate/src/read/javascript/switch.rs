@@ -11,6 +11,9 @@ use crate::read::forms::{self, Branch};
 use crate::read::tree::{field, fields, keyword, parts};
 use crate::read::{Read, unsupported};
 
+/// The statements of which a case that falls into them gets a copy.
+const MAX_COPIED: usize = 60;
+
 /// Cases that share a body.
 #[derive(Default)]
 struct Arm {
@@ -95,13 +98,21 @@ impl Reader<'_> {
     }
 }
 
-/// Removes the `break`s that end arms, and refuses what makes one arm depend on the next.
+/// Removes the `break`s that end arms, and gives one that falls into the next a copy of that.
 fn separate(arms: &mut [Arm]) {
-    let mut next = None;
+    let mut next: Option<(Span, Vec<Stmt>)> = None;
     let count = arms.len();
     for (index, arm) in arms.iter_mut().enumerate().rev() {
         let place = arm.keyword.unwrap_or_default();
         let falls = !always_leaves(&arm.body);
+        if falls && let Some((place, body)) = next.take() {
+            if size(&body) > MAX_COPIED {
+                arm.body.push(unsupported::FALL_THROUGH.stmt(place, place));
+            } else {
+                arm.body.push(StmtKind::Block(body).at(place));
+            }
+        }
+        let whole = arm.body.clone();
         remove_breaks(&mut arm.body, true);
         // A default is tried last, where its labels can only be left out if nothing is tried after them.
         let needs_labels = arm.is_default && !arm.labels.is_empty();
@@ -109,11 +120,20 @@ fn separate(arms: &mut [Arm]) {
             arm.body
                 .insert(0, unsupported::FALL_THROUGH.stmt(place, place));
         }
-        if falls && let Some(next) = next {
-            arm.body.push(unsupported::FALL_THROUGH.stmt(next, next));
-        }
-        next = last_code(&arm.body).map(|_| place);
+        next = last_code(&arm.body).map(|_| (place, whole));
     }
+}
+
+/// A lambda counts as too much, since a switch in it may have copies of its own.
+fn size(block: &[Stmt]) -> usize {
+    let mut count = 0;
+    crate::visit::each_stmt(block, &mut |_| count += 1);
+    crate::visit::each_expr(block, &mut |expr| {
+        if let ExprKind::Lambda(_) = expr.kind {
+            count += MAX_COPIED;
+        }
+    });
+    count
 }
 
 fn last_code(block: &[Stmt]) -> Option<usize> {

@@ -1,11 +1,11 @@
 //! JavaScript's callbacks. One that changes a variable around it becomes the body of a loop.
 
-use super::build::{self, assign, branch, method, not, run};
-use super::calls::{flatten_blocks, replace_returns};
-use super::{Changes, Program};
 use crate::ast::{
-    Call, Expr, ExprKind, Function, FunctionId, Language, Stmt, StmtKind, UnaryOp, Var,
+    Call, CompareOp, Expr, ExprKind, Function, FunctionId, Language, Stmt, StmtKind, UnaryOp, Var,
 };
+use crate::prepare::build::{self, assign, branch, method, not, run};
+use crate::prepare::calls::{flatten_blocks, replace_returns};
+use crate::prepare::{Changes, Program};
 use crate::visit::{Jumps, each_stmt, rewrite_exprs, rewrite_stmts};
 
 const TESTING: &[&str] = &["filter", "some", "every", "find", "findIndex"];
@@ -24,7 +24,7 @@ fn parts(call: &Call) -> Option<(&Expr, &str, &Function)> {
 }
 
 /// Names the array by its variable in place of a third parameter, and reduces a test to its truth.
-pub(super) fn simplify(program: &Program, call: &mut Call) {
+pub(in crate::prepare) fn simplify(program: &Program, call: &mut Call) {
     let Some((receiver, name, lambda)) = parts(call) else {
         return;
     };
@@ -74,7 +74,7 @@ fn keep_truth(block: &mut [Stmt]) {
 }
 
 /// Whether a call is one that `as_loop` spells out.
-pub(super) fn needs_loop(program: &Program, call: &Call) -> bool {
+pub(in crate::prepare) fn needs_loop(program: &Program, call: &Call) -> bool {
     let Some((_, name, lambda)) = parts(call) else {
         return false;
     };
@@ -98,7 +98,7 @@ pub(super) fn needs_loop(program: &Program, call: &Call) -> bool {
 }
 
 /// The statements that do what a call does, and its value after them.
-pub(super) fn as_loop(
+pub(in crate::prepare) fn as_loop(
     program: &mut Program,
     owner: Option<FunctionId>,
     call: &Call,
@@ -108,6 +108,9 @@ pub(super) fn as_loop(
     }
     let (receiver, name, lambda) = parts(call)?;
     let span = call.callee.span;
+    let changes = Changes::of(program, &lambda.body);
+    let mut changed = changes.mutated;
+    changed.retain(|it| !changes.rebound.contains(it));
     let mut fresh = |name: &str| build::var(program.declare(name, span, owner), span);
     let mut params = lambda.params.iter().map(|it| it.target.clone());
     let result = match name {
@@ -116,7 +119,8 @@ pub(super) fn as_loop(
     };
     let element = params.next().unwrap_or_else(|| fresh("x"));
     let mut position = params.next();
-    if name == "findIndex" && position.is_none() {
+    let is_changing = receiver.as_var().is_some_and(|it| changed.contains(&it));
+    if (name == "findIndex" || is_changing) && position.is_none() {
         position = Some(fresh("i"));
     }
     let push = |value: Expr| run(method(result.clone(), "push", vec![value]));
@@ -166,11 +170,40 @@ pub(super) fn as_loop(
         }
         _ => ExprKind::List(Vec::new()).at(span),
     };
-    let (target, source) = match position {
-        Some(position) => (ExprKind::List(vec![position, element]).at(span), "entries"),
-        None => (element, "values"),
+    let all = |source: &str| method(receiver.clone(), source, Vec::new());
+    let each = match position {
+        // The positions are those at the start, and each element is read at its turn.
+        Some(position) if is_changing => {
+            let length = ExprKind::Attribute(Box::new(receiver.clone()), "length".into());
+            let is_there = ExprKind::Compare(
+                Box::new(position.clone()),
+                vec![(CompareOp::Lt, length.at(span))],
+            );
+            body.insert(
+                0,
+                assign(element, build::index(receiver.clone(), position.clone())),
+            );
+            let gone = match name {
+                "forEach" | "filter" | "some" | "every" | "reduce" | "flatMap" => Vec::new(),
+                _ => vec![
+                    StmtKind::Raise(ExprKind::Text("the array has shrunk".into()).at(span))
+                        .at(span),
+                ],
+            };
+            let positions = ExprKind::List(vec![ExprKind::Spread(Box::new(all("keys"))).at(span)]);
+            build::each(
+                position,
+                positions.at(span),
+                vec![branch(is_there.at(span), body, gone)],
+            )
+        }
+        Some(position) => build::each(
+            ExprKind::List(vec![position, element]).at(span),
+            all("entries"),
+            body,
+        ),
+        None => build::each(element, all("values"), body),
     };
-    let each = build::each(target, method(receiver.clone(), source, Vec::new()), body);
     Some(match name {
         "forEach" => (vec![each], first),
         "flatMap" => (
