@@ -82,6 +82,8 @@ enum Slot {
     Variable(Site, Var),
     /// Of the functions of a class. The result comes after any parameter.
     Signature(Class, usize),
+    /// Of all that `JSON.stringify` is given.
+    Json,
     /// A type variable of the Synoema around the program.
     Shared(u32),
 }
@@ -410,6 +412,11 @@ impl Translator<'_> {
             self.slots.insert(slot, new.clone());
         }
         new
+    }
+
+    /// Notes a type that is written as JSON, and gives the join of them all.
+    pub fn written_as_json(&mut self, ty: &Type) -> Type {
+        self.fill(Slot::Json, &ty.widened().without_classes())
     }
 
     /// The type of a value that feeds itself, as the total of a fold does. `step` makes the next

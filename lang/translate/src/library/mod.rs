@@ -23,6 +23,9 @@ pub(crate) use undefined::is_provided;
 /// Marks a lookup or a taking that a test has shown to find something. No program can spell it.
 pub(crate) const KNOWN_PRESENT: &str = "known present";
 
+/// The method that lists the positions of an array which its own callback changes.
+pub(crate) const POSITIONS: &str = "all positions";
+
 /// Whether a method of this name changes its receiver, whatever that is.
 pub(crate) fn is_changing_method(language: Language, name: &str) -> bool {
     match language {
@@ -89,7 +92,8 @@ pub(crate) fn copying(call: &Call) -> Option<Copying> {
         "sort" | "reverse" | "set" | "add" | "Object.assign" if is_method => Copying::Receiver,
         "get" | "pop" | "shift" | "popleft" | "at" | "find" | "min" | "max" | "next"
         | "__next__" | "__missing__" | "__existing__" => Copying::Element,
-        "list"
+        POSITIONS
+        | "list"
         | "tuple"
         | "set"
         | "dict"

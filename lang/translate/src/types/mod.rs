@@ -302,6 +302,11 @@ impl Type {
         }
     }
 
+    /// As the library would give it.
+    pub fn without_classes(&self) -> Type {
+        self.rebuilt(Class::PLAIN, &mut Type::without_classes)
+    }
+
     /// Whether it, or any type inside it, passes a test.
     pub fn has(&self, test: &dyn Fn(&Type) -> bool) -> bool {
         sno_budget::checkpoint();

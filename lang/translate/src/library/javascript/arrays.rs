@@ -3,6 +3,7 @@
 use crate::ast::{Call, Expr, ExprKind, UnaryOp};
 use crate::code::{self, Code, Line, Node, Op, binary, call, int, lambda, offset};
 use crate::emit::{Items, Outcome, Stop, Translator, Value};
+use crate::library::POSITIONS;
 use crate::types::{Absent, Class, Mark, Sequence, Type, common};
 
 pub(super) fn in_order(code: Code, item: Type) -> Items {
@@ -54,6 +55,10 @@ impl Translator<'_> {
             "at" => self.array_element(array, call),
             "with" => self.array_with(array, call),
             "keys" | "values" | "entries" => self.array_iterator(array, name),
+            POSITIONS => {
+                let count = self.length(array, "A loop");
+                count.map(|count| self.new_array(positions(count.code), Type::Int))
+            }
             "toSorted" => self.changed_copy(array, "sort", call),
             "toReversed" => self.changed_copy(array, "reverse", call),
             "toSpliced" => self.changed_copy(array, "splice", call),

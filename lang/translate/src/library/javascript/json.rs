@@ -42,6 +42,25 @@ fn is_opaque(ty: &Type) -> bool {
     })
 }
 
+/// A value of a type, if `from_json` reads that as JavaScript would.
+fn sample(ty: &Type) -> Option<Code> {
+    let parts = || {
+        ty.parts()
+            .into_iter()
+            .map(sample)
+            .collect::<Option<Vec<Code>>>()
+    };
+    match ty {
+        Type::Int => Some(int(0)),
+        Type::Float | Type::Mixed => Some(code::float(0.0)),
+        Type::Bool => Some(code::boolean(true)),
+        Type::Text => Some(code::text("")),
+        Type::List(list) if list.kind == Sequence::List => parts().map(code::list),
+        Type::Tuple(..) => parts().map(tuple),
+        _ => None,
+    }
+}
+
 fn enclosed_by(open: &str, parts: Code, close: &str) -> Code {
     let joined = call("str_join", [code::text(","), parts]);
     template(vec![
@@ -56,9 +75,13 @@ impl Translator<'_> {
         Some(match (name, &call.args[..]) {
             ("JSON.stringify", [value]) => {
                 let value = self.expr(value);
+                self.written_as_json(&value.ty);
                 self.stringified(value)
             }
-            ("JSON.parse", [text]) => self.json_copy(argument_of(text, "JSON.stringify")?),
+            ("JSON.parse", [text]) => match argument_of(text, "JSON.stringify") {
+                Some(value) => self.json_copy(value),
+                None => self.json_read_back(text),
+            },
             ("structuredClone", [value]) => Ok(self.expr(value)),
             _ => return None,
         })
@@ -74,6 +97,19 @@ impl Translator<'_> {
             );
         }
         Ok(value)
+    }
+
+    /// Text is read as the type that the program writes. Any other fails the run.
+    fn json_read_back(&mut self, text: &Expr) -> Outcome {
+        let text = self.string(text, "`JSON.parse`")?;
+        let ty = self.written_as_json(&Type::Never);
+        let Some(sample) = sample(&ty) else {
+            return self.refuse(
+                "Nothing shows the type of what `JSON.parse` gives",
+                "`from_json` reads the type that a signature asks for, and `json_parse` any JSON.",
+            );
+        };
+        Ok(self.adopt(call("parsed_like", [sample, text]), ty))
     }
 
     fn stringified(&mut self, value: Value) -> Outcome {

@@ -4,6 +4,7 @@ use super::arrays::in_order;
 use crate::ast::Call;
 use crate::code::{self, Code, Line, call, lambda, library};
 use crate::emit::{Change, Gives, Items, Outcome, Stop, Translator, Value};
+use crate::library::POSITIONS;
 use crate::types::{Absent, Dict, Mapping, Mark, Type};
 
 pub(super) fn is_keyed(ty: &Type) -> bool {
@@ -98,6 +99,12 @@ impl Translator<'_> {
         };
         let whole = receiver.clone();
         let items = match (name, map) {
+            (POSITIONS, _) => {
+                return Some(self.refuse(
+                    "This callback changes the `Map` or the `Set` that it goes over",
+                    "Values cannot be changed. Make a new one with `dict_map_values` or `dict_filter`.",
+                ));
+            }
             ("has", _) => return Some(self.keyed_has(whole, call)),
             ("get", Some(dict)) => return Some(self.map_lookup(whole, dict, call)),
             ("keys", Some(dict)) => in_order(

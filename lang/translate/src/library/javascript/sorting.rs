@@ -1,6 +1,7 @@
 //! `sort`, which is stable and goes by text unless it has a comparator.
 
 use super::arrays::in_order;
+use crate::Integers;
 use crate::ast::{Call, Expr};
 use crate::code::{self, Code, Node, Op, binary, call, conditional, float, int, lambda};
 use crate::emit::{Change, Gives, Outcome, Translator, Value};
@@ -71,7 +72,12 @@ impl Translator<'_> {
         // JavaScript passes the later element first, and only asks whether the result is negative.
         // A comparator that never gives 0 shows that in its ties.
         let flipped = lambda(vec![b.clone(), a.clone()], sign);
-        Ok(call("sort_with", [flipped, items]))
+        // A trial run also finds out whether it is an order.
+        let name = match self.options.integers {
+            Integers::Plain => "sort_with",
+            _ => "sort_if_order",
+        };
+        Ok(call(name, [flipped, items]))
     }
 
     /// An Int that is positive where the comparator's result is negative.

@@ -3,6 +3,7 @@
 use crate::ast::{
     Call, CompareOp, Expr, ExprKind, Function, FunctionId, Language, Stmt, StmtKind, UnaryOp, Var,
 };
+use crate::library::POSITIONS;
 use crate::prepare::build::{self, assign, branch, method, not, run};
 use crate::prepare::calls::{flatten_blocks, replace_returns};
 use crate::prepare::{Changes, Program};
@@ -190,10 +191,9 @@ pub(in crate::prepare) fn as_loop(
                         .at(span),
                 ],
             };
-            let positions = ExprKind::List(vec![ExprKind::Spread(Box::new(all("keys"))).at(span)]);
             build::each(
                 position,
-                positions.at(span),
+                all(POSITIONS),
                 vec![branch(is_there.at(span), body, gone)],
             )
         }

@@ -9,7 +9,7 @@ use crate::ast::{BinaryOp, CompareOp, Expr, ExprKind, LogicOp, Stmt, StmtKind, U
 use crate::library::KNOWN_PRESENT;
 use crate::prepare::build::{self, take};
 use crate::prepare::{Changes, Program};
-use crate::visit::{rewrite_exprs, rewrite_stmts};
+use crate::visit::{each_expr, each_stmt, rewrite_exprs, rewrite_stmts};
 
 enum Fact {
     Filled(Expr),
@@ -40,6 +40,7 @@ pub(super) fn use_tests(program: &mut Program) {
                     body,
                     ..
                 } => {
+                    skip_removed_keys(program, target, iterable, body);
                     if let Some(fact) = listed_key(program, target, iterable, body) {
                         in_block(program, &fact, body);
                     }
@@ -65,6 +66,34 @@ pub(super) fn use_tests(program: &mut Program) {
             }
         });
     });
+}
+
+/// `for (key in object)` passes over a key that an earlier turn has removed.
+fn skip_removed_keys(program: &Program, key: &Expr, keys: &Expr, body: &mut Vec<Stmt>) {
+    let ExprKind::Call(call) = &keys.kind else {
+        return;
+    };
+    // The reader has made the call from the word `in`, which stands before the object.
+    let ([whole], false) = (&call.args[..], keys.span.contains(call.callee.span)) else {
+        return;
+    };
+    let changes = Changes::of(program, body);
+    let mut may_remove = false;
+    each_stmt(body, &mut |stmt| {
+        may_remove |= matches!(stmt.kind, StmtKind::Delete(_));
+        for expr in stmt.exprs() {
+            may_remove |= !Changes::of_expr(program, expr)
+                .mutated
+                .is_disjoint(&whole.mentions());
+        }
+    });
+    let is_changed = whole
+        .root()
+        .is_some_and(|it| changes.mutated.contains(&it) && !changes.rebound.contains(&it));
+    if call.callee.is_global("Object.keys") && is_changed && may_remove {
+        let is_there = build::compare(key.clone(), CompareOp::In, whole.clone());
+        *body = vec![build::branch(is_there, std::mem::take(body), Vec::new())];
+    }
 }
 
 /// In `for (key in object)` the key is there, unless the loop changes the object.
@@ -156,6 +185,9 @@ fn compared(left: &Expr, op: CompareOp, right: &Expr, outcome: bool) -> Option<F
 
 /// Uses a fact up to the first statement that may end it.
 fn in_block(program: &Program, fact: &Fact, block: &mut [Stmt]) {
+    if matches!(fact, Fact::HasKey(..)) && tests_type(block) {
+        return;
+    }
     for stmt in block {
         let changed = Changes::of(program, from_ref(stmt)).all();
         let is_last = !changed.is_disjoint(&fact.mentions());
@@ -191,6 +223,16 @@ fn in_block(program: &Program, fact: &Fact, block: &mut [Stmt]) {
             return;
         }
     }
+}
+
+/// A lookup must stay as it is written for such a test to tell about it.
+fn tests_type(block: &[Stmt]) -> bool {
+    let mut is_found = false;
+    each_expr(block, &mut |expr| {
+        is_found |= matches!(expr.kind, ExprKind::Unary(UnaryOp::TypeOf, _))
+            || expr.is_global("Array.isArray");
+    });
+    is_found
 }
 
 /// Gives whether the fact still holds after them.
