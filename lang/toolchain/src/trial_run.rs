@@ -48,6 +48,7 @@ fn cause(failure: Failure) -> Cause {
     match failure {
         IntegerOverflow | FloatOutOfRange => Cause::Overflow,
         Raised => Cause::Raised,
+        Precondition => Cause::Contract,
         DivisionByZero | NoMatch | UnwrapOfErr | IndexOutOfBounds | OutsideArray | EmptyList => {
             Cause::Common
         }

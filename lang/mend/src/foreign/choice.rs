@@ -33,6 +33,8 @@ pub enum Cause {
     Raised,
     /// One at which Python raises too: a position outside a list, or a division by zero.
     Common,
+    /// A broken contract. In a helper, it is a tie among the members of a Python set.
+    Contract,
     Other,
 }
 
@@ -186,6 +188,9 @@ impl Subject<'_> {
         let hint = match cause {
             Cause::Overflow => {
                 "An Int has 64 bits. Write it in Synoema with BigInts, which `big n` makes, or with Floats."
+            }
+            Cause::Contract => {
+                "This depends on the order of a set, which Python takes from hashes. Sort the members, or break the tie."
             }
             _ => "Here a missing value or a division by zero stops the run. Test for it first.",
         };

@@ -10,7 +10,7 @@ use crate::ast::{
     Clause, CompareOp, Expr, ExprKind, Function, FunctionId, Language, Param, Scope, Span, Stmt,
     StmtKind, Var,
 };
-use crate::library::is_python_builtin;
+use crate::library::{is_python_builtin, may_have_member};
 use crate::refusal::Refusal;
 use crate::visit::each_stmt;
 
@@ -24,8 +24,8 @@ struct Resolver {
     owner: Option<FunctionId>,
     /// The top-level statement that is being read.
     statement: Span,
-    /// The module of Python's `from m import *`.
-    open_module: Option<Rc<str>>,
+    /// Those of Python's `from m import *`.
+    open_modules: Vec<Rc<str>>,
 }
 
 pub(super) fn resolve(language: Language, mut statements: Vec<Stmt>) -> Resolved<Program> {
@@ -41,7 +41,7 @@ pub(super) fn resolve(language: Language, mut statements: Vec<Stmt>) -> Resolved
         scopes: vec![Names::default()],
         owner: None,
         statement: Span::default(),
-        open_module: None,
+        open_modules: Vec::new(),
     };
     let mut script = resolver.declare_body(&mut statements)?;
     for stmt in statements {
@@ -175,7 +175,7 @@ impl Resolver {
             StmtKind::Import { name, path } if &**name == "*" => {
                 let module = path.trim_end_matches(".*");
                 if module != "typing" {
-                    self.open_module = Some(module.into());
+                    self.open_modules.push(module.into());
                 }
             }
             StmtKind::Import { name, path } => {
@@ -489,7 +489,9 @@ impl Resolver {
         if let Some(known) = self.lookup(name) {
             return known.clone();
         }
-        match &self.open_module {
+        let mut modules = self.open_modules.iter().rev();
+        let owner = modules.find(|module| may_have_member(module, name));
+        match owner.or(self.open_modules.last()) {
             Some(module) if !is_python_builtin(name) || (&**module, &**name) == ("math", "pow") => {
                 ExprKind::Global(format!("{module}.{name}").into())
             }

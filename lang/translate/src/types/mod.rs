@@ -367,6 +367,9 @@ impl Type {
             },
             Type::Tuple(..) => "a tuple",
             Type::Set(..) => "a set",
+            Type::Record(..) if self.parts().iter().any(|it| matches!(it, Type::Opaque(..))) => {
+                "an object"
+            }
             Type::Dict(_) | Type::Record(..) => "a dictionary",
             Type::Maybe(..) => "a value that may be missing",
             Type::Function(_) => "a function",

@@ -51,6 +51,7 @@ pub(super) fn of_type(ty: &Type, language: Language) -> Kinds {
         Type::Float => FLOAT,
         Type::Mixed => INT | FLOAT,
         Type::Text => TEXT,
+        _ if crate::library::python::objects::is_object(ty) => OTHER,
         Type::List(_) | Type::Tuple(..) if language == Language::JavaScript => {
             match ty.is_sequence(Sequence::Iterator) {
                 true => LIST | OTHER,

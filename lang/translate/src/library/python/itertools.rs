@@ -2,7 +2,8 @@
 
 use super::endless::{first_items, is_endless};
 use super::iteration::{
-    element_names, items_of, mapped, only_spread, ordered, ordered_items_of, plain_tuple, rows_of,
+    arguments_of, element_names, items_of, mapped, only_spread, ordered, ordered_items_of,
+    plain_tuple, rows_of,
 };
 use super::ordering::{keyword, unless_none, without_keywords};
 use crate::ast::{Call, Expr, ExprKind};
@@ -238,6 +239,15 @@ fn slice(this: &mut Translator, given: &Call) -> Outcome<Items> {
 
 fn prefix(this: &mut Translator, name: &str, given: &Call) -> Outcome<Items> {
     let args = this.positional(given, name, 2..=2)?;
+    if let ("itertools.takewhile", Some(start @ ([] | [_]))) =
+        (name, arguments_of(&args[1], "itertools.count"))
+    {
+        let start = start
+            .first()
+            .map_or(Ok(int(0)), |it| this.int(it, "`count`").map(|it| it.code))?;
+        let test = this.predicate(&args[0], &[Type::Int])?;
+        return Ok(ordered(call("count_while", [test, start]), Type::Int));
+    }
     let mut items = ordered_items_of(this, &args[1], name)?;
     let test = this.predicate(&args[0], std::slice::from_ref(&items.item))?;
     let function = if name == "itertools.takewhile" {

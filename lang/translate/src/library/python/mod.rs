@@ -13,7 +13,7 @@ mod lists;
 mod matches;
 mod math;
 mod numbers;
-mod objects;
+pub(super) mod objects;
 mod operators;
 mod ordering;
 mod patterns;
@@ -73,6 +73,32 @@ pub(crate) fn is_builtin(name: &str) -> bool {
     NAMES.split(' ').any(|builtin| builtin == name)
 }
 
+/// Tells apart the modules of several `from m import *`. One that is not listed may have any name.
+pub(crate) fn may_have_member(module: &str, name: &str) -> bool {
+    let members = match module {
+        "bisect" => "bisect bisect_left bisect_right insort insort_left insort_right",
+        "collections" => "ChainMap Counter OrderedDict defaultdict deque namedtuple",
+        "copy" => "copy deepcopy",
+        "functools" => "cache cmp_to_key lru_cache partial reduce",
+        "heapq" => "heapify heappop heappush heappushpop heapreplace merge nlargest nsmallest",
+        "itertools" => {
+            "accumulate chain combinations combinations_with_replacement compress count cycle dropwhile \
+            filterfalse groupby islice pairwise permutations product repeat starmap takewhile tee zip_longest"
+        }
+        "math" => {
+            "acos asin atan atan2 ceil comb copysign cos degrees dist e exp fabs factorial floor fmod fsum gcd \
+            hypot inf isclose isfinite isinf isnan isqrt lcm log log10 log2 modf nan perm pi pow prod radians sin \
+            sqrt tan tau trunc"
+        }
+        "string" => {
+            "ascii_letters ascii_lowercase ascii_uppercase capwords digits hexdigits octdigits printable \
+            punctuation whitespace"
+        }
+        _ => return true,
+    };
+    members.split(' ').any(|member| member == name)
+}
+
 /// Modules that have no translation, and what does their work here.
 const OTHER_WAYS: &[(&str, &str)] = &[
     (
@@ -110,6 +136,7 @@ const OTHER_WAYS: &[(&str, &str)] = &[
         "complex",
         "There are no complex numbers. Keep a pair of Floats.",
     ),
+    ("array", "Use an `Array`, which `array_from_list` makes."),
     (
         "numpy",
         "Use an `Array` or a list, with `map`, `zip_with` and `sum`.",

@@ -18,7 +18,7 @@ pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Optio
     })
 }
 
-fn is_object(ty: &Type) -> bool {
+pub(in crate::library) fn is_object(ty: &Type) -> bool {
     matches!(ty, Type::Record(_, fields) if fields.iter().any(|it| &*it.0 == MARKER && matches!(it.1, Type::Opaque(..))))
 }
 

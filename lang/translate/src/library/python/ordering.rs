@@ -1,4 +1,7 @@
 //! `min`, `max` and sorting.
+//!
+//! Among a set's members, Python settles a tie by their hashes. Here a tie breaks the contract of
+//! `in_any_order`, so a trial run that meets one withdraws the translation.
 
 use super::iteration::{all_present, arguments_of, items_of, only_spread, ordered, spent};
 use crate::ast::{Call, Expr, ExprKind};
@@ -120,9 +123,14 @@ fn extreme(this: &mut Translator, name: &str, given: &Call) -> Outcome {
         Some(key) => {
             let key = key_of(this, key, &items.item)?;
             if items.is_unordered && !key.is_distinct {
-                return this.refuse_set_order();
+                this.check_equality(&items.item)?;
+                call(
+                    "untied_best",
+                    [library(of_list), key.function, items.code.clone()],
+                )
+            } else {
+                call(by_key, [key.function, items.code.clone()])
             }
-            call(by_key, [key.function, items.code.clone()])
         }
     };
     let items = spent(items);
@@ -133,7 +141,8 @@ fn extreme(this: &mut Translator, name: &str, given: &Call) -> Outcome {
     if best.ty == Type::Never {
         return Err(Stop::Pending);
     }
-    let default = this.expr(default);
+    let mut default = this.expr(default);
+    default.code = this.named(default.code, "default", &mut lines);
     let (default, best, ty) = this.join_values(default, best);
     let is_empty = binary(Op::Eq, items.code, code::list(Vec::new()));
     Ok(Value::new(
@@ -155,8 +164,14 @@ pub(super) fn sort_items(
         (_, Some([comparer])) => ("sort_with", Some(comparison(this, comparer, &items.item)?)),
         (Some(key), _) => {
             let key = key_of(this, key, &items.item)?;
-            items.is_unordered &= !key.is_distinct;
-            ("sort_by", Some(key.function))
+            let may_tie = std::mem::take(&mut items.is_unordered) && !key.is_distinct;
+            if may_tie {
+                this.check_equality(&items.item)?;
+            }
+            (
+                if may_tie { "sort_untied" } else { "sort_by" },
+                Some(key.function),
+            )
         }
         (None, _) => {
             items = all_present(this, items);

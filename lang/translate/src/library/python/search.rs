@@ -173,12 +173,14 @@ pub(super) fn or_default(
 fn first(this: &mut Translator, given: &Call) -> Outcome {
     let args = this.positional(given, "next", 1..=2)?;
     let whole = this.operand(&args[0])?;
-    let items = this.items(whole, "`next`")?;
+    let mut items = this.items(whole, "`next`")?;
+    if items.is_unordered {
+        this.check_equality(&items.item)?;
+        items.code = call("in_any_order", [items.code]);
+    }
     let (clauses, element) = as_clauses(this, &items, true);
     let is_plain = matches!(&clauses[..], [(Some(pattern), source)] if *pattern == element && long_range(source).is_none());
-    if items.is_unordered {
-        return this.refuse_set_order();
-    }
+
     let Some(default) = args.get(1) else {
         let code = match is_plain {
             true => call("head", [items.code]),

@@ -25,6 +25,13 @@ pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Optio
 }
 
 fn new(this: &mut Translator, name: &str, given: &Call) -> Outcome {
+    let is_named = |global| this.literals.globals.contains(global);
+    if name == "frozenset" && is_named("set") && (is_named("isinstance") || is_named("type")) {
+        return this.refuse(
+            "A `frozenset` in a program that tests types has no translation",
+            "There is one `Set`, and it cannot be changed.",
+        );
+    }
     let items = match this.positional(given, name, 0..=1)? {
         [whole] => items_of(this, whole, name)?,
         _ => no_items(),
@@ -148,13 +155,24 @@ pub(super) fn change(
     let new = match name {
         "add" | "discard" | "remove" => with_member(this, set.clone(), name, given),
         "clear" => Ok(Value::new(library("set_empty"), set.ty.clone())),
-        "pop" => this.refuse_set_order(),
+        "pop" => return Some(pop(this, set.clone())),
         _ => combined(this, set.clone(), combiner(name)?, given),
     };
     Some(new.map(|new| {
         let ty = Type::Set(*class, member(&new.ty).into());
         Change::to(Value::new(new.code, ty), Gives::Nothing)
     }))
+}
+
+/// Only a set of one member has a known first.
+fn pop(this: &mut Translator, set: Value) -> Outcome<Change> {
+    let empty = Value::new(library("set_empty"), set.ty.clone());
+    let members = this.items(set, "`pop`")?;
+    let only = call("head", [call("in_any_order", [members.code])]);
+    Ok(Change::to(
+        empty,
+        Gives::Value(Value::new(only, members.item)),
+    ))
 }
 
 fn with_member(this: &mut Translator, set: Value, name: &str, given: &Call) -> Outcome {

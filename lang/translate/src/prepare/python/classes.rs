@@ -21,6 +21,7 @@ const BUILT_IN_METHODS: &str = "add append appendleft capitalize center clear co
 #[derive(Default)]
 struct Classes {
     names: BTreeSet<Rc<str>>,
+    imports: BTreeSet<Rc<str>>,
     fields: BTreeSet<Rc<str>>,
     /// Whether each takes its object.
     methods: BTreeMap<Rc<str>, bool>,
@@ -46,6 +47,9 @@ fn name_of(expr: &Expr) -> Option<&Rc<str>> {
 pub(super) fn dissolve(statements: &mut Vec<Stmt>) -> Result<(), Refusal> {
     let mut classes = Classes::default();
     for stmt in std::mem::take(statements) {
+        if let StmtKind::Import { name, .. } = &stmt.kind {
+            classes.imports.insert(name.clone());
+        }
         let class = match &stmt.kind {
             StmtKind::Function(it) if it.decorators.iter().any(|it| it.is_global("class")) => {
                 Some((**it).clone())
@@ -179,6 +183,10 @@ impl Classes {
         });
     }
 
+    fn is_import(&self, expr: &Expr) -> bool {
+        name_of(expr).is_some_and(|it| self.imports.contains(it))
+    }
+
     fn is_new_object(&self, expr: &Expr) -> bool {
         matches!(&expr.kind, ExprKind::Call(call) if name_of(&call.callee).is_some_and(|it| self.names.contains(it)))
     }
@@ -195,7 +203,9 @@ impl Classes {
     fn rewrite(&self, expr: &mut Expr) {
         let span = expr.span;
         match &mut expr.kind {
-            ExprKind::Attribute(whole, name) if self.fields.contains(name) => {
+            ExprKind::Attribute(whole, name)
+                if self.fields.contains(name) && !self.is_import(whole) =>
+            {
                 *expr = build::index(
                     build::take(whole),
                     ExprKind::Text(name.to_string()).at(span),
@@ -213,7 +223,7 @@ impl Classes {
                 let ExprKind::Attribute(receiver, name) = &mut call.callee.kind else {
                     return;
                 };
-                if !self.is_method(receiver, name) {
+                if self.is_import(receiver) || !self.is_method(receiver, name) {
                     return;
                 }
                 let is_class = name_of(receiver).is_some_and(|it| self.names.contains(it));

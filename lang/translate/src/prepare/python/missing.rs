@@ -93,6 +93,30 @@ fn own_keys(expr: &Expr) -> Vec<(Var, Var)> {
     Vec::new()
 }
 
+/// Whether a dictionary that has a key at the start of a block has it throughout.
+fn keeps(block: &[Stmt], dict: Var, key: Var) -> bool {
+    let is_either = |expr: &Expr| [Some(dict), Some(key)].contains(&expr.as_var());
+    let mut keeps = true;
+    each_stmt(block, &mut |stmt| match &stmt.kind {
+        StmtKind::Assign { target, .. }
+        | StmtKind::Update { target, .. }
+        | StmtKind::For { target, .. } => {
+            keeps &= !target.targets().into_iter().any(is_either);
+        }
+        StmtKind::Delete(place) => keeps &= place.root() != Some(dict),
+        _ => {}
+    });
+    each_expr(block, &mut |expr| match &expr.kind {
+        ExprKind::Attribute(whole, name) if is_either(whole) => {
+            keeps &= !is_changing_method(Language::Python, name)
+        }
+        ExprKind::Assign(assignment) => keeps &= !is_either(&assignment.target),
+
+        _ => {}
+    });
+    keeps
+}
+
 impl Reads {
     /// A lambda may change nothing.
     fn block(&mut self, block: &mut [Stmt], may_change: bool) {
@@ -123,7 +147,11 @@ impl Reads {
                     .into_iter()
                     .for_each(|it| self.expr(it, may_change)),
             }
-            let added = known.filter(|pair| self.known_keys.insert(*pair));
+            let keeps_key =
+                |&(dict, key): &(Var, Var)| stmt.blocks().iter().all(|it| keeps(it, dict, key));
+            let added = known
+                .filter(keeps_key)
+                .filter(|pair| self.known_keys.insert(*pair));
             for inner in stmt.blocks_mut() {
                 self.block(inner, may_change);
             }

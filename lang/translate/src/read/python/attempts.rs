@@ -1,6 +1,6 @@
 //! A `try` whose failure can be told beforehand is an `if`.
 //!
-//! Only its first statement may fail: in a conversion, a search, a division or an element.
+//! Only its first statement may fail: in a conversion, a search, a division, an element or an empty `max`.
 
 use tree_sitter::Node;
 
@@ -9,11 +9,11 @@ use crate::ast::{BinaryOp, CompareOp, Expr, ExprKind, LogicOp, Stmt, StmtKind};
 use crate::prepare::{build, is_comment};
 use crate::read::Read;
 use crate::read::tree::{child, parts, span};
-use crate::visit::each_stmt;
+use crate::visit::{each_expr, each_stmt};
 
 /// The functions and methods that raise nothing for values of the right types.
-const HARMLESS: &str = "abs add append bool endswith format isalpha isdigit isinstance len lower lstrip print replace \
-    rstrip startswith str strip upper";
+const HARMLESS: &str = "abs add append bool count endswith get isalpha isdigit isinstance len lower lstrip print replace \
+    rstrip sorted startswith str strip sum upper";
 
 /// Which exceptions a handler takes.
 #[derive(Clone, Copy, Default)]
@@ -95,6 +95,14 @@ impl Caught {
                 {
                     build::compare(wanted.clone(), CompareOp::In, (**whole).clone())
                 }
+                (ExprKind::Name(name), [whole])
+                    if self.value
+                        && ["max", "min"].contains(&&**name)
+                        && call.keywords.is_empty() =>
+                {
+                    let size = build::call_global("len", vec![whole.clone()], span);
+                    build::compare(size, CompareOp::Gt, build::int(0, span))
+                }
                 (ExprKind::Name(name) | ExprKind::Attribute(_, name), _) => {
                     return HARMLESS.split(' ').any(|it| it == &**name).then_some(());
                 }
@@ -158,7 +166,7 @@ impl Reader<'_> {
             [_, handler, last] if last.kind() == "else_clause" => (handler, Some(last)),
             _ => return Ok(None),
         };
-        let Some(caught) = self.caught(handler) else {
+        let Some((caught, alias)) = self.caught(handler) else {
             return Ok(None);
         };
         let mut yes = self.body(node, None)?;
@@ -166,13 +174,22 @@ impl Reader<'_> {
             return Ok(None);
         };
         let no = self.body(handler, None)?;
+        let mut reads_exception = false;
+        each_expr(&no, &mut |expr| {
+            reads_exception |=
+                matches!(&expr.kind, ExprKind::Name(name) if Some(&**name) == alias.as_deref());
+        });
+        if reads_exception {
+            return Ok(None);
+        }
         if let Some(clause) = otherwise {
             yes.extend(self.body(clause, None)?);
         }
         Ok(Some(StmtKind::If { test, yes, no }.at(span(node))))
     }
 
-    fn caught(&self, handler: Node) -> Option<Caught> {
+    /// Also gives the name for the exception.
+    fn caught(&self, handler: Node) -> Option<(Caught, Option<String>)> {
         if handler.kind() != "except_clause" {
             return None;
         }
@@ -182,9 +199,10 @@ impl Reader<'_> {
         if classes.trim().is_empty() {
             caught.add("Exception")?;
         }
-        // A name for the exception stays unbound, so reading it is refused.
-        let mut classes = classes.split_whitespace().take_while(|it| *it != "as");
-        classes.try_for_each(|class| caught.add(class))?;
-        Some(caught)
+        let mut words = classes.split_whitespace();
+        for class in words.by_ref().take_while(|it| *it != "as") {
+            caught.add(class)?;
+        }
+        Some((caught, words.next().map(str::to_owned)))
     }
 }
