@@ -190,17 +190,23 @@ impl Subject<'_> {
                 "An Int has 64 bits. Write it in Synoema with BigInts, which `big n` makes, or with Floats."
             }
             Cause::Contract => {
-                "This depends on the order of a set, which Python takes from hashes. Sort the members, or break the tie."
+                "A `Set` is sorted here. Break the tie with a second key, or use `set_min`."
             }
             _ => "Here a missing value or a division by zero stops the run. Test for it first.",
+        };
+        let message = match cause {
+            Cause::Contract => {
+                "This depends on the order of a set, which Python takes from hashes".to_owned()
+            }
+            _ => format!(
+                "This has no exact translation, whose run would stop with: {}",
+                error.message
+            ),
         };
         Err(self.obstacle(
             Code::UnexpectedToken,
             self.first_line(place.unwrap_or(self.split.sign.place.clone())),
-            format!(
-                "This has no exact translation, whose run would stop with: {}",
-                error.message
-            ),
+            message,
             hint,
         ))
     }

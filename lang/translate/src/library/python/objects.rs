@@ -12,8 +12,8 @@ const MARKER: &str = "object";
 pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Option<Outcome> {
     Some(match name {
         "object.new" => new(this, given),
-        "try.converts" => converts(this, given),
-        "try.has" => has(this, given),
+        "except.converts" => converts(this, given),
+        "except.has" => has(this, given),
         _ => return None,
     })
 }

@@ -81,14 +81,14 @@ impl Caught {
                     flag(self.key),
                     flag(self.position),
                 ];
-                build::call_global("try.has", args, span)
+                build::call_global("except.has", args, span)
             }
             ExprKind::Call(call) => match (&call.callee.kind, &call.args[..]) {
                 (ExprKind::Name(name), [value])
                     if self.value && ["int", "float"].contains(&&**name) =>
                 {
                     let args = vec![call.callee.clone(), value.clone(), flag(self.kind)];
-                    build::call_global("try.converts", args, span)
+                    build::call_global("except.converts", args, span)
                 }
                 (ExprKind::Attribute(whole, name), [wanted])
                     if self.value && &**name == "index" =>
