@@ -157,6 +157,9 @@ impl Translator<'_> {
                 false => self.refuse_identity(),
             };
         }
+        if let Some(test) = self.compared_with_float(Op::Eq, &left, &right) {
+            return Ok(test);
+        }
         let ty = compared_as(&left.ty, &right.ty);
         let sides = [&left.ty, &right.ty];
         if ty == Type::Any {
@@ -286,6 +289,9 @@ impl Translator<'_> {
                 right = self.coerced_number(right, "The order")?;
             }
             _ => {}
+        }
+        if let Some(test) = self.compared_with_float(op, &left, &right) {
+            return Ok(test);
         }
         let ty = compared_as(&left.ty, &right.ty);
         self.check_order(&ty)?;

@@ -3,6 +3,7 @@
 use super::{Outcome, Stop, Translator, Value};
 use crate::ast::Expr;
 use crate::code::{self, Code, Line, Node, Op, binary, call, lambda, library};
+use crate::library::is_small;
 use crate::types::{Class, List, Mark, Type};
 
 impl Translator<'_> {
@@ -81,11 +82,6 @@ impl Translator<'_> {
             }
             _ => code,
         }
-    }
-
-    /// Whether an integer of Python's that a Float would round overflows instead.
-    pub fn guards_floats(&self) -> bool {
-        self.is_python() && self.options.integers == crate::Integers::Guarded
     }
 
     pub fn converter(&mut self, from: &Type, to: &Type) -> Code {
@@ -386,14 +382,6 @@ impl Translator<'_> {
             }
         }
     }
-}
-
-/// Whether an Int is certainly below 2 ** 53.
-fn is_small(code: &Code) -> bool {
-    let is_length = ["length", "array_len"]
-        .iter()
-        .any(|it| code.as_call(it).is_some());
-    is_length || code.as_int().is_some_and(|it| it.unsigned_abs() < 1 << 53)
 }
 
 /// `result`, after code whose value is `()`.

@@ -14,7 +14,7 @@ use crate::emit::{Change, Outcome, Translator, Value};
 use crate::outside::MARK;
 use crate::types::Type;
 
-pub(crate) use mixed::{Boxes, Facts, is_python_type};
+pub(crate) use mixed::{Boxes, Facts, is_python_type, is_small};
 pub(crate) use python::{is_builtin as is_python_builtin, may_have_member};
 pub(crate) use text::Literals;
 pub(crate) use text::pattern::is_just;

@@ -7,6 +7,7 @@
 mod dispatch;
 mod kinds;
 mod narrowing;
+mod numbers;
 mod operations;
 mod parts;
 mod type_tests;
@@ -21,6 +22,7 @@ use crate::types::{Absent, Class, Mapping, Mark, Sequence, Type};
 use kinds::*;
 
 pub(crate) use narrowing::Facts;
+pub(crate) use numbers::is_small;
 pub(crate) use type_tests::is_python_type;
 
 /// What the program does with `Value`.
