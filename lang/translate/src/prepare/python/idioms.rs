@@ -1,7 +1,9 @@
 //! Calls whose meaning depends on where they stand, and those that make a function.
 
 use super::as_builtin;
-use crate::ast::{Clause, Collection, Expr, ExprKind, Function, FunctionId, Span, Stmt, StmtKind};
+use crate::ast::{
+    Clause, Collection, Expr, ExprKind, Function, FunctionId, Span, Stmt, StmtKind, UnaryOp,
+};
 use crate::library::{is_changing_method, is_python_type};
 use crate::prepare::{Program, build};
 use crate::visit::{Jumps, each_expr, rewrite_exprs, rewrite_stmts};
@@ -39,6 +41,7 @@ pub(super) fn spell_out(program: &mut Program) {
         };
         rewrite_exprs(body, &mut |expr| speller.call(expr));
         rewrite_stmts(body, &mut statement);
+        rewrite_stmts(body, &mut |stmt| speller.inner_star(stmt));
     });
 }
 
@@ -109,6 +112,48 @@ impl Speller<'_> {
             decorators: Vec::new(),
         };
         ExprKind::Lambda(Box::new(function)).at(span)
+    }
+
+    /// `first, *middle, last = xs` takes a front and a back part of a list.
+    fn inner_star(&mut self, stmt: &mut Stmt) {
+        let span = stmt.span;
+        let StmtKind::Assign { target, value } = &mut stmt.kind else {
+            return;
+        };
+        let (ExprKind::Tuple(parts) | ExprKind::List(parts)) = &mut target.kind else {
+            return;
+        };
+        let star = parts
+            .iter()
+            .position(|it| matches!(it.kind, ExprKind::Spread(_)));
+        let Some(star) = star.filter(|it| it + 1 < parts.len()) else {
+            return;
+        };
+        let back = parts.split_off(star + 1);
+        let all = build::var(self.program.declare("items", span, self.owner), span);
+        let count = Box::new(build::int(back.len() as i64, span));
+        let cut = ExprKind::Unary(UnaryOp::Minus, count).at(span);
+        let slice = |bounds| ExprKind::Slice(Box::new(all.clone()), Box::new(bounds)).at(span);
+        let front = match &parts[..] {
+            [
+                Expr {
+                    kind: ExprKind::Spread(only),
+                    ..
+                },
+            ] => (**only).clone(),
+            _ => build::take(target),
+        };
+        stmt.kind = StmtKind::Block(vec![
+            build::assign(
+                all.clone(),
+                build::call_global("list", vec![build::take(value)], span),
+            ),
+            build::assign(front, slice([None, Some(cut.clone()), None])),
+            build::assign(
+                ExprKind::List(back).at(span),
+                slice([Some(cut), None, None]),
+            ),
+        ]);
     }
 
     fn call(&mut self, expr: &mut Expr) {
