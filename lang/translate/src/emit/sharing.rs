@@ -182,13 +182,37 @@ impl Translator<'_> {
 
     /// Those of them that may hold what lies `levels` down in a value of this type.
     pub(super) fn holders_below(&self, expr: &Expr, ty: &Type, levels: usize) -> Vars {
-        let mut holders = self.with_partners(expr.mentions());
+        let mentioned = match &expr.kind {
+            ExprKind::Call(call) if matches!(call.callee.kind, ExprKind::Function(_)) => {
+                let lent = call.args.iter().filter(|arg| !self.is_flat_slice(arg));
+                lent.flat_map(Expr::mentions).collect()
+            }
+            _ => expr.mentions(),
+        };
+        let mut holders = self.with_partners(mentioned);
         holders.retain(|var| self.frame.env.types.contains_key(var));
         if !is_lazy(ty) && !ty.has(&|part| *part == Type::Any) {
             let classes = self.changeable(ty, levels);
             holders.retain(|var| self.may_hold(*var, &classes));
         }
         holders
+    }
+
+    /// Whether an expression is a slice of a list that holds no collection, and so shares nothing.
+    fn is_flat_slice(&self, expr: &Expr) -> bool {
+        let whole = match &expr.kind {
+            ExprKind::Slice(whole, _) => whole,
+            ExprKind::Call(call) => match &call.callee.kind {
+                ExprKind::Attribute(whole, name) if &**name == "slice" => whole,
+                _ => return false,
+            },
+            _ => return false,
+        };
+        let ty = whole
+            .as_var()
+            .and_then(|var| self.frame.env.types.get(&var));
+        let is_shared = |ty: &Type| ty.class().is_some() || *ty == Type::Any;
+        matches!(ty, Some(Type::List(list)) if !list.item.has(&is_shared))
     }
 
     /// Gives a variable a new value, of which `holders` may hold a part.

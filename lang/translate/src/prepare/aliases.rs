@@ -117,6 +117,14 @@ impl Aliases<'_> {
                 (ExprKind::Attribute(_, name), [_]) if &**name == "get" && is_javascript => {
                     value.clone()
                 }
+                (ExprKind::Attribute(whole, name), [test])
+                    if &**name == "find" && is_javascript && whole.as_var().is_some() =>
+                {
+                    let position =
+                        build::method((**whole).clone(), "findIndex", vec![test.clone()]);
+                    let is_pure = Changes::of_expr(self.program, test).all().is_empty();
+                    return is_pure.then(|| (build::index((**whole).clone(), position), None));
+                }
                 (ExprKind::Attribute(whole, name), [key, _])
                     if &**name == "setdefault" && key.children().is_empty() =>
                 {

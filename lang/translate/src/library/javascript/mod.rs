@@ -7,6 +7,7 @@ mod coercion;
 mod console;
 mod json;
 mod keyed;
+mod making;
 mod math;
 mod objects;
 mod patterns;
