@@ -18,7 +18,10 @@ pub enum FuelLimit {
     /// About two milliseconds, and only for a program whose run leaves no trace.
     Brief,
     /// Like `Brief`, with about 40 milliseconds. It ends at its limits, and gives up only at I/O.
-    Trial,
+    Trial {
+        /// How many calls may be in progress, if that is fewer than the stack holds.
+        max_depth: Option<usize>,
+    },
     /// The job's own limits. The time limit is estimated from the fuel burnt.
     Full,
 }
@@ -28,7 +31,7 @@ pub enum FuelLimit {
 pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, Transcript) {
     let is_brief = limit != FuelLimit::Full;
     let mut host = match limit {
-        FuelLimit::Trial => Host::for_trial(job),
+        FuelLimit::Trial { .. } => Host::for_trial(job),
         _ => Host::new(job, Transcript::default()),
     };
     let mut bounds = Bounds::from(job.limits);
@@ -36,14 +39,16 @@ pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, T
         host = host.moving_at_most(BRIEF_BYTES);
         bounds = brief_bounds(job.limits);
     }
-    if limit == FuelLimit::Trial {
+    if let FuelLimit::Trial { max_depth } = limit {
         bounds.fuel = TRIAL_FUEL;
+        bounds.depth = max_depth.unwrap_or(bounds.depth);
     }
     let outcome = match Module::new(wasm, bounds) {
         Ok(module) => {
             let mut store = module.store(host);
             // Any program with a channel can sleep, and in a trial that takes no time.
-            let is_skipped = |call| limit == FuelLimit::Trial && call == HostCall::Sleep;
+            let is_trial = matches!(limit, FuelLimit::Trial { .. });
+            let is_skipped = |call| is_trial && call == HostCall::Sleep;
             let is_allowed = |call| !is_brief || is_repeatable(call, job) || is_skipped(call);
             let instance = module.instantiate(&mut store, is_allowed);
             let outcome = instance.and_then(|instance| run_main(&mut store, instance, bounds.fuel));
@@ -59,7 +64,7 @@ pub fn interpret(wasm: &[u8], job: &Job, limit: FuelLimit) -> (Option<Ending>, T
             true
         }
         Err(Stop::Internal(_)) => false,
-        Err(_) => limit == FuelLimit::Trial,
+        Err(_) => limit != FuelLimit::Brief,
     };
     let (ending, transcript) = host.end(outcome);
     if is_brief && !is_final {

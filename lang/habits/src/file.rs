@@ -27,7 +27,6 @@ pub(crate) struct Item {
     pub defines: Option<(String, bool)>,
     pub dialect: Dialect,
     defined: Definitions,
-    extended: Vec<String>,
 }
 
 struct File<'a> {
@@ -82,7 +81,6 @@ pub(crate) fn read(failed: &Failed) -> Reading {
         survey.defined.arities.extend(reading.defined.arities);
         survey.defined.records.extend(reading.defined.records);
         survey.defined.accessors.extend(reading.defined.accessors);
-        survey.defined.gives_own.extend(reading.defined.gives_own);
     }
     let readings = read(&survey);
     let is_certain = |reading: &Item| reading.found.iter().any(|found| found.habit.is_certain);
@@ -95,7 +93,6 @@ pub(crate) fn read(failed: &Failed) -> Reading {
     };
     // Code that could be correct is read as another language's only when the file shows other signs.
     let is_foreign = lexicon.has_fixes()
-        || survey.dialect.is_dynamic()
         || survey
             .unbound
             .iter()
@@ -115,20 +112,9 @@ pub(crate) fn read(failed: &Failed) -> Reading {
         _ => usize::MAX,
     };
     let rewrites: Vec<Rewrite> = readings.iter().filter_map(rewrite).take(most).collect();
-    let dynamic = readings
-        .iter()
-        .filter(|reading| reading.dialect.is_dynamic());
     Reading {
         rewrites,
-        dialect: dynamic
-            .clone()
-            .next()
-            .map_or(survey.dialect, |first| first.dialect),
-        dynamic: dynamic.map(|reading| reading.range.clone()).collect(),
-        extended: readings
-            .iter()
-            .flat_map(|reading| reading.extended.clone())
-            .collect(),
+        dialect: survey.dialect,
     }
 }
 
@@ -198,7 +184,6 @@ impl<'a> File<'a> {
             defines: self.defined_name(item),
             dialect: reader.dialect,
             defined: reader.defined,
-            extended: reader.extended,
         }
     }
 
@@ -229,15 +214,7 @@ impl<'a> File<'a> {
             let assigns_again = names[*index]
                 .as_ref()
                 .is_some_and(|name| !name.1 && !seen.insert(&name.0));
-            // A value of ours is computed when it is first used, which would put off its printing.
-            let prints = self.survey.dialect.is_dynamic()
-                && !self.words[items[*index].clone()]
-                    .iter()
-                    .any(|word| word.is_any(&["=>", "lambda", "function"]))
-                && names[*index]
-                    .as_ref()
-                    .is_some_and(|name| !name.1 && self.survey.printers.contains(&name.0));
-            self.is_script(&items[*index]) || (assigns_again || prints) && !has_main
+            self.is_script(&items[*index]) || assigns_again && !has_main
         };
         let scripts: Vec<usize> = (0..items.len()).filter(is_script).collect();
         let mut readings = Vec::new();
@@ -251,12 +228,7 @@ impl<'a> File<'a> {
                 }
                 (Some(&first), Some(&last)) if !has_main && (first..=last).contains(&index) => {
                     // After a declaration that cannot be read, this may be a misplaced part of it.
-                    let is_placed = || {
-                        self.survey.dialect.is_dynamic()
-                            || readings
-                                .iter()
-                                .all(|reading: &Item| reading.translation.is_ok())
-                    };
+                    let is_placed = || readings.iter().all(|it: &Item| it.translation.is_ok());
                     if index == first && is_placed() {
                         let values = names[..first]
                             .iter()

@@ -49,7 +49,6 @@ habits! { is_certain: true, quotes_word: false;
     STEP "There is no `n++` or `n--`, and `--` starts a comment" "Bind the name again on a line of its own, as in `n = n - 1`. Subtract a negative number as `n - (-1)`.";
     CARET "`^` may be a power or an exclusive or" "Write `a ** b` for the one, and `bit_xor a b` for the other.";
     SLASHES "`//` may be a comment or a division" "A comment starts with `--`, and `/` on Ints truncates.";
-    LITERAL_DOLLAR "Here `${` inserts a value, and in the program's language it is plain text" "Write `\\${` for the text. To insert a value, write the definition as `name a b = body`.";
     MONAD "`<-` takes apart only a Result" "Use `case` on a Maybe, and `[value | x <- xs]` on lists.";
 }
 
@@ -93,25 +92,17 @@ habits! { is_certain: true, quotes_word: true;
     FALL_THROUGH "An equation has no guards" "Make the equations the arms of a `case`, where `pattern when test -> result` goes on with the next if the test fails.";
     ELEMENT_CHANGE "An element cannot be changed" "Keep the elements in an array, and bind the name again: `xs = array_set i x xs`. For a map, `m = map_insert key x m`.";
     BITS "There are no bit operators" "Use `bit_and`, `bit_or`, `bit_xor`, `shift_left` and `shift_right`, which work on 64 bits.";
-    LITERAL "This literal means something else here" "An Int has 64 bits, and no octal form. Text counts Unicode characters, and its escapes are `\\n \\t \\\\ \\\" \\u{3bb}`.";
-    CONVERSION "Nothing converts by itself" "Use `show`, `parse_int` and `to_float`, and join with `++`.";
     SORT "Sorting gives a new list, and JavaScript's sorts numbers as text" "Write `sort xs` to order by value, or `sort_by key xs`, where `show` as the key orders as text.";
     TEXT_METHOD "This method has no exact translation here" "`str_replace text old new` replaces every occurrence, `str_split text separator` splits, and `chars text` gives the characters.";
-    LAYOUT "JavaScript does not read these lines as they are indented" "Here the indent decides, and a line that starts with `-x` is a new one. Add braces, or write the definition as `name a b = body`.";
-    COMMA "JavaScript's comma keeps only its right side" "Here `(a, b)` is a pair, and `a; b` gives `b`. Write the definition as `name a b = body`.";
     IDENTITY "Values have no identity" "`==` and `!=` compare contents.";
     CALLBACK "A function gets the element alone, with no position" "Pair each element with its position first: `enumerate xs` gives `(position, element)`.";
-    ITERATOR "There are no iterators, which run out" "Make it a list, which can be read any number of times.";
     ENDLESS "Lists are finite" "Give the recursion a case that stops, or write `[from..to]`.";
     LAZY_ARGUMENT "An argument is evaluated before the call, even if it is not needed" "Put `error` in a branch of a conditional or a `case`.";
     LAZY "A binding is evaluated even where it is not needed" "Move it into the branch that needs it.";
     SHADOWING "Here this name would mean another definition" "A function sees itself, its equations are tried in order, and a block's names end with it. Give each definition a name of its own.";
     REPEATED "A translation would make this call twice" "Bind its result first, as in `value = f x`.";
-    NO_RESULT "This function ends in a value that it does not return" "Here a block's last expression is its value. Add `return`, or write the definition as `name a b = body`.";
-    SET "There is no literal for a set or a map" "Use `set_from_list [1 2]`, or `map_from_list [(key, value)]`.";
-    NAMESAKE "The library's function of this name gives another result" "Its `permutations` are sorted by position, and its `repr` writes Synoema. If that will do, write the file in Synoema.";
+    NAMESAKE "The library's function of this name gives another result" "Its `permutations` are sorted by position. If that will do, write the file in Synoema.";
     PAIR_OR_LIST "In OCaml, commas in a list make one tuple" "Write `[1 2]` for two elements, and `[(1, 2)]` for one pair.";
-    WIDE_PRODUCT "JavaScript rounds an integer beyond 2 ** 53, and an Int does not" "Write the definition as `name a b = body`, with Ints for an exact product or Floats for a rounded one.";
     MUTUAL "Local definitions cannot call each other" "Move them to the top level, where order is free.";
 }
 
@@ -124,10 +115,8 @@ habits! { is_certain: false, quotes_word: false;
     RECURSIVE_LAMBDA "Only a binding with parameters can call itself" "Put the lambda's parameters before the `=`.";
     CHAIN "Comparisons do not chain" "Join them with `&&`.";
     DIVISION "`/` on two Ints truncates" "Write `to_float a / to_float b` for a fraction, and `a / b` for a whole quotient.";
-    MODULO "`%` has the sign of its left side" "For that of the right side, write `floor_mod a b`.";
     ROUNDING "Rounding gives a Float, and `round` takes a half away from zero" "Make an Int of it with `to_int`.";
     SIGNED_POWER "A sign before a power needs parentheses" "Write `-(x ** y)` or `(-x) ** y`.";
-    TRIPLE_QUOTES "Text in triple quotes loses its common indent, and has no escapes" "Python's keeps every blank, and reads `\\n` as a line break.";
     MAIN_UNIT "`main` takes no parameter" "It reads `main = ...`.";
     FOREIGN_TYPE "This type belongs to another language" "Effects have no type of their own, and a failure is `Result value error`.";
 }

@@ -134,14 +134,9 @@ impl Inspected {
         may_fail(&self.0)
     }
 
-    /// Whether nothing else holds the value. `is_own` says so of a variable, and `gives_own` of a
-    /// function's result.
-    pub fn is_fresh(
-        &self,
-        is_own: &dyn Fn(&str) -> bool,
-        gives_own: &dyn Fn(&str) -> bool,
-    ) -> bool {
-        is_fresh(&self.0, is_own, gives_own)
+    /// Whether nothing else holds the value. `gives_own` says so of a function's result.
+    pub fn is_fresh(&self, gives_own: &dyn Fn(&str) -> bool) -> bool {
+        is_fresh(&self.0, gives_own)
     }
 
     /// The variables that the value may be, or may hold.
@@ -351,12 +346,12 @@ fn may_fail(expr: &Expr) -> bool {
     !is_total || expr.parts().into_iter().any(may_fail)
 }
 
-fn is_fresh(expr: &Expr, is_own: &dyn Fn(&str) -> bool, gives_own: &dyn Fn(&str) -> bool) -> bool {
-    let both = |a, b| is_fresh(a, is_own, gives_own) && is_fresh(b, is_own, gives_own);
+fn is_fresh(expr: &Expr, gives_own: &dyn Fn(&str) -> bool) -> bool {
+    let both = |a, b| is_fresh(a, gives_own) && is_fresh(b, gives_own);
     match &expr.kind {
-        ExprKind::Var(name) => name.name == "map_empty" || is_own(&name.name),
+        ExprKind::Var(name) => name.name == "map_empty",
         ExprKind::If { yes, no, .. } => both(yes, no),
-        ExprKind::Tuple(parts) => parts.iter().all(|part| is_fresh(part, is_own, gives_own)),
+        ExprKind::Tuple(parts) => parts.iter().all(|part| is_fresh(part, gives_own)),
         ExprKind::Apply { function, .. } => {
             let is_library = matches!(function.kind, ExprKind::Qualified { .. });
             variable(function)

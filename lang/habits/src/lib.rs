@@ -67,10 +67,6 @@ pub struct Reading {
     /// In order. None overlap.
     pub rewrites: Vec<Rewrite>,
     pub dialect: Dialect,
-    /// The declarations in Python or JavaScript, with habits or without.
-    pub dynamic: Vec<Range<usize>>,
-    /// Names whose `+=` would change a list that something else holds. On text it changes nothing.
-    pub extended: Vec<String>,
 }
 
 /// Functions that give a list, where Haskell's may give a String.

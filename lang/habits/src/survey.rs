@@ -28,8 +28,6 @@ pub(crate) struct Definitions {
     pub records: FxHashMap<String, Vec<String>>,
     /// The labels of all those.
     pub accessors: FxHashSet<String>,
-    /// For each function with statements, whether nothing else can hold its result.
-    pub gives_own: FxHashMap<String, bool>,
 }
 
 #[derive(Debug, Default)]
@@ -64,8 +62,6 @@ pub(crate) struct Survey<'a> {
     pub has_maps: bool,
     /// Some text holds more than ASCII, on which languages differ about letters and lengths.
     pub has_wide_text: bool,
-    /// The largest decimal literal.
-    pub largest: u64,
     /// An import may define any name.
     pub has_imports: bool,
     pub dialect: Dialect,
@@ -112,8 +108,7 @@ impl<'a> Survey<'a> {
         survey.has_maps |= words.windows(3).any(looks_up);
         survey.note_called_keywords(words);
         survey.dialect = Dialect::of_file(words, &survey);
-        survey.is_python |= survey.dialect == Dialect::Python;
-        survey.is_ocaml &= !survey.dialect.is_imperative();
+        survey.is_ocaml &= survey.dialect != Dialect::Rust;
         survey
     }
 
@@ -143,14 +138,6 @@ impl<'a> Survey<'a> {
         self.has_maps |= word.text == "." && next.text == "get" && third.text == "(";
         if next.text == "=" && third.kind == Kind::Int {
             self.numerals.insert(word.text);
-        }
-        if matches!(word.kind, Kind::Int | Kind::Float) {
-            let value = word
-                .text
-                .replace('_', "")
-                .parse::<f64>()
-                .unwrap_or_default();
-            self.largest = self.largest.max(value as u64);
         }
         self.has_wide_text |= word.kind.is_literal() && !word.text.is_ascii();
         self.has_imports |= word.kind == Kind::Import && next.kind == Kind::Str;

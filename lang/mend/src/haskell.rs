@@ -104,7 +104,7 @@ fn confirmed(
             ));
         }
         let ending = match runner {
-            Some(run) if checked.type_of("main").is_some() => run(&checked),
+            Some(run) if checked.type_of("main").is_some() => run(&checked, None),
             _ => Ending::Unfinished,
         };
         options.integers = match (ending, options.integers) {

@@ -5,12 +5,11 @@
 //! checker gives it the types that an error is about.
 
 mod cascade;
-mod draft;
 mod foreign;
 mod guess;
 mod haskell;
 mod lenient;
-mod probe;
+mod ordering;
 mod recheck;
 mod rewrite;
 mod tree;

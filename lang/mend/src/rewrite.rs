@@ -1,12 +1,11 @@
 //! Replaces the errors of declarations that were written as in another language.
 
-use sno_habits::{Dialect, Failed, Reading, Rewrite};
-use sno_syntax::{Code, Diagnostic, FileId, Fix, MAX_ERRORS, Span, Stage};
+use sno_habits::{Dialect, Failed, Rewrite};
+use sno_syntax::{Code, Diagnostic, FileId, Fix, Fixability, MAX_ERRORS, Span};
 
-use crate::draft::{Draft, Obstacle};
 use crate::foreign::{self, Runner};
 use crate::haskell;
-use crate::probe;
+use crate::ordering::misordered;
 use crate::recheck::{Edits, Recheck};
 use crate::trial::suggest;
 use sno_types::{Checked, Mode, library_arity};
@@ -41,7 +40,7 @@ pub(crate) fn mend_ours(checked: &mut Checked, recheck: &mut Recheck) {
     let is_own = |error: &&Diagnostic| error.span.is_some_and(|span| span.file == file);
     let errors: Vec<Diagnostic> = checked.errors().filter(is_own).cloned().collect();
     let is_snippet = recheck.options.mode == Mode::Snippet;
-    let mut reading = sno_habits::read(&Failed {
+    let reading = sno_habits::read(&Failed {
         file,
         text,
         is_snippet,
@@ -49,41 +48,14 @@ pub(crate) fn mend_ours(checked: &mut Checked, recheck: &mut Recheck) {
         library: &library_arity,
     });
     if reading.rewrites.is_empty() {
-        checked.diagnostics = suggest(checked, Dialect::Synoema, recheck);
-        return keep_out(&reading, &mut checked.diagnostics);
+        checked.diagnostics = suggest(checked, recheck);
+        return;
     }
-    // Once a part is translated, the rest may no longer show its language. So all is, or nothing.
-    let is_refused = reading
-        .rewrites
-        .iter()
-        .any(|rewrite| rewrite.translation.is_none());
-    let obstacles = match reading.dialect {
-        Dialect::Synoema if is_refused => None,
-        _ if is_refused => Some(Vec::new()),
-        dialect if dialect.is_dynamic() => match Draft::new(file, text, &reading).finish(recheck) {
-            Ok(rewrites) => {
-                checked.reject(within_limit(rewrites));
-                checked.unbound.clear();
-                return;
-            }
-            Err(obstacles) => Some(obstacles),
-        },
-        _ => probe::misordered(file, text, &reading, recheck).map(|obstacle| vec![obstacle]),
-    };
-    let mut rewrites = std::mem::take(&mut reading.rewrites);
-    let is_withheld = |rewrite: &Rewrite| {
-        obstacles.is_some() && (rewrite.dialect.is_dynamic() || !reading.dialect.is_dynamic())
-    };
-    for rewrite in rewrites.iter_mut().filter(|rewrite| !is_withheld(rewrite)) {
-        rewrite.offer(file, text);
-    }
+    let mut rewrites = reading.rewrites;
     // Checking the translation finds the independent errors, and none that the habits caused.
     let replacement = |rewrite: &Rewrite| {
         let range = &rewrite.range;
-        let text = match &rewrite.translation {
-            Some(translation) if !rewrite.dialect.is_dynamic() => translation,
-            _ => &rewrite.stand_in,
-        };
+        let text = rewrite.translation.as_ref().unwrap_or(&rewrite.stand_in);
         Fix::new(Span::new(file, range.start as u32, range.end as u32), text)
     };
     let Some(edits) = Edits::default().with(&rewrites.iter().map(replacement).collect::<Vec<_>>())
@@ -91,6 +63,21 @@ pub(crate) fn mend_ours(checked: &mut Checked, recheck: &mut Recheck) {
         return;
     };
     let translation = edits.apply(text);
+    // Once a part is translated, the rest may no longer show its language. So all is, or nothing.
+    let is_refused = rewrites.iter().any(|it| it.translation.is_none());
+    let mut is_withheld = is_refused && reading.dialect != Dialect::Synoema;
+    if !is_refused && let Some(obstacle) = misordered(text, &translation, recheck) {
+        let end = obstacle
+            .span
+            .map_or(0, |span| edits.origin(span).end as usize);
+        let position = rewrites.partition_point(|rewrite| rewrite.range.end < end);
+        let position = position.min(rewrites.len() - 1);
+        refuse(&mut rewrites[position], obstacle);
+        is_withheld = true;
+    }
+    if !is_withheld {
+        rewrites.iter_mut().for_each(|it| it.offer(file, text));
+    }
     let Some(mut again) = recheck.check(&translation) else {
         // The check's own fixes know nothing of the text's language.
         return checked
@@ -101,7 +88,7 @@ pub(crate) fn mend_ours(checked: &mut Checked, recheck: &mut Recheck) {
     if errors.is_empty() && again.type_of("main").is_none() {
         return;
     }
-    again.diagnostics = suggest(&again, Dialect::Synoema, recheck);
+    again.diagnostics = suggest(&again, recheck);
     let count = rewrites.len();
     let mut translated = Translated {
         file,
@@ -115,68 +102,40 @@ pub(crate) fn mend_ours(checked: &mut Checked, recheck: &mut Recheck) {
         .into_iter()
         .filter_map(|found| translated.place(found));
     let room = MAX_ERRORS.saturating_sub(count);
-    let mut others: Vec<Diagnostic> = others.take(room).collect();
+    let others: Vec<Diagnostic> = others.take(room).collect();
     let mut rewrites = translated.rewrites;
-    if let Some(obstacles) = obstacles {
-        keep_out(&reading, &mut others);
-        rewrites = blocking(rewrites, obstacles, others.iter().any(Diagnostic::is_error));
+    if is_withheld {
+        keep_blocking(&mut rewrites);
     }
     checked.reject(within_limit(rewrites).chain(others));
     checked.unbound = again.unbound;
 }
 
-/// Drops the guesses in Python's and JavaScript's declarations, which were made for ours.
-fn keep_out(reading: &Reading, errors: &mut [Diagnostic]) {
-    let is_inside = |fix: &Fix| {
-        reading
-            .dynamic
-            .iter()
-            .any(|range| range.contains(&(fix.span.start as usize)))
-    };
-    for error in errors {
-        if error.code.stage() != Stage::Text && error.fixes.iter().any(is_inside) {
-            error.fixes.clear();
-            error.fixability = error.code.fixability();
-        }
-    }
+/// Makes an obstacle the subject of a rewrite's error, whose habits become notes.
+fn refuse(rewrite: &mut Rewrite, obstacle: Diagnostic) {
+    let habits = &mut rewrite.error;
+    let first = format!("{}. {}", habits.message, habits.hint);
+    habits.notes.insert(0, first);
+    habits.code = obstacle.code;
+    habits.message = obstacle.message;
+    habits.hint = format!(
+        "{} There is no exact translation, so write this declaration in Synoema.",
+        obstacle.hint
+    );
+    habits.fixability = Fixability::Medium;
+    rewrite.translation = None;
 }
 
-/// The rewrites to report when translations are withheld: those that have fixes all the same, and
-/// those that stand in the way. `has_others` says that further errors are reported.
-fn blocking(
-    mut rewrites: Vec<Rewrite>,
-    obstacles: Vec<Obstacle>,
-    has_others: bool,
-) -> Vec<Rewrite> {
-    let is_waiting =
-        |rewrite: &Rewrite| rewrite.translation.is_some() && rewrite.error.fixes.is_empty();
-    let waiting = rewrites
-        .iter()
-        .filter(|rewrite| is_waiting(rewrite))
-        .count();
-    for obstacle in obstacles {
-        let rewrite = &mut rewrites[obstacle.rewrite];
-        if is_waiting(rewrite) && (obstacle.is_inside || !has_others) {
-            obstacle.explain(&mut rewrite.error);
-            rewrite.translation = None;
-        }
-    }
-    let is_reported = has_others || !rewrites.iter().all(is_waiting);
-    if is_reported {
-        rewrites.retain(|rewrite| !is_waiting(rewrite));
-    }
-    let first = rewrites
-        .iter_mut()
-        .find(|rewrite| rewrite.translation.is_none());
-    if let Some(first) = first
-        && waiting > 1
+/// When translations are withheld, only the rewrites that stand in the way are reported.
+fn keep_blocking(rewrites: &mut Vec<Rewrite>) {
+    let count = rewrites.len();
+    rewrites.retain(|rewrite| rewrite.translation.is_none());
+    if count > rewrites.len() + 1
+        && let Some(first) = rewrites.first_mut()
     {
-        first
-            .error
-            .notes
-            .push("The other declarations get their fixes once this is mended.".to_owned());
+        let note = "The other declarations get their fixes once this is mended.";
+        first.error.notes.push(note.to_owned());
     }
-    rewrites
 }
 
 /// Whether a program that checks may still be `let main = ...`, which defines `let`.

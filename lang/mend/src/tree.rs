@@ -24,8 +24,6 @@ pub(crate) struct Node<'a> {
 pub(crate) struct Tree<'a> {
     pub text: &'a str,
     pub is_snippet: bool,
-    /// What the text was translated from, where that bears on the guesses.
-    pub dialect: Dialect,
     /// Each node comes before those inside it.
     pub nodes: Vec<Node<'a>>,
     /// The innermost node of each span.
@@ -52,11 +50,10 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(checked: &'a Checked, is_snippet: bool, dialect: Dialect) -> Tree<'a> {
+    pub fn new(checked: &'a Checked, is_snippet: bool) -> Tree<'a> {
         let mut tree = Tree {
             text: checked.sources.entry().text(),
             is_snippet,
-            dialect,
             ..Tree::default()
         };
         tree.add_decls(&checked.syntax().decls);
@@ -265,11 +262,6 @@ impl<'a> Tree<'a> {
     pub fn is_library(&self, name: &str) -> bool {
         library_arity(name).is_some() && !self.arities.contains_key(name)
             || sno_habits::has_helper(self.text, name)
-    }
-
-    /// Whether the text already has a meaning, as Python or JavaScript, which a guess must keep.
-    pub fn has_meaning(&self) -> bool {
-        self.dialect.is_dynamic()
     }
 
     pub fn clash(&self, name: &str) -> Clash {

@@ -1,6 +1,5 @@
 //! Tries guesses at what the writer meant, and offers one only if the check then agrees.
 
-use sno_habits::Dialect;
 use sno_syntax::{Code, Diagnostic, Fix, Fixability, Span, Stage};
 
 use crate::cascade;
@@ -30,11 +29,7 @@ struct Trial<'a, 'l> {
 }
 
 /// The errors and warnings of a check, with the fixes that hold up in place of any that they had.
-pub(crate) fn suggest(
-    checked: &Checked,
-    dialect: Dialect,
-    recheck: &mut Recheck,
-) -> Vec<Diagnostic> {
+pub(crate) fn suggest(checked: &Checked, recheck: &mut Recheck) -> Vec<Diagnostic> {
     use Code::*;
     let file = checked.sources.entry().id;
     let mut diagnostics = checked.diagnostics.clone();
@@ -56,7 +51,7 @@ pub(crate) fn suggest(
         return diagnostics;
     }
     let is_snippet = recheck.options.mode == Mode::Snippet;
-    let tree = Tree::new(checked, is_snippet, dialect);
+    let tree = Tree::new(checked, is_snippet);
     let left = diagnostics
         .iter()
         .filter(|found| found.is_error())
@@ -149,7 +144,7 @@ impl Trial<'_, '_> {
     }
 
     fn quote_fixes(&mut self, types: Types) -> Vec<Fix> {
-        if self.tree.has_meaning() || !types.may_be_misquoted() {
+        if !types.may_be_misquoted() {
             return Vec::new();
         }
         let found = self.misquoted.get_or_insert_with(|| {

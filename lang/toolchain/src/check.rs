@@ -204,7 +204,9 @@ impl Workspace {
             let entry = loader.enter(subject.path.as_deref(), file);
             match fixes {
                 Fixes::Sought => {
-                    let run = |checked: &Checked| trial_run::run(checked, self.lowering.get());
+                    let run = |checked: &Checked, max_depth| {
+                        trial_run::run(checked, max_depth, self.lowering.get())
+                    };
                     sno_mend::check_with_runner(session, entry, options, loader, Some(&run))
                 }
                 Fixes::NotSought => session.check(entry, options, loader),

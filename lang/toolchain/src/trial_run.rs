@@ -8,7 +8,7 @@ use sno_types::Checked;
 use crate::build::wasm;
 use crate::explain::ErrorContext;
 
-pub(crate) fn run(checked: &Checked, warm: Option<&Lowering>) -> Ending {
+pub(crate) fn run(checked: &Checked, max_depth: Option<usize>, warm: Option<&Lowering>) -> Ending {
     let Some((typed, entry)) = checked.program().and_then(|it| Some((it, it.main()?))) else {
         return Ending::Finished;
     };
@@ -25,7 +25,7 @@ pub(crate) fn run(checked: &Checked, warm: Option<&Lowering>) -> Ending {
     };
     // The same for every caller, since the check is cached. It grants nothing.
     let job = Job::default();
-    let (ending, _) = sno_exec::interpret(&artifact.bytes, &job, FuelLimit::Trial);
+    let (ending, _) = sno_exec::interpret(&artifact.bytes, &job, FuelLimit::Trial { max_depth });
     let Some(Err(stop)) = ending.map(|ending| ending.result) else {
         return Ending::Finished;
     };

@@ -1,7 +1,6 @@
 //! What statements assign, and how they can be left.
 
 use super::Stmt;
-use crate::code::{APPLICATION, OPEN};
 
 pub(super) fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     let mut seen = rustc_hash::FxHashSet::default();
@@ -44,49 +43,6 @@ pub(super) fn always_leaves(stmts: &[Stmt]) -> bool {
         Some(Stmt::If(_, yes, no)) => always_leaves(yes) && always_leaves(no),
         last => matches!(last, Some(Stmt::Return(_) | Stmt::Break | Stmt::Continue)),
     }
-}
-
-pub(crate) fn loop_variables(stmts: &[Stmt]) -> Vec<String> {
-    let inside = |stmt: &Stmt| match stmt {
-        Stmt::For(pattern, _, body) => {
-            [crate::reader::names_in(pattern), loop_variables(body)].concat()
-        }
-        Stmt::If(_, first, second) | Stmt::While(_, first, second) => {
-            [loop_variables(first), loop_variables(second)].concat()
-        }
-        _ => Vec::new(),
-    };
-    stmts.iter().flat_map(inside).collect()
-}
-
-/// Whether some path ends in a value that is not returned. In a function that returns none, a call
-/// is there for its effect.
-pub(crate) fn drops_result(stmts: &[Stmt]) -> bool {
-    ends_in_value(stmts, returns_value(stmts))
-}
-
-fn ends_in_value(stmts: &[Stmt], counting_calls: bool) -> bool {
-    match stmts.last() {
-        Some(Stmt::If(_, yes, no)) => {
-            ends_in_value(yes, counting_calls) || ends_in_value(no, counting_calls)
-        }
-        Some(Stmt::Value(value)) => {
-            let is_effect =
-                value.text == "()" || value.mentions("print") || value.text.starts_with("case ");
-            !is_effect && (counting_calls || value.level != APPLICATION && value.level > OPEN)
-        }
-        _ => false,
-    }
-}
-
-/// Whether some `return` has a value.
-fn returns_value(stmts: &[Stmt]) -> bool {
-    stmts.iter().any(|stmt| match stmt {
-        Stmt::Return(value) => value.text != "()" && !value.calls(&["error"]),
-        Stmt::If(_, yes, no) => returns_value(yes) || returns_value(no),
-        Stmt::For(_, _, body) | Stmt::While(_, body, _) => returns_value(body),
-        _ => false,
-    })
 }
 
 pub(crate) fn returns(stmts: &[Stmt]) -> bool {

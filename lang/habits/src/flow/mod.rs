@@ -7,7 +7,7 @@ mod analysis;
 mod sharing;
 
 use analysis::{always_leaves, distinct, leaves};
-pub(crate) use analysis::{assigned, drops_result, loop_variables, returns};
+pub(crate) use analysis::{assigned, returns};
 pub(crate) use sharing::Sharing;
 
 use crate::bindings::{Local, may_fail, place};
@@ -57,8 +57,6 @@ pub(crate) enum Effect {
     Changes,
     /// Changed the value itself, which a caller may share.
     Mutates,
-    /// Python's `+=`, which mutates a list and changes any other name.
-    Extends,
 }
 
 impl Effect {
@@ -376,7 +374,7 @@ fn check_change(
         Effect::Sets => {
             exits.on_continue.is_none() || !binding.value.mentions(name) || scope.contains(name)
         }
-        Effect::Changes | Effect::Mutates | Effect::Extends => scope.contains(name),
+        Effect::Changes | Effect::Mutates => scope.contains(name),
     };
     match binding.names.iter().all(is_private) {
         true => Ok(()),

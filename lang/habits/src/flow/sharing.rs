@@ -27,21 +27,18 @@ pub(crate) struct Sharing<'a> {
     links: Vec<Link>,
     /// Names whose translation no longer holds what the writer's would.
     stale: Vec<String>,
-    /// Names whose `+=` something else would see, if they are lists.
-    pub extended: Vec<String>,
-    pub returns_borrowed: bool,
 }
 
 impl<'a> Sharing<'a> {
     /// `None` if something could see a change in the writer's language, and not in ours. `scope`
     /// holds the names from outside, `borrowed` among them.
-    pub fn of(
+    pub fn check(
         stmts: &[Stmt],
         scope: &[String],
         borrowed: &[String],
         dialect: Dialect,
         gives_own: &'a dyn Fn(&str) -> bool,
-    ) -> Option<Sharing<'a>> {
+    ) -> Option<()> {
         let mut sharing = Sharing {
             dialect,
             gives_own,
@@ -49,14 +46,12 @@ impl<'a> Sharing<'a> {
             borrowed: borrowed.to_vec(),
             links: Vec::new(),
             stale: Vec::new(),
-            extended: Vec::new(),
-            returns_borrowed: false,
         };
         // The other languages' bindings are like ours, unless something is changed.
-        if dialect.is_dynamic() || changes(stmts) {
+        if changes(stmts) {
             sharing.walk(stmts, false)?;
         }
-        Some(sharing)
+        Some(())
     }
 
     /// `None` at the first read of a stale name.
@@ -65,14 +60,7 @@ impl<'a> Sharing<'a> {
         for stmt in stmts {
             match stmt {
                 Stmt::Line(_) | Stmt::Break | Stmt::Continue => {}
-                Stmt::Value(code) => self.read(code)?,
-                Stmt::Return(code) => {
-                    self.read(code)?;
-                    let is_own = |name: &str| has(&self.bound, name) && !has(&self.borrowed, name);
-                    let value = Inspected::of(code);
-                    self.returns_borrowed |=
-                        !value.is_some_and(|value| value.is_fresh(&is_own, self.gives_own));
-                }
+                Stmt::Value(code) | Stmt::Return(code) => self.read(code)?,
                 Stmt::Bind(binding) => self.bind(binding)?,
                 Stmt::If(test, yes, no) => {
                     self.read(test)?;
@@ -116,11 +104,8 @@ impl<'a> Sharing<'a> {
     ) -> Option<()> {
         self.read(list)?;
         for walked in Inspected::of(list)?.walked() {
-            if has_effect(body, walked, Effect::Mutates) {
+            if is_mutated(body, walked) {
                 return None;
-            }
-            if has_effect(body, walked, Effect::Extends) {
-                add(&mut self.extended, walked.to_owned());
             }
         }
         let borrowed = self.borrowed.clone();
@@ -132,14 +117,6 @@ impl<'a> Sharing<'a> {
         self.bound.extend(own.iter().cloned());
         for _ in 0..turns(is_nested) {
             for name in &names {
-                // Python has one variable for all the turns, and a closure sees its latest value.
-                let closures = self
-                    .links
-                    .iter()
-                    .filter(|link| link.is_closure && link.source == *name);
-                for link in closures.filter(|_| self.dialect == Dialect::Python) {
-                    add(&mut self.stale, link.reader.clone());
-                }
                 self.forget(name);
                 add(&mut self.borrowed, name.clone());
             }
@@ -148,7 +125,7 @@ impl<'a> Sharing<'a> {
         self.borrow_all(borrowed);
         self.bound.retain(|name| !own.contains(name));
         // Python's variable outlives the loop.
-        if matches!(self.dialect, Dialect::Python | Dialect::Synoema) {
+        if self.dialect == Dialect::Synoema {
             reused
                 .into_iter()
                 .for_each(|name| add(&mut self.stale, name));
@@ -165,11 +142,7 @@ impl<'a> Sharing<'a> {
         let value = &binding.value;
         self.read(value)?;
         let mutates = binding.effect == Effect::Mutates;
-        let assigns = match binding.effect {
-            Effect::Declares | Effect::Defers => false,
-            Effect::Sets => self.dialect.is_dynamic(),
-            Effect::Changes | Effect::Mutates | Effect::Extends => true,
-        };
+        let assigns = mutates || binding.effect == Effect::Changes;
         let is_closure = matches!(value.shape, Shape::Lambda(_)) || binding.is_function();
         // In Rust only one name can reach a value that is changed.
         let (held, is_fresh) = match is_closure || self.dialect == Dialect::Rust {
@@ -181,19 +154,12 @@ impl<'a> Sharing<'a> {
             if mutates && is_borrowed {
                 return None;
             }
-            let is_held = self
-                .links
-                .iter()
-                .any(|link| link.source == *name && !link.is_closure);
-            if binding.effect == Effect::Extends && (is_borrowed || is_held) {
-                add(&mut self.extended, name.clone());
-            }
             for link in &self.links {
                 if link.source == *name && (mutates || assigns && link.is_closure) {
                     add(&mut self.stale, link.reader.clone());
                 }
             }
-            if !mutates && binding.effect != Effect::Extends {
+            if !mutates {
                 self.forget(name);
                 if !is_fresh {
                     add(&mut self.borrowed, name.clone());
@@ -236,10 +202,7 @@ impl<'a> Sharing<'a> {
         held.extend(value.captured().iter().map(|name| (name.to_string(), true)));
         let is_taken_apart =
             binding.names.len() > 1 && !matches!(binding.value.shape, Shape::Tuple(_));
-        Some((
-            held,
-            !is_taken_apart && value.is_fresh(&|_| false, self.gives_own),
-        ))
+        Some((held, !is_taken_apart && value.is_fresh(self.gives_own)))
     }
 
     fn borrow_all(&mut self, names: Vec<String>) {
@@ -294,9 +257,9 @@ fn any_binding(stmts: &[Stmt], is_wanted: &dyn Fn(&Binding) -> bool) -> bool {
     })
 }
 
-fn has_effect(stmts: &[Stmt], name: &str, effect: Effect) -> bool {
+fn is_mutated(stmts: &[Stmt], name: &str) -> bool {
     any_binding(stmts, &|binding| {
-        binding.effect == effect && binding.names == [name]
+        binding.effect == Effect::Mutates && binding.names == [name]
     })
 }
 

@@ -10,7 +10,7 @@ use crate::words::Word;
 impl Reader<'_> {
     /// What is left of the parentheses, if it ends in a type.
     pub(super) fn annotated(&mut self) -> Option<Read<Code>> {
-        if self.place.in_pattern || self.dialect.is_dynamic() {
+        if self.place.in_pattern {
             return None;
         }
         let colon = self.last_free_colon()?;

@@ -20,15 +20,6 @@ impl Reader<'_> {
         right: Code,
     ) -> Read<Code> {
         let is_list = |side: &Code| side.level == ATOM && side.text.starts_with('[');
-        let is_javascript = self.dialect == Dialect::JavaScript;
-        let converts = match op {
-            Add => is_list(&left) || is_list(&right),
-            Mul | Rem => is_list(&left) || left.is_string(),
-            _ => false,
-        };
-        if is_javascript && converts {
-            return Err(refuse(habit::CONVERSION, word));
-        }
         let is_sequence = |side: &Code| is_list(side) || side.is_string();
         let op = match op {
             Rem if left.is_string() => return self.percent_format(word, &left, right),
@@ -37,20 +28,9 @@ impl Reader<'_> {
             }
             Mul if is_list(&left) => return Ok(fill("concat (replicate $2 $1)", &[left, right])),
             Div if word.text == "//" => return self.foreign("div", &[left, right]),
-            Rem if self.dialect == Dialect::Python => {
-                self.note(habit::MODULO, word);
-                return self.foreign("mod", &[left, right]);
-            }
-            Div if self.dialect.is_dynamic() => {
-                self.note(habit::DIVISION, word);
-                return Ok(
-                    Code::binary(Div, &left.floated(), &right.floated()).shaped(Shape::Float)
-                );
-            }
             Div if self.dialect == Dialect::Haskell => {
                 return Ok(self.haskell_quotient(word, left, right));
             }
-            Mul => self.check_product(word, &left, &right).map(|()| op)?,
             Add if is_sequence(&left)
                 || is_sequence(&right)
                 || left.level == Concat.precedence() =>
@@ -73,20 +53,7 @@ impl Reader<'_> {
                 &right,
             ));
         }
-        let is_inverse = op == Pow && right.text.trim_start_matches('(').starts_with('-');
-        let has_float = left.is_plainly_float() || right.is_plainly_float() || is_inverse;
-        if !(self.dialect.is_dynamic() && has_float) {
-            return Ok(Code::joined(op, &left, gap, &right));
-        }
-        Ok(match op {
-            Add | Sub | Mul | Pow => {
-                Code::joined(op, &left.floated(), gap, &right.floated()).shaped(Shape::Float)
-            }
-            Eq | NotEq | Less | LessEq | Greater | GreaterEq => {
-                Code::joined(op, &left.floated(), gap, &right.floated())
-            }
-            _ => Code::joined(op, &left, gap, &right),
-        })
+        Ok(Code::joined(op, &left, gap, &right))
     }
 
     fn foreign(&self, name: &str, args: &[Code]) -> Read<Code> {
@@ -122,14 +89,12 @@ impl Reader<'_> {
 
     /// A library function of ours that rounds otherwise, or to another type, in the writer's language.
     pub(super) fn rounding(&mut self, name: &str, args: &[Code]) -> Option<Read<Code>> {
-        if !matches!(self.dialect, Dialect::Python | Dialect::Haskell) || !self.survey.is_free(name)
-        {
+        if self.dialect != Dialect::Haskell || !self.survey.is_free(name) {
             return None;
         }
         let theirs = match name {
             "round" => "round:even",
             "floor" => "math.floor",
-            "ceil" if self.dialect == Dialect::Python => "math.ceil",
             _ => return None,
         };
         self.note(habit::ROUNDING, self.previous());

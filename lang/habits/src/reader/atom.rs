@@ -3,7 +3,6 @@
 use sno_syntax::token::Kind;
 
 use super::{Place, Read, Reader, Stuck, require};
-use crate::Dialect;
 use crate::code::{Code, Shape, indented, with_words_replaced};
 use crate::flow::Stmt;
 use crate::habit;
@@ -149,16 +148,7 @@ impl<'a> Reader<'a> {
             Kind::Str if word.written.starts_with('`') => self.template(),
             kind if kind.is_literal() => Ok(self.literal()),
             Kind::StrOpen => self.interpolation(),
-            Kind::OpenParen => {
-                let start = self.at;
-                let inner = self.bracketed(Self::parenthesized)?;
-                if matches!(inner.shape, Shape::Comprehension(_))
-                    && self.word_at(start + 1).text != "["
-                {
-                    self.check_iterator(start)?;
-                }
-                Ok(inner)
-            }
+            Kind::OpenParen => self.bracketed(Self::parenthesized),
             Kind::OpenBracket => self.bracketed(Self::list),
             Kind::OpenBrace => self.bracketed(Self::record),
             Kind::Scope if self.ahead(1).text == "{" => {
@@ -181,9 +171,9 @@ impl<'a> Reader<'a> {
         Code::atom(match word.kind {
             Kind::Float if word.text.ends_with('.') => format!("{}0", word.text),
             Kind::Float if word.text.starts_with('.') => format!("0{}", word.text),
-            // Python and JavaScript have no characters.
+            // Python has no characters.
             Kind::Char
-                if (self.reads_python() || self.dialect == Dialect::JavaScript)
+                if self.reads_python()
                     && !self.survey.words.contains("ord")
                     && word.text != "'\"'" =>
             {
@@ -246,7 +236,6 @@ impl<'a> Reader<'a> {
         let outer_section = self.section.take();
         let mut parts = vec![self.enclosed_expr()?];
         while self.eat(",") {
-            self.check_comma()?;
             parts.push(self.enclosed_expr()?);
         }
         Ok(

@@ -3,7 +3,6 @@
 use sno_syntax::token::Kind;
 
 use super::{Place, Read, Reader, Stuck, refuse, require};
-use crate::Dialect;
 use crate::bindings::{Local, ordered, place};
 use crate::code::{Code, OPEN};
 use crate::flow::{self, Flow, Sharing, Stmt};
@@ -157,14 +156,8 @@ impl Reader<'_> {
         scope: &[String],
     ) -> Read<Code> {
         let gives_own = |name: &str| self.gives_own(name);
-        let Sharing {
-            extended,
-            returns_borrowed,
-            ..
-        } = Sharing::of(stmts, scope, params, self.dialect, &gives_own)
+        Sharing::check(stmts, scope, params, self.dialect, &gives_own)
             .ok_or_else(|| refuse(habit::SHARED_CHANGE, at))?;
-        self.extended.extend(extended);
-        self.returns_borrowed = returns_borrowed;
         let (stmts, enclosing) = (with_whole_lines(stmts), self.enclosing.clone());
         let code = Flow {
             enclosing: &enclosing,
@@ -203,21 +196,7 @@ impl Reader<'_> {
             ..self.place
         };
         self.within(place, |reader| match first.starts_line {
-            true => {
-                let stmts = reader.statements(Some(first.col))?;
-                // Without braces, JavaScript takes one statement, and gives `else` to the nearest `if`.
-                let count = stmts
-                    .iter()
-                    .filter(|stmt| !matches!(stmt, Stmt::Line(_)))
-                    .count();
-                let misleads = first.text != "for" && count > 1
-                    || reader.word().text == "else"
-                        && matches!(stmts.last(), Some(Stmt::If(_, _, no)) if no.is_empty());
-                if reader.dialect == Dialect::JavaScript && misleads {
-                    return Err(refuse(habit::LAYOUT, first));
-                }
-                Ok(stmts)
-            }
+            true => reader.statements(Some(first.col)),
             false if has_colon => reader.statements(None),
             false => {
                 let mut stmts = Vec::new();

@@ -19,7 +19,7 @@ struct Arguments {
 impl<'a> Reader<'a> {
     pub(super) fn selection(&mut self) -> Read<Code> {
         self.within(self.place, |reader| {
-            let (start, first) = (reader.at, reader.word());
+            let first = reader.word();
             let mut code = reader.atom()?;
             let mut is_called = false;
             loop {
@@ -29,23 +29,9 @@ impl<'a> Reader<'a> {
                 } else {
                     is_name || is_called
                 };
-                is_called =
-                    can_call && (reader.at_tight("(") || is_name && reader.at_spaced_call(&code));
+                is_called = can_call && reader.at_tight("(");
                 code = if is_called {
-                    let call = reader.call(code)?;
-                    if first.is_any(&[
-                        "map",
-                        "filter",
-                        "zip",
-                        "reversed",
-                        "enumerate",
-                        "permutations",
-                        "combinations",
-                    ]) && reader.survey.is_free(first.text)
-                    {
-                        reader.check_iterator(start)?;
-                    }
-                    call
+                    reader.call(code)?
                 } else if reader.place.in_pattern {
                     return reader.braced_fields(code);
                 } else if reader.at_tight("!") && reader.ahead(1).text == "(" && is_name {
@@ -66,27 +52,6 @@ impl<'a> Reader<'a> {
                 reader.check_growth(first, &code)?;
             }
         })
-    }
-
-    /// Python and JavaScript allow a space before a call's parentheses.
-    fn at_spaced_call(&self, function: &Code) -> bool {
-        let open = self.word();
-        let has_comma = || {
-            self.outer_words(self.at + 1)
-                .any(|index| self.words[index].text == ",")
-        };
-        let is_last = || {
-            let after = self.word_at(crate::words::step_over(self.words, self.at));
-            after.starts_line
-                || !after.kind.starts_atom()
-                || after.is_any(&["if", "else", "for", "and", "or", "in"])
-        };
-        self.dialect.is_dynamic()
-            && !self.place.in_pattern
-            && open.text == "("
-            && !open.starts_line
-            && function.text != "not"
-            && (has_comma() || is_last())
     }
 
     fn arguments(&mut self) -> Read<Arguments> {
@@ -181,7 +146,7 @@ impl<'a> Reader<'a> {
         if args.is_empty() && name == "readline" {
             return Ok(function);
         }
-        let is_one_tuple = self.arity(name) == Some(1) && self.dialect != Dialect::JavaScript;
+        let is_one_tuple = self.arity(name) == Some(1);
         if args.is_empty() || args.len() > 1 && is_one_tuple {
             args = vec![Code::tuple(args)];
         } else if args.len() > 1 {
@@ -236,10 +201,7 @@ impl<'a> Reader<'a> {
         if let Some(rounded) = self.rounding(name, &args) {
             return rounded;
         }
-        let is_namesake = matches!(
-            (self.dialect, name),
-            (Dialect::Haskell, "permutations") | (Dialect::Python, "repr")
-        );
+        let is_namesake = self.dialect == Dialect::Haskell && name == "permutations";
         if is_namesake && self.survey.is_free(name) {
             return Err(refuse(habit::NAMESAKE, last));
         }

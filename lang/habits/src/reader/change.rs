@@ -50,7 +50,7 @@ impl<'a> Reader<'a> {
             let is_last = after_call.col < target.col || after_call.text == "}";
             if is_last
                 && !self.reads_python()
-                && !self.dialect.is_imperative()
+                && self.dialect != Dialect::Rust
                 && third.is_any(&["sort", "reverse"])
             {
                 return None;
@@ -66,7 +66,6 @@ impl<'a> Reader<'a> {
             let effect = match mark.text {
                 // Python's `+=` extends a list in place.
                 "+=" if self.reads_python() && third.text == "[" => Effect::Mutates,
-                "+=" if self.dialect == Dialect::Python => Effect::Extends,
                 _ => Effect::Changes,
             };
             (effect, self.assigned(assignment, |_| Ok(name.clone())))
@@ -93,10 +92,6 @@ impl<'a> Reader<'a> {
 
     fn prefix_step(&mut self) -> Read<Stmt> {
         let (mark, target) = (self.bump(), self.bump());
-        // To Python these are two signs, which change nothing.
-        if self.dialect == Dialect::Python {
-            return Err(refuse(habit::STEP, mark));
-        }
         self.note(habit::ASSIGNMENT, mark);
         let name = self.variable(target);
         let op = if mark.text == "++" { Add } else { Sub };
@@ -138,7 +133,7 @@ impl<'a> Reader<'a> {
 
     /// Whether a statement `a /= b` here divides. As the value of a block, Haskell's compares.
     fn divides_in_place(&self) -> bool {
-        self.dialect.is_imperative() || self.place.in_suite || self.has_line_below()
+        self.dialect == Dialect::Rust || self.place.in_suite || self.has_line_below()
     }
 
     /// Reads the assignment here and its right side, and gives the new value.
@@ -192,12 +187,6 @@ impl<'a> Reader<'a> {
         while self.word_at(end).is_any(&["[", "."]) && !self.word_at(end).spaced {
             end = step_over(self.words, end + usize::from(self.word_at(end).text == "."));
         }
-        let swaps = self.word_at(end).text == ","
-            && self.first_ahead(&["="]) == "="
-            && self.dialect.is_dynamic();
-        if swaps {
-            return Some(Err(refuse(habit::ELEMENT_CHANGE, first)));
-        }
         let assignment = self.assignment_at(end)?;
         if self.ahead(1).text == "." {
             return Some(Err(refuse(habit::SHARED_CHANGE, first)));
@@ -209,10 +198,10 @@ impl<'a> Reader<'a> {
             return Some(Err(refuse(habit::ELEMENT_CHANGE, first)));
         }
         self.bump();
-        let row = match self.dialect {
-            _ if self.is_map(first.text) => "[key]=",
-            Dialect::JavaScript => "js[]=",
-            _ => "[]=",
+        let row = if self.is_map(first.text) {
+            "[key]="
+        } else {
+            "[]="
         };
         Some(self.bracketed(Self::expr).and_then(|key| {
             let value = self.assigned(assignment, |reader| {

@@ -113,7 +113,7 @@ impl Reader<'_> {
         if effect == Effect::Sets
             && next.text == "["
             && !next.spaced
-            && self.dialect.is_imperative()
+            && self.dialect == Dialect::Rust
         {
             return Err(refuse(habit::ELEMENT_CHANGE, first));
         }
@@ -174,7 +174,7 @@ impl Reader<'_> {
         let names = names_in(&target);
         self.define(&names, &params);
         let is_declared = self.place.semicolon_ends && self.survey.declared.contains(first.text);
-        if effect == Effect::Sets && (is_declared || self.dialect == Dialect::JavaScript) {
+        if effect == Effect::Sets && is_declared {
             effect = Effect::Changes;
         }
         let head = Code::apply(&Code::atom(target.at(APPLICATION)), &params).text;

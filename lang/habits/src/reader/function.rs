@@ -5,9 +5,8 @@ use sno_syntax::token::Kind;
 use super::operator::cons_pattern;
 use super::{Place, Read, Reader, names_in, refuse, require};
 use crate::code::Code;
-use crate::inspect::reads_any;
+use crate::habit;
 use crate::words::{Word, step_over};
-use crate::{Dialect, flow, habit};
 
 /// A parameter between commas, and its type if one was written.
 pub(super) type Annotated = (Code, Option<Code>);
@@ -150,9 +149,7 @@ impl Reader<'_> {
             self.outer_words(self.at + 1)
                 .any(|index| self.words[index].text == ",")
         };
-        let is_field = self.ahead(2).text == "="
-            && (has_comma() || !self.ahead(1).starts_line)
-            && self.dialect != Dialect::JavaScript;
+        let is_field = self.ahead(2).text == "=" && (has_comma() || !self.ahead(1).starts_line);
         self.word().text == "{" && !is_record && !is_field
     }
 
@@ -188,19 +185,7 @@ impl Reader<'_> {
     pub(super) fn statement_body(&mut self, first: Word, params: &[Code]) -> Read<Code> {
         let stmts = self.suite()?;
         let params: Vec<String> = params.iter().flat_map(names_in).collect();
-        let value = self.lowered(first, &stmts, &params)?;
-        if self.dialect.is_dynamic() && flow::drops_result(&stmts) {
-            return Err(refuse(habit::NO_RESULT, first));
-        }
-        // What Python assigns anywhere in a function is its own throughout. Read where no binding
-        // reaches, ours would be the top level's.
-        let mut own = flow::assigned(&stmts);
-        own.extend(flow::loop_variables(&stmts));
-        own.retain(|name| self.survey.globals.contains(name) && !params.contains(name));
-        if self.dialect == Dialect::Python && reads_any(&value, &own) {
-            return Err(refuse(habit::SHADOWING, first));
-        }
-        Ok(value)
+        self.lowered(first, &stmts, &params)
     }
 
     /// Patterns side by side.

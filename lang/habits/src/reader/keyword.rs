@@ -118,9 +118,7 @@ impl Reader<'_> {
             let Stmt::Bind(binding) = stmt else { continue };
             let prints = words(&binding.value.text)
                 .any(|name| name == "print" || self.survey.printers.contains(name));
-            if word.text == "var" && self.dialect == Dialect::JavaScript {
-                binding.effect = Effect::Sets;
-            } else if is_lazy && !prints {
+            if is_lazy && !prints {
                 binding.effect = Effect::Defers;
             }
         }
@@ -197,12 +195,7 @@ impl Reader<'_> {
             "=" if reader.ahead(1).text != "{" => reader.right_side(&name),
             _ => {
                 reader.eat("=");
-                let value = reader.statement_body(keyword, &params)?;
-                reader.defined.gives_own.insert(
-                    name.clone(),
-                    !reader.returns_borrowed && reader.dialect.is_dynamic(),
-                );
-                Ok(value)
+                reader.statement_body(keyword, &params)
             }
         })?;
         let types: Option<Vec<String>> = types

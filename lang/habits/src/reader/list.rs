@@ -7,11 +7,10 @@ use sno_syntax::token::Kind;
 
 use super::operator::cons_pattern;
 use super::spelling::DISJUNCTION;
-use super::{Place, Read, Reader, Stuck, names_in, refuse, require};
+use super::{Place, Read, Reader, Stuck, refuse, require};
 use crate::Dialect;
 use crate::code::{APPLICATION, ATOM, Clause, Code, OPEN, Shape};
 use crate::habit;
-use crate::inspect::Inspected;
 use crate::library::fill;
 use crate::words::Word;
 
@@ -69,7 +68,7 @@ impl Reader<'_> {
         if has("for") {
             let element = self.expr()?;
             self.python_comprehension(element)
-        } else if has("|") && (has("<-") || !self.dialect.is_imperative()) {
+        } else if has("|") && (has("<-") || self.dialect != Dialect::Rust) {
             self.comprehension()
         } else if has("..") && !self.place.in_pattern {
             self.range()
@@ -95,17 +94,6 @@ impl Reader<'_> {
                 || word.kind.is_reserved())
                 || self.is_keyword(word, &["if", "fun", "lambda"])
         };
-        // To Python and JavaScript, `[n -1]` has one element.
-        let is_difference = |&index: &usize| {
-            index > start && self.words[index].kind == Kind::MINUS && !is_operator(index)
-        };
-        if let Some(minus) = self
-            .outer_words(start)
-            .find(is_difference)
-            .filter(|_| self.dialect.is_dynamic())
-        {
-            return Err(refuse(habit::LIST_ELEMENT, self.words[minus]));
-        }
         if let Some(operator) = self.outer_words(start).find(|&index| is_operator(index)) {
             require(self.holds_one_expression())?;
             let element = self.expr()?;
@@ -315,18 +303,6 @@ impl Reader<'_> {
             } else {
                 break;
             }
-        }
-        // Python's closures would all see a variable's last value.
-        let captured = Inspected::of(&element)
-            .map(|element| element.captured())
-            .unwrap_or_default();
-        let mut variables = clauses
-            .iter()
-            .flat_map(|clause| &clause.0)
-            .flat_map(names_in);
-        if self.dialect == Dialect::Python && variables.any(|name| captured.contains(name.as_str()))
-        {
-            return Err(refuse(habit::SHARED_CHANGE, self.previous()));
         }
         let qualifier = |(pattern, code): &Clause| match pattern {
             Some(pattern) => format!("{} <- {}", pattern.at(ATOM), code.at(OPEN + 1)),

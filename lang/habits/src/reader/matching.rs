@@ -2,7 +2,7 @@
 
 use sno_syntax::token::Kind;
 
-use super::{END_OF_LINE, Place, Read, Reader, names_in, refuse, require};
+use super::{END_OF_LINE, Place, Read, Reader, names_in, require};
 use crate::code::{Code, OPEN};
 use crate::habit;
 use crate::words::Word;
@@ -86,7 +86,6 @@ impl<'a> Reader<'a> {
     pub(super) fn bare_tuple(&mut self) -> Read<Code> {
         let mut parts = vec![self.expr()?];
         while self.place.margin >= 0 && self.eat(",") {
-            self.check_comma()?;
             self.note(habit::BARE_TUPLE, self.previous());
             parts.push(self.expr()?);
         }
@@ -268,19 +267,6 @@ impl<'a> Reader<'a> {
         self.at += usize::from(arrow.text != ":");
         if arrow.text == ":" || in_braces && self.at_brace_block() {
             let body = self.suite()?;
-            // The arm becomes an expression, whose bindings end with it.
-            let is_known_outside = |name: &String| {
-                let mut outside = self
-                    .own_words()
-                    .iter()
-                    .filter(|word| word.start < arrow.start || word.start > self.previous().start);
-                outside.any(|word| word.text == name)
-            };
-            if self.dialect.is_dynamic()
-                && crate::flow::assigned(&body).iter().any(is_known_outside)
-            {
-                return Err(refuse(habit::SHARED_CHANGE, arrow));
-            }
             return Ok((self.inner_value(arrow, &body)?, true));
         }
         let body = if in_braces && !self.word().starts_line && !self.at_keyword("return") {

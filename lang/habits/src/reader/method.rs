@@ -1,10 +1,8 @@
-//! Methods, whose meaning may depend on the language.
+//! Methods, read as calls of the library.
 
 use super::{Read, Reader, refuse};
-use crate::Dialect;
 use crate::code::{Code, Shape};
 use crate::habit;
-use crate::inspect::Inspected;
 use crate::library::fill;
 use crate::words::Word;
 
@@ -27,15 +25,9 @@ impl Reader<'_> {
         keywords: &str,
         mut args: Vec<Code>,
     ) -> Read<Code> {
-        let is_javascript = self.dialect == Dialect::JavaScript;
         let is_inexact = match (label.text, &args[..]) {
-            // JavaScript replaces only the first, and reads a `$` in the replacement.
-            ("replace", _) if is_javascript => true,
-            ("replace" | "replaceAll", [_, old, new]) => {
-                old.text == "\"\"" || is_javascript && new.text.contains('$')
-            }
+            ("replace" | "replaceAll", [_, old, _]) => old.text == "\"\"",
             ("count", [_, part]) => part.text == "\"\"",
-            ("split", [_]) => is_javascript,
             ("isalpha" | "isdigit" | "isalnum" | "padStart" | "padEnd", _) => {
                 self.survey.has_wide_text
             }
@@ -47,18 +39,10 @@ impl Reader<'_> {
             ("format", _) => return self.brace_format(label, &args[0], &args[1..]),
             // Python's receiver is the separator, and JavaScript's the list.
             ("join", [first, second]) => {
-                if is_javascript
-                    || !first.is_string() && (second.is_string() || !self.reads_python())
-                {
+                if !first.is_string() && (second.is_string() || !self.reads_python()) {
                     args.reverse();
                 }
                 "join".to_owned()
-            }
-            // It turns the receiver itself around.
-            ("reverse", [list])
-                if self.dialect == Dialect::Python || is_javascript && !self.is_fresh(list) =>
-            {
-                return Err(refuse(habit::SHARED_CHANGE, label));
             }
             ("copy", [map]) if self.is_map(&map.text) => {
                 return Ok(fill("map_map_values id $1", &args));
@@ -79,11 +63,6 @@ impl Reader<'_> {
         };
         self.by_table(&name, &args)
             .ok_or_else(|| refuse(habit, label))
-    }
-
-    fn is_fresh(&self, value: &Code) -> bool {
-        Inspected::of(value)
-            .is_some_and(|value| value.is_fresh(&|_| false, &|name| self.gives_own(name)))
     }
 
     /// Whether the function given to a method takes the element's position too.
@@ -111,7 +90,7 @@ impl Reader<'_> {
                 .unwrap_or(passed),
         };
         // In our own code, further parameters are for a later call.
-        let is_ours = self.dialect != Dialect::JavaScript && !self.survey.words.contains("=>");
+        let is_ours = !self.survey.words.contains("=>");
         match count.saturating_sub(passed) {
             _ if is_ours => Ok(false),
             extra @ (0 | 1) => Ok(extra == 1),

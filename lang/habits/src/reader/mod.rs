@@ -113,12 +113,8 @@ pub(crate) struct Reader<'a> {
     /// Something that is valid as it stands, but may not mean here what the writer's language has it mean.
     doubt: Option<Found>,
     pub defined: Definitions,
-    /// See [`crate::Reading::extended`].
-    pub extended: Vec<String>,
     /// The functions whose bodies are being read, from the outermost on.
     enclosing: Vec<String>,
-    /// Whether the statements lowered last may return a value that something else holds.
-    returns_borrowed: bool,
     /// The parameter of the section being read, once its missing operand has been met.
     section: Option<String>,
     /// A `return` was read inside an expression, where it can only mean that expression's value.
@@ -171,9 +167,7 @@ impl<'a> Reader<'a> {
             found: Vec::new(),
             doubt: None,
             defined: Definitions::default(),
-            extended: Vec::new(),
             enclosing: Vec::new(),
-            returns_borrowed: false,
             section: None,
             has_inner_return: false,
             made_names: FxHashMap::default(),
@@ -376,20 +370,15 @@ impl<'a> Reader<'a> {
 
     /// Whether Python's syntax is to be expected.
     fn reads_python(&self) -> bool {
-        self.dialect == Dialect::Python || self.dialect == Dialect::Synoema && self.survey.is_python
+        self.dialect == Dialect::Synoema && self.survey.is_python
     }
 
     /// Whether nothing else can hold the result of this function.
     fn gives_own(&self, name: &str) -> bool {
-        match self.survey.defined.gives_own.get(name) {
-            Some(&known) => known,
-            None => {
-                !(self.survey.defines(name)
-                    || self.survey.globals.contains(name)
-                    || self.defined.names.contains(name))
-                    || self.enclosing.last().is_some_and(|own| own == name)
-            }
-        }
+        let is_defined = self.survey.defines(name)
+            || self.survey.globals.contains(name)
+            || self.defined.names.contains(name);
+        !is_defined || self.enclosing.last().is_some_and(|own| own == name)
     }
 
     /// How many arguments a function or constructor is known to take.

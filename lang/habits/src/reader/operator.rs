@@ -39,15 +39,10 @@ impl<'a> Reader<'a> {
                 if op.meaning == Meaning::Ours(Pow) && word.text == "^" && right.is_string() {
                     op = ours(Concat, None);
                 }
-                let chains = match op.meaning {
-                    Meaning::Ours(Less | LessEq | Greater | GreaterEq) => {
-                        reader.dialect != Dialect::JavaScript
-                    }
-                    Meaning::Ours(Eq | NotEq) | Meaning::Member { .. } => {
-                        reader.dialect == Dialect::Python
-                    }
-                    _ => false,
-                };
+                let chains = matches!(
+                    op.meaning,
+                    Meaning::Ours(Less | LessEq | Greater | GreaterEq)
+                );
                 left = match compared.take().filter(|_| chains) {
                     Some(middle) => {
                         reader.note(habit::CHAIN, word);
@@ -179,7 +174,7 @@ impl<'a> Reader<'a> {
             {
                 PRODUCT
             }
-            Dialect::Haskell | Dialect::Python => POWER,
+            Dialect::Haskell => POWER,
             Dialect::Synoema if self.ahead(1).text == "^" => POWER,
             _ => Rank::MAX,
         };

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 use sno_syntax::token::Kind;
 
-use super::{Place, Read, Reader, Stuck, refuse, require};
-use crate::Dialect;
+use super::{Place, Read, Reader, Stuck, require};
 use crate::code::Code;
 use crate::habit;
 use crate::library::fill;
@@ -21,13 +20,6 @@ impl Reader<'_> {
         if self.at_closer() && self.reads_python() && !self.place.in_pattern {
             self.note(habit::DICTIONARY, first);
             return Ok(Code::atom("map_empty"));
-        }
-        // To Python, `{x: 1}` has the value of `x` as its key, and `{x, y}` is a set.
-        let is_variable = first.kind == Kind::Lower
-            && self.survey.defines(first.text)
-            && self.ahead(1).is_any(&[":", ",", "}"]);
-        if self.dialect == Dialect::Python && is_variable && !self.place.in_pattern {
-            return Err(refuse(habit::SET, first));
         }
         if first.kind.is_literal() && self.ahead(1).kind == Kind::COLON {
             return self.dictionary();

@@ -12,7 +12,6 @@ use crate::habit::{self, Habit};
 pub(super) type Rank = u8;
 pub(super) const LOOSEST: Rank = 6;
 pub(super) const DISJUNCTION: Rank = 12;
-const CONJUNCTION: Rank = 16;
 pub(super) const COMPARISON: Rank = 20;
 const MEMBERSHIP: Rank = 24;
 const SHIFT: Rank = 34;
@@ -81,7 +80,6 @@ impl<'a> Reader<'a> {
         let has_operand = next.kind.starts_atom() || next.is_any(&["-", "!"]);
         let is_word = has_operand && !self.survey.plain.contains(word.text);
         let refused = |habit| Some(theirs(Meaning::Refused(habit), PRODUCT, habit));
-        let is_javascript = self.dialect == Dialect::JavaScript;
         if let Some(bits) = self.bit_operator(word.written) {
             let draws = word.kind == Kind::Bar && self.first_ahead(&["<-"]) == "<-";
             return Some(bits).filter(|_| !place.in_pattern && !draws);
@@ -89,19 +87,13 @@ impl<'a> Reader<'a> {
         match (word.kind, word.text) {
             (Kind::COLON, _) if place.awaits_colon => None,
             (Kind::Op(Seq), _) => None,
-            (Kind::Op(Concat), _) if self.dialect.is_imperative() && !word.spaced => {
+            (Kind::Op(Concat), _) if self.dialect == Dialect::Rust && !word.spaced => {
                 refused(habit::STEP)
             }
             (Kind::Op(NotEq), "/=") => Some(ours(NotEq, Some(habit::NOT_EQUAL))),
-            // Python's comparisons are all of one rank.
-            (Kind::Op(op @ (Eq | NotEq)), _) if self.dialect == Dialect::Python => Some(Operator {
-                rank: MEMBERSHIP,
-                ..ours(op, None)
-            }),
             (Kind::Op(op), _) => Some(ours(op, None)),
             (_, "::") if !self.is_type_name(next) => Some(ours(Cons, Some(habit::CONS))),
             _ if place.in_pattern => None,
-            (Kind::Equals, _) if place.in_test && is_javascript => refused(habit::EQUALS),
             (Kind::Equals, _) if place.in_test || self.survey.is_ocaml => {
                 Some(ours(Eq, Some(habit::EQUALS)))
             }
@@ -114,9 +106,8 @@ impl<'a> Reader<'a> {
             (_, "$" | "@@" | "<|") => Some(theirs(Meaning::Apply, LOOSEST, habit::DOLLAR)),
             (_, "<$>") => template("map $1 $2", COMPARISON + 2),
             (_, "!!") => Some(theirs(Meaning::Row("[]"), TIGHTEST, habit::OPERATOR)),
-            (_, "//") if is_javascript || self.dialect == Dialect::Rust => refused(habit::SLASHES),
+            (_, "//") if self.dialect == Dialect::Rust => refused(habit::SLASHES),
             (_, "//") => foreign(Div),
-            (_, "@") if self.dialect.is_dynamic() => None,
             (_, "@") => foreign(Concat),
             (_, "<>") if self.survey.is_ocaml || place.in_test => foreign(NotEq),
             (_, "<>") => foreign(Concat),
@@ -131,12 +122,6 @@ impl<'a> Reader<'a> {
             }
             (_, "or") if is_word && !self.after_application_sign() => {
                 Some(ours(Or, Some(habit::LOGIC_WORD)))
-            }
-            // JavaScript's looks for a position.
-            (_, "in")
-                if is_word && !place.awaits_in && is_javascript && !self.is_map(next.text) =>
-            {
-                refused(habit::MEMBERSHIP)
             }
             (_, "in") if is_word && !place.awaits_in => Some(theirs(
                 Meaning::Member { is_negated: false },
@@ -157,8 +142,7 @@ impl<'a> Reader<'a> {
                         .ahead(1 + usize::from(next.text == "not"))
                         .is_any(&["None", "True", "False"]) =>
             {
-                (self.dialect == Dialect::Python || next.text == "not")
-                    .then(|| refused(habit::IDENTITY))?
+                (next.text == "not").then(|| refused(habit::IDENTITY))?
             }
             (_, "is") if is_word && next.text == "not" => Some(Operator {
                 length: 2,
@@ -174,17 +158,10 @@ impl<'a> Reader<'a> {
     /// The operator on bits that `text` spells in the writer's language.
     pub(super) fn bit_operator(&self, text: &str) -> Option<Operator<'a>> {
         let (row, rank) = match (self.dialect, text) {
-            (Dialect::JavaScript, "|") => ("js|", CONJUNCTION + 1),
-            (Dialect::JavaScript, "^") => ("js^", CONJUNCTION + 2),
-            (Dialect::JavaScript, "&") => ("js&", CONJUNCTION + 3),
-            (Dialect::JavaScript, "<<") => ("js<<", SHIFT),
-            (Dialect::JavaScript, ">>") => ("js>>", SHIFT),
-            (Dialect::JavaScript, ">>>") => ("js>>>", SHIFT),
-            (Dialect::Python | Dialect::Rust, "|") => ("|", MEMBERSHIP + 1),
-            (Dialect::Python | Dialect::Rust, "^") => ("^", MEMBERSHIP + 2),
-            (Dialect::Python | Dialect::Rust, "&") => ("&", MEMBERSHIP + 3),
-            (Dialect::Python | Dialect::Rust, ">>") => (">>", SHIFT),
-            (Dialect::Python, "<<") => ("<<", SHIFT),
+            (Dialect::Rust, "|") => ("|", MEMBERSHIP + 1),
+            (Dialect::Rust, "^") => ("^", MEMBERSHIP + 2),
+            (Dialect::Rust, "&") => ("&", MEMBERSHIP + 3),
+            (Dialect::Rust, ">>") => (">>", SHIFT),
             // Which bits are lost depends on the type.
             (Dialect::Rust, "<<") => {
                 return Some(theirs(Meaning::Refused(habit::BITS), SHIFT, habit::BITS));

@@ -3,7 +3,6 @@
 use sno_syntax::token::Kind;
 
 use super::{END_OF_LINE, Place, Read, Reader, Stuck, refuse, require};
-use crate::Dialect;
 use crate::code::Code;
 use crate::flow::{Effect, Stmt};
 use crate::habit;
@@ -15,14 +14,6 @@ impl Reader<'_> {
     pub(super) fn statement(&mut self, stmts: &mut Vec<Stmt>) -> Read<bool> {
         self.count_parts(1)?;
         let (word, next) = (self.word(), self.ahead(1));
-        // To JavaScript, this goes on with the line above.
-        if self.dialect == Dialect::JavaScript
-            && word.kind == Kind::MINUS
-            && word.starts_line
-            && self.previous().kind.ends_atom()
-        {
-            return Err(refuse(habit::LAYOUT, word));
-        }
         if self.at_let() {
             return self.let_statement(stmts);
         }
@@ -159,10 +150,7 @@ impl Reader<'_> {
             return Ok(Stmt::While(test, body, vec![step]));
         }
         let head = |reader: &mut Self| {
-            // Without `let` or `const`, JavaScript's variable outlives the loop.
-            let is_own = reader.word().is_any(&["const", "let"]);
-            require(is_own || reader.dialect != Dialect::JavaScript)?;
-            reader.at += usize::from(is_own || reader.word().text == "var");
+            reader.at += usize::from(reader.word().is_any(&["const", "let", "var"]));
             let pattern = reader.loop_pattern()?;
             // JavaScript's `in` gives positions.
             reader.expect(if is_wrapped { "of" } else { "in" })?;

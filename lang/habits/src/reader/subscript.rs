@@ -79,7 +79,7 @@ impl Reader<'_> {
                 key.text.trim_matches('"')
             )));
         }
-        let counts_back = !matches!(self.dialect, Dialect::JavaScript | Dialect::Rust);
+        let counts_back = self.dialect != Dialect::Rust;
         let row = match key.as_int() {
             _ if key.is_string() || self.is_map(&subject.text) => "[key]",
             Some(..0) if !counts_back => return Err(refuse(habit::INDEX, self.previous())),

@@ -6,7 +6,6 @@ use sno_syntax::token::Kind;
 
 use super::annotation::as_written;
 use super::{Place, Read, Reader, refuse, require};
-use crate::Dialect;
 use crate::code::{Code, OPEN, Shape};
 use crate::habit;
 use crate::words::{Lexicon, Word};
@@ -16,24 +15,6 @@ fn inside(string: &Code) -> Option<&str> {
         return None;
     }
     string.text.strip_prefix('"')?.strip_suffix('"')
-}
-
-/// What Python reads between triple quotes, as a string of one line.
-fn with_escapes(inside: &str) -> String {
-    let (mut text, mut chars) = (String::from('"'), inside.chars());
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => match chars.next() {
-                Some('\n') | None => {}
-                Some(escaped) => text.extend([c, escaped]),
-            },
-            '\n' => text.push_str("\\n"),
-            '"' => text.push_str("\\\""),
-            '$' if chars.as_str().starts_with('{') => text.push_str("\\$"),
-            _ => text.push(c),
-        }
-    }
-    text + "\""
 }
 
 /// A value in one of our formats, as a part of a string.
@@ -94,9 +75,8 @@ fn percent_as_format(flags: &str, kind: char) -> Option<String> {
     ))
 }
 
-/// Fills `%d`, `%s` and their kin. Python's `%d` also `truncates` a Float, and only its `%x` writes
-/// a negative number as ours does.
-fn with_percents(format: &str, values: &[Code], truncates: bool) -> Option<Code> {
+/// Fills `%d`, `%s` and their kin.
+fn with_percents(format: &str, values: &[Code]) -> Option<Code> {
     let (mut text, mut rest, mut values) = (String::new(), format, values.iter());
     while let Some((before, after)) = rest.split_once('%') {
         let (flags, after) = after.split_at(after.find(|c: char| c.is_alphabetic() || c == '%')?);
@@ -107,15 +87,9 @@ fn with_percents(format: &str, values: &[Code], truncates: bool) -> Option<Code>
         };
         let filled = match kind {
             '%' if flags.is_empty() => "%".to_owned(),
-            'd' | 'i' if truncates => match values.next()? {
-                whole if whole.as_int().is_some() => fill(whole, 'd')?,
-                number => fill(&Code::call("to_int", std::slice::from_ref(number)), 'd')?,
-            },
-            'b' | 'c' if truncates => return None,
             'd' | 'i' => fill(values.next()?, 'd')?,
             's' | 'b' | 'c' => fill(values.next()?, 's')?,
             'f' | 'e' | 'E' | 'g' | 'G' => fill(values.next()?, kind)?,
-            'x' | 'X' | 'o' if truncates => fill(values.next()?, kind)?,
             _ => return None,
         };
         text = text + before + &filled;
@@ -131,19 +105,7 @@ impl Reader<'_> {
     /// A string without interpolation.
     pub(super) fn string(&mut self) -> Code {
         let word = self.bump();
-        let text = word.text.replace("\r\n", "\n");
-        let raw = text
-            .strip_prefix(RAW_QUOTES)
-            .and_then(|rest| rest.strip_suffix(RAW_QUOTES));
-        match raw {
-            Some(inside) if self.dialect == Dialect::Python => {
-                if inside.contains(['\n', '\\']) {
-                    self.note(habit::TRIPLE_QUOTES, word);
-                }
-                Code::atom(with_escapes(inside))
-            }
-            _ => Code::atom(text),
-        }
+        Code::atom(word.text.replace("\r\n", "\n"))
     }
 
     /// What stands between `${` and `}`: the value, and its format with the `:`.
@@ -285,7 +247,7 @@ impl Reader<'_> {
             _ => vec![values],
         };
         inside(format)
-            .and_then(|format| with_percents(format, &values, self.dialect == Dialect::Python))
+            .and_then(|format| with_percents(format, &values))
             .ok_or_else(|| refuse(habit::FORMAT, at))
     }
 
@@ -295,14 +257,10 @@ impl Reader<'_> {
         let translated =
             args.split_first()
                 .and_then(|(format, values)| match name.ends_with("sprintf") {
-                    true => with_percents(inside(format)?, values, false),
+                    true => with_percents(inside(format)?, values),
                     false => Some(Code::call(
                         "print",
-                        &[with_percents(
-                            inside(format)?.strip_suffix("\\n")?,
-                            values,
-                            false,
-                        )?],
+                        &[with_percents(inside(format)?.strip_suffix("\\n")?, values)?],
                     )),
                 });
         translated.ok_or_else(|| refuse(habit::FORMAT, at))

@@ -16,7 +16,11 @@ use super::{Errors, Subject};
 use crate::recheck::Recheck;
 
 /// Runs the `main` of a program that checks: briefly, with no I/O, and always with the same result.
-pub type Runner<'a> = &'a dyn Fn(&Checked) -> Ending;
+/// It may be given a limit on the depth of calls.
+pub type Runner<'a> = &'a dyn Fn(&Checked, Option<usize>) -> Ending;
+
+/// How deep Python's calls may go, and a few for the library's.
+const PYTHON_DEPTH: usize = 1_010;
 
 pub enum Ending {
     /// Also that of a program which cannot be run in this way.
@@ -41,6 +45,7 @@ pub enum Cause {
 /// A translation that checks, and how its run ended.
 struct Candidate {
     assembled: Assembled,
+    checked: Checked,
     ending: Ending,
 }
 
@@ -65,6 +70,16 @@ impl Subject<'_> {
                 return self.unguarded(tried, options, border, recheck);
             }
             match self.further(&tried, cause, options, border, recheck) {
+                Some((further, _))
+                    if matches!(further.ending, Ending::Unfinished) && self.is_too_deep(&tried) =>
+                {
+                    return Err(self.obstacle(
+                        Code::UnexpectedToken,
+                        self.failing_place(&tried),
+                        "This recursion goes deeper than Python allows, and may never end".to_owned(),
+                        "Check that it reaches its base case. Python's `/` gives a fraction, and `//` a whole number.",
+                    ));
+                }
                 Some(further) => (tried, options) = further,
                 None => return self.failed(tried),
             }
@@ -112,10 +127,14 @@ impl Subject<'_> {
         let assembled = self.translate(border, options)?;
         let checked = self.confirm(&assembled, recheck)?;
         let ending = match self.runner {
-            Some(run) if checked.type_of("main").is_some() => run(&checked),
+            Some(run) if checked.type_of("main").is_some() => run(&checked, None),
             _ => Ending::Finished,
         };
-        Ok(Candidate { assembled, ending })
+        Ok(Candidate {
+            assembled,
+            checked,
+            ending,
+        })
     }
 
     /// The same program without the guards, which its run has not met.
@@ -163,6 +182,19 @@ impl Subject<'_> {
         }
     }
 
+    /// Whether Python would have given up before the failure of this run.
+    fn is_too_deep(&self, tried: &Candidate) -> bool {
+        let ending = |run: Runner| run(&tried.checked, Some(PYTHON_DEPTH));
+        self.language() == Language::Python
+            && !self.text.contains("setrecursionlimit")
+            && matches!(self.runner.map(ending), Some(Ending::Unfinished))
+    }
+
+    fn failing_place(&self, tried: &Candidate) -> Range<usize> {
+        let source = tried.failing_source();
+        self.first_line(source.unwrap_or(self.split.sign.place.clone()))
+    }
+
     /// Whether the run stopped where the writer meant it to, or in a declaration that was ours.
     fn is_own_failure(&self, tried: &Candidate) -> bool {
         let (Ending::Failed(cause, _), Some(source)) = (&tried.ending, tried.failing_source())
@@ -178,7 +210,7 @@ impl Subject<'_> {
 
     /// Where Python raises too, the translation is exact. JavaScript would have gone on.
     fn failed(&self, tried: Candidate) -> Result<Assembled, Errors> {
-        let place = tried.failing_source();
+        let place = self.failing_place(&tried);
         let Ending::Failed(cause, error) = tried.ending else {
             return Ok(tried.assembled);
         };
@@ -205,8 +237,8 @@ impl Subject<'_> {
         };
         Err(self.obstacle(
             Code::UnexpectedToken,
-            self.first_line(place.unwrap_or(self.split.sign.place.clone())),
-            message,
+place,
+message,
             hint,
         ))
     }

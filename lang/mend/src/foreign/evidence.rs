@@ -33,7 +33,7 @@ pub(super) struct Sign {
 pub(super) fn may_have_sign(text: &str) -> bool {
     const PARTS: &[&str] = &[
         "def ", "function", "class ", "console.", "Math.", "const ", "var ", "let ", "print(",
-        "import ", "for ", "while ", "if ", "lambda", "=>", "===", "!==",
+        "print (", "import ", "for ", "while ", "if ", "lambda", "=>", "===", "!==",
     ];
     PARTS.iter().any(|part| text.contains(part))
 }
@@ -121,14 +121,13 @@ fn library(item: &Item, at: usize) -> Option<Language> {
 }
 
 fn script(item: &Item, at: usize) -> Option<Language> {
-    let is_first = item.starts_line(at);
     let is_named = item.kind(at + 1) == Kind::Lower && item.word(at + 1) != "qualified";
     match item.word(at) {
         "const" | "var" if item.kind(at + 1).is_name() && item.word(at + 2) == "=" => {
             Some(JavaScript)
         }
         "map" | "filter" | "reduce" | "forEach"
-            if at > 0 && item.word(at - 1) == "." && item.has(&["=>"]) =>
+            if at > 0 && item.word(at - 1) == "." && item.has(&["=>", "function"]) =>
         {
             Some(JavaScript)
         }
@@ -136,7 +135,9 @@ fn script(item: &Item, at: usize) -> Option<Language> {
         "import" if at == 0 && item.has(&["from"]) => Some(JavaScript),
         "import" if at == 0 && is_named => Some(Python),
         "from" if at == 0 && is_named && item.has(&["import"]) => Some(Python),
-        "print" if is_first && item.is_attached(at + 1, "(") => Some(Python),
+        "print" if item.is_attached(at + 1, "(") => Some(Python),
+        // `print (7 / 2)` is ours.
+        "print" if at == 0 && item.word(1) == "(" && item.has_attached_call() => Some(Python),
         "for" | "while" | "if" if at == 0 && opens_block(item) => Some(Python),
         _ => None,
     }

@@ -13,7 +13,6 @@ mod split;
 
 use std::ops::Range;
 
-use sno_habits::Dialect;
 use sno_syntax::{Code, Diagnostic, FileId, Fix, Fixability, Span};
 use sno_translate::Options;
 use sno_translate::ast::{Language, Stmt};
@@ -208,7 +207,7 @@ impl Subject<'_> {
             return Err(self.unchecked(Some(error), source));
         }
         // Ours does not fit what the translation gives, and can be mended meanwhile.
-        let errors = crate::trial::suggest(&checked, Dialect::Synoema, recheck);
+        let errors = crate::trial::suggest(&checked, recheck);
         let origin = |span: Span| Some(self.span(assembled.kept_source_of(span.range())?));
         let errors = errors.iter().filter(|error| error.is_error());
         let errors: Errors = errors

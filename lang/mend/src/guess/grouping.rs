@@ -15,9 +15,6 @@ fn wrap(tree: &Tree, span: Span) -> Fix {
 }
 
 pub(super) fn guesses(tree: &Tree, node: usize) -> Guesses {
-    if tree.has_meaning() {
-        return Vec::new();
-    }
     let one = |fix: Fix, reason: &str| vec![Guess::writing(tree, vec![fix], reason)];
     let mut guesses = Vec::new();
     match &tree.nodes[node].expr.kind {

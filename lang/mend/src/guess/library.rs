@@ -100,7 +100,6 @@ fn other_types(tree: &Tree, call: &Call, types: Types) -> Vec<(Fix, &'static str
     let rows = OTHER_TYPES
         .iter()
         .filter(|row| row.function == call.name && row.arguments == call.args.len())
-        .filter(|row| !(tree.has_meaning() && row.function.starts_with("concat")))
         .filter(|row| row.template != "$1" || is_converted_already(call.name, types));
     let mut rows: Vec<(&str, &str)> = rows.map(|row| (row.template, row.reason)).collect();
     match (call.name, &call.args[..]) {
@@ -153,7 +152,6 @@ pub(super) fn guesses(tree: &Tree, node: usize, types: Types) -> Guesses {
         return Vec::new();
     };
     let orders: &[&str] = match (call.args.len(), tree.arity_of(call.name)) {
-        _ if tree.has_meaning() => &[],
         (2, Some(2)) => &["$2 $1"],
         (3, Some(3)) => &["$1 $3 $2", "$2 $1 $3", "$2 $3 $1", "$3 $1 $2", "$3 $2 $1"],
         _ => &[],
@@ -177,8 +175,7 @@ pub(super) fn guesses(tree: &Tree, node: usize, types: Types) -> Guesses {
 
 /// A fold whose lambda names the element and the total in the other order.
 fn swapped_step(tree: &Tree, call: &Call) -> Option<Guess> {
-    let (ExprKind::Lambda { params, .. }, false) = (&call.args.first()?.kind, tree.has_meaning())
-    else {
+    let ExprKind::Lambda { params, .. } = &call.args.first()?.kind else {
         return None;
     };
     let ([first, second], "foldl" | "fold" | "foldr") = (&params[..], call.name) else {

@@ -124,7 +124,7 @@ pub(super) fn for_types(tree: &Tree, types: Types, span: Span) -> Guesses {
             .map(|guess| vec![guess]),
     );
     guesses.extend(values::guesses(tree, blamed, types));
-    if !tree.has_meaning() && matches!(types.mismatch(), (Shape::List(_), Shape::String)) {
+    if matches!(types.mismatch(), (Shape::List(_), Shape::String)) {
         guesses.extend(
             strings::as_argument(tree, blamed)
                 .into_iter()
@@ -167,7 +167,7 @@ pub(super) fn far_from(tree: &Tree, types: Types, span: Span) -> Guesses {
             .filter(|&&node| matches!(tree.nodes[node].expr.kind, ExprKind::List(_)));
         guesses.extend(lists.flat_map(|&node| grouping::guesses(tree, node)));
     }
-    if !tree.has_meaning() && types.hold(&Shape::String) && types.hold_list() {
+    if types.hold(&Shape::String) && types.hold_list() {
         guesses.push(
             strings::as_char_lists(tree, tree.nodes[blamed].owner)
                 .into_iter()

@@ -72,10 +72,9 @@ pub(super) fn on_strings(tree: &Tree, nodes: &[usize]) -> Vec<Guess> {
         .collect();
     distinct.sort_by_key(|text| (text.len(), text.clone()));
     distinct.dedup();
-    let has_map = !tree.has_meaning()
-        && subjects
-            .iter()
-            .any(|&node| used_as_list(tree, node).is_some_and(|(call, _)| call.name == "map"));
+    let has_map = subjects
+        .iter()
+        .any(|&node| used_as_list(tree, node).is_some_and(|(call, _)| call.name == "map"));
     let chars = Conversion {
         split: "chars $1",
         join: "from_chars $1",
@@ -122,9 +121,7 @@ fn used_as_list<'a>(tree: &Tree<'a>, node: usize) -> Option<(Call<'a>, bool)> {
     let row = ON_LISTS
         .iter()
         .find(|row| row.0 == call.name && row.1 == call.args.len())?;
-    // Python's `filter` and `sorted` give the elements, whatever they came from.
-    let keeps_kind = row.2 && !(tree.has_meaning() && ["filter", "sort"].contains(&call.name));
-    (call.args.last()?.span == tree.nodes[node].expr.span).then_some((call, keeps_kind))
+    (call.args.last()?.span == tree.nodes[node].expr.span).then_some((call, row.2))
 }
 
 /// Splits the String at `node`, and joins what comes of it after the last call that keeps it a list.

@@ -31,7 +31,7 @@ pub(super) fn guesses(tree: &Tree, blamed: usize, types: Types) -> Guesses {
         guesses.push(as_written("show $1", &reason));
     }
     match types.mismatch() {
-        (Shape::String, Shape::List(item)) if **item == Shape::Char && !tree.has_meaning() => {
+        (Shape::String, Shape::List(item)) if **item == Shape::Char => {
             guesses.push(as_written("from_chars $1", "A List Char is not a String."))
         }
         (Shape::String, Shape::Char) if !matches!(expr.kind, ExprKind::Literal(_)) => {
@@ -56,7 +56,6 @@ pub(super) fn guesses(tree: &Tree, blamed: usize, types: Types) -> Guesses {
         match &tree.nodes[node].expr.kind {
             ExprKind::Field { record, label }
                 if tree.arity_of(&label.name) == Some(1)
-                    && !tree.has_meaning()
                     && !tree.labels.contains(label.name.as_str()) =>
             {
                 let call = Code::apply(&Code::atom(label.name.as_str()), &[tree.code(record)]);
@@ -187,10 +186,6 @@ fn other_operator(tree: &Tree, node: usize) -> Vec<Guess> {
     };
     let is_text = |expr: &Expr| tree.slice(expr.span).starts_with('"');
     let (templates, reason): (&[&str], _) = match op {
-        // Of these, only Python's `*` on a string is another language's own meaning.
-        _ if tree.has_meaning() && (*op, tree.dialect) != (BinaryOp::Mul, Dialect::Python) => {
-            return Vec::new();
-        }
         BinaryOp::Concat if !is_text(left) && !is_text(right) => {
             (&["#1 ++ [$2]", "[$1] ++ #2"], "`++` joins two lists.")
         }
@@ -311,7 +306,6 @@ pub(super) fn in_definition(
                 "`++` joins Strings, and this is given another type.",
             ));
         } else if is_variable(&&node)
-            && !tree.has_meaning()
             && (matches!(types.mismatch().0, Shape::List(_)) || types.is_infinite())
         {
             guesses.push(as_written("[$1]", "`++` joins two lists."));
