@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Fuzzes each named target, or all five, for $FUZZ_SECONDS each. Needs `cargo install cargo-fuzz`.
+# Fuzzes each named target, or all six, for $FUZZ_SECONDS each. Needs `cargo install cargo-fuzz`.
 # A finding is left in target/fuzz/artifacts. The corpus stays in target/fuzz for the next run.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
-all=(source framing pack package csv)
+all=(source translation framing pack package csv)
 [ $# -gt 0 ] || set -- "${all[@]}"
 
 # The fuzzer's programs are made here, since `cargo install --git` wants a repository to have one

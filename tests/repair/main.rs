@@ -6,6 +6,7 @@ mod differential;
 mod haskell_bounds;
 mod misleading;
 mod safety;
+mod translation_bounds;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! The entry file's expressions in one list, with what guesses need to know about each.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sno_habits::{APPLICATION, ATOM, Clash, Code, Dialect, Level, OPEN};
+use sno_habits::{APPLICATION, ATOM, Clash, Code, Level, OPEN};
 use sno_syntax::ast::*;
 use sno_syntax::{Fix, Span};
 use sno_types::{Checked, library_arity};

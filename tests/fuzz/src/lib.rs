@@ -7,11 +7,13 @@ mod archives;
 mod framing;
 mod readings;
 mod source;
+mod translation;
 
 pub use archives::{pack, package};
 pub use framing::framing;
 pub use readings::csv;
 pub use source::source;
+pub use translation::translation;
 
 fn with_compiler_stack(work: impl FnOnce() -> bool + Send) -> bool {
     std::thread::scope(|scope| {

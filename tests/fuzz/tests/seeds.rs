@@ -27,6 +27,11 @@ fn source() {
 }
 
 #[test]
+fn translation() {
+    replay("translation", sno_fuzz::translation);
+}
+
+#[test]
 fn framing() {
     replay("framing", sno_fuzz::framing);
 }

@@ -1,6 +1,6 @@
 //! Values and operators that other languages would have converted, or would have accepted.
 
-use sno_habits::{Code, Dialect, fill};
+use sno_habits::{Code, fill};
 use sno_syntax::Fix;
 use sno_syntax::ast::{Arm, BinaryOp, Expr, ExprKind, Literal, PatternKind};
 
