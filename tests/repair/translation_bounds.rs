@@ -99,11 +99,6 @@ fn explosive_programs_end_in_ordinary_errors() {
         for text in programs {
             assert!(!compiler.check(&text).is_valid());
             assert_ordinary_errors(compiler, &text);
-            println!(
-                "{:?} {:?} {}",
-                t.elapsed(),
-                &text[..40],
-                compiler.check(&text).error_reports()[0].message
         }
     });
 }

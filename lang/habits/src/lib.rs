@@ -3,7 +3,7 @@
 //!
 //! Many habits parse: `if a then b else c` is a call of `if`. So this is a second, lenient reader,
 //! which runs only after a check has failed and costs a correct program nothing. It does no I/O
-//! and knows nothing of types.
+//! and knows nothing of types. Whole Python and JavaScript declarations are for `sno-translate`.
 
 mod bindings;
 mod code;

@@ -235,12 +235,7 @@ impl Subject<'_> {
                 error.message
             ),
         };
-        Err(self.obstacle(
-            Code::UnexpectedToken,
-place,
-message,
-            hint,
-        ))
+        Err(self.obstacle(Code::UnexpectedToken, place, message, hint))
     }
 }
 
