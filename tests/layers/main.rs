@@ -145,7 +145,7 @@ fn the_transports_know_no_language_and_the_language_no_transport() {
 #[test]
 fn each_job_has_one_home() {
     for (library, home) in [
-        ("sno-habits", "sno-mend"),
+        ("sno-haskell", "sno-mend"),
         ("sno-wasm", "sno-toolchain"),
         ("sno-native", "sno-toolchain"),
         ("wasmi", "sno-exec"),

@@ -1,6 +1,7 @@
 //! Gives a file that is Haskell throughout one error, whose fixes translate all of it. They are
 //! offered once the translation checks and runs.
 
+use sno_habits::Failed;
 use sno_haskell::{Cause as Refused, Integers, Options, Refusal};
 use sno_syntax::{Code, Diagnostic, Fixability, Span};
 use sno_types::{Checked, Mode, library_arity};
@@ -45,13 +46,32 @@ pub(crate) fn error(
     if text.contains("\r\n") {
         translation = translation.replace('\n', "\r\n");
     }
-    let error = Diagnostic::error(
-        Code::UnexpectedToken,
-        span(evidence),
-        "This is Haskell, not Synoema",
-        "The fixes translate it. Here a signature reads `f : Int -> Int`, a conditional `? test -> yes : no`, and a list `[1 2]`.",
-    );
+    let error = only_habit(checked).unwrap_or_else(|| {
+        Diagnostic::error(
+            Code::UnexpectedToken,
+            span(evidence),
+            "This is Haskell, not Synoema",
+            "The fixes translate it. Here a signature reads `f : Int -> Int`, a conditional `? test -> yes : no`, and a list `[1 2]`.",
+        )
+    });
     Some(error.with_fixes(foreign::fixes(entry.id, entry.text(), &translation)))
+}
+
+/// Where one declaration has all the habits, naming them says more than naming the language.
+fn only_habit(checked: &Checked) -> Option<Diagnostic> {
+    let entry = checked.sources.entry();
+    let errors: Vec<Diagnostic> = checked.errors().cloned().collect();
+    let reading = sno_habits::read(&Failed {
+        file: entry.id,
+        text: entry.text(),
+        is_snippet: false,
+        errors: &errors,
+        library: &library_arity,
+    });
+    match reading.rewrites.as_slice() {
+        [only] if only.translation.is_some() => Some(only.error.clone()),
+        _ => None,
+    }
 }
 
 fn may_be_mixed(refusal: &Refusal) -> bool {

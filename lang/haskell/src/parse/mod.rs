@@ -109,6 +109,17 @@ fn evidence(tokens: &[Token]) -> Option<Span> {
     if signature.is_none() && tokens.iter().any(|token| token.text.contains("${")) {
         return None;
     }
+    // And `[1 -2]` is more likely our two elements than a difference.
+    let is_our_list = |run: &[Token]| {
+        run[0].text == "["
+            && run[2].text == "-"
+            && run[2].follows_space
+            && !run[3].follows_space
+            && run[4].text != ".."
+    };
+    if signature.is_none() && tokens.windows(5).any(is_our_list) {
+        return None;
+    }
     let word = tokens.iter().find(|token| WORDS.contains(&token.text));
     let spans = signature.into_iter().chain(word).map(|token| token.span);
     spans.min_by_key(|span| span.start)
