@@ -45,8 +45,22 @@ pub(super) fn of_file(items: &[Item]) -> Option<Sign> {
     let has_own_math = items.iter().any(declares_math);
     let signs = items.iter().flat_map(|item| of_item(item, has_own_math));
     signs
+        .chain(spaced_print(items))
         .filter(|sign| is_script || sign.weight != Weight::Script)
         .min_by_key(|sign| sign.weight)
+}
+
+/// `print (7 / 2)` alone is ours, and Python's beside a comma or a call of its kind.
+fn spaced_print(items: &[Item]) -> Option<Sign> {
+    let print = items
+        .iter()
+        .find(|it| it.word(0) == "print" && it.word(1) == "(")?;
+    let is_foreign = |item: &Item| item.has(&[","]) || item.has_attached_call();
+    items.iter().any(is_foreign).then(|| Sign {
+        language: Python,
+        weight: Weight::Script,
+        place: print.place(0),
+    })
 }
 
 fn of_item(item: &Item, has_own_math: bool) -> Vec<Sign> {
@@ -90,12 +104,15 @@ fn definition(item: &Item, at: usize) -> Option<Language> {
     }
     let name = at + 1 + usize::from(item.word(at + 1) == "*");
     let has_parameters = item.word(name + 1) == "(";
-    let after = match has_parameters {
-        true => item.word(item.step_over(name + 1)),
-        false => item.word(name + 1),
+    let end = match has_parameters {
+        true => item.step_over(name + 1),
+        false => name + 1,
     };
+    let after = item.word(end);
+    let lacks_colon = item.starts_line(end) && after != "=";
     match (keyword, after) {
         ("def", ":" | "->") if has_parameters => Some(Python),
+        ("def", _) if has_parameters && lacks_colon => Some(Python),
         ("function", "{" | ":") if has_parameters => Some(JavaScript),
         ("class", ":") if item.kind(name).is_name() => Some(Python),
         ("class", "{" | "extends") if item.kind(name).is_name() => Some(JavaScript),
@@ -136,8 +153,6 @@ fn script(item: &Item, at: usize) -> Option<Language> {
         "import" if at == 0 && is_named => Some(Python),
         "from" if at == 0 && is_named && item.has(&["import"]) => Some(Python),
         "print" if item.is_attached(at + 1, "(") => Some(Python),
-        // `print (7 / 2)` is ours.
-        "print" if at == 0 && item.word(1) == "(" && item.has_attached_call() => Some(Python),
         "for" | "while" | "if" if at == 0 && opens_block(item) => Some(Python),
         _ => None,
     }

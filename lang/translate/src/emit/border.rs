@@ -148,6 +148,16 @@ impl Translator<'_> {
         shape: &Shape,
         bindings: &mut Bindings,
     ) -> Outcome {
+        // Neither language has characters, only strings of one.
+        let is_char = |shape: &Shape| matches!(shape, Shape::Opaque(name) if &**name == "Char");
+        match shape {
+            _ if is_char(shape) => return Ok(Value::new(code::call("show", [code]), Type::Text)),
+            Shape::List(item) if is_char(item) => {
+                let texts = code::call("map", [code::library("show"), code]);
+                return Ok(self.adopt(texts, Type::plain_list(Type::Text)));
+            }
+            _ => {}
+        }
         let Shape::Function(params, result) = shape else {
             let ty = self.type_of(shape, bindings);
             if ty == Type::Never {
