@@ -49,9 +49,6 @@ fn cause(failure: Failure) -> Cause {
         IntegerOverflow | FloatOutOfRange => Cause::Overflow,
         Raised => Cause::Raised,
         Precondition => Cause::Contract,
-        DivisionByZero | NoMatch | UnwrapOfErr | IndexOutOfBounds | OutsideArray | EmptyList => {
-            Cause::Common
-        }
         _ => Cause::Other,
     }
 }

@@ -35,8 +35,6 @@ pub enum Cause {
     Overflow,
     /// A call of `error`.
     Raised,
-    /// One at which Python raises too: a position outside a list, or a division by zero.
-    Common,
     /// A broken contract. In a helper, it is a tie among the members of a Python set.
     Contract,
     Other,
@@ -208,15 +206,12 @@ impl Subject<'_> {
         *cause == Cause::Raised && ["raise", "assert", "throw"].iter().any(raises)
     }
 
-    /// Where Python raises too, the translation is exact. JavaScript would have gone on.
+    /// The original may fail there too, or go on: a run of the translation cannot tell.
     fn failed(&self, tried: Candidate) -> Result<Assembled, Errors> {
         let place = self.failing_place(&tried);
         let Ending::Failed(cause, error) = tried.ending else {
             return Ok(tried.assembled);
         };
-        if self.language() == Language::Python && matches!(cause, Cause::Raised | Cause::Common) {
-            return Ok(tried.assembled);
-        }
         let hint = match cause {
             Cause::Overflow => {
                 "An Int has 64 bits. Write it in Synoema with BigInts, which `big n` makes, or with Floats."
@@ -224,14 +219,14 @@ impl Subject<'_> {
             Cause::Contract => {
                 "A `Set` is sorted here. Break the tie with a second key, or use `set_min`."
             }
-            _ => "Here a missing value or a division by zero stops the run. Test for it first.",
+            _ => "Test for that case first, and a fix will translate the program.",
         };
         let message = match cause {
             Cause::Contract => {
                 "This depends on the order of a set, which Python takes from hashes".to_owned()
             }
             _ => format!(
-                "This has no exact translation, whose run would stop with: {}",
+                "This gets no fix, since its translation stops with: {}",
                 error.message
             ),
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::flow::{Exits, Join, Next, or_unit};
-use super::sharing::{Vars, Watch, source_of};
+use super::sharing::{Vars, Watch, loop_holder, source_of};
 use super::{Outcome, Translator, Value};
 use crate::ast::{Call, Expr, ExprKind, Stmt, StmtKind, Var};
 use crate::code::{
@@ -28,6 +28,8 @@ struct For<'a> {
     body: &'a [Stmt],
     otherwise: &'a [Stmt],
     item: Type,
+    /// The variable that it goes over, or over a part of.
+    root: Option<Var>,
     holders: Vars,
     watch: Watch,
 }
@@ -60,6 +62,7 @@ impl Translator<'_> {
                     target,
                     body,
                     otherwise,
+                    root: iterable.root(),
                     holders: self.holders(iterable, &ty),
                     watch: self.watch(target, iterable, &ty, &source),
                     item,
@@ -219,7 +222,7 @@ impl Translator<'_> {
     }
 
     /// What must not change under a loop.
-    fn watch(&self, target: &Expr, iterable: &Expr, ty: &Type, source: &Source) -> Watch {
+    fn watch(&mut self, target: &Expr, iterable: &Expr, ty: &Type, source: &Source) -> Watch {
         let holders = self.with_partners(iterable.mentions());
         let mut classes = BTreeSet::new();
         if ty.is_sequence(Sequence::Iterator) || ty.is_sequence(Sequence::View) {
@@ -246,9 +249,23 @@ impl Translator<'_> {
             _ => matches!(ty, Type::Dict(_)),
         };
         let key = target.targets().first().and_then(|it| it.as_var());
+        let elements = match source {
+            Source::Changing(_) => BTreeSet::new(),
+            Source::Linked(_) if matches!(ty, Type::Dict(_)) => BTreeSet::new(),
+            _ => self.changeable(ty, self.new_levels(iterable).max(1)),
+        };
+        // A variable of its own follows who else holds the collection, as names are bound anew.
+        let holder = loop_holder(self.frame.node);
+        let types = holders
+            .iter()
+            .filter_map(|var| self.frame.env.types.get(var));
+        let held = Type::plain_tuple(types.flat_map(|ty| self.classes_in(ty)).collect::<Vec<_>>());
+        self.rebind(holder, held, &holders);
         Watch {
             classes,
-            holders,
+            elements,
+            own: target.mentions(),
+            holder,
             key: key.filter(|_| has_keys),
         }
     }
@@ -275,9 +292,19 @@ impl Translator<'_> {
                 self.frame.env.sharing.pair(var, source_of(var));
             }
         }
+        // An inner loop over a part of an element reaches no other element.
+        let outer: Vec<Vars> = self.frame.watches.iter().map(|it| it.own.clone()).collect();
+        for watch in &mut self.frame.watches {
+            if each.root.is_some_and(|root| watch.own.contains(&root)) {
+                watch.own.extend(&each.watch.own);
+            }
+        }
         self.frame.watches.push(each.watch);
         let body = self.block(each.body, exits);
         self.frame.watches.pop();
+        for (watch, own) in self.frame.watches.iter_mut().zip(outer) {
+            watch.own = own;
+        }
         (pattern, block(lines, body))
     }
 

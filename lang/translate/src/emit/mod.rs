@@ -6,6 +6,8 @@
 mod assign;
 mod border;
 mod call;
+mod callback;
+mod change;
 mod collection;
 mod compare;
 mod comprehension;
@@ -14,10 +16,13 @@ mod display;
 mod entries;
 mod expr;
 mod flow;
+mod freshness;
+mod literal;
 mod loops;
 mod operator;
 mod order;
 mod sharing;
+mod slice;
 mod subscript;
 
 use std::cell::Cell;
@@ -35,13 +40,14 @@ use crate::refusal::Refusal;
 use crate::types::{Absent, Class, Classes, Mark, Precision, Sequence, Type};
 use crate::{Integers, Options};
 
-pub(crate) use assign::{Change, Gives};
 pub(crate) use border::OURS;
 pub(crate) use call::Instance;
-pub(crate) use collection::{Items, is_field_name};
+pub(crate) use change::{Change, Gives};
+pub(crate) use collection::Items;
 pub(crate) use convert::effect_then;
 use entries::Assumptions;
 pub(crate) use entries::{Entry, Target};
+pub(crate) use literal::is_field_name;
 pub(crate) use loops::range_list;
 use sharing::{Sharing, Watch};
 

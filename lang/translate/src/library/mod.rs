@@ -3,6 +3,7 @@
 //! A rule gets a call, translates its arguments, and gives the code and the type of the result.
 //! Each file's entry point gives `None` for a name that is not its own.
 
+mod arguments;
 mod javascript;
 mod mixed;
 mod python;
