@@ -11,8 +11,8 @@ use grammar::Grammar;
 use harness::Language;
 
 /// Of the programs that run, at least so many in a hundred must be repaired.
-const PYTHON_PERCENT_REPAIRED: usize = 10;
-const JAVASCRIPT_PERCENT_REPAIRED: usize = 10;
+const PYTHON_PERCENT_REPAIRED: usize = 80;
+const JAVASCRIPT_PERCENT_REPAIRED: usize = 80;
 const HASKELL_PERCENT_REPAIRED: usize = 90;
 
 #[test]

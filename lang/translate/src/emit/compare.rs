@@ -150,10 +150,6 @@ impl Translator<'_> {
                     left.code,
                     code::after(right.code, boolean(false)),
                 )),
-                false if self.are_made_apart(&left.ty, &right.ty) => Ok(code::after(
-                    left.code,
-                    code::after(right.code, boolean(false)),
-                )),
                 false => self.refuse_identity(),
             };
         }

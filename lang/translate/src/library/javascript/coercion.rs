@@ -4,7 +4,7 @@ use super::math::truncated;
 use crate::ast::{CompareOp, Expr, ExprKind};
 use crate::code::{self, Code, Op, binary, call, conditional, float, int, lambda};
 use crate::emit::{Outcome, Translator, Value};
-use crate::types::{Absent, Class, Mark, Type};
+use crate::types::{Absent, Type};
 
 impl Translator<'_> {
     /// An operand of arithmetic. JavaScript also reads a string as a number, and `null` as 0.
@@ -115,16 +115,6 @@ impl Translator<'_> {
             _ => return self.whole(key, "A position"),
         };
         Ok(Value::new(code, Type::Int))
-    }
-
-    /// Whether values of two types are never one object, since no place that makes one makes both.
-    pub fn are_made_apart(&self, left: &Type, right: &Type) -> bool {
-        let origin = |ty: &Type| {
-            let class = self.classes.root(ty.class()?);
-            let is_known = class != Class::PLAIN && !self.classes.has(class, Mark::Unboxed);
-            is_known.then_some(class)
-        };
-        origin(left).zip(origin(right)).is_some_and(|(a, b)| a != b)
     }
 
     /// `xs === []` is never true, since the literal is a new array.
