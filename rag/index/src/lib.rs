@@ -14,6 +14,7 @@ pub mod knowledge;
 mod library;
 pub mod pack;
 mod parallel;
+mod present;
 mod project;
 mod query;
 mod rank;

@@ -2,11 +2,12 @@
 
 use sno_embed::Kind;
 
+use crate::chunk::Chunk;
 use crate::knowledge::SCHEME;
-use crate::rank::Ranked;
+use crate::rank::{self, Ranked};
 use crate::shard::{Shard, Slot};
 use crate::terms::{self, Term};
-use crate::{Scope, absent};
+use crate::{Scope, absent, present};
 
 /// So many hits are judged even when fewer are wanted, so that the verdict is the same.
 pub const JUDGED_HITS: usize = 10;
@@ -26,6 +27,8 @@ const RARE_IN_CHUNKS: usize = 8;
 const PLAIN_WORDS: &str = "type function variable value operator list check runtime reference";
 /// For a query of which half the words are unknown.
 const MAX_DOUBTFUL_HITS: usize = 3;
+/// In a query no longer than this, a hit that misses one word has missed the point.
+const SHORT_QUERY_WORDS: usize = 2;
 const MAX_NAMED_WORDS: usize = 3;
 const MAX_NAMED_CHARS: usize = 40;
 
@@ -53,7 +56,22 @@ struct Weighed<'s> {
     held: Vec<Term>,
 }
 
-impl Weighed<'_> {
+impl<'s> Weighed<'s> {
+    fn new(hit: Ranked<'s>, subject: &[(Term, String)]) -> Weighed<'s> {
+        let own = terms::of_chunk(hit.chunk).into_iter().map(|(term, _)| term);
+        let held = own.filter(|term| subject.iter().any(|(asked, _)| asked == term));
+        Weighed {
+            hit,
+            held: held.collect(),
+        }
+    }
+
+    /// Whether it has the word itself, and not only another with the same stem.
+    fn spells(&self, word: &str) -> bool {
+        let text = self.hit.chunk.text.to_lowercase();
+        text.contains(word.strip_suffix('s').unwrap_or(word))
+    }
+
     fn count_of(&self, words: &[(Term, String)]) -> usize {
         words
             .iter()
@@ -98,15 +116,10 @@ impl<'s> Judge<'_, 's> {
         if subject.is_empty() {
             return (hits, Vec::new());
         }
-        let weigh = |hit: Ranked<'s>| {
-            let own = terms::of_chunk(hit.chunk).into_iter().map(|(term, _)| term);
-            let held = own.filter(|term| subject.iter().any(|(asked, _)| asked == term));
-            Weighed {
-                hit,
-                held: held.collect(),
-            }
-        };
-        let hits: Vec<Weighed> = hits.into_iter().map(weigh).collect();
+        let hits: Vec<Weighed> = hits
+            .into_iter()
+            .map(|hit| Weighed::new(hit, &subject))
+            .collect();
         let asked = absent::asked_in(self.query);
         if asked.features.is_empty() {
             return self.unless_unrelated(hits, &subject);
@@ -156,21 +169,10 @@ impl<'s> Judge<'_, 's> {
 
     /// The first chunk of a built-in entry or section, if its scope is searched.
     fn start_of(&self, source: &str) -> Option<Ranked<'s>> {
-        let shards = self.built_in.iter().copied();
-        let chunks =
-            shards.flat_map(|it| (0..it.slots() as Slot).filter_map(|slot| it.chunk(slot)));
-        let chunk = chunks
-            .filter(|it| it.source == source)
-            .min_by_key(|it| it.line)?;
-        Some(Ranked {
-            chunk,
-            score: 1.0,
-            cosine: 0.0,
-        })
+        first_chunk(self.built_in, |it| it.source == source).map(certain)
     }
 
-    /// Says so if no hit answers the query. A word that nothing holds may only be a synonym, so the
-    /// hits are thinned only if half the words are such.
+    /// Says so if no hit answers the query, and points to what does in another scope.
     fn unless_unrelated(
         &self,
         mut hits: Vec<Weighed<'s>>,
@@ -185,26 +187,70 @@ impl<'s> Judge<'_, 's> {
                 || it.hit.cosine >= self.close_cosine + SURE_MARGIN
                 || unknown.is_empty() && it.held.len() > 1
         };
-        if hits.iter().any(answers) {
+        let is_answered = hits.iter().any(answers);
+        let named = present::asked_in(self.query).and_then(|phrase| {
+            let chunk = first_chunk(self.all, |it| phrase.is_explained_in(it))?;
+            Some((phrase, chunk))
+        });
+        if let Some((phrase, chunk)) = named {
+            let rest = subject
+                .iter()
+                .filter(|(term, _)| !phrase.terms.contains(term));
+            let rest: Vec<&str> = rest.map(|(_, word)| word.as_str()).collect();
+            let is_whole = rest.len() <= 1 && !rest.iter().any(|word| unknown.contains(word));
+            let page = first_chunk(self.built_in, |it| it == chunk).filter(|_| is_whole);
+            let mut notes = Vec::new();
+            if !is_answered && page.is_none() {
+                notes.push(format!("{} {}", verdict(&hits), phrase.pointer(chunk)));
+            }
+            let ordered = page.map(certain).into_iter().chain(all_of(hits));
+            return (without_repeats(ordered.collect()), notes);
+        }
+        if is_answered {
             return (all_of(hits), Vec::new());
         }
-        let may_answer = |it: &Weighed| {
-            let is_own_code = it.hit.chunk.scope == Scope::Sno && !it.held.is_empty();
-            let is_titled = !it.is_about_the_tools() && it.count_in_title(subject) > 0;
-            let is_rare = |term: &Term| self.chunks_with(*term) <= RARE_IN_CHUNKS;
-            let has_telling_words = it.held.len() > 1 || it.held.iter().any(is_rare);
-            is_own_code || is_titled || has_telling_words || it.hit.cosine >= self.close_cosine
-        };
+        let elsewhere = self.answer_elsewhere(subject);
+        // An unknown word may only be a synonym, so the hits of a longer query go only if half are.
         let foreign = unknown.iter().filter(|word| !self.is_compound(word));
-        if 2 * foreign.count() >= subject.len() {
-            hits.retain(may_answer);
+        // A trace's title names an error, so it cannot show what the trace is about.
+        let has_topics = hits.iter().any(|it| it.hit.chunk.scope != Scope::Traces);
+        let is_short = has_topics && subject.len() <= SHORT_QUERY_WORDS;
+        if is_short || 2 * foreign.count() >= subject.len() {
+            hits.retain(|it| self.may_answer(it, subject));
             hits.truncate(MAX_DOUBTFUL_HITS);
         }
-        let verdict = match hits.is_empty() {
-            true => "Nothing relevant was found.",
-            false => "These hits match only part of the query.",
+        let note = match elsewhere {
+            Some(chunk) => format!("{} Another scope has {}.", verdict(&hits), chunk.source),
+            None => doubt(verdict(&hits), &unknown),
         };
-        (all_of(hits), vec![doubt(verdict, &unknown)])
+        (all_of(hits), vec![note])
+    }
+
+    /// Whether a hit that holds only part of the query is really about that part.
+    fn may_answer(&self, it: &Weighed, subject: &[(Term, String)]) -> bool {
+        let is_own_code = it.hit.chunk.scope == Scope::Sno && !it.held.is_empty();
+        if is_own_code || it.held.len() > 1 || it.hit.cosine >= self.close_cosine {
+            return true;
+        }
+        let mut rare = subject.to_vec();
+        rare.retain(|(term, word)| {
+            it.held.contains(term) && self.chunks_with(*term) <= RARE_IN_CHUNKS && it.spells(word)
+        });
+        match it.is_about_the_tools() {
+            true => it.count_in_title(&rare) > 0,
+            false => !rare.is_empty() || it.count_in_title(subject) > 0,
+        }
+    }
+
+    /// The best chunk of any scope that has the query's words.
+    fn answer_elsewhere(&self, subject: &[(Term, String)]) -> Option<&'s Chunk> {
+        let terms: Vec<Term> = subject.iter().map(|(term, _)| *term).collect();
+        let best = rank::rank(self.all, &terms, None, JUDGED_HITS).into_iter();
+        let mut weighed = best.map(|hit| Weighed::new(hit, subject));
+        let is_answer = |it: &Weighed| {
+            it.held.len() == subject.len() || it.covers(subject) && it.count_in_title(subject) > 1
+        };
+        weighed.find(is_answer).map(|it| it.hit.chunk)
     }
 
     /// Whether it is two known words run together, as `hashmap` is.
@@ -231,6 +277,29 @@ impl<'s> Judge<'_, 's> {
     }
 }
 
+fn first_chunk<'s>(shards: &[&'s Shard], is_wanted: impl Fn(&Chunk) -> bool) -> Option<&'s Chunk> {
+    let shards = shards.iter().copied();
+    let chunks = shards.flat_map(|it| (0..it.slots() as Slot).filter_map(|slot| it.chunk(slot)));
+    let wanted = chunks.map(|it| &**it).filter(|it| is_wanted(it));
+    wanted.min_by_key(|it| it.line)
+}
+
+/// A chunk that a list names for the query.
+fn certain(chunk: &Chunk) -> Ranked<'_> {
+    Ranked {
+        chunk,
+        score: 1.0,
+        cosine: 0.0,
+    }
+}
+
+fn verdict(hits: &[Weighed]) -> &'static str {
+    match hits.is_empty() {
+        true => "Nothing relevant was found.",
+        false => "These hits match only part of the query.",
+    }
+}
+
 /// No hit keeps a higher score than the one before it.
 fn without_repeats(ordered: Vec<Ranked<'_>>) -> Vec<Ranked<'_>> {
     let mut kept: Vec<Ranked> = Vec::new();
@@ -251,9 +320,7 @@ fn all_of(hits: Vec<Weighed<'_>>) -> Vec<Ranked<'_>> {
 
 fn doubt(verdict: &str, unknown: &[&str]) -> String {
     if unknown.is_empty() {
-        return format!(
-            "{verdict} Synoema may have no such feature. Try other words or another scope."
-        );
+        return format!("{verdict} Synoema may have no such feature, or another word for it.");
     }
     let quote = |word: &&str| {
         format!(

@@ -9,6 +9,7 @@ use sno_tests::Fixture;
 use crate::support::*;
 
 const FEATURES: &str = include_str!("../../../rag/knowledge/absent.md");
+const NAMES: &str = include_str!("../../../rag/knowledge/present.txt");
 const QUERIES: &str = include_str!("../../../rag/knowledge/absent_queries.jsonl");
 
 /// The answers of `sno rag search`, outside any project.
@@ -111,6 +112,50 @@ fn a_synonym_does_not_hide_what_the_other_words_find() {
             sources(found).iter().any(|source| source.contains(wanted)),
             "{found}"
         );
+    }
+}
+
+#[test]
+fn an_everyday_name_leads_to_what_exists_in_any_scope() {
+    let entries = NAMES.lines().map(|line| line.split_once(": ").unwrap());
+    let cases: Vec<(&str, &str)> = entries
+        .flat_map(|(name, phrases)| phrases.split(", ").map(move |phrase| (name, phrase)))
+        .collect();
+    let queries: Vec<&str> = cases.iter().map(|(_, phrase)| *phrase).collect();
+    let fixture = Fixture::new();
+    let [docs, skills] = ["docs", "skills"].map(|scope| answers(&fixture, scope, &queries));
+    let mut missed = Vec::new();
+    for (at, (name, phrase)) in cases.iter().enumerate() {
+        let first = &docs[at]["hits"][0];
+        let is_shown = match name.starts_with('#') {
+            true => first["source"] == format!("synoema://docs/language{name}"),
+            false => (first["text"].as_str()).is_some_and(|it| it.contains(&format!("| `{name}"))),
+        };
+        if !is_shown || !note(&docs[at]).is_empty() || note(&skills[at]).contains("has no") {
+            missed.push(phrase);
+        }
+    }
+    assert!(missed.is_empty(), "{missed:?}");
+}
+
+#[test]
+fn absence_is_judged_against_every_scope() {
+    let found = &answers(&Fixture::new(), "skills", &["trie autocompletion"])[0];
+    assert!(note(found).contains("synoema://corpus/a-trie"), "{found}");
+}
+
+#[test]
+fn hits_that_share_a_word_by_chance_are_dropped() {
+    let queries = [
+        "parse YAML",
+        "send an email",
+        "string interning",
+        "websocket client",
+    ];
+    for found in answers(&Fixture::new(), "docs", &queries) {
+        assert!(note(&found).contains("no such feature"), "{found}");
+        let is_on_topic = |source: &&str| source.contains("string") || source.contains("parse");
+        assert!(sources(&found).iter().all(is_on_topic), "{found}");
     }
 }
 
