@@ -232,3 +232,56 @@ fn only_a_slip_of_the_fingers_gets_a_name_of_the_library() {
         );
     });
 }
+
+#[test]
+fn a_long_string_that_meets_a_char_is_blamed_and_not_mended() {
+    with_compiler(Mode::Program, |compiler| {
+        for text in [
+            "main = filter (\\c -> c != \"ab\") (chars \"abc\")",
+            "is_it c = c == \"ab\" || c == \"\"\nmain = any is_it (chars \"abc\")",
+            "is_it c = \"ab\" == c\nmain = show 1 == \"no\" || any is_it (chars \"xyz\")",
+        ] {
+            let error = only_error(compiler, text);
+            assert!(blamed(text, &error).starts_with("\"ab\""), "{error:#?}");
+            assert_eq!(compiler.repair(text).text, text);
+        }
+    });
+}
+
+#[test]
+fn a_function_of_unit_is_called_where_its_result_is_meant() {
+    with_compiler(Mode::Program, |compiler| {
+        for (text, start, mended) in [
+            (
+                "main =\n  t = now_ms\n  now_ms () - t",
+                "now_ms",
+                "t = now_ms ()\n",
+            ),
+            (
+                "t = monotonic_ms\nmain = 1 + t",
+                "monotonic_ms",
+                "t = monotonic_ms ()\n",
+            ),
+            (
+                "main = map upper stdin_lines",
+                "stdin_lines",
+                "upper (stdin_lines ())",
+            ),
+            (
+                "seven () = 7\nmain =\n  n = seven\n  isqrt n",
+                "seven",
+                "n = seven ()\n",
+            ),
+            (
+                "main =\n  clock = now_ms\n  clock () - clock",
+                "clock",
+                "() - clock ()",
+            ),
+        ] {
+            let error = only_error(compiler, text);
+            assert!(blamed(text, &error).starts_with(start), "{error:#?}");
+            let repaired = compiler.repair(text).text;
+            assert!(repaired.contains(mended), "{repaired}");
+        }
+    });
+}

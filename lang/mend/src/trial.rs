@@ -128,6 +128,9 @@ impl Trial<'_, '_> {
             }
         }
         let Some((guess, accepted, left)) = found else {
+            if types.may_be_misquoted() {
+                self.blame_long_string(error, span, taken);
+            }
             return;
         };
         (self.accepted, self.left) = (accepted, left);
@@ -140,6 +143,20 @@ impl Trial<'_, '_> {
         (error.fixes, error.fixability) = (guess.fixes, error.fixability.min(Fixability::Easy));
         if guess.is_about_quotes {
             quotes::blame_literal(error);
+        }
+        if guess.is_at_fault {
+            error.span = error.fixes.first().map(|fix| fix.span);
+        }
+    }
+
+    /// Moves the error to a String that stands where only a Char would do. It has no fix.
+    fn blame_long_string(&mut self, error: &mut Diagnostic, span: Span, taken: &[Fix]) {
+        let mut stand_ins = quotes::stand_ins(self.tree, span).into_iter();
+        if let Some((guess, ..)) = stand_ins.find_map(|rivals| self.only_one(rivals, error, taken))
+        {
+            (error.hint, error.fixes) = (guess.hint, guess.fixes);
+            quotes::blame_literal(error);
+            error.fixes.clear();
         }
     }
 

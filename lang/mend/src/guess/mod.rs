@@ -7,6 +7,7 @@ pub(crate) mod numbers;
 pub(crate) mod quotes;
 mod strings;
 mod types;
+mod uncalled;
 mod values;
 
 use sno_syntax::ast::ExprKind;
@@ -30,6 +31,8 @@ pub(super) struct Guess {
     pub proof: Proof,
     /// The literals are at fault then, wherever the types met.
     pub is_about_quotes: bool,
+    /// The error moves to what its first fix replaces.
+    pub is_at_fault: bool,
 }
 
 /// What the check of a guess has to show.
@@ -55,6 +58,7 @@ impl Guess {
             name: None,
             proof: Proof::Whole,
             is_about_quotes: false,
+            is_at_fault: false,
         }
     }
 
@@ -110,10 +114,11 @@ pub(super) fn for_types(tree: &Tree, types: Types, span: Span) -> Guesses {
     let Some(blamed) = tree.at(span).filter(|&node| tree.is_small(node)) else {
         return Vec::new();
     };
-    let mut guesses: Guesses = tree
-        .around(blamed)
-        .flat_map(|node| grouping::guesses(tree, node))
-        .collect();
+    let mut guesses = uncalled::guesses(tree, blamed, types);
+    guesses.extend(
+        tree.around(blamed)
+            .flat_map(|node| grouping::guesses(tree, node)),
+    );
     guesses.extend(
         tree.around(blamed)
             .flat_map(|node| library::guesses(tree, node, types)),

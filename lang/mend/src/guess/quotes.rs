@@ -1,6 +1,7 @@
 //! A Char where a String is needed, and the reverse. The types may meet far from the literal.
 
 use rustc_hash::FxHashMap;
+use sno_syntax::ast::{ExprKind, Literal};
 use sno_syntax::{Code, Diagnostic, Fix, Span};
 use sno_types::{Checked, Shape};
 
@@ -101,4 +102,34 @@ pub(crate) fn blame_literal(error: &mut Diagnostic) {
     error.code = Code::TypeMismatch;
     error.message = format!("Type mismatch: expected {needed}, found {found}");
     error.span = Some(first.span);
+}
+
+/// Stand-ins for the compared Strings that no Char can replace: each alone, and then all. They only
+/// find the literal at fault, and are never offered.
+pub(crate) fn stand_ins(tree: &Tree, blamed: Span) -> super::Guesses {
+    const MAX_LITERALS: usize = 6;
+    let is_suspect = |node: &usize| {
+        let is_compared = match tree.parent(*node).map(|(_, parent)| &parent.kind) {
+            Some(ExprKind::Binary { op_span, .. }) => {
+                matches!(tree.slice(*op_span), "==" | "!=" | "<" | "<=" | ">" | ">=")
+            }
+            _ => false,
+        };
+        let kind = &tree.nodes[*node].expr.kind;
+        is_compared
+            && matches!(kind, ExprKind::Literal(Literal::String(text)) if text.chars().count() != 1)
+    };
+    let suspects = (0..tree.nodes.len()).filter(is_suspect);
+    let mut spans: Vec<Span> = suspects.map(|node| tree.nodes[node].expr.span).collect();
+    spans.sort_by_key(|span| span.start.abs_diff(blamed.start));
+    spans.truncate(MAX_LITERALS);
+    let hint = "This String is compared with a Char, which is one character in single quotes. \
+                To test for any of several, write `elem c (chars \"ab\")`.";
+    let guess = |spans: &[Span]| {
+        Guess::new(
+            spans.iter().map(|span| Fix::new(*span, "'x'")).collect(),
+            hint,
+        )
+    };
+    vec![spans.chunks(1).map(guess).collect(), vec![guess(&spans)]]
 }

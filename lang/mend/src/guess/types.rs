@@ -52,6 +52,15 @@ impl<'a> Types<'a> {
         }
     }
 
+    pub fn hold_function_of_unit(self) -> bool {
+        self.any(&|shape| match shape {
+            Shape::Compound(name, parts) if name == "->" => {
+                matches!(parts.first(), Some(Shape::Compound(first, _)) if first == "()")
+            }
+            _ => false,
+        })
+    }
+
     pub fn hold_list(self) -> bool {
         self.any(&|shape| matches!(shape, Shape::List(_) | Shape::Sequence))
     }

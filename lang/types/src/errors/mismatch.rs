@@ -321,6 +321,11 @@ impl<'a> Checker<'a> {
             (_, Node::Function { .. }) if written.trim_start_matches('(').starts_with("range ") => {
                 "Write `range from to step`, which stops before `to`, or `[from..to]`, which includes it.".to_owned()
             }
+            (_, Node::Function { .. })
+                if matches!(self.parameters_of(found).0[..], [only] if matches!(self.node(only), Node::Unit)) =>
+            {
+                format!("It is a function of `()`: call it, as in `{argument} ()`.")
+            }
             (_, Node::Function { .. }) => {
                 let missing = counted(self.parameters_of(found).0.len(), "more argument");
                 format!(
