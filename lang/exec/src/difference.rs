@@ -9,12 +9,21 @@ const BYTES_AFTER: usize = 100;
 const QUOTED_CHARS: usize = 24;
 /// The steps of a longer way to the difference are left out from the outside in.
 const MAX_STEPS: usize = 8;
-const LABELS: [&str; 3] = ["(difference)", "(got there)", "(expected there)"];
+const LABELS: [&str; 5] = [
+    "(difference)",
+    "(got part)",
+    "(expected part)",
+    "(got there)",
+    "(expected there)",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
-    /// As in ``at index 2, field name, character 4: expected `a`, got `b` ``.
-    pub summary: String,
+    /// As in `index 2, field name, character 4`.
+    pub place: String,
+    /// What each side has there, in backquotes, or `the end`.
+    pub got_part: String,
+    pub expected_part: String,
     /// Each side around the place.
     pub got: String,
     pub expected: String,
@@ -64,31 +73,38 @@ impl Difference {
 
     fn new(place: &str, parts: [String; 2], sides: [&str; 2], at: usize) -> Difference {
         let [got, expected] = sides.map(|text| excerpt(text, at));
-        let contrast = format!("expected {}, got {}", parts[1], parts[0]);
-        let summary = match place {
-            "" => format!("at the top: {contrast}"),
-            _ => format!("at {place}: {contrast}"),
-        };
+        let [got_part, expected_part] = parts;
+        let place = if place.is_empty() { "the top" } else { place };
         Difference {
-            summary,
+            place: place.to_owned(),
+            got_part,
+            expected_part,
             got,
             expected,
         }
     }
 
     pub(crate) fn notes(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let texts = [&*self.summary, &*self.got, &*self.expected];
+        let texts = [
+            &*self.place,
+            &*self.got_part,
+            &*self.expected_part,
+            &*self.got,
+            &*self.expected,
+        ];
         LABELS.into_iter().zip(texts)
     }
 
     /// The one that a run has noted.
     pub fn among(notes: &[Note]) -> Option<Difference> {
-        let [summary, got, expected] = LABELS.map(|label| {
+        let [place, got_part, expected_part, got, expected] = LABELS.map(|label| {
             let note = notes.iter().rfind(|note| note.label == label);
             note.map(|note| note.text.clone())
         });
         Some(Difference {
-            summary: summary?,
+            place: place?,
+            got_part: got_part?,
+            expected_part: expected_part?,
             got: got?,
             expected: expected?,
         })

@@ -81,6 +81,18 @@ fn every_comparison_shows_both_sides() {
 }
 
 #[test]
+fn the_false_operand_of_a_conjunction_is_named() {
+    assert_fails(
+        "test \"t\" = 1 < 2 && 2 + 2 < 3 && 1 / 0 == 0",
+        &["`2 + 2 < 3` is false. The left side", "got:      4"],
+    );
+    assert_fails(
+        "--- example: odd one && even one\none = 1",
+        &["`even one` is false"],
+    );
+}
+
+#[test]
 fn long_values_are_shown_where_they_first_differ() {
     let text = "long = str_repeat 3000 \"é\\n\"\nrows n = [{id, tags = [\"a b\" (show (id == n))]} | id <- [0..999]]\n";
     for (claim, parts) in [
@@ -108,7 +120,7 @@ fn long_values_are_shown_where_they_first_differ() {
         ),
         (
             "prop n -> [1..900] ++ [(n / 5 * 9)] <= [1..900] ++ [5]",
-            ["at index 900: expected `5`, got `9`", "n = 5"],
+            ["at index 900: `9` on the left, `5` on the right", "n = 5"],
         ),
     ] {
         let ended = test_file(&format!("{text}test \"t\" = {claim}"), &[]);

@@ -14,6 +14,7 @@ fn arguments(fixture: &Fixture, case: &str) -> Value {
         "A test fails" => "test \"t\" = 1 == 2\nmain = 1",
         "A rule can fail" => "rule_share : Int -> Int\nrule_share x = 100 / x",
         "No test is found" => "main = 1",
+        "The output is not `expected`" => return json!({"code": "main = 1", "expected": "2"}),
         "The file is missing" => return json!({"source_path": "no.sno", "test_pattern": "no.sno"}),
         "The asset is not valid" => return json!({"asset": {}}),
         _ => panic!("the page has a case that is not tried: {case}"),

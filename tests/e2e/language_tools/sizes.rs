@@ -157,3 +157,21 @@ fn failed_tests_and_warnings_are_counted_past_the_first_few() {
     let error = call_within(&mut client, 3_500, "run", given).error();
     assert_eq!(error["warnings_cut"], 7);
 }
+
+#[test]
+fn feedback_loop_quotes_long_sides_once_and_names_the_tests_that_it_cuts() {
+    let fixture = Fixture::new();
+    let code = "test \"long\" = print (str_repeat 600 \"x\"); [1..900] == [1..899] ++ [0]\n\
+                test \"short\" = 1 > 2";
+    let result = fixture.mcp().call("feedback_loop", json!({"code": code}));
+    assert_eq!(
+        result.text.matches("898 899 900").count(),
+        1,
+        "{}",
+        result.text
+    );
+    assert!(!result.text.contains("test_filter"));
+    let error = result.error();
+    assert_holds(&error["message"], "at index 899");
+    assert_holds(&error["tests"]["message"], "1 more test failed: `short`.");
+}

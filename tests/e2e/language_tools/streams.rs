@@ -65,3 +65,16 @@ fn the_same_program_reads_the_clock_and_the_folder_anew() {
         "{fst = [a], snd = true}"
     );
 }
+
+#[test]
+fn feedback_loop_shows_stderr_and_does_not_compare_it() {
+    let fixture = Fixture::new();
+    let call = json!({"code": "main = eprint \"warn\"; 1", "expected": "1"});
+    let ran = fixture.mcp().call("feedback_loop", call).ok();
+    assert!(
+        ran.text.ends_with("Output:\n1\nstderr:\nwarn"),
+        "{}",
+        ran.text
+    );
+    assert!(ran.structured.get("exit_code").is_none());
+}

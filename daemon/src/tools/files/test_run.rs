@@ -86,7 +86,7 @@ pub(crate) fn test<C: Compiler>(call: &Call, given: Arguments) -> Result<TestRep
     let run = || testing::run_tests(&*language, &files, &filter, &progress);
     let summary = Budget::current().lasting(None).enforce(run);
     let budget = call.settings().limits.returned_output_bytes() / 4;
-    let mut report = TestReport::new(&summary, budget);
+    let mut report = TestReport::new(&summary, budget, "Use `test_filter` for the details.");
     if report.total == 0 {
         let (message, hint) = testing::no_tests(
             Path::new(pattern),
@@ -115,8 +115,8 @@ fn test_files(call: &Call, pattern: &str, extension: &str) -> Result<Vec<TestFil
 }
 
 impl TestReport {
-    /// Lists failures until they fill `budget` bytes.
-    pub(crate) fn new(summary: &Summary, budget: usize) -> TestReport {
+    /// Lists failures until they fill `budget` bytes. `advice` says how to see the others.
+    pub(crate) fn new(summary: &Summary, budget: usize, advice: &str) -> TestReport {
         let failed = summary.failures().count();
         let mut used = 0;
         let failures: Vec<FailedTest> = summary
@@ -128,7 +128,8 @@ impl TestReport {
                 had_room
             })
             .collect();
-        let cut = failed - failures.len();
+        let cut = summary.failures().skip(failures.len());
+        let cut: Vec<&str> = cut.map(|(test, _)| &*test.name).collect();
         let mut errors = summary.failures().flat_map(|(_, failure)| &failure.errors);
         TestReport {
             total: summary.results.len(),
@@ -137,12 +138,28 @@ impl TestReport {
             skipped: summary.count(&Verdict::Skipped),
             duration_sec: summary.duration.as_millis() as f64 / 1000.0,
             failures,
-            message: (cut > 0).then(|| {
-                format!("The list is cut: {cut} more tests failed. Use `test_filter` to see them.")
-            }),
+            message: (!cut.is_empty()).then(|| format!("{} {advice}", cut_notice(&cut))),
             first_error: errors.next().cloned(),
         }
     }
+}
+
+fn cut_notice(names: &[&str]) -> String {
+    const MAX_NAMED: usize = 5;
+    const NAME_BYTES: usize = 60;
+    let quote = |name: &&str| format!("`{}`", shorten(name, NAME_BYTES));
+    let named: Vec<String> = names.iter().take(MAX_NAMED).map(quote).collect();
+    let tests = if names.len() == 1 { "test" } else { "tests" };
+    let others = if names.len() > MAX_NAMED {
+        " and others"
+    } else {
+        ""
+    };
+    format!(
+        "The list is cut: {} more {tests} failed: {}{others}.",
+        names.len(),
+        named.join(", ")
+    )
 }
 
 impl FailedTest {

@@ -65,6 +65,13 @@ impl Evaluated {
         Some(ToolError::from_reports([self.failure.clone()?]))
     }
 
+    pub fn text_with_stderr(&self) -> String {
+        if self.stderr.is_empty() {
+            return self.text();
+        }
+        on_a_new_line(&self.text(), "stderr:\n") + self.stderr.trim_end_matches('\n')
+    }
+
     pub fn cut_to(&mut self, room: OutputRoom) {
         self.stderr = room.fit_in(&self.stderr, room.bytes / 4);
         // The output and the value share the rest, and each may count on half of it.
@@ -86,10 +93,7 @@ struct Ran {
 impl Reply for Ran {
     fn text(&self) -> String {
         let warnings = self.warnings.iter().map(warning_line);
-        let mut text = self.evaluated.text();
-        if !self.evaluated.stderr.is_empty() {
-            text = on_a_new_line(&text, "stderr:\n") + self.evaluated.stderr.trim_end_matches('\n');
-        }
+        let text = self.evaluated.text_with_stderr();
         warnings.fold(text, |text, line| text + "\n" + &line)
     }
 }

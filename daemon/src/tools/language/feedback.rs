@@ -20,6 +20,8 @@ const MAX_LISTED_EDITS: usize = 10;
 /// After a failure, what is left to mend matters more than what was mended.
 const MAX_EDITS_BESIDE_ERROR: usize = 3;
 const QUOTED_BYTES: usize = 300;
+/// Longer sides of a failed test are given once, in `tests.failures`.
+const MAX_REPEATED_BYTES: usize = 40;
 /// A longer program that no edit changed is not quoted back in the text.
 const MAX_ECHO_BYTES: usize = 300;
 
@@ -103,7 +105,7 @@ impl Reply for Feedback {
             write!(text, "\nTests: {} of {} passed.", tests.passed, tests.total).ok();
         }
         match &self.ran {
-            Some(ran) => format!("{text}\nOutput:\n{}", ran.text()),
+            Some(ran) => format!("{text}\nOutput:\n{}", ran.text_with_stderr()),
             None => format!("{text}\nThere is no `main` to run."),
         }
     }
@@ -178,7 +180,7 @@ impl Feedback {
         let (ran, summary) = (tried.main, tried.tests);
         let ran = ran.map(|ran| evaluated(call, program, Mode::Program, ran));
         let budget = call.settings().limits.returned_output_bytes() / 64;
-        let tests = TestReport::new(&summary, budget);
+        let tests = TestReport::new(&summary, budget, "Mend those listed, and call again.");
         if tests.total > 0 {
             self.tests = Some(tests);
         }
@@ -253,8 +255,11 @@ fn failed_test(summary: &Summary) -> Option<ToolError> {
     }
     let mut message = format!("The test `{name}` failed");
     if let Some((expected, got)) = failure.expected.as_ref().zip(failure.got.as_ref()) {
-        let [expected, got] = [expected, got].map(|side| shorten(side, QUOTED_BYTES));
-        write!(message, ": expected {expected}, got {got}").ok();
+        if expected.len().max(got.len()) <= MAX_REPEATED_BYTES {
+            write!(message, ": expected {expected}, got {got}").ok();
+        } else {
+            write!(message, ". {}", shorten(&failure.reason, QUOTED_BYTES)).ok();
+        }
     }
     let hint = "Mend the code that it tests, and keep the test. `tests.failures` has the details.";
     Some(ToolError::new(Code::TestFailed, message, hint))

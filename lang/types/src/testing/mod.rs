@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
     fn showing_sides(&mut self, Expr { kind, ty, span }: Expr) -> Expr {
         match kind {
             ExprKind::Binary(BinaryOp::And, left, right) => {
-                let [left, right] = [left, right].map(|side| Box::new(self.showing_sides(*side)));
+                let [left, right] = [left, right].map(|side| Box::new(self.naming_part(*side)));
                 node(ExprKind::Binary(BinaryOp::And, left, right), ty, span)
             }
             ExprKind::Binary(op, left, right) => match telling_function(op) {
@@ -171,6 +171,19 @@ impl<'a> Checker<'a> {
             ExprKind::Block(statements, last) => block(statements, self.showing_sides(*last), span),
             kind => node(kind, ty, span),
         }
+    }
+
+    /// Makes an operand of `&&` tell its source when it is false.
+    fn naming_part(&mut self, part: Expr) -> Expr {
+        const MAX_QUOTED_CHARS: usize = 200;
+        if matches!(part.kind, ExprKind::Binary(BinaryOp::And, ..)) {
+            return self.showing_sides(part);
+        }
+        let span = part.span;
+        let source: String = self.text(span).chars().take(MAX_QUOTED_CHARS).collect();
+        let source = ExprKind::Literal(Literal::String(source.into()));
+        let args = vec![node(source, TypeId::STRING, span), self.showing_sides(part)];
+        self.call_library("test_part", args, TypeId::BOOL, span)
     }
 
     fn add_entry(&mut self, name: &str, body: Expr) -> DefId {
