@@ -330,6 +330,9 @@ pub struct Module {
     pub items: Vec<Span>,
     /// The first word that shows the text to be Haskell rather than Synoema.
     pub evidence: Option<Span>,
+    pub signs: Option<crate::parse::Signs>,
+    /// Those of its literals that are in Latin-1 and beyond ASCII.
+    pub latin_characters: Vec<(char, Span)>,
     /// How many digits its longest whole number has.
     pub most_digits: usize,
     /// It has the word `Integer`.

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod ast;
+mod doubt;
 mod emit;
 mod infer;
 mod laziness;
@@ -24,7 +25,7 @@ use infer::Inference;
 use infer::globals::Globals;
 pub use refusal::{Cause, Refusal};
 
-/// A text that parses as Haskell, and has a word that Synoema lacks.
+/// A text that parses as Haskell, and has a word or a sign that Synoema lacks.
 pub struct Program {
     module: ast::Module,
     /// The first such word.
@@ -49,18 +50,36 @@ pub enum Integers {
     Wrapping,
 }
 
-pub fn read(text: &str) -> Result<Program, Refusal> {
+/// `is_library` tells the names of Synoema's library.
+pub fn read(text: &str, is_library: &dyn Fn(&str) -> bool) -> Result<Program, Refusal> {
     let module = parse::parse(text, library::FIRST_FREE_ID, false)?;
-    match module.evidence {
-        Some(evidence) => Ok(Program { module, evidence }),
-        None => Err(Refusal::not_haskell(
-            Span::default(),
-            "Nothing shows that this is Haskell",
-        )),
-    }
+    let evidence = match (module.evidence, &module.signs) {
+        (Some(evidence), _) => evidence,
+        (None, Some(signs)) => {
+            let inference = inferred(&module).map_err(|_| Refusal::unmarked())?;
+            doubt::evidence(signs, &inference, is_library)?
+        }
+        (None, None) => return Err(Refusal::unmarked()),
+    };
+    Ok(Program { module, evidence })
+}
+
+fn inferred(program: &ast::Module) -> Result<Inference<'_>, Refusal> {
+    let library = library::module()?;
+    Inference::of_program(Globals { library, program })
 }
 
 impl Program {
+    /// Where the translation makes a recursive call that Haskell plainly skips.
+    pub fn unread_work(&self) -> Option<Span> {
+        doubt::unread_work(&inferred(&self.module).ok()?)
+    }
+
+    /// Whether its Ints are likely to wrap around in a long run.
+    pub fn may_wrap(&self) -> bool {
+        inferred(&self.module).is_ok_and(|inference| doubt::multiplies_ints(&inference))
+    }
+
     /// Where the top level defines a name.
     pub fn place_of(&self, name: &str) -> Option<Span> {
         let binding = self
@@ -77,8 +96,8 @@ impl Program {
         options: Options,
         is_library: &dyn Fn(&str) -> bool,
     ) -> Result<String, Refusal> {
-        let (library, program) = (library::module()?, &self.module);
-        let mut inference = Inference::of_program(Globals { library, program })?;
+        let mut inference = inferred(&self.module)?;
+        doubt::check_characters(&inference)?;
         let mut plan = emit::Plan {
             streams: streams::choose(&inference),
             strings: Default::default(),

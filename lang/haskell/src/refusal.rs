@@ -41,6 +41,10 @@ impl Refusal {
         }
     }
 
+    pub(crate) fn unmarked() -> Refusal {
+        Refusal::not_haskell(Span::default(), "Nothing shows that this is Haskell")
+    }
+
     pub(crate) fn unknown_name(span: Span, name: &str) -> Refusal {
         let hint = crate::library::advice_for(name);
         Refusal {

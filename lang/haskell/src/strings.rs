@@ -68,6 +68,13 @@ pub(crate) fn choose(
         types.match_up(general, used.ty, &mut found);
         let name = method.name.as_str();
         let cuts = matches!(stream_row(method), Some((Flow::Cuts, _))) && !SEARCHES.contains(&name);
+        // The lists in a stream, such as that of `permutations`, are not converted.
+        let made = types.split_function(used.ty, usize::MAX).1;
+        if matches!(stream_row(method), Some((Flow::Long, _)))
+            && types.spine(made).is_some_and(|it| streams.contains(&it))
+        {
+            lists.extend(types.parts(made).1.iter().filter_map(|&it| types.spine(it)));
+        }
         let (mut sides, result) = types.split_function(general, usize::MAX);
         sides.push(result);
         // A call converts a list that is a parameter or the result, and the lists in such a one.

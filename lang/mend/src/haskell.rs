@@ -26,7 +26,7 @@ pub(crate) fn error(
         let [start, end] = [place.start, place.end].map(|at| text.floor_char_boundary(at) as u32);
         unfencing.origin(Span::new(entry.id, start, end))
     };
-    let outcome = sno_haskell::read(&text).and_then(|program| {
+    let outcome = sno_haskell::read(&text, &is_library).and_then(|program| {
         let translation = confirmed(&program, &text, recheck, runner)?;
         Ok((program.evidence, translation))
     });
@@ -74,10 +74,14 @@ fn only_habit(checked: &Checked) -> Option<Diagnostic> {
     }
 }
 
+fn is_library(name: &str) -> bool {
+    library_arity(name).is_some()
+}
+
 fn may_be_mixed(refusal: &Refusal) -> bool {
     match &refusal.cause {
         Refused::NotHaskell => true,
-        Refused::UnknownName(name) => library_arity(name).is_some(),
+        Refused::UnknownName(name) => is_library(name),
         Refused::Unsupported => false,
     }
 }
@@ -104,7 +108,7 @@ fn confirmed(
     // The last translation that outlasted its trial.
     let mut unfinished = None;
     loop {
-        let translation = program.translate(options, &|name| library_arity(name).is_some())?;
+        let translation = program.translate(options, &is_library)?;
         if unfinished.as_ref() == Some(&translation) {
             return Ok(translation);
         }
@@ -123,11 +127,28 @@ fn confirmed(
                 "Write it in Synoema, where lists are finite and arguments are computed before a call.",
             ));
         }
-        let ending = match runner {
-            Some(run) if checked.type_of("main").is_some() => run(&checked, None),
-            _ => Ending::Unfinished,
-        };
-        options.integers = match (ending, options.integers) {
+        let ending = runner
+            .filter(|_| checked.type_of("main").is_some())
+            .map(|run| run(&checked, None));
+        let has_outlasted = matches!(ending, Some(Ending::Unfinished));
+        if has_outlasted && let Some(span) = program.unread_work() {
+            let message = "Haskell never computes this, and a translation that does may not end";
+            return Err(Refusal {
+                span,
+                ..refusal(
+                    None,
+                    message.to_owned(),
+                    "Here a field or an element is computed even if nothing reads it. Leave it out.",
+                )
+            });
+        }
+        options.integers = match (ending.unwrap_or(Ending::Unfinished), options.integers) {
+            (Ending::Unfinished, Integers::Narrow | Integers::Wide)
+                if has_outlasted && program.may_wrap() =>
+            {
+                unfinished = Some(translation);
+                Integers::Wrapping
+            }
             (Ending::Finished, _) | (Ending::Unfinished, Integers::Wide | Integers::Wrapping) => {
                 return Ok(translation);
             }
@@ -142,12 +163,19 @@ fn confirmed(
             {
                 return Ok(translation);
             }
-            (Ending::Failed(_, error), _) => {
+            (Ending::Failed(cause, error), _) => {
                 let message = format!(
                     "This Haskell has no exact translation, whose run would stop with: {}",
                     error.message
                 );
-                let hint = "Here an argument, a field or an element is computed even if nothing reads it. Test for that case first.";
+                let hint = match cause {
+                    Cause::Overflow => {
+                        "This does not wrap around here. Keep the number within 64 bits, or use a BigInt."
+                    }
+                    _ => {
+                        "Test for that case first. If Haskell does not stop there, mind that here an argument, a field or an element is computed even if nothing reads it."
+                    }
+                };
                 return Err(refusal(definition_at(&error, &translation), message, hint));
             }
         };

@@ -292,9 +292,11 @@ intercalate :: [a] -> [[a]] -> [a]
 transpose :: [[a]] -> [[a]]
 @_ = transpose
 subsequences :: [a] -> [[a]]
+@long = stream_subsequences _1
 subsequences xs = foldl (\found x -> found ++ map (++ [x]) found) [[]] xs
 -- In GHC's order: each element in turn goes into every place but the last among those before it.
 permutations :: [a] -> [[a]]
+@long = stream_permutations _1
 permutations xs = xs : concatMap moving [1 .. length xs - 1]
   where
     moving n =

@@ -46,6 +46,7 @@ pub(crate) fn advice_for(name: &str) -> &'static str {
         "catch" | "evaluate" | "throw" | "throwIO" | "try" | "SomeException" => {
             "`try (\\_ -> expr)` gives `Ok value` or `Err message`, and `error` fails."
         }
+        "Sum" | "getSum" | "Product" | "getProduct" => "Call `sum` or `product` on the list.",
         "=~" => "Match a pattern with `regex_test`, `regex_find` or `regex_find_all`.",
         "getContents" | "interact" | "readLn" => {
             "Read the input with `readline` or `stdin_lines ()`."

@@ -31,11 +31,11 @@ isAsciiLower c = c >= 'a' && c <= 'z'
 isControl :: Char -> Bool
 isControl c = ord c < 32 || ord c >= 127 && ord c < 160
 isPrint :: Char -> Bool
-isPrint c = not (isControl c)
+isPrint c = not (isControl c) && ord c /= 173
 isPunctuation :: Char -> Bool
 isPunctuation c = elem c "!\"#%&'()*,-./:;?@[\\]_{}¡§«¶·»¿–—‘’“”…"
 isSymbol :: Char -> Bool
-isSymbol c = elem c "$+<=>^`|~¢£¥©®°±×÷€"
+isSymbol c = elem c "$+<=>^`|~¢£¤¥¦¨©¬®¯°±´¸×÷€"
 isSeparator :: Char -> Bool
 isSeparator c = isSpace c && not (isControl c)
 toUpper :: Char -> Char

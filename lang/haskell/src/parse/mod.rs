@@ -2,6 +2,7 @@
 
 mod declaration;
 mod derive;
+mod evidence;
 mod expression;
 mod lexer;
 mod pattern;
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ast::{Data, Expr, ExprKind, Id, Literal, Module, Pattern, PatternKind, Span};
 use crate::refusal::{Refusal, Refused};
+pub(crate) use evidence::Signs;
 use lexer::{Kind, Token};
 
 const MAX_TOKENS: usize = 30_000;
@@ -73,56 +75,55 @@ pub(crate) fn parse(text: &str, first_id: Id, is_library: bool) -> Refused<Modul
     }
     parser.module.next_id = first_id;
     parser.module.comments = lexed.comments;
-    parser.module.evidence = evidence(&parser.tokens);
+    parser.module.evidence = evidence::certain(&parser.tokens);
+    parser.module.signs = evidence::signs(&parser.tokens);
     for token in &parser.tokens {
         parser.module.names_integer |= token.text == "Integer";
-        if let Kind::Literal(Literal::Whole(digits)) = &token.kind {
-            parser.module.most_digits = parser.module.most_digits.max(digits.len());
-        }
+        let characters = match &token.kind {
+            Kind::Literal(Literal::Whole(digits)) => {
+                parser.module.most_digits = parser.module.most_digits.max(digits.len());
+                continue;
+            }
+            Kind::Literal(Literal::Char(character)) => vec![*character],
+            Kind::Literal(Literal::Text(text)) => text.chars().collect(),
+            _ => continue,
+        };
+        let latin = characters
+            .into_iter()
+            .filter(|it| ('\u{80}'..='ÿ').contains(it));
+        parser
+            .module
+            .latin_characters
+            .extend(latin.map(|it| (it, token.span)));
     }
     parser.survey();
-    parser.top_level()?;
+    if let Err(refusal) = parser.top_level() {
+        return Err(infix_constructor(&parser.tokens).unwrap_or(refusal));
+    }
     derive::add_to(&mut parser.module, is_library)?;
     Ok(parser.module)
 }
 
-fn evidence(tokens: &[Token]) -> Option<Span> {
-    const WORDS: &[&str] = &[
-        "where",
-        "deriving",
-        "otherwise",
-        "fromIntegral",
-        "mapM_",
-        "$",
-        "`",
-        "import",
-        "data",
-        "newtype",
-        "do",
-        "putStrLn",
-        "div",
-        "quot",
-        "divMod",
-    ];
-    let signature = tokens.iter().find(|token| token.text == "::");
-    // Without a signature, `${` is more likely one of our interpolations than plain text.
-    if signature.is_none() && tokens.iter().any(|token| token.text.contains("${")) {
-        return None;
-    }
-    // And `[1 -2]` is more likely our two elements than a difference.
-    let is_our_list = |run: &[Token]| {
-        run[0].text == "["
-            && run[2].text == "-"
-            && run[2].follows_space
-            && !run[3].follows_space
-            && run[4].text != ".."
-    };
-    if signature.is_none() && tokens.windows(5).any(is_our_list) {
-        return None;
-    }
-    let word = tokens.iter().find(|token| WORDS.contains(&token.text));
-    let spans = signature.into_iter().chain(word).map(|token| token.span);
-    spans.min_by_key(|span| span.start)
+/// The refusal of an operator such as `:+:` in a `data` declaration.
+fn infix_constructor(tokens: &[Token]) -> Option<Refusal> {
+    let mut is_in_data = false;
+    let operator = tokens.iter().find(|token| {
+        if token.column == 1 {
+            is_in_data = token.text == "data";
+        }
+        is_in_data
+            && token.kind == Kind::Operator
+            && token.text.len() > 1
+            && token.text.starts_with(':')
+    })?;
+    Some(Refusal::new(
+        operator.span,
+        format!(
+            "The infix constructor `{}` has no translation",
+            operator.text
+        ),
+        "Give it a name, and write that before its fields: `Plus a b`.",
+    ))
 }
 
 impl<'t> Parser<'t> {
