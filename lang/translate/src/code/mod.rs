@@ -1,5 +1,6 @@
 //! The Synoema that a translation is made of, as a tree.
 
+mod ends;
 mod query;
 
 use std::rc::Rc;
@@ -174,7 +175,18 @@ fn shortcut(name: &str, args: &[Code]) -> Option<Code> {
             }
             _ => None,
         },
+        ("head", [list]) => Some(call("present", [ends::of_dict(list, false)?])),
+        ("last", [list]) => Some(call("present", [ends::of_dict(list, true)?])),
+        ("array_lookup", [position, array]) if position.as_int() == Some(0) => {
+            ends::of_dict(&array.as_call("array_from_list")?[0], false)
+        }
         ("length", [list]) => {
+            if let Some([start, stop, step]) = list.as_range() {
+                return Some(match (start.as_int(), step.as_int()) {
+                    (Some(0), Some(1)) => call("max", [start, stop]),
+                    _ => call("range_size", [start, stop, step]),
+                });
+            }
             let dict = &list.as_call("dict_keys")?[0];
             let dict = dict.as_call("in_key_order").map_or(dict, |args| &args[0]);
             Some(call("dict_size", [dict.clone()]))
@@ -183,6 +195,24 @@ fn shortcut(name: &str, args: &[Code]) -> Option<Code> {
             "length",
             [array.as_call("array_from_list")?[0].clone()],
         )),
+        ("foldl", [step, total, list]) if list.as_call("range").is_some() => {
+            let [start, stop, by] = list.as_long_range()?;
+            Some(call(
+                "fold_range",
+                [step.clone(), total.clone(), start, stop, by],
+            ))
+        }
+        ("for_each", [action, list]) if list.as_call("range").is_some() => {
+            let [start, stop, by] = list.as_long_range()?;
+            Some(call("each_in_range", [action.clone(), start, stop, by]))
+        }
+        ("count", [test, list]) if matches!(list.node(), Node::Range(..)) => {
+            list.as_long_range()?;
+            Some(call(
+                "length",
+                [call("filter", [test.clone(), list.clone()])],
+            ))
+        }
         ("drop", [count, list]) if count.as_int() == Some(0) => Some(list.clone()),
         ("as_pair", [list]) => match list.node() {
             Node::List(parts) if parts.len() == 2 => Some(tuple(parts.clone())),

@@ -43,6 +43,38 @@ impl Code {
         }
     }
 
+    /// The start, the stop and the step, if it is a range.
+    pub fn as_range(&self) -> Option<[Code; 3]> {
+        match (self.node(), self.as_call("range")) {
+            (Node::Range(low, high), _) => {
+                Some([low.clone(), super::offset(high.clone(), 1), super::int(1)])
+            }
+            (_, Some([start, stop, step])) => Some([start, stop, step].map(Code::clone)),
+            _ => None,
+        }
+    }
+
+    /// The same for one that may be too long to build.
+    pub fn as_long_range(&self) -> Option<[Code; 3]> {
+        self.as_range()
+            .filter(|[start, stop, _]| !start.is_bounded() || !stop.is_bounded())
+    }
+
+    /// Whether a number is small, or no more than the size of something that is built already.
+    fn is_bounded(&self) -> bool {
+        const SHORT_RANGE: u64 = 1000;
+        match self.node() {
+            Node::Int(number) => number.unsigned_abs() <= SHORT_RANGE,
+            Node::Binary(super::Op::Add | super::Op::Sub | super::Op::Div, left, right) => {
+                left.is_bounded() && right.is_bounded()
+            }
+            _ => self
+                .as_call("length")
+                .or(self.as_call("array_len"))
+                .is_some(),
+        }
+    }
+
     /// Whether it is a name or a literal, which may be written twice or left out.
     pub fn is_trivial(&self) -> bool {
         *self.node() != Node::Library("readline") && self.parts().is_empty()

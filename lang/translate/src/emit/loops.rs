@@ -58,13 +58,16 @@ impl Translator<'_> {
                 {
                     head.vars.push(var);
                 }
+                let mut holders = self.holders(iterable, &ty);
+                let watch = self.watch(target, iterable, body, &ty, &source);
+                holders.retain(|var| Some(*var) != watch.collector);
                 let each = For {
                     target,
                     body,
                     otherwise,
                     root: iterable.root(),
-                    holders: self.holders(iterable, &ty),
-                    watch: self.watch(target, iterable, &ty, &source),
+                    holders,
+                    watch,
                     item,
                 };
                 self.frame.is_repeated = true;
@@ -222,8 +225,19 @@ impl Translator<'_> {
     }
 
     /// What must not change under a loop.
-    fn watch(&mut self, target: &Expr, iterable: &Expr, ty: &Type, source: &Source) -> Watch {
+    fn watch(
+        &mut self,
+        target: &Expr,
+        iterable: &Expr,
+        body: &[Stmt],
+        ty: &Type,
+        source: &Source,
+    ) -> Watch {
         let holders = self.with_partners(iterable.mentions());
+        let collector = match source {
+            Source::Changing(_) => None,
+            _ => self.collector(target, iterable, body, ty, &holders),
+        };
         let mut classes = BTreeSet::new();
         if ty.is_sequence(Sequence::Iterator) || ty.is_sequence(Sequence::View) {
             let types = holders
@@ -266,6 +280,7 @@ impl Translator<'_> {
             elements,
             own: target.mentions(),
             holder,
+            collector,
             key: key.filter(|_| has_keys),
         }
     }

@@ -9,6 +9,7 @@ mod call;
 mod callback;
 mod change;
 mod collection;
+mod collector;
 mod compare;
 mod comprehension;
 mod convert;

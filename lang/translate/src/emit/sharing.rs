@@ -34,6 +34,8 @@ pub(super) struct Watch {
     pub elements: BTreeSet<Class>,
     pub own: Vars,
     pub holder: Var,
+    /// The list that gets each element at most once, and holds none of a later turn.
+    pub collector: Option<Var>,
     /// The loop's own key or position, under which a store disturbs no later turn.
     pub key: Option<Var>,
 }
@@ -287,7 +289,7 @@ impl Translator<'_> {
             let is_whole =
                 !watch.classes.is_disjoint(classes) && (key.is_none() || key != watch.key);
             let is_element = !watch.elements.is_disjoint(classes)
-                && !root.is_some_and(|it| watch.own.contains(&it));
+                && !root.is_some_and(|it| watch.own.contains(&it) || watch.collector == Some(it));
             if (is_whole || is_element) && holders.contains(&watch.holder) {
                 return self.refuse(
                     "This changes a collection while a loop goes over it",
@@ -342,7 +344,12 @@ impl Translator<'_> {
     /// Notes that the collection of `root` now holds a value, of which `holders` may hold a part.
     pub(super) fn note_store(&mut self, root: Var, ty: &Type, levels: usize, holders: &Vars) {
         let family = self.with_partners([root].into());
-        if !family.is_disjoint(holders) {
+        let is_collector = self
+            .frame
+            .watches
+            .last()
+            .is_some_and(|it| it.collector == Some(root));
+        if !is_collector && !family.is_disjoint(holders) {
             self.mark_all(ty, levels, Mark::Repeated);
         }
         for member in family {

@@ -122,6 +122,14 @@ impl<'p> Translator<'p> {
 
     fn list_item(&mut self, code: Code, list: &List, position: Value, may_miss: bool) -> Outcome {
         let item = self.element(list.class, &list.item);
+        if list.kind == Sequence::Range
+            && let Some([start, stop, step]) = self.linked(code.clone(), list).as_long_range()
+        {
+            return Ok(Value::new(
+                call("range_at", [start, stop, step, position.code]),
+                item,
+            ));
+        }
         let is_linked = !self.is_array(list) && !list.is_unordered && !may_miss;
         let code = match position.code.as_int() {
             Some(0) if is_linked => call("head", [code]),

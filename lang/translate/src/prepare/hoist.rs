@@ -286,10 +286,11 @@ impl Hoister<'_> {
                 let mut variables = changed.into_iter().map(|var| self.program.variable(var));
                 if let Some(outer) = variables.find(|it| !span.contains(it.span)) {
                     let name = outer.name.trim_matches('$');
-                    self.refuse(
+                    self.refusal.get_or_insert(Refusal::new(
                         span,
-                        format!("This callback changes `{name}`, which is outside it"),
-                    );
+                        format!("This function value changes `{name}`, which is outside it"),
+                        "A function keeps no state. Pass the value in and give the new one back, as `foldl` does over a list.",
+                    ));
                 }
             }
             ExprKind::Unary(UnaryOp::Not, operand) => self.test(operand, out),

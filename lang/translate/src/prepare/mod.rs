@@ -8,6 +8,7 @@ pub(crate) mod build;
 mod calls;
 mod captures;
 mod changes;
+mod counting;
 mod defaults;
 mod hoist;
 mod javascript;
@@ -115,6 +116,9 @@ pub(crate) fn prepare(
         javascript::spell_out(&mut program);
     }
     rows::name_by_place(&mut program);
+    if language == Language::Python {
+        counting::count_turns(&mut program);
+    }
     captures::lift(&mut program, kept);
     setting.check_script(&program)?;
     if program.is_javascript() {
@@ -193,7 +197,7 @@ impl Program {
         self.function_ids().map(Some).chain([None]).collect()
     }
 
-    fn body(&self, owner: Option<FunctionId>) -> &[Stmt] {
+    pub fn body(&self, owner: Option<FunctionId>) -> &[Stmt] {
         owner.map_or(&self.script, |id| &self.function(id).body)
     }
 

@@ -12,6 +12,8 @@ struct Rows {
     /// The loop's own name for the position or the key.
     key: Option<Expr>,
     is_keyed: bool,
+    /// The first position, where the loop leaves some out.
+    start: Option<Expr>,
 }
 
 pub(super) fn name_by_place(program: &mut Program) {
@@ -65,7 +67,18 @@ fn count_in_own_loops(block: &[Stmt], bound: &mut Vec<Var>, counts: &mut [usize]
 }
 
 fn rows(language: Language, target: &Expr, iterable: &Expr) -> Option<Rows> {
+    let mut start = None;
     let (whole, source) = match &iterable.kind {
+        ExprKind::Slice(whole, bounds) if language == Language::Python => {
+            let [Some(first), None, None] = &**bounds else {
+                return None;
+            };
+            if !matches!(&first.kind, ExprKind::Int(digits) if !digits.starts_with('-')) {
+                return None;
+            }
+            start = Some(first.clone());
+            (&**whole, "")
+        }
         ExprKind::Call(call) if call.keywords.is_empty() => {
             match (&call.callee.kind, &call.args[..]) {
                 (ExprKind::Global(name), [whole]) if &**name == "enumerate" => (whole, "enumerate"),
@@ -89,6 +102,7 @@ fn rows(language: Language, target: &Expr, iterable: &Expr) -> Option<Rows> {
         whole: whole.as_var().map(|_| whole.clone())?,
         element: element.as_var()?,
         key,
+        start,
         is_keyed: language == Language::JavaScript || ["values", "items"].contains(&source),
     })
 }
@@ -143,6 +157,10 @@ fn rewrite_loop(
         build::method(rows.whole, "keys", Vec::new())
     } else {
         let length = build::call_global("len", vec![rows.whole], span);
-        build::call_global("range", vec![length], span)
+        build::call_global(
+            "range",
+            rows.start.into_iter().chain([length]).collect(),
+            span,
+        )
     };
 }

@@ -24,17 +24,26 @@ impl Construct {
     }
 }
 
+const USE_RECORD: &str = "Keep the data in a record, such as `{x = 1, y = 2}`, and write each method as a function that takes it.";
+const USE_TRY: &str = "`try (\\_ -> expr)` gives `Ok` of the value or `Err` of the message. Take that apart with `case`.";
+
 macro_rules! constructs {
-    ($($id:ident: $name:literal, $hint:literal;)*) => {
+    ($($id:ident: $name:literal, $hint:expr;)*) => {
         $(pub const $id: Construct = Construct { name: $name, hint: $hint };)*
     };
 }
 
 constructs! {
-    CLASS: "A class",
-        "Keep the data in a record, such as `{x = 1, y = 2}`, and write each method as a function that takes it.";
-    TRY: "A `try` statement",
-        "`try (\\_ -> expr)` gives `Ok` of the value or `Err` of the message. Take that apart with `case`.";
+    CLASS: "A class of JavaScript", USE_RECORD;
+    SUBCLASS: "A class that inherits", USE_RECORD;
+    DECORATED_CLASS: "This decorator of a class", USE_RECORD;
+    INNER_CLASS: "A class that is not at the top level", USE_RECORD;
+    CLASS_MEMBER: "A class variable, or another statement beside the methods,", USE_RECORD;
+    TRY: "A `try` statement of JavaScript", USE_TRY;
+    TRY_CLAUSES: "A `try` statement with `finally` or several handlers", USE_TRY;
+    TRY_CLASS: "A `try` statement that catches this kind of exception", USE_TRY;
+    TRY_BODY: "A `try` statement whose failure cannot be tested for before its first line", USE_TRY;
+    TRY_EXCEPTION: "A `try` statement whose handler reads the exception", USE_TRY;
     WITH: "A `with` statement",
         "Bind the value to a name. `file_read` and `file_write` open and close a file themselves.";
     ASYNC: "Asynchronous code",

@@ -286,7 +286,7 @@ fn a_refusal_points_at_its_keyword() {
         &[
             (
                 "class A {} try {} catch {}",
-                "[<class: A class> <try: A `try` statement>]",
+                "[<class: A class of JavaScript> <try: A `try` statement of JavaScript>]",
             ),
             ("a: { break a }", "[<a: A label>]"),
             (

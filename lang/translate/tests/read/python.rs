@@ -29,7 +29,10 @@ fn comments_land_in_the_block_that_they_stand_in() {
                 "while x:\n  y\n# a\n  z",
                 r#"[(while x [(do y) (# "a") (do z)] [] [])]"#,
             ),
-            ("class A:\n  x # a", r#"[(# "a") <class: A class>]"#),
+            (
+                "class A:\n  x # a",
+                r#"[(# "a") <class: A class variable, or another statement beside the methods,>]"#,
+            ),
             (
                 "def f():\r\n  '''\r\n  a\r\n\r\n    b\\n\r\n  '''\r\n",
                 r#"[(def f [(# "a") (# "") (# "  b\n")])]"#,
@@ -90,8 +93,11 @@ fn a_refusal_points_at_its_keyword() {
     assert_trees(
         Python,
         &[
-            ("@d\nclass A: pass", "[<class: A class>]"),
-            ("try: a\nfinally: b", "[<try: A `try` statement>]"),
+            ("@d\nclass A: pass", "[<class: This decorator of a class>]"),
+            (
+                "try: a\nfinally: b",
+                "[<try: A `try` statement with `finally` or several handlers>]",
+            ),
             ("def f(a, *, b): pass", "[<*: A keyword-only parameter>]"),
             (
                 "f(a, **b)",

@@ -268,6 +268,9 @@ impl Translator<'_> {
     fn array_element(&mut self, array: Value, call: &Call) -> Outcome {
         let ([position], []) = self.arguments(call, "at", [""], [])?;
         let position = self.integer(position, "`at`")?;
+        if position.code.as_int() == Some(0) {
+            return self.item(array, position, true);
+        }
         self.with_named(array, |this, array| {
             let position = this.position_in(&array, position)?;
             this.item(array, position, true)

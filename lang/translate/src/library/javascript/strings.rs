@@ -141,11 +141,7 @@ impl Translator<'_> {
                 int(0),
             ),
             ("startsWith", None) => call("str_starts_with", [whole, part]),
-            ("startsWith", Some(from)) => {
-                let rest =
-                    self.plain_slice(string(whole), Some(Value::new(from, Type::Nat)), None)?;
-                call("str_starts_with", [rest.code, part])
-            }
+            ("startsWith", Some(from)) => call("starts_at", [whole, part, from]),
             (_, None) => call("str_ends_with", [whole, part]),
             (_, Some(end)) => call(
                 "str_ends_with",

@@ -4,7 +4,7 @@ use super::iteration::{mapped, ordered_items_of};
 use super::ordering::{keyword, unless_none, without_keywords};
 use crate::ast::{Call, ExprKind};
 use crate::code::{self, Code, Line, Op, Piece, binary, call, unit};
-use crate::emit::{Outcome, Translator, Value};
+use crate::emit::{Outcome, Stop, Translator, Value};
 use crate::types::Type;
 
 pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Option<Outcome> {
@@ -14,9 +14,30 @@ pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Optio
         "sys.stdin.read" if given.args.is_empty() => {
             Ok(Value::new(call("fd_read_all", [stdin()]), Type::Text))
         }
+        "sys.exit" | "exit" | "quit" => exit(this, given),
         "sys.setrecursionlimit" => Ok(this.nothing()),
         _ => return None,
     })
+}
+
+fn exit(this: &mut Translator, given: &Call) -> Outcome {
+    let status = match this.positional(given, "exit", 0..=1)? {
+        [status] => this.expr(status),
+        _ => this.nothing(),
+    };
+    let success = call("exit", [code::int(0)]);
+    let code = match status.ty {
+        Type::Never => return Err(Stop::Pending),
+        Type::None(_) => code::after(status.code, success),
+        _ if status.code.as_int() == Some(0) => success,
+        _ => {
+            return this.refuse(
+                "An exit that may report a failure has no translation",
+                "`exit 1` ends a run with a status from 0 to 255, and `error \"message\"` fails it.",
+            );
+        }
+    };
+    Ok(Value::new(code, this.nothing().ty))
 }
 
 fn stdin() -> Code {

@@ -275,6 +275,13 @@ impl Translator<'_> {
         if codes == [None, None, None] {
             return refilled(self, &ty, more);
         }
+        // A linked list would be copied at each turn.
+        if let Type::List(old) = &ty
+            && self.frame.is_repeated
+            && !is_deletion
+        {
+            self.classes.mark(old.class, crate::types::Mark::Array);
+        }
         let (mut items, more) = beside(self, list, more)?;
         if items.is_unordered {
             return self.refuse_set_order();

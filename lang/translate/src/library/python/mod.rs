@@ -19,6 +19,7 @@ mod ordering;
 mod patterns;
 mod search;
 mod sets;
+mod streams;
 mod strings;
 mod text;
 
@@ -106,6 +107,10 @@ const OTHER_WAYS: &[(&str, &str)] = &[
         "Make a generator with `random_new`, and pass it to `random_int`, `random_choice` or `shuffle`.",
     ),
     ("time", "Use `now_ms`, `monotonic_ms` and `sleep`."),
+    (
+        "Date",
+        "There are no dates. Count days with Ints. `now_ms` gives the time as `Date.now()` does.",
+    ),
     (
         "datetime",
         "There are no dates. Count days with Ints. `now_ms` gives the time.",

@@ -2,6 +2,7 @@
 
 use super::iteration::{all_present, items_of, mapped, rows_of};
 use super::search::{as_clauses, as_function};
+use super::streams::Stream;
 use crate::Integers;
 use crate::ast::{BinaryOp, Call, Expr};
 use crate::code::{self, Code, Node, Op, call, int, library};
@@ -233,6 +234,18 @@ pub(super) fn total(
         Type::Float if !is_filled => Type::Mixed,
         _ => items.item.widened(),
     };
+    let stream = Stream::of(this, &items.code).filter(|it| {
+        op == BinaryOp::Add && ty.is_whole() && (ty == Type::Big || !it.is_fused(&items.code))
+    });
+    if let Some(stream) = stream {
+        let zero = this.convert(Value::new(int(0), Type::Nat), &ty);
+        let code = stream.fold(this, zero, |total, it| code::binary(Op::Add, total, it));
+        let sum = Value::new(code, ty);
+        return match start {
+            Some(start) => this.binary(op, start, sum),
+            None => Ok(sum),
+        };
+    }
     let Some(start) = start else {
         if ty != items.item && ty == Type::Mixed && this.classes.precision.keeps_numbers {
             return this.with_named(Value::new(items.code, Type::Never), |this, all| {
@@ -257,6 +270,16 @@ pub(super) fn total(
 /// How many elements are true, or how many there are if each is 1.
 fn counted(this: &mut Translator, items: &Items) -> Option<Code> {
     let (clauses, element) = as_clauses(this, items, true);
+    let is_plain = clauses.len() <= 2 && matches!(clauses.first()?.1.node(), Node::Range(..));
+    if (items.item == Type::Bool || element == int(1))
+        && let Some(stream) = Stream::of(this, &items.code)
+        && !(is_plain && stream.is_fused(&items.code))
+    {
+        return Some(stream.fold(this, int(0), |total, it| match items.item {
+            Type::Bool => code::conditional(it, code::offset(total.clone(), 1), total),
+            _ => code::offset(total, 1),
+        }));
+    }
     let (pattern, source, test) = match (&clauses[..], &items.item) {
         ([(Some(pattern), source)], Type::Bool) => (pattern, source, element),
         ([(Some(pattern), source), (None, test)], _) if element == int(1) => {

@@ -4,6 +4,7 @@
 //! `in_any_order`, so a trial run that meets one withdraws the translation.
 
 use super::iteration::{all_present, arguments_of, items_of, only_spread, ordered, spent};
+use super::streams::Stream;
 use crate::ast::{Call, Expr, ExprKind};
 use crate::code::{self, Code, Node, Op, binary, call, conditional, lambda, library};
 use crate::emit::{Items, Outcome, Stop, Translator, Value};
@@ -119,7 +120,13 @@ fn extreme(this: &mut Translator, name: &str, given: &Call) -> Outcome {
         items.code = this.named(items.code, "items", &mut lines);
     }
     let code = match key {
-        None => call(of_list, [items.code.clone()]),
+        None => match Stream::of(this, &items.code) {
+            Some(stream) => {
+                let pick = |best, it| call("best_yet", [library(of_two), best, it]);
+                call("present", [stream.fold(this, library("Nothing"), pick)])
+            }
+            None => call(of_list, [items.code.clone()]),
+        },
         Some(key) => {
             let key = key_of(this, key, &items.item)?;
             if items.is_unordered && !key.is_distinct {

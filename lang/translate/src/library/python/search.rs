@@ -9,9 +9,6 @@ use crate::types::{Absent, Sequence, Type};
 /// Each is a pattern and a linked list, or else a test.
 type Clauses = Vec<(Option<Code>, Code)>;
 
-/// A range up to this long is built whole.
-const SHORT_RANGE: i64 = 1000;
-
 pub(super) fn function(this: &mut Translator, name: &str, given: &Call) -> Option<Outcome> {
     Some(match name {
         "any" | "all" => quantifier(this, name, given),
@@ -62,28 +59,6 @@ pub(super) fn as_clauses(this: &mut Translator, items: &Items, is_lazy: bool) ->
     (vec![(Some(element.clone()), items.code.clone())], element)
 }
 
-/// The start, the stop and the step of a range that may be far longer than what is read of it.
-fn long_range(source: &Code) -> Option<[Code; 3]> {
-    fn is_bounded(code: &Code) -> bool {
-        match code.node() {
-            Node::Int(number) => number.unsigned_abs() <= SHORT_RANGE.unsigned_abs(),
-            Node::Binary(Op::Add | Op::Sub | Op::Div, left, right) => {
-                is_bounded(left) && is_bounded(right)
-            }
-            _ => code
-                .as_call("length")
-                .or(code.as_call("array_len"))
-                .is_some(),
-        }
-    }
-    let parts = match (source.node(), source.as_call("range")) {
-        (Node::Range(low, high), _) => [low.clone(), code::offset(high.clone(), 1), int(1)],
-        (_, Some([start, stop, step])) => [start, stop, step].map(Code::clone),
-        _ => return None,
-    };
-    (!is_bounded(&parts[0]) || !is_bounded(&parts[1])).then_some(parts)
-}
-
 pub(super) fn as_function(pattern: Code, body: Code) -> Code {
     if pattern == body {
         return library("id");
@@ -108,7 +83,7 @@ fn quantifier(this: &mut Translator, name: &str, given: &Call) -> Outcome {
             None => binary(Op::Or, code::not(source), body),
             Some(pattern) => {
                 let test = as_function(pattern, body);
-                match (long_range(&source), source.as_call("array_to_list")) {
+                match (source.as_long_range(), source.as_call("array_to_list")) {
                     (Some([start, stop, step]), _) => call(on_range, [start, stop, step, test]),
                     (_, Some([array])) => call(on_array, [test, array.clone()]),
                     _ => call(on_list, [test, source]),
@@ -123,13 +98,13 @@ fn quantifier(this: &mut Translator, name: &str, given: &Call) -> Outcome {
 fn first_found(clauses: Clauses, element: Code) -> Code {
     if let [(Some(pattern), source), (None, test)] = &clauses[..]
         && *pattern == element
-        && long_range(source).is_none()
+        && source.as_long_range().is_none()
     {
         return call("find", [as_function(element, test.clone()), source.clone()]);
     }
     let mut body = call("Just", [element]);
     for (pattern, source) in clauses.into_iter().rev() {
-        body = match (pattern, long_range(&source)) {
+        body = match (pattern, source.as_long_range()) {
             (None, _) => conditional(source, body, library("Nothing")),
             (Some(pattern), Some([start, stop, step])) => call(
                 "first_in_range",
@@ -179,7 +154,7 @@ fn first(this: &mut Translator, given: &Call) -> Outcome {
         items.code = call("in_any_order", [items.code]);
     }
     let (clauses, element) = as_clauses(this, &items, true);
-    let is_plain = matches!(&clauses[..], [(Some(pattern), source)] if *pattern == element && long_range(source).is_none());
+    let is_plain = matches!(&clauses[..], [(Some(pattern), source)] if *pattern == element && source.as_long_range().is_none());
 
     let Some(default) = args.get(1) else {
         let code = match is_plain {

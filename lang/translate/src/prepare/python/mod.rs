@@ -1,6 +1,7 @@
 //! Spells out the forms of Python's that are others in disguise.
 
 mod classes;
+mod extending;
 mod idioms;
 mod memo;
 mod missing;
@@ -18,6 +19,7 @@ pub(super) fn expand(statements: &mut Vec<Stmt>) -> Result<(), Refusal> {
 }
 
 pub(super) fn simplify(program: &mut Program) {
+    extending::extend_parameters(program);
     idioms::spell_out(program);
     queues::index_fronts(program);
     missing::add_read_keys(program);

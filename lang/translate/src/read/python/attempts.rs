@@ -9,6 +9,7 @@ use crate::ast::{BinaryOp, CompareOp, Expr, ExprKind, LogicOp, Stmt, StmtKind};
 use crate::prepare::{build, is_comment};
 use crate::read::Read;
 use crate::read::tree::{child, parts, span};
+use crate::read::unsupported::{self, Construct};
 use crate::visit::{each_expr, each_stmt};
 
 /// The functions and methods that raise nothing for values of the right types.
@@ -158,20 +159,20 @@ impl Caught {
 }
 
 impl Reader<'_> {
-    /// `None` for any other `try`.
-    pub(super) fn attempt(&mut self, node: Node) -> Read<Option<Stmt>> {
+    /// Any other `try` gives the part that is in the way.
+    pub(super) fn attempt(&mut self, node: Node) -> Read<Result<Stmt, Construct>> {
         let clauses = parts(node);
         let (handler, otherwise) = match clauses[..] {
-            [_, handler] => (handler, None),
+            [_, handler] if handler.kind() != "finally_clause" => (handler, None),
             [_, handler, last] if last.kind() == "else_clause" => (handler, Some(last)),
-            _ => return Ok(None),
+            _ => return Ok(Err(unsupported::TRY_CLAUSES)),
         };
         let Some((caught, alias)) = self.caught(handler) else {
-            return Ok(None);
+            return Ok(Err(unsupported::TRY_CLASS));
         };
         let mut yes = self.body(node, None)?;
         let Some(test) = caught.test(&yes) else {
-            return Ok(None);
+            return Ok(Err(unsupported::TRY_BODY));
         };
         let no = self.body(handler, None)?;
         let mut reads_exception = false;
@@ -180,12 +181,12 @@ impl Reader<'_> {
                 matches!(&expr.kind, ExprKind::Name(name) if Some(&**name) == alias.as_deref());
         });
         if reads_exception {
-            return Ok(None);
+            return Ok(Err(unsupported::TRY_EXCEPTION));
         }
         if let Some(clause) = otherwise {
             yes.extend(self.body(clause, None)?);
         }
-        Ok(Some(StmtKind::If { test, yes, no }.at(span(node))))
+        Ok(Ok(StmtKind::If { test, yes, no }.at(span(node))))
     }
 
     /// Also gives the name for the exception.

@@ -6,10 +6,11 @@ use super::Reader;
 use crate::ast::{ExprKind, Function, Param, Stmt, StmtKind};
 use crate::read::Read;
 use crate::read::tree::{field, first_part, parts, span};
+use crate::read::unsupported::{self, Construct};
 
 impl Reader<'_> {
-    /// `None` for one that is nested, inherits, or has a decorator other than `dataclass`.
-    pub(super) fn class(&mut self, whole: Node, node: Node) -> Read<Option<Stmt>> {
+    /// Any other class gives the part that is in the way.
+    pub(super) fn class(&mut self, whole: Node, node: Node) -> Read<Result<Stmt, Construct>> {
         let bases = node.child_by_field_name("superclasses");
         let decorators = parts(whole)
             .into_iter()
@@ -24,11 +25,12 @@ impl Reader<'_> {
             match self.cx.source(part).trim().rsplit(['.', '@']).next() {
                 Some("object") => {}
                 Some("NamedTuple" | "dataclass" | "dataclass(frozen=True)") => lists_fields = true,
-                _ => return Ok(None),
+                _ if part.kind() == "decorator" => return Ok(Err(unsupported::DECORATED_CLASS)),
+                _ => return Ok(Err(unsupported::SUBCLASS)),
             }
         }
         if whole.parent().is_none_or(|it| it.kind() != "module") {
-            return Ok(None);
+            return Ok(Err(unsupported::INNER_CLASS));
         }
         let (mut params, mut body) = (Vec::new(), Vec::new());
         for member in parts(field(node, "body")?) {
@@ -39,7 +41,7 @@ impl Reader<'_> {
                 }
                 "pass_statement" => continue,
                 "expression_statement" => first_part(member)?,
-                _ => return Ok(None),
+                _ => return Ok(Err(unsupported::CLASS_MEMBER)),
             };
             let default = inner.child_by_field_name("right");
             match inner.kind() {
@@ -52,7 +54,7 @@ impl Reader<'_> {
                         annotation: None,
                     })
                 }
-                _ => return Ok(None),
+                _ => return Ok(Err(unsupported::CLASS_MEMBER)),
             }
         }
         let name = field(node, "name")?;
@@ -63,6 +65,6 @@ impl Reader<'_> {
             body,
             decorators: vec![ExprKind::Global("class".into()).at(span(name))],
         };
-        Ok(Some(StmtKind::Function(Box::new(class)).at(span(whole))))
+        Ok(Ok(StmtKind::Function(Box::new(class)).at(span(whole))))
     }
 }

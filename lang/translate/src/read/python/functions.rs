@@ -18,7 +18,7 @@ impl Reader<'_> {
         let node = whole.child_by_field_name("definition").unwrap_or(whole);
         if node.kind() == "class_definition" {
             let class = self.class(whole, node)?;
-            return Ok(class.unwrap_or_else(|| unsupported::CLASS.stmt(keyword(node), span(whole))));
+            return Ok(class.unwrap_or_else(|construct| construct.stmt(keyword(node), span(whole))));
         }
         if child(node, "async").is_some() {
             return Ok(unsupported::ASYNC.stmt(keyword(node), span(whole)));

@@ -81,8 +81,8 @@ impl Reader<'_> {
                 return refuse(unsupported::ASYNC);
             }
             "try_statement" => match self.attempt(node)? {
-                Some(branch) => return Ok(vec![branch]),
-                None => return refuse(unsupported::TRY),
+                Ok(branch) => return Ok(vec![branch]),
+                Err(construct) => return refuse(construct),
             },
             "with_statement" => return refuse(unsupported::WITH),
             "type_alias_statement" => return refuse(unsupported::TYPE_ALIAS),
