@@ -52,6 +52,15 @@ impl<'l> Recheck<'l> {
         self.session.try_text(text, self.options, None, self.loader)
     }
 
+    /// The same, with an entry for each test.
+    pub fn check_with_tests(&mut self, text: &str) -> Checked {
+        let options = Options {
+            tests: true,
+            ..self.options
+        };
+        self.session.try_text(text, options, None, self.loader)
+    }
+
     pub fn check_leniently(&mut self, text: &str, leniency: Leniency) -> Option<Checked> {
         self.attempt(text, Some(leniency))
     }

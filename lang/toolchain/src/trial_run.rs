@@ -3,15 +3,41 @@
 use sno_exec::{Failure, FuelLimit, Job, Stop};
 use sno_lower::Lowering;
 use sno_mend::{Cause, Ending};
-use sno_types::Checked;
+use sno_types::{Checked, DefId, Program, TestKind};
 
 use crate::build::wasm;
 use crate::explain::ErrorContext;
 
+/// More tests than this count as a run that does not end in time.
+const MAX_TESTS: usize = 32;
+
 pub(crate) fn run(checked: &Checked, max_depth: Option<usize>, warm: Option<&Lowering>) -> Ending {
-    let Some((typed, entry)) = checked.program().and_then(|it| Some((it, it.main()?))) else {
+    let Some(typed) = checked.program() else {
         return Ending::Finished;
     };
+    let run = |entry| run_entry(checked, typed, entry, max_depth, warm);
+    let ending = typed.main().map_or(Ending::Finished, run);
+    if !matches!(ending, Ending::Finished) {
+        return ending;
+    }
+    let tests = checked.tests.iter().filter(|it| it.kind == TestKind::Test);
+    let entries = tests.filter_map(|test| test.entry.as_ref().ok());
+    for (count, entry) in entries.enumerate() {
+        // A test may stop by the writer's mistake, which is no reason to withhold a translation.
+        if count == MAX_TESTS || !matches!(run(*entry), Ending::Finished) {
+            return Ending::Unfinished;
+        }
+    }
+    Ending::Finished
+}
+
+fn run_entry(
+    checked: &Checked,
+    typed: &Program,
+    entry: DefId,
+    max_depth: Option<usize>,
+    warm: Option<&Lowering>,
+) -> Ending {
     let options = sno_lower::Options {
         optimise: false,
         check_leaks: false,

@@ -37,10 +37,10 @@ pub struct Options {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Integers {
-    /// Ints, whose overflow stops the run.
+    /// Ints, whose overflow stops the run. So does a product that a Float would round, in Python.
     #[default]
     Plain,
-    /// The same, but those that a Float stands for overflow beyond 2 ** 53, where it would round.
+    /// The same, but all that a Float stands for overflow beyond 2 ** 53, where it would round.
     /// In JavaScript that is all of them.
     Guarded,
     /// Sums, products and powers are BigInts for Python, and Floats for JavaScript.

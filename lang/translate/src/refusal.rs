@@ -12,6 +12,8 @@ pub struct Refusal {
     pub hint: String,
     /// The construct is a name that nothing defines, which is a mistake in any language.
     pub is_undefined: bool,
+    /// That name, which starts the span, and the one that it plainly misspells.
+    pub respelling: Option<Box<(String, String)>>,
 }
 
 impl Refusal {
@@ -21,6 +23,7 @@ impl Refusal {
             message: message.into(),
             hint: hint.into(),
             is_undefined: false,
+            respelling: None,
         }
     }
 }

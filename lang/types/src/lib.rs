@@ -46,7 +46,7 @@ pub use big_json::JsonNumbers;
 pub use capability::{Capability, CapabilityUse};
 pub use checked::{Checked, TypedName};
 pub use digest::Digest;
-pub use errors::{Conflict, ConflictKind, Described, Shape, misspelt_markers};
+pub use errors::{Conflict, ConflictKind, Described, Nearest, Shape, misspelt_markers, nearest};
 pub use extent::{Excerpt, offer_excerpt};
 pub use infer::Leniency;
 pub use loader::{Import, LoadError, Loaded, Loader, NoImports, Source};

@@ -15,7 +15,7 @@ use super::border::Border;
 use super::{Errors, Subject};
 use crate::recheck::Recheck;
 
-/// Runs the `main` of a program that checks: briefly, with no I/O, and always with the same result.
+/// Runs the `main` and tests of a program that checks: briefly, with no I/O, and always with the same result.
 /// It may be given a limit on the depth of calls.
 pub type Runner<'a> = &'a dyn Fn(&Checked, Option<usize>) -> Ending;
 
@@ -25,7 +25,7 @@ const PYTHON_DEPTH: usize = 1_010;
 pub enum Ending {
     /// Also that of a program which cannot be run in this way.
     Finished,
-    /// It needs more time or memory than a trial has.
+    /// It needs more time or memory than a trial has, or one of its tests stops.
     Unfinished,
     Failed(Cause, Box<Diagnostic>),
 }
@@ -123,9 +123,14 @@ impl Subject<'_> {
         recheck: &mut Recheck,
     ) -> Result<Candidate, Errors> {
         let assembled = self.translate(border, options)?;
-        let checked = self.confirm(&assembled, recheck)?;
+        let mut checked = self.confirm(&assembled, recheck)?;
+        if assembled.text.lines().any(|line| line.starts_with("test ")) {
+            checked = recheck.check_with_tests(&assembled.text);
+        }
         let ending = match self.runner {
-            Some(run) if checked.type_of("main").is_some() => run(&checked, None),
+            Some(run) if checked.type_of("main").is_some() || !checked.tests.is_empty() => {
+                run(&checked, None)
+            }
             _ => Ending::Finished,
         };
         Ok(Candidate {
@@ -143,7 +148,7 @@ impl Subject<'_> {
         border: &Border,
         recheck: &mut Recheck,
     ) -> Result<Assembled, Errors> {
-        if options.integers != Integers::Guarded || self.language() == Language::Python {
+        if options.integers != Integers::Guarded {
             return Ok(tried.assembled);
         }
         let plain = self.translate(
@@ -159,7 +164,8 @@ impl Subject<'_> {
         Ok(plain)
     }
 
-    /// A long run may overflow later, which wide numbers never do. Without them the guards stay.
+    /// A long run may meet anything later, so it gets the translation that allows for the most.
+    /// If there is none, the guards stay.
     fn safest(
         &self,
         tried: Candidate,
@@ -167,17 +173,26 @@ impl Subject<'_> {
         border: &Border,
         recheck: &mut Recheck,
     ) -> Assembled {
-        let wide = Options {
-            integers: Integers::Wide,
-            ..options
-        };
-        if wide == options {
-            return tried.assembled;
+        let choices = [
+            (Integers::Wide, true),
+            (Integers::Wide, options.is_lenient),
+            (options.integers, true),
+        ];
+        for (integers, is_lenient) in choices {
+            let safer = Options {
+                integers,
+                is_lenient,
+            };
+            if safer == options {
+                break;
+            }
+            if let Ok(safer) = self.candidate(safer, border, recheck)
+                && !matches!(safer.ending, Ending::Failed(..))
+            {
+                return safer.assembled;
+            }
         }
-        match self.candidate(wide, border, recheck) {
-            Ok(wide) if !matches!(wide.ending, Ending::Failed(..)) => wide.assembled,
-            _ => tried.assembled,
-        }
+        tried.assembled
     }
 
     /// Whether Python would have given up before the failure of this run.

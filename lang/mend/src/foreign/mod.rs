@@ -175,6 +175,13 @@ impl Subject<'_> {
             false => Code::UnexpectedToken,
         };
         let place = self.first_line(refusal.span.range());
+        if let Some((written, meant)) = refusal.respelling.map(|names| *names)
+            && self.text[place.clone()].starts_with(&written)
+        {
+            let span = self.span(place.start..place.start + written.len());
+            let error = Diagnostic::error(code, span, refusal.message, refusal.hint);
+            return vec![error.with_did_you_mean(&meant).with_fix(span, &meant)];
+        }
         self.obstacle(code, place, refusal.message, &refusal.hint)
     }
 

@@ -190,7 +190,9 @@ impl Translator<'_> {
         {
             self.absent_name(Absent::Either)?;
         }
-        self.check_equality(&ty)?;
+        if !ty.is_number() {
+            self.check_equality(&ty)?;
+        }
         let (left, right) = (self.convert(left, &ty), self.convert(right, &ty));
         // Whether a remainder is 0 does not depend on how its division rounds.
         if let (Some([dividend, divisor]), Some(0)) = (left.as_call("floor_mod"), right.as_int()) {
@@ -209,6 +211,7 @@ impl Translator<'_> {
 
     /// Refuses a type whose `==` here is not the original's.
     pub fn check_equality(&self, ty: &Type) -> Outcome<()> {
+        self.check_no_nan(ty)?;
         match ty {
             Type::List(list) if list.is_unordered => return self.refuse_set_order(),
             Type::List(list)
@@ -235,6 +238,7 @@ impl Translator<'_> {
 
     /// Refuses a type whose order here is not the original's.
     pub fn check_order(&self, ty: &Type) -> Outcome<()> {
+        self.check_no_nan(ty)?;
         match ty {
             Type::List(list) if list.is_unordered => self.refuse_set_order(),
             Type::List(_) | Type::Tuple(..) if self.is_python() => ty
@@ -290,7 +294,9 @@ impl Translator<'_> {
             return Ok(test);
         }
         let ty = compared_as(&left.ty, &right.ty);
-        self.check_order(&ty)?;
+        if !ty.is_number() {
+            self.check_order(&ty)?;
+        }
         Ok(binary(
             op,
             self.convert(left, &ty),

@@ -58,7 +58,12 @@ impl Translator<'_> {
         }
         let operand = self.coerced_number(operand, "A sign")?;
         match op {
-            UnaryOp::Minus => Ok(Value::new(code::negate(operand.code), operand.ty.widened())),
+            UnaryOp::Minus => {
+                self.check_sign_of_zero(&operand.ty)?;
+                let may_be_zero = constant(&operand.code).is_none_or(|known| known == 0);
+                let operand = self.with_signed_zero(operand, may_be_zero);
+                Ok(Value::new(code::negate(operand.code), operand.ty.widened()))
+            }
             UnaryOp::Invert => {
                 let operand = if self.is_python() {
                     operand
@@ -154,7 +159,15 @@ impl Translator<'_> {
         match op {
             BinaryOp::Add => Ok(self.growing(Op::Add, left, right)),
             BinaryOp::Sub => Ok(self.growing(Op::Sub, left, right)),
-            BinaryOp::Mul => Ok(self.growing(Op::Mul, left, right)),
+            BinaryOp::Mul => {
+                self.check_sign_of_zero(&Self::wider(&left.ty, &right.ty))?;
+                let is_positive = |it: &Value| constant(&it.code).is_some_and(|known| known > 0);
+                let keeps_sign = is_positive(&left)
+                    || is_positive(&right)
+                    || left.ty == Type::Nat && right.ty == Type::Nat;
+                let left = self.with_signed_zero(left, !keeps_sign);
+                Ok(self.growing(Op::Mul, left, right))
+            }
             BinaryOp::Div => {
                 let may_be_zero = constant(&right.code).is_none_or(|known| known == 0);
                 let args = [left, right].map(|it| self.convert(it, &Type::Float));
@@ -164,7 +177,11 @@ impl Translator<'_> {
                 let [left, right] = args;
                 Ok(Value::new(binary(Op::Div, left, right), Type::Float))
             }
-            BinaryOp::FloorDiv | BinaryOp::Mod => Ok(self.division(op, left, right)),
+            BinaryOp::FloorDiv | BinaryOp::Mod => {
+                let may_be_negative = left.ty != Type::Nat;
+                let left = self.with_signed_zero(left, may_be_negative);
+                Ok(self.division(op, left, right))
+            }
             BinaryOp::Pow => self.power(left, right),
             _ if self.is_python() => self.python_bits(op, left, right),
             _ => self.javascript_bits(op, left, right),
@@ -211,11 +228,12 @@ impl Translator<'_> {
     fn growing(&mut self, op: Op, left: Value, right: Value) -> Value {
         let mut ty = Self::wider(&left.ty, &right.ty);
         if !matches!(ty, Type::Nat | Type::Int) {
+            let may_cancel = op == Op::Sub && !left.ty.is_whole() && !right.ty.is_whole();
             let mut code = binary(op, self.convert(left, &ty), self.convert(right, &ty));
-            if op == Op::Mul && ty == Type::Mixed && self.guards_floats() {
-                code = call("safe_float", [code]);
+            if may_cancel && self.orders_infinities() {
+                code = call("unless_nan", [code]);
             }
-            return Value::new(code, ty);
+            return self.unrounded(op, Value::new(code, ty));
         }
         if self.outgrows(op, &left.code, &right.code) {
             ty = self.wide();
@@ -269,7 +287,11 @@ impl Translator<'_> {
     fn power(&mut self, base: Value, exponent: Value) -> Outcome {
         let is_negative = constant(&exponent.code).is_some_and(|known| known < 0);
         let may_be_negative = exponent.ty != Type::Nat && self.options.is_lenient;
-        if base.ty.is_whole() && exponent.ty.is_whole() && !is_negative && !may_be_negative {
+        let is_whole = base.ty.is_whole() && exponent.ty.is_whole() && !is_negative;
+        if is_whole && may_be_negative && self.is_python() && !self.guards_floats() {
+            return self.power_of_either_sign(base, exponent);
+        }
+        if is_whole && !may_be_negative {
             let exponent = self.whole(exponent, "`**`")?;
             if base.ty != Type::Big && !self.outgrows(Op::Pow, &base.code, &exponent.code) {
                 return Ok(Value::new(
@@ -299,7 +321,22 @@ impl Translator<'_> {
             true => binary(Op::Pow, base, exponent),
             false => call("real_power", [base, exponent]),
         };
-        Ok(Value::new(code, ty))
+        Ok(self.unrounded(Op::Pow, Value::new(code, ty)))
+    }
+
+    /// Python's power of integers, which is a float only if the exponent is negative.
+    fn power_of_either_sign(&mut self, base: Value, exponent: Value) -> Outcome {
+        let exponent = self.whole(exponent, "`**`")?;
+        self.with_named(base, |this, base| {
+            this.with_named(exponent, |this, exponent| {
+                let is_negative = binary(Op::Less, exponent.code.clone(), int(0));
+                let real = this.converted(base.clone(), &Type::Float);
+                let fraction = this.power(real, exponent.clone())?;
+                let whole = this.power(base, Value::new(exponent.code, Type::Nat))?;
+                let (yes, no, ty) = this.join_values(fraction, whole);
+                Ok(Value::new(code::conditional(is_negative, yes, no), ty))
+            })
+        })
     }
 
     fn python_bits(&mut self, op: BinaryOp, left: Value, right: Value) -> Outcome {

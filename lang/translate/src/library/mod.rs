@@ -7,6 +7,7 @@ mod arguments;
 mod javascript;
 mod mixed;
 mod python;
+mod special_floats;
 mod text;
 mod undefined;
 

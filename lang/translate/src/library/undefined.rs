@@ -9,6 +9,9 @@ const PYTHON: &str = "aiter anext ascii breakpoint bytearray bytes classmethod c
     getattr globals hasattr help issubclass locals memoryview object property quit setattr staticmethod super \
     vars Ellipsis Exception NotImplemented StopIteration";
 
+const COMMON_IN_PYTHON: &str = "False None True abs divmod enumerate filter float isinstance len list max min print \
+    range reversed round sorted sum tuple";
+
 const JAVASCRIPT: &str = "Array ArrayBuffer BigInt Boolean Buffer Date Function Infinity Intl JSON Map Math NaN Number \
     Object Promise Proxy Reflect RegExp Set String Symbol WeakMap WeakSet alert arguments atob btoa console \
     decodeURI decodeURIComponent document encodeURI encodeURIComponent escape eval exports fetch global globalThis \
@@ -31,14 +34,35 @@ impl Translator<'_> {
         if is_provided(self.program.language, name) {
             return Ok(());
         }
-        let refusal = Refusal::new(
-            self.frame.span,
-            format!("Undefined variable: {name}"),
-            "Nothing in this program defines it. Define it, or mend its spelling.",
-        );
+        let near = sno_types::nearest(name, self.visible_names().into_iter());
+        let hint = match &near {
+            Some(near) if near.is_plain => format!("Write `{}` in place of `{name}`.", near.name),
+            Some(near) => format!("Did you mean `{}`? Otherwise define it.", near.name),
+            None => "Nothing in this program defines it. Define it, or mend its spelling.".into(),
+        };
+        let plain = near.filter(|near| near.is_plain);
         Err(Stop::Refused(Refusal {
             is_undefined: true,
-            ..refusal
+            respelling: plain.map(|near| Box::new((name.into(), near.name.into()))),
+            ..Refusal::new(self.frame.span, format!("Undefined variable: {name}"), hint)
         }))
+    }
+
+    /// The names that may have been meant in the expression that is being written.
+    fn visible_names(&self) -> Vec<&str> {
+        let program = self.program;
+        let is_around = |id| program.function(id).statement.contains(self.frame.span);
+        let variables = program.variables.iter();
+        let variables =
+            variables.filter(|it| it.owner.is_none_or(is_around) && !it.is_undeclared());
+        let provided = if self.is_python() {
+            COMMON_IN_PYTHON
+        } else {
+            JAVASCRIPT
+        };
+        let mut names: Vec<&str> = provided.split(' ').collect();
+        names.extend(variables.map(|it| &*it.name));
+        names.extend(program.functions.iter().map(|it| &*it.name));
+        names
     }
 }

@@ -49,6 +49,16 @@ pub(crate) fn choices(program: &Program, id: FunctionId) -> Vec<Vec<Shape>> {
     let first: Vec<Shape> = stated.iter().enumerate().map(guess).collect();
     let mut choices = vec![first.clone()];
     let ints = Shape::list(Shape::Int);
+    // Where a list's elements are no numbers, they are likelier rows than characters.
+    let mut with_rows = first.clone();
+    for (shape, stated) in with_rows.iter_mut().zip(&stated) {
+        if stated.is_none() && *shape == ints {
+            *shape = Shape::list(ints.clone());
+        }
+    }
+    if with_rows != first {
+        choices.push(with_rows);
+    }
     let others = [
         Shape::Text,
         ints.clone(),

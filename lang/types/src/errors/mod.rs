@@ -19,7 +19,7 @@ use crate::typed::TypeId;
 pub use conflict::{Conflict, ConflictKind, Described, Shape};
 pub(crate) use holes::Hole;
 pub use ignored::misspelt_markers;
-use near_names::{Nearest, nearest};
+pub use near_names::{Nearest, nearest};
 pub(crate) use problem::Problem;
 
 /// `1 field`, `2 fields`.

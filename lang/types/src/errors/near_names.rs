@@ -6,13 +6,13 @@ const DISTINCTIVE_LETTERS: usize = 7;
 const KEYBOARD: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 
 /// A name that the writer may have meant.
-pub(crate) struct Nearest<'n> {
+pub struct Nearest<'n> {
     pub name: &'n str,
     /// It is a slip of the fingers away, and nothing else is as close.
     pub is_plain: bool,
 }
 
-pub(super) fn nearest<'n>(
+pub fn nearest<'n>(
     written: &str,
     candidates: impl Iterator<Item = &'n str>,
 ) -> Option<Nearest<'n>> {

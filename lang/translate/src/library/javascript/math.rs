@@ -154,16 +154,18 @@ impl Translator<'_> {
         if number.ty.is_whole() {
             return Ok(number);
         }
-        let whole = match (name, int_quotient(&number.code)) {
+        let quotient = int_quotient(&number.code).filter(|_| !self.keeps_signed_zeros());
+        let whole = match (name, quotient) {
             ("Math.floor", Some((dividend, divisor))) => call("floor_div", [dividend, divisor]),
             ("Math.ceil", Some((dividend, divisor))) => {
                 code::negate(call("floor_div", [code::negate(dividend), divisor]))
             }
             ("Math.trunc", Some(_)) => truncated(number.code),
             _ => {
-                // An Int cannot hold NaN or a huge number.
-                let stays_float =
-                    self.options.is_lenient || self.options.integers == Integers::Wide;
+                // An Int cannot hold NaN, `-0` or a huge number.
+                let stays_float = self.options.is_lenient
+                    || self.options.integers == Integers::Wide
+                    || self.keeps_signed_zeros();
                 let rounded = match name {
                     "Math.floor" => call("floor", [number.code]),
                     "Math.ceil" => call("ceil", [number.code]),

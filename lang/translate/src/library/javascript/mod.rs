@@ -15,6 +15,8 @@ mod sorting;
 mod strings;
 mod text;
 
+pub(super) use objects::inherited_key;
+
 use crate::ast::Call;
 use crate::code;
 use crate::emit::{Change, Outcome, Translator, Value};

@@ -1,5 +1,7 @@
 //! Objects, as records and as dictionaries whose keys are text.
 
+use std::collections::BTreeSet;
+
 use super::arrays::{in_order, is_array_type, positions};
 use crate::ast::{Call, Expr, ExprKind};
 use crate::code::{self, Code, Node, Op, binary, call, int, lambda, library, tuple};
@@ -18,6 +20,13 @@ const INHERITED: &[&str] = &[
     "toString",
     "valueOf",
 ];
+
+/// The first of those that is a word in one of these texts.
+pub(crate) fn inherited_key(texts: &BTreeSet<String>) -> Option<&'static str> {
+    let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+    let mut words = texts.iter().flat_map(|text| text.split(is_break));
+    words.find_map(|word| INHERITED.iter().copied().find(|name| *name == word))
+}
 
 fn is_object(ty: &Type) -> bool {
     match ty {
@@ -70,7 +79,14 @@ impl Translator<'_> {
 
     /// A value as the key of an object.
     pub fn property_key(&mut self, key: Value) -> Outcome {
-        if let Some(name) = key.code.as_text().filter(|it| INHERITED.contains(it)) {
+        let is_inherited = |word: &&str| INHERITED.contains(word);
+        let inherited = match key.code.as_text() {
+            Some(name) => Some(name).filter(is_inherited),
+            None if key.ty.is_number() => None,
+            // A computed key may be any word of the program's texts.
+            None => self.literals.inherited_key,
+        };
+        if let Some(name) = inherited {
             return self.refuse(
                 format!("Every object inherits `{name}`, and no dictionary here does"),
                 "Use a `Dict`, which has only the keys that were put in.",

@@ -27,7 +27,18 @@ fn is_apart_from_large(code: &Code) -> bool {
 impl Translator<'_> {
     /// Whether an integer that a Float would round overflows instead.
     pub fn guards_floats(&self) -> bool {
-        self.is_python() && self.options.integers == Integers::Guarded
+        self.is_python() && self.options.integers != Integers::Wide
+    }
+
+    /// The result of arithmetic, which overflows if it may be an integer that was rounded.
+    /// Sums are many and grow slowly, so only a trial run guards them.
+    pub fn unrounded(&self, op: Op, result: Value) -> Value {
+        let is_guarded =
+            matches!(op, Op::Mul | Op::Pow) || self.options.integers == Integers::Guarded;
+        if result.ty == Type::Mixed && self.guards_floats() && is_guarded {
+            return Value::new(call("safe_float", [result.code]), Type::Mixed);
+        }
+        result
     }
 
     /// Compares an integer and a float, if making a Float of the integer might change the outcome.

@@ -180,9 +180,10 @@ impl Translator<'_> {
         let mut cases = self.number_cases();
         let is_exact = cases.len() > 1 && ![&left.ty, &right.ty].contains(&&Type::Mixed);
         let mut rule = |this: &mut Self, [a, b]: [Value; 2]| {
+            let are_whole = a.ty.is_whole() && b.ty.is_whole();
             let mut result = this.binary(op, a, b)?;
             // Two integers have had their own case, so one of these is a float.
-            if is_exact && result.ty == Type::Mixed && op != BinaryOp::Pow {
+            if is_exact && result.ty == Type::Mixed && !are_whole {
                 result.ty = Type::Float;
             }
             Ok(result)

@@ -226,6 +226,12 @@ pub(super) fn total(
     } else {
         "product"
     };
+    let step = if op == BinaryOp::Add {
+        Op::Add
+    } else {
+        Op::Mul
+    };
+    let is_mixed = items.item == Type::Mixed;
     // That of no floats is an integer.
     let is_filled = matches!(items.code.node(), Node::List(all) if !all.is_empty());
     let has_float_start = start.as_ref().is_some_and(|it| it.ty == Type::Float);
@@ -256,7 +262,12 @@ pub(super) fn total(
                 Ok(Value::new(code::conditional(is_empty, neutral, total), ty))
             });
         }
-        return Ok(Value::new(call(name, [items.code]), ty));
+        let total = Value::new(call(name, [items.code]), ty);
+        return Ok(if is_mixed {
+            this.unrounded(step, total)
+        } else {
+            total
+        });
     };
     if start.ty.is_whole() && ty.is_whole() {
         return this.binary(op, start, Value::new(call(name, [items.code]), ty));
@@ -264,7 +275,12 @@ pub(super) fn total(
     let ty = if ty.is_whole() { Type::Mixed } else { ty };
     let rest = this.convert_each(items.code, &items.item, &ty);
     let all = code::binary(Op::Cons, this.convert(start, &ty), rest);
-    Ok(Value::new(call(name, [all]), ty))
+    let total = Value::new(call(name, [all]), ty);
+    Ok(if is_mixed {
+        this.unrounded(step, total)
+    } else {
+        total
+    })
 }
 
 /// How many elements are true, or how many there are if each is 1.

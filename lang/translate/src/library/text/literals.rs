@@ -19,6 +19,10 @@ pub(crate) struct Literals {
     pub globals: BTreeSet<String>,
     /// It has a float, a division, or a text that looks like a fraction.
     pub has_fractions: bool,
+    /// It divides by something other than a literal or a length.
+    pub has_computed_divisor: bool,
+    /// A word of its texts that every object of JavaScript's has as a key.
+    pub inherited_key: Option<&'static str>,
 }
 
 /// Characters of which the library knows less than Python and JavaScript do.
@@ -75,6 +79,14 @@ fn own_texts(expr: &Expr) -> Vec<&str> {
     }
 }
 
+fn is_computed(number: &Expr) -> bool {
+    match &number.kind {
+        ExprKind::Int(_) | ExprKind::Float(_) => false,
+        ExprKind::Attribute(_, name) => &**name != "length",
+        _ => true,
+    }
+}
+
 /// The argument of a call that is read as a pattern, or as a replacement with `$&` or `$1` in it.
 fn pattern_syntax(call: &Call) -> Option<&Expr> {
     let is_escape = |arg: &&Expr| own_texts(arg).iter().any(|text| text.contains('$'));
@@ -96,7 +108,11 @@ impl Literals {
         let (mut texts, mut globals) = (BTreeSet::new(), BTreeSet::new());
         let (mut spent, mut has_fractions) = (BTreeSet::new(), false);
         let mut all = beside.replace('\n', " ");
+        let mut has_computed_divisor = false;
         let mut note = |expr: &Expr| {
+            if let ExprKind::Binary(BinaryOp::Div, _, divisor) = &expr.kind {
+                has_computed_divisor |= is_computed(divisor);
+            }
             match &expr.kind {
                 ExprKind::Global(name) => _ = globals.insert(name.to_string()),
                 ExprKind::Float(_) | ExprKind::Binary(BinaryOp::Div, ..) => has_fractions = true,
@@ -125,6 +141,8 @@ impl Literals {
         Literals {
             characters: characters.filter(|c| !matches!(c, ' '..='~')).collect(),
             has_fractions: has_fractions || all.as_bytes().windows(2).any(is_fraction),
+            has_computed_divisor,
+            inherited_key: crate::library::javascript::inherited_key(&texts),
             texts,
             globals,
         }
