@@ -5,6 +5,9 @@ use crate::code::{self, Code, Node, Piece, call};
 use crate::emit::{Outcome, Translator, Value};
 use crate::types::Type;
 
+/// The letters that may follow `%`.
+const DIRECTIVES: &str = "sdifjoOc";
+
 impl Translator<'_> {
     pub(super) fn console_function(&mut self, name: &str, call: &Call) -> Option<Outcome> {
         Some(match name {
@@ -29,14 +32,15 @@ impl Translator<'_> {
         }
         let format = match &self.program.see_through(first).kind {
             ExprKind::Text(format) if format.contains('%') && !rest.is_empty() => format,
-            _ => return self.print(arguments, " ", "\n"),
+            ExprKind::Text(_) => return self.print(arguments, " ", "\n"),
+            _ => return self.log_computed(first, arguments),
         };
         let (mut pieces, mut rest) = (Vec::new(), rest.iter());
         let mut letters = format.chars().peekable();
         while let Some(letter) = letters.next() {
             let directive = letters
                 .peek()
-                .filter(|it| letter == '%' && "sdifjoOc".contains(**it));
+                .filter(|it| letter == '%' && DIRECTIVES.contains(**it));
             if let Some(&directive) = directive
                 && let Some(arg) = rest.next()
             {
@@ -62,6 +66,31 @@ impl Translator<'_> {
             ));
         }
         Ok(self.effect(call("print", [code::template(pieces)])))
+    }
+
+    /// Before further arguments, any text is a format.
+    fn log_computed(&mut self, first: &Expr, arguments: &Call) -> Outcome {
+        let has_directive = |text: &String| {
+            let is_letter = |(at, _): (usize, &str)| {
+                text[at + 1..].starts_with(|it| DIRECTIVES.contains(it) || it == '%')
+            };
+            text.match_indices('%').any(is_letter)
+        };
+        if arguments.args.len() > 1 && self.literals.texts.iter().any(has_directive) {
+            let ty = self.maybe_missing(first).ty;
+            let held = if let Type::Maybe(_, held) = &ty {
+                held
+            } else {
+                &ty
+            };
+            if matches!(held, Type::Text | Type::Any) {
+                return self.refuse(
+                    "`console.log` reads this text as a format, and it may hold a directive such as `%d`",
+                    "`print` takes one value. Put the others into its text: `\"${name} ${count}\"`.",
+                );
+            }
+        }
+        self.print(arguments, " ", "\n")
     }
 
     fn log_each(&mut self, all: &Expr) -> Outcome {

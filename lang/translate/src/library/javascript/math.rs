@@ -268,7 +268,9 @@ impl Translator<'_> {
             ty if ty.is_whole() && name == "isSafeInteger" => {
                 binary(Op::LessEq, call("abs", [value.code]), int(MAX_SAFE_INTEGER))
             }
-            ty => code::decided(value.code, ty.is_whole() && name != "isNaN"),
+            // An Int such as `n % 0` fails where JavaScript has NaN, and the trial run must see that.
+            ty if ty.is_whole() => code::after(value.code, code::boolean(name != "isNaN")),
+            _ => code::decided(value.code, false),
         })
     }
 }
