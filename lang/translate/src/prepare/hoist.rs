@@ -347,7 +347,20 @@ impl Hoister<'_> {
                     self.spill(part, out);
                 }
             }
+            // Only the first part is sure to run, so no other may be moved out.
+            ExprKind::Logic(..) | ExprKind::Conditional(_) | ExprKind::Comprehension(_) => {
+                self.each_in_place(expr, out);
+            }
+            ExprKind::Compare(_, links) if links.len() > 1 && !later_effect => {
+                self.each_in_place(expr, out);
+            }
             _ => self.operands(expr.children_mut(), out),
+        }
+    }
+
+    fn each_in_place(&mut self, expr: &mut Expr, out: &mut Vec<Stmt>) {
+        for child in expr.children_mut() {
+            self.expr(child, out);
         }
     }
 
