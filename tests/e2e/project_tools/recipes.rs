@@ -192,6 +192,7 @@ fn add_builtin(checkout: &mut Checkout) {
 fn add_type(checkout: &mut Checkout) {
     checkout.assert_starts_in_the_library("add_type");
     checkout.assert_names_every_file_with("add_type", &["Node::Char =>", "Node::Unit =>", "Node::Unknown", "Node::Function"]);
+    checkout.assert_names_every_file_with("add_type", &["TypeView::Char =>", "TypeView::Unit =>"]);
     checkout.assert_names_every_file_with("add_type", &["Type::Char", "Type::Unit", "Type::Function"]);
     checkout.follow("add_type", &[
         After("Maybe", "--- A sample.\nSign = Minus | Plus"),
@@ -204,6 +205,7 @@ fn add_type(checkout: &mut Checkout) {
         Change("Node::Char |", "Node::Char | Node::Byte |"),
         Above("    Char,", "Byte,"),
         Above("TypeView::Char", "Node::Byte => TypeView::Byte,"),
+        Above("Shape::Opaque", "TypeView::Byte => Shape::Opaque(\"Byte\".into()),"),
         Above("    Char,", "Byte,"),
         Change("Type::Unit,", "Type::Unit, Type::Byte,"),
         Above("CHAR: Ty ", "pub const BYTE: Ty = Ty(6);"),

@@ -110,6 +110,7 @@ const TYPE: Guide = Guide {
         at(TYPES, "", "Node::Char | Node::String if", "Allow show, == and <."),
         at(TYPES, "TypeView", "Char,", "Add a view,"),
         at(TYPES, "view", "Node::Char =>", "and map to it."),
+        at("lang/translate/src/outside/", "", "TypeView::Char =>", "Name it for repair."),
         at(LOWER, "Type", "Char,", "Add a concrete type,"),
         at(LOWER, "BASIC", "Type::Unit,", "last in this list,"),
         at(LOWER, "CHAR", "const CHAR", "with the next free id."),
