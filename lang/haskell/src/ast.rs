@@ -278,6 +278,8 @@ pub enum Selector {
     Types(Vec<Vec<String>>),
     /// An argument that the template delays is more than a constant.
     Lazy,
+    /// What it orders may hold a NaN.
+    Nan,
     Stream(Flow),
 }
 
@@ -331,8 +333,8 @@ pub struct Module {
     /// The first word that shows the text to be Haskell rather than Synoema.
     pub evidence: Option<Span>,
     pub signs: Option<crate::parse::Signs>,
-    /// Those of its literals that are in Latin-1 and beyond ASCII.
-    pub latin_characters: Vec<(char, Span)>,
+    /// Those of its literals that are beyond ASCII.
+    pub wide_characters: Vec<(char, Span)>,
     /// How many digits its longest whole number has.
     pub most_digits: usize,
     /// It has the word `Integer`.

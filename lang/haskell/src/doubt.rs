@@ -1,5 +1,7 @@
 //! What a program's types say of whether it is Haskell, and of whether its translation will do.
 
+use std::collections::BTreeSet;
+
 use crate::ast::{Expr, ExprKind, Span};
 use crate::infer::types::{FRACTION, NUMBER};
 use crate::infer::{Inference, MethodUse};
@@ -94,17 +96,41 @@ pub(crate) fn multiplies_ints(inference: &Inference) -> bool {
     })
 }
 
+/// Whether it uses a function that gives NaN for some numbers.
+pub(crate) fn may_make_nan(inference: &Inference) -> bool {
+    const PARTIAL: &[&str] = &[
+        "/", "recip", "**", "^^", "sqrt", "log", "logBase", "asin", "acos",
+    ];
+    let mut names = inference.uses.iter().map(|it| it.method.name.as_str());
+    names.any(|name| PARTIAL.contains(&name))
+}
+
+/// Whether this function of `Data.Char` may give another result for the character here.
+fn may_differ(function: &str, character: char) -> bool {
+    let is_common_letter = character.is_alphabetic()
+        && matches!(character, 'Ā'..='į' | 'ı'..='ſ' | 'Ά'..='ώ' | 'Ѐ'..='ԯ' | 'ぁ'..='ヿ' | '一'..='鿯' | '가'..='힣');
+    let is_rare = character > 'ÿ' && !is_common_letter;
+    match (function, character) {
+        ("isLower", 'ª' | 'º') => true,
+        ("isAlphaNum" | "isNumber", '²' | '³' | '¹' | '¼' | '½' | '¾') => true,
+        ("isSpace" | "words", '\u{85}') => true,
+        ("isSpace" | "words" | "isSeparator", '\u{2028}' | '\u{2029}') => true,
+        ("isPunctuation" | "isSymbol" | "isPrint", _) => is_rare && !"–—‘’“”…€".contains(character),
+        ("isAlpha" | "isLetter" | "isAlphaNum" | "isNumber", _)
+        | ("isUpper" | "isLower" | "toUpper" | "toLower", _) => {
+            is_rare && character.is_alphanumeric()
+        }
+        _ => false,
+    }
+}
+
 /// Refuses a test of characters where the program has one that our library classes otherwise.
 pub(crate) fn check_characters(inference: &Inference) -> Refused<()> {
-    for &(character, span) in &inference.globals.program.latin_characters {
-        let tests: &[&str] = match character {
-            'ª' | 'º' => &["isLower"],
-            '²' | '³' | '¹' | '¼' | '½' | '¾' => &["isAlphaNum", "isNumber"],
-            '\u{85}' => &["isSpace", "words"],
-            _ => continue,
-        };
-        let mut names = inference.uses.iter().map(|it| it.method.name.as_str());
-        if let Some(name) = names.find(|name| tests.contains(name)) {
+    let names: BTreeSet<&str> = (inference.uses.iter())
+        .map(|it| it.method.name.as_str())
+        .collect();
+    for &(character, span) in &inference.globals.program.wide_characters {
+        if let Some(name) = names.iter().find(|name| may_differ(name, character)) {
             return Err(Refusal::new(
                 span,
                 format!("`{name}` has no exact translation for {character:?}"),

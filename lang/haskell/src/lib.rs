@@ -102,6 +102,7 @@ impl Program {
             streams: streams::choose(&inference),
             strings: Default::default(),
             integers: options.integers,
+            may_make_nan: doubt::may_make_nan(&inference),
         };
         if options.keeps_strings {
             plan.strings = strings::choose(&mut inference, &plan.streams)?;

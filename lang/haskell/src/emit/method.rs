@@ -5,7 +5,7 @@ use super::names::snake_case;
 use super::row::filled;
 use crate::Integers;
 use crate::ast::{Flow, Literal, Method, Row, Selector, TypeExpr};
-use crate::infer::globals::{Global, Implementation, Origin};
+use crate::infer::globals::{Global, Implementation, OWN, Origin};
 use crate::infer::types::{FOLDABLE, Type, classes_of, looked_up};
 use crate::order::mentions;
 use crate::refusal::{Refusal, Refused};
@@ -87,6 +87,8 @@ struct Use<'a> {
     result: Type,
     /// The types of the constrained variables that choose a row.
     chosen_by: Vec<Type>,
+    /// The type of its variable in `Ord`.
+    ordered: Option<Type>,
 }
 
 impl<'a> Emitter<'a, '_> {
@@ -96,12 +98,16 @@ impl<'a> Emitter<'a, '_> {
             .inference
             .declared(&method.signature, origin, &mut variables)?;
         self.inference.types.match_up(general, ty, &mut found);
-        let mut chosen_by = Vec::new();
+        let (mut chosen_by, mut ordered) = (Vec::new(), None);
         for (class, name) in &method.signature.context {
             let is_structural = matches!(class.as_str(), "Eq" | "Ord" | "Foldable");
             let variable = variables.iter().find(|(own, _)| own == name);
+            let constrained = variable.and_then(|&(_, variable)| looked_up(&found, variable));
             if !is_structural || origin == Origin::Program {
-                chosen_by.extend(variable.and_then(|&(_, variable)| looked_up(&found, variable)));
+                chosen_by.extend(constrained);
+            }
+            if class == "Ord" {
+                ordered = constrained;
             }
         }
         let written = method.signature.ty.arrow_parts();
@@ -115,6 +121,7 @@ impl<'a> Emitter<'a, '_> {
             params,
             result,
             chosen_by,
+            ordered,
         })
     }
 
@@ -289,8 +296,19 @@ impl<'a> Emitter<'a, '_> {
                     .iter()
                     .any(is_delayed_work)
             }
+            Selector::Nan => {
+                self.plan.may_make_nan && used.ordered.is_some_and(|ty| self.may_hold_float(ty))
+            }
             Selector::Stream(_) => false,
         })
+    }
+
+    /// The fields of the program's own types are not looked at.
+    fn may_hold_float(&self, ty: Type) -> bool {
+        let (name, args) = self.inference.types.parts(ty);
+        name.starts_with(OWN)
+            || matches!(self.held_as(ty).as_str(), "Double" | "Float")
+            || args.iter().any(|&arg| self.may_hold_float(arg))
     }
 
     fn by_stream_row(&mut self, used: &Use<'a>, args: &[Term]) -> Refused<Option<Term>> {

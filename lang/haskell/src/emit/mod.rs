@@ -56,6 +56,7 @@ pub(crate) struct Plan {
     pub streams: FxHashSet<Type>,
     pub strings: FxHashSet<Type>,
     pub integers: crate::Integers,
+    pub may_make_nan: bool,
 }
 
 struct Emitter<'a, 'i> {

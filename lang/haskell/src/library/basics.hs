@@ -62,13 +62,17 @@ bool :: a -> a -> Bool -> a
 (>=) :: Ord a => a -> a -> Bool
 @_ = _1 >= _2
 min :: Ord a => a -> a -> a
+@nan = min (unless_nan _1) (unless_nan _2)
 @_ = min
 max :: Ord a => a -> a -> a
+@nan = max (unless_nan _1) (unless_nan _2)
 @_ = max
 max a b = if a <= b then b else a
 compare :: Ord a => a -> a -> Ordering
+@nan = int_to_ordering (cmp (unless_nan _1) (unless_nan _2))
 @_ = int_to_ordering (cmp _1 _2)
 comparing :: Ord k => (a -> k) -> a -> a -> Ordering
+@nan = comparing_numbers
 @_ = comparing
 
 fst :: (a, b) -> a

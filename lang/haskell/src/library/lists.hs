@@ -95,9 +95,11 @@ product :: (Foldable t, Num a) => t a -> a
 @Int | Integer | Double = product
 product xs = foldl (*) 1 xs
 maximum :: (Foldable t, Ord a) => t a -> a
+@nan = maximum (map unless_nan _1)
 @_ = maximum
 maximum xs = foldl1 max (toList xs)
 minimum :: (Foldable t, Ord a) => t a -> a
+@nan = minimum (map unless_nan _1)
 @_ = minimum
 maximumBy :: Foldable t => (a -> a -> Ordering) -> t a -> a
 maximumBy order xs = foldl1 (\best x -> if order best x == GT then best else x) (toList xs)
@@ -251,8 +253,10 @@ unzip3 :: [(a, b, c)] -> ([a], [b], [c])
 unzip3 xs = ([a | (a, _, _) <- xs], [b | (_, b, _) <- xs], [c | (_, _, c) <- xs])
 
 sort :: Ord a => [a] -> [a]
+@nan = sort (map unless_nan _1)
 @_ = sort
 sortOn :: Ord k => (a -> k) -> [a] -> [a]
+@nan = sort_by_number
 @_ = sort_by
 sortBy :: (a -> a -> Ordering) -> [a] -> [a]
 @_ = sort_in_order

@@ -216,6 +216,7 @@ impl Parser<'_> {
         let selector = if self.peek().kind == Kind::Lower {
             match self.advance() {
                 "lazy" => Selector::Lazy,
+                "nan" => Selector::Nan,
                 "always" => Selector::Stream(Flow::Always),
                 "any" => Selector::Stream(Flow::IfAny),
                 "all" => Selector::Stream(Flow::IfAll),

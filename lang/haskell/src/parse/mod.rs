@@ -88,13 +88,9 @@ pub(crate) fn parse(text: &str, first_id: Id, is_library: bool) -> Refused<Modul
             Kind::Literal(Literal::Text(text)) => text.chars().collect(),
             _ => continue,
         };
-        let latin = characters
-            .into_iter()
-            .filter(|it| ('\u{80}'..='ÿ').contains(it));
-        parser
-            .module
-            .latin_characters
-            .extend(latin.map(|it| (it, token.span)));
+        let wide = characters.into_iter().filter(|it| !it.is_ascii());
+        let placed = wide.map(|it| (it, token.span));
+        parser.module.wide_characters.extend(placed);
     }
     parser.survey();
     if let Err(refusal) = parser.top_level() {

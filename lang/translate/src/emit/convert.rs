@@ -55,10 +55,10 @@ impl Translator<'_> {
                 self.settle(boxed).unwrap_or_else(code::unit)
             }
             (Type::Nat | Type::Int, Type::Big) => call("big", [code]),
-            (Type::Nat | Type::Int, Type::Mixed) if self.guards_floats() && !is_small(&code) => {
+            (Type::Nat | Type::Int, Type::Mixed) if self.is_python() && !is_small(&code) => {
                 call("exact_float", [code])
             }
-            (Type::Big, Type::Mixed) if self.guards_floats() => {
+            (Type::Big, Type::Mixed) if self.is_python() => {
                 call("safe_float", [call("big_to_float", [code])])
             }
             (Type::Nat | Type::Int, Type::Float | Type::Mixed) => call("to_float", [code]),

@@ -150,7 +150,9 @@ impl Translator<'_> {
             _ => {
                 let left = self.coerced_number(left, symbol(op))?;
                 let right = self.coerced_number(right, symbol(op))?;
-                self.arithmetic(op, left, right)
+                let operands = [left.ty.clone(), right.ty.clone()];
+                let result = self.arithmetic(op, left, right)?;
+                Ok(self.unless_nan(op, operands.each_ref(), result))
             }
         }
     }
@@ -228,11 +230,7 @@ impl Translator<'_> {
     fn growing(&mut self, op: Op, left: Value, right: Value) -> Value {
         let mut ty = Self::wider(&left.ty, &right.ty);
         if !matches!(ty, Type::Nat | Type::Int) {
-            let may_cancel = op == Op::Sub && !left.ty.is_whole() && !right.ty.is_whole();
-            let mut code = binary(op, self.convert(left, &ty), self.convert(right, &ty));
-            if may_cancel && self.orders_infinities() {
-                code = call("unless_nan", [code]);
-            }
+            let code = binary(op, self.convert(left, &ty), self.convert(right, &ty));
             return self.unrounded(op, Value::new(code, ty));
         }
         if self.outgrows(op, &left.code, &right.code) {

@@ -1,5 +1,8 @@
 //! `-0` and NaN, which an Int cannot hold and the library orders in its own way.
 
+use crate::Integers;
+use crate::ast::BinaryOp;
+use crate::code::call;
 use crate::emit::{Outcome, Translator, Value};
 use crate::types::Type;
 
@@ -41,9 +44,34 @@ impl Translator<'_> {
             || self.uses_any(&["float"]) && self.literals.texts.iter().any(is_word)
     }
 
-    /// Whether the NaN of `inf - inf` may be ordered.
-    pub fn orders_infinities(&self) -> bool {
-        self.uses_any(&["min", "max", "sorted"]) && self.names_float("inf")
+    /// Whether a Python program may order a NaN that it computes from an infinity.
+    fn orders_infinities(&self) -> bool {
+        let is_ordering = |name: &String| {
+            let modules = ["heapq.", "bisect.", "statistics.median"];
+            modules.iter().any(|module| name.starts_with(module))
+        };
+        let orders = self.uses_any(&["min", "max", "sorted"])
+            || self.literals.sorts_in_place
+            || self.literals.globals.iter().any(is_ordering);
+        self.is_python() && orders && (self.names_float("inf") || self.literals.has_huge_float)
+    }
+
+    /// The result of arithmetic, which stops the run if it is a NaN that may be ordered.
+    /// Only differences keep this guard after a trial run that has not met it.
+    pub fn unless_nan(&self, op: BinaryOp, operands: [&Type; 2], result: Value) -> Value {
+        let [left, right] = operands.map(|ty| !ty.is_whole());
+        let may_be_nan = match op {
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Div => left && right,
+            BinaryOp::Mul => left || right,
+            BinaryOp::FloorDiv | BinaryOp::Mod => left,
+            _ => false,
+        };
+        let is_guarded = op == BinaryOp::Sub || self.options.integers != Integers::Plain;
+        let is_float = matches!(result.ty, Type::Float | Type::Mixed);
+        if may_be_nan && is_guarded && is_float && self.orders_infinities() {
+            return Value::new(call("unless_nan", [result.code]), result.ty);
+        }
+        result
     }
 
     /// Refuses to sort or search for a float that may be Python's NaN.

@@ -221,6 +221,17 @@ pub(super) fn total(
     items: Items,
     start: Option<Value>,
 ) -> Outcome {
+    let item = items.item.clone();
+    let total = unguarded_total(this, op, items, start)?;
+    Ok(this.unless_nan(op, [&item, &item], total))
+}
+
+fn unguarded_total(
+    this: &mut Translator,
+    op: BinaryOp,
+    items: Items,
+    start: Option<Value>,
+) -> Outcome {
     let name = if op == BinaryOp::Add {
         "sum"
     } else {

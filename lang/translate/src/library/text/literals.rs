@@ -19,6 +19,10 @@ pub(crate) struct Literals {
     pub globals: BTreeSet<String>,
     /// It has a float, a division, or a text that looks like a fraction.
     pub has_fractions: bool,
+    /// It has a float so large that a step or two may make it infinite.
+    pub has_huge_float: bool,
+    /// It calls a method `sort`.
+    pub sorts_in_place: bool,
     /// It divides by something other than a literal or a length.
     pub has_computed_divisor: bool,
     /// A word of its texts that every object of JavaScript's has as a key.
@@ -108,14 +112,20 @@ impl Literals {
         let (mut texts, mut globals) = (BTreeSet::new(), BTreeSet::new());
         let (mut spent, mut has_fractions) = (BTreeSet::new(), false);
         let mut all = beside.replace('\n', " ");
-        let mut has_computed_divisor = false;
+        let (mut has_computed_divisor, mut has_huge_float) = (false, false);
+        let mut sorts_in_place = false;
         let mut note = |expr: &Expr| {
             if let ExprKind::Binary(BinaryOp::Div, _, divisor) = &expr.kind {
                 has_computed_divisor |= is_computed(divisor);
             }
             match &expr.kind {
                 ExprKind::Global(name) => _ = globals.insert(name.to_string()),
-                ExprKind::Float(_) | ExprKind::Binary(BinaryOp::Div, ..) => has_fractions = true,
+                ExprKind::Float(number) => {
+                    has_fractions = true;
+                    has_huge_float |= *number >= 1e100;
+                }
+                ExprKind::Binary(BinaryOp::Div, ..) => has_fractions = true,
+                ExprKind::Attribute(_, name) => sorts_in_place |= &**name == "sort",
                 ExprKind::Call(call) => spent.extend(pattern_syntax(call).map(|it| it.span)),
                 ExprKind::Binary(BinaryOp::Add, left, right) if spent.contains(&expr.span) => {
                     spent.extend([left.span, right.span]);
@@ -141,6 +151,8 @@ impl Literals {
         Literals {
             characters: characters.filter(|c| !matches!(c, ' '..='~')).collect(),
             has_fractions: has_fractions || all.as_bytes().windows(2).any(is_fraction),
+            has_huge_float,
+            sorts_in_place,
             has_computed_divisor,
             inherited_key: crate::library::javascript::inherited_key(&texts),
             texts,
