@@ -14,6 +14,7 @@ from typing import Any
 
 PROCESSOR_SECONDS = 5
 MEMORY_BYTES = 512 << 20
+RECORD_BYTES = 1 << 20
 
 
 class TooSlow(BaseException):
@@ -68,6 +69,8 @@ def run(program: str) -> list[object] | None:
         with redirect_stdout(recorder), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             exec(program, names)  # noqa: S102
+        if len(json.dumps(recorder.pieces)) > RECORD_BYTES:
+            return None
     except (Exception, SystemExit, TooSlow):  # noqa: BLE001
         return None
     finally:
