@@ -318,6 +318,17 @@ impl ExprKind {
     }
 }
 
+impl Stmt {
+    /// The target and the value of an assignment, or of a declaration that has a value.
+    pub(crate) fn as_binding(&self) -> Option<(&Expr, &Expr)> {
+        match &self.kind {
+            StmtKind::Assign { target, value } => Some((target, value)),
+            StmtKind::Declare { target, value, .. } => Some((target, value.as_ref()?)),
+            _ => None,
+        }
+    }
+}
+
 impl StmtKind {
     pub fn at(self, span: Span) -> Stmt {
         Stmt {

@@ -7,18 +7,13 @@ use crate::prepare::{build, is_comment};
 pub(crate) fn call_main(statements: &mut Vec<Stmt>) {
     let mut main = None;
     for stmt in statements.iter() {
-        let (name, function) = match &stmt.kind {
-            StmtKind::Function(function) => (function.name.as_deref(), Some(function)),
-            StmtKind::Assign { target, value }
-            | StmtKind::Declare {
-                target,
-                value: Some(value),
-                ..
-            } => match (&target.kind, &value.kind) {
+        let (name, function) = match (&stmt.kind, stmt.as_binding()) {
+            (StmtKind::Function(function), _) => (function.name.as_deref(), Some(function)),
+            (_, Some((target, value))) => match (&target.kind, &value.kind) {
                 (ExprKind::Name(name), ExprKind::Lambda(lambda)) => (Some(&**name), Some(lambda)),
                 _ => (None, None),
             },
-            StmtKind::Comment(_) | StmtKind::Import { .. } => continue,
+            (StmtKind::Comment(_) | StmtKind::Import { .. }, _) => continue,
             _ => return,
         };
         if name == Some("main") && function.is_some_and(|it| it.params.is_empty()) {

@@ -97,13 +97,7 @@ fn name_lambdas(block: &mut [Stmt]) {
         *counts.entry(name).or_default() += 1;
     }
     for stmt in block {
-        let (StmtKind::Assign { target, value }
-        | StmtKind::Declare {
-            target,
-            value: Some(value),
-            ..
-        }) = &stmt.kind
-        else {
+        let Some((target, value)) = stmt.as_binding() else {
             continue;
         };
         if let (ExprKind::Name(name), ExprKind::Lambda(lambda)) = (&target.kind, &value.kind)

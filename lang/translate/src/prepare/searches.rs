@@ -36,15 +36,7 @@ fn rewrite_block(program: &Program, block: &mut [Stmt], used_once: &BTreeSet<Var
 
 /// The variable that a statement binds to a new pattern with the flag `g`.
 fn global_pattern(stmt: &Stmt) -> Option<Var> {
-    let (StmtKind::Assign { target, value }
-    | StmtKind::Declare {
-        target,
-        value: Some(value),
-        ..
-    }) = &stmt.kind
-    else {
-        return None;
-    };
+    let (target, value) = stmt.as_binding()?;
     let flags = match &value.kind {
         ExprKind::Regex { flags, .. } => flags,
         ExprKind::Call(call) if call.callee.is_global("RegExp") => match &call.args.get(1)?.kind {

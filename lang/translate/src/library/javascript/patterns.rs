@@ -44,17 +44,13 @@ fn is_read_once(body: &[Stmt], var: Var, place: Span) -> bool {
         is_repeated |= matches!(expr.kind, ExprKind::Lambda(_)) && expr.mentions().contains(&var);
     });
     let mut is_bound = false;
-    each_stmt(body, &mut |stmt| match &stmt.kind {
-        StmtKind::While { .. } | StmtKind::For { .. } => is_repeated |= stmt.span.contains(place),
-        StmtKind::Assign { target, value }
-        | StmtKind::Declare {
-            target,
-            value: Some(value),
-            ..
-        } => {
+    each_stmt(body, &mut |stmt| {
+        if matches!(stmt.kind, StmtKind::While { .. } | StmtKind::For { .. }) {
+            is_repeated |= stmt.span.contains(place);
+        }
+        if let Some((target, value)) = stmt.as_binding() {
             is_bound |= target.as_var() == Some(var) && is_new_pattern(value);
         }
-        _ => {}
     });
     is_bound && mentions == 2 && !is_repeated
 }
