@@ -26,6 +26,7 @@ const LAYERS: &[&[&str]] = &[
         "lang/packages",
         "lang/toolchain",
         "lang/project",
+        "lang/ide",
     ],
     &["rag"],
     &["iot"],

@@ -1,0 +1,1 @@
+//! Answers questions about the names of a project.
