@@ -22,7 +22,6 @@ pub mod service;
 pub mod shim;
 pub mod stream;
 mod token;
-pub mod uri;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;

@@ -4,6 +4,7 @@
 //! Whatever a client, a program or a model can see of a project comes through a [`Root`] that is
 //! guarded by a [`Policy`]. This crate knows nothing of the language, of MCP or of settings.
 
+pub mod address;
 mod error;
 mod guard;
 mod hard_links;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use sno_files::address::local_folder;
 use sno_syntax::Code;
 
 use crate::contents::Contents;
@@ -39,7 +40,7 @@ impl PackageSource {
             Ok(Self::Url(text.to_owned()))
         } else if looks_like_path || !is_bundled && path.join(MANIFEST_FILE).exists() {
             Ok(Self::Path(
-                text.strip_prefix("file://").unwrap_or(text).into(),
+                local_folder(text).unwrap_or_else(|_| text.into()),
             ))
         } else {
             text.parse().map(Self::Named)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use sno_files::address::local_folder;
 use sno_syntax::Code;
 
 use crate::contents::Contents;
@@ -47,7 +48,7 @@ impl Registry {
         if sno_web::is_url(folder) {
             Self::Url(folder.trim_end_matches('/').to_owned())
         } else {
-            Self::Folder(folder.strip_prefix("file://").unwrap_or(folder).into())
+            Self::Folder(local_folder(folder).unwrap_or_else(|_| folder.into()))
         }
     }
 

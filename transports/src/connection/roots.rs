@@ -5,11 +5,11 @@ use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use sno_files::address::local_folder;
 
 use super::{Connection, Step};
 use crate::lock;
 use crate::message::{self, Message};
-use crate::uri::file_path;
 
 const ID_PREFIX: &str = "snod/roots/";
 
@@ -80,7 +80,7 @@ impl Connection {
         if let Some(roots) = answer["roots"].as_array() {
             let folders: Vec<PathBuf> = roots
                 .iter()
-                .filter_map(|root| file_path(root["uri"].as_str()?))
+                .filter_map(|root| local_folder(root["uri"].as_str()?).ok())
                 .collect();
             self.handler.set_roots(&folders);
         }

@@ -1,9 +1,9 @@
 //! Diagnostics as editors take them. `docs/sno.diagnostic.v1.schema.json` describes the shape.
 
 use serde_json::{Value, json};
+use sno_files::address::file_uri;
 use sno_syntax::{Origin, Report, SourceFile, Stage};
 use sno_toolchain::Program;
-use sno_transports::uri::file_uri;
 
 use super::Object;
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use sno_files::address::local_path;
 use sno_toolchain::{Subject, path_report};
-use sno_transports::uri::file_path;
 
 use crate::tool::{Call, ToolError};
 
@@ -35,7 +35,7 @@ impl FileOrCode {
 
 /// A path as it is written, or that of a `file://` URI, which is how envelopes name files.
 pub(super) fn path_in(given: &str) -> PathBuf {
-    file_path(given).unwrap_or_else(|| given.into())
+    local_path(given).unwrap_or_else(|_| given.into())
 }
 
 /// Reads a source file of the caller's project.

@@ -1,9 +1,9 @@
 //! What `souc` says about a file, as an envelope and as an agent reads it.
 
 use serde_json::{Value, json};
+use sno_files::address::file_uri;
 use sno_syntax::{Code, Fixability, Location, Report};
 use sno_toolchain::{Subject, shorten};
-use sno_transports::uri::file_uri;
 
 use super::process::Finished;
 use crate::tools::files::{Findings, Object};
@@ -43,8 +43,7 @@ fn findings(
     budget: usize,
 ) -> Findings {
     let mut envelope = printed.unwrap_or_else(|| {
-        let path = file.path.as_deref().map(|path| path.to_string_lossy());
-        let uri = file_uri(&path.unwrap_or_default());
+        let uri = file_uri(file.path.clone().unwrap_or_default());
         Object::from_iter([("schema".into(), SCHEMA.into()), ("uri".into(), uri.into())])
     });
     let mut entries = match envelope.get_mut("diagnostics").map(Value::take) {
