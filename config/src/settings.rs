@@ -266,6 +266,7 @@ words! {
         Skills = "skills",
         Traces = "traces",
         Sno = "sno",
+        Code = "code",
     }
 }
 
