@@ -18,6 +18,7 @@ COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 ENV SNO_TEST_TOOLS=/opt/sno-tools
 COPY tests/tools.sh tests/
 COPY tests/tools tests/tools
+COPY editors/vscode/package.json editors/vscode/package-lock.json editors/vscode/
 RUN bash -c '. tests/tools.sh' \
     && useradd --create-home --uid 1000 sno \
     && chown -R sno /src /opt/sno-tools

@@ -5,6 +5,7 @@
 //! `README.md` beside this file says how to write a case.
 
 mod case;
+mod grammar;
 mod markdown;
 mod standalone;
 mod verify;
@@ -40,7 +41,10 @@ const WASI_SUITES: [&str; 8] = [
 
 fn main() -> std::process::ExitCode {
     let verifier = Arc::new(Verifier::new());
-    let mut trials = vec![Trial::test("quick-reference::budget", budget_holds)];
+    let mut trials = vec![
+        Trial::test("quick-reference::budget", budget_holds),
+        Trial::test("textmate::grammar", grammar::agrees_with_the_lexer),
+    ];
     let mut add = |name: String, case: Case, verify: fn(&Verifier, &Case) -> Result<(), Failed>| {
         let verifier = verifier.clone();
         trials.push(Trial::test(name, move || {

@@ -20,10 +20,17 @@ pub use latch::Latch;
 pub use model::{Answer, Asked, LlamaServer, ScriptedModel};
 pub use server::Server;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 /// How long a test waits for anything. It is long because the machine may be very busy.
 pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The `node_modules` that `tests/tools.sh` installs for `editors/vscode`.
+pub fn extension_packages() -> PathBuf {
+    let tools = std::env::var_os("SNO_TEST_TOOLS").expect("SNO_TEST_TOOLS is set by tests/run.sh");
+    PathBuf::from(tools).join("vscode/node_modules")
+}
 
 /// Waits until `check` gives something, and fails the test if it never does.
 #[track_caller]

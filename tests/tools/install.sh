@@ -94,6 +94,17 @@ install_npm() {
     (cd "$tools/npm" && npm install --loglevel=error --no-audit --no-fund --ignore-scripts)
 }
 
+# What builds, lints and tests the extension, at the versions of its lock file.
+install_vscode() {
+    local source=$lists/../../editors/vscode
+    ! cmp -s "$source/package-lock.json" "$tools/vscode.installed" || return 0
+    say "installing the packages of editors/vscode/package-lock.json"
+    mkdir -p "$tools/vscode"
+    cp "$source/package.json" "$source/package-lock.json" "$tools/vscode/"
+    (cd "$tools/vscode" && npm ci --loglevel=error --no-audit --no-fund --ignore-scripts)
+    cp "$source/package-lock.json" "$tools/vscode.installed"
+}
+
 has cargo || fail "cargo was not found. Install Rust 1.95 or later from https://rustup.rs"
 mkdir -p "$tools/bin"
 # Checkouts may share one folder of tools.
@@ -108,3 +119,4 @@ if has micromamba; then when_changed conda conda.txt; else do_without_conda; fi
 hash -r
 when_changed python requirements.txt
 when_changed npm package.json
+install_vscode

@@ -221,7 +221,8 @@ fn bash_completes_commands_and_clients() {
 #[test]
 fn the_scripts_pass_shellcheck() {
     let scripts = "install.sh cli/build.sh cli/release.sh docker/up.sh docker/snod-entrypoint \
-        tests/run.sh tests/fuzz/run.sh tests/lint-python.sh tests/tools/install.sh";
+        tests/run.sh tests/fuzz/run.sh tests/lint-python.sh tests/lint-editors.sh \
+        tests/tools/install.sh editors/vscode/pack.sh";
     let fixture = Fixture::new();
     let mut shellcheck = fixture.start("shellcheck");
     shellcheck
