@@ -18,6 +18,7 @@ mod packages;
 mod rag;
 mod reports;
 mod rules;
+mod search;
 mod service;
 mod source;
 mod validate;
@@ -59,6 +60,8 @@ enum Command {
     Reports(reports::Command),
     #[command(flatten)]
     Rag(rag::Command),
+    /// Find the lines of a project that hold a name, a phrase or some words
+    Search(search::Arguments),
     #[command(flatten)]
     Rules(rules::Command),
 }
@@ -99,6 +102,7 @@ fn dispatch(cli: Cli) -> ExitCode {
         Command::Service(command) => service::run(command),
         Command::Reports(command) => reports::run(command),
         Command::Rag(command) => rag::run(command),
+        Command::Search(arguments) => search::run(&arguments),
         Command::Rules(command) => rules::run(command),
     }
 }

@@ -28,9 +28,9 @@ impl Route {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Guard {
     policy: Policy,
-    /// `SNO_HOME`, if the root holds it.
+    /// The real path of `SNO_HOME`, if the root holds it.
     #[serde(skip)]
-    home: OnceLock<Option<FileId>>,
+    home: OnceLock<Option<PathBuf>>,
     #[serde(skip)]
     closed_links: Mutex<Option<ClosedLinks>>,
 }
@@ -123,15 +123,17 @@ impl Guard {
         let home = self.home.get_or_init(|| {
             let home = self.policy.home().canonicalize().ok()?;
             let root = FileId::at(root)?;
-            let mut holders = home.ancestors().filter_map(FileId::at);
-            holders.find(|folder| *folder == root)?;
-            FileId::at(&home)
+            let mut holders = home.ancestors();
+            holders.find(|folder| FileId::at(folder) == Some(root))?;
+            Some(home)
         });
+        // Asked each time, since the root may have been replaced.
+        let home = home.as_deref().and_then(FileId::at);
         if home.is_none() || !real.starts_with(root) {
             return false;
         }
         let mut folders = real.ancestors().take_while(|path| path.starts_with(root));
-        match folders.find(|folder| FileId::at(folder) == *home) {
+        match folders.find(|folder| FileId::at(folder) == home) {
             // Sources stay open to a user whose project is `SNO_HOME` itself.
             Some(folder) if folder == root => {
                 let is_sounio = real.extension().is_some_and(|ending| ending == "sio");

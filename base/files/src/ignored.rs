@@ -109,17 +109,27 @@ pub fn repository_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// Whether a folder is the top of a work tree that `git worktree add` made. A submodule's `.git` is
+/// a file too, but leads to a folder that has no `commondir`.
+pub(crate) fn is_linked_worktree(top: &Path) -> bool {
+    path_in(&top.join(".git")).is_some_and(|own| {
+        // The name still tells once the repository has been moved or the work tree pruned.
+        let is_listed = own.parent().is_some_and(|list| list.ends_with("worktrees"));
+        own.join("commondir").exists() || (is_listed && !own.exists())
+    })
+}
+
 /// In a submodule or a linked work tree, `.git` is a file that says where the folder is.
 fn common_git_folder(top: &Path) -> PathBuf {
-    let named_in = |file: PathBuf| {
-        let text = String::from_utf8(read_regular(&file, 4096).ok()?).ok()?;
-        Some(
-            file.parent()?
-                .join(text.trim().trim_start_matches("gitdir: ")),
-        )
-    };
-    match named_in(top.join(".git")) {
-        Some(own) => named_in(own.join("commondir")).unwrap_or(own),
+    match path_in(&top.join(".git")) {
+        Some(own) => path_in(&own.join("commondir")).unwrap_or(own),
         None => top.join(".git"),
     }
+}
+
+/// The path that one of git's pointer files holds. A relative one starts from the file's folder.
+fn path_in(file: &Path) -> Option<PathBuf> {
+    let text = String::from_utf8(read_regular(file, 4096).ok()?).ok()?;
+    let path = text.trim().trim_start_matches("gitdir: ");
+    Some(file.parent()?.join(path))
 }

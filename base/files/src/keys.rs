@@ -39,12 +39,16 @@ const MAX_MARKS: usize = 1000;
 pub(crate) fn is_key_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = name.to_ascii_lowercase();
-    let original = BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end));
-    let name = original.unwrap_or(&name);
+    let name = without_backup_ending(&name);
     match name.rsplit_once('.') {
         Some((_, ending)) => KEY_ENDINGS.contains(&ending),
         None => SSH_NAMES.iter().any(|start| name.starts_with(start)),
     }
+}
+
+pub(crate) fn without_backup_ending(name: &str) -> &str {
+    let original = BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end));
+    original.unwrap_or(name)
 }
 
 /// Whether a file is nothing but certificates and public keys, which share `.pem` with private ones.

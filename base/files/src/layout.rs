@@ -1,11 +1,12 @@
 //! Which files a project has, and how to tell that the list still holds.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use sno_platform::fs::{self as platform, FileId};
 
-use crate::{RULES_FILE, Stamp, Walk, outer_rule_files};
+use crate::walk::{CACHE_MARK, GIT_ENTRY, MAX_OMITTED, never_in_project};
+use crate::{RULES_FILE, Reason, Stamp, Walk, outer_rule_files, precedence};
 
 /// The part of [`Walk::project`] that a view holds. Each path is from the root.
 #[derive(Clone, Copy)]
@@ -25,11 +26,22 @@ pub(crate) struct Layout {
     /// Whether every folder is on a local disk.
     pub is_local: bool,
     pub is_cut: bool,
+    /// What was left out, from the root. A folder stands for all that is in it.
+    pub omitted: BTreeMap<PathBuf, Reason>,
+    /// Those of `omitted` that git ignores as files. Its rules for a folder may differ.
+    ignored_files: HashSet<PathBuf>,
+    /// How many files the walk met and had no room for.
+    pub surplus: usize,
 }
 
 impl Layout {
     /// Also gives the files, as paths from the root. `home` is not entered.
-    pub fn walk(root: &Path, home: &Path, selection: Selection) -> (Layout, Vec<PathBuf>) {
+    pub fn walk(
+        root: &Path,
+        home: &Path,
+        selection: Selection,
+        max_files: usize,
+    ) -> (Layout, Vec<PathBuf>) {
         let mut layout = Layout {
             is_local: true,
             ..Layout::default()
@@ -48,17 +60,69 @@ impl Layout {
             };
             if entry.kind.is_dir() {
                 let folder = root.join(&entry.path);
-                if folder != home && (selection.enters_folder)(&entry.path) {
+                if folder == home {
+                    walk.skip_folder();
+                    walk.omit(entry.path, Reason::Secret);
+                } else if (selection.enters_folder)(&entry.path) {
                     layout.enter(folder, &mut devices);
                 } else {
                     walk.skip_folder();
+                    walk.omit(entry.path, Reason::Dependencies);
                 }
             } else if (selection.takes_file)(&entry.path) {
                 files.push(entry.path);
             }
         }
-        layout.is_cut = walk.next().is_some();
+        let unvisited = walk.next();
+        layout.ignored_files = walk.ignored_files.into_iter().collect();
+        layout.omitted = walk.omitted.into_iter().collect();
+        if let Some(entry) = unvisited {
+            layout.is_cut = true;
+            layout.omitted.insert(entry.path, Reason::BeyondBound);
+        }
+        if files.len() > max_files {
+            files.sort_by_cached_key(|path| precedence(path, 0));
+            let mut surplus = files.drain(max_files..);
+            layout.is_cut = true;
+            // One stays as an example.
+            let example = surplus.next().map(|path| (path, Reason::BeyondBound));
+            layout.omitted.extend(example);
+            layout.surplus = surplus.count();
+        }
         (layout, files)
+    }
+
+    /// Takes in an event at `path`, which is `name` from the root. False if it calls for a walk:
+    /// only that can tell whether a new file is ignored.
+    pub fn absorb(&mut self, path: &Path, name: &Path, is_new_file: bool) -> bool {
+        let last = path.file_name().unwrap_or_default();
+        if [RULES_FILE, CACHE_MARK, GIT_ENTRY]
+            .iter()
+            .any(|it| last == *it)
+        {
+            return false;
+        }
+        // A build folder or a work tree is watched only for the mark that makes it one.
+        let holder = name.parent().and_then(|folder| self.omitted.get(folder));
+        if matches!(holder, Some(Reason::Dependencies | Reason::Worktree)) {
+            return true;
+        }
+        self.omitted.remove(name);
+        let Ok(found) = path.symlink_metadata() else {
+            return true;
+        };
+        let mut reason = never_in_project(last, found.file_type());
+        // Writing to an ignored log must not cost a walk.
+        if found.is_file() && self.ignored_files.contains(name) {
+            reason = Some(Reason::Ignored);
+        }
+        let Some(reason) = reason else {
+            return !found.is_dir() && !is_new_file;
+        };
+        if self.omitted.len() < MAX_OMITTED {
+            self.omitted.insert(name.to_owned(), reason);
+        }
+        true
     }
 
     /// The stamps are taken before the folder is read, so a change in between shows next time.

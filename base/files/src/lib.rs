@@ -10,19 +10,24 @@ mod guard;
 mod hard_links;
 mod ignored;
 mod keys;
+mod kind;
 mod layout;
+mod omission;
 mod policy;
 mod read;
 mod replace;
 mod root;
 mod stamp;
+mod text;
 mod view;
 mod walk;
 mod watch;
 
 pub use error::{PathError, PathProblem};
 pub use ignored::{IgnoreRules, RULES_FILE, outer_rule_files, repository_of};
+pub use kind::{TextKind, is_prose, precedence};
 pub use layout::Selection;
+pub use omission::{LeftOut, Omission, Reason};
 pub use policy::{Closed, Pattern, Policy, is_source};
 pub use read::{read_bounded, read_regular};
 pub use replace::{

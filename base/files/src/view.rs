@@ -7,12 +7,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use sno_platform::fs::{Status, StatusReader};
+use sno_platform::fs::{FileId, Status, StatusReader};
 
 use crate::layout::{Layout, Selection, Surroundings};
-use crate::walk::{CACHE_MARK, is_never_in_project};
 use crate::watch::{Coverage, Events, Watch};
-use crate::{Policy, RULES_FILE, Root, Stamp, read_regular};
+use crate::{LeftOut, Policy, Reason, Root, Stamp, read_regular, text};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 /// Between two refreshes of a view that should be watched and cannot be.
@@ -24,10 +23,12 @@ pub struct View {
     /// `SNO_HOME`, which is left out should it lie in the project.
     home: PathBuf,
     selection: Selection,
+    max_files: usize,
     files: BTreeMap<String, FileState>,
     /// The files with other names. An edit through one of those raises no event here.
     linked: BTreeSet<String>,
     layout: Layout,
+    omissions_revision: u64,
     surroundings: Surroundings,
     /// Whether the list of files cannot be trusted, whatever the stamps and events say.
     must_walk: bool,
@@ -68,15 +69,22 @@ impl View {
             home: home.canonicalize().unwrap_or_else(|_| home.to_owned()),
             root: Root::from_resolved(root).guarded(policy),
             selection,
+            max_files: usize::MAX,
             files: BTreeMap::new(),
             linked: BTreeSet::new(),
             layout: Layout::default(),
+            omissions_revision: 0,
             surroundings: Surroundings::default(),
             must_walk: true,
             compared: Instant::now(),
             limits: None,
             watch: None,
         }
+    }
+
+    /// Of more files than this it keeps those with the best [`crate::precedence`].
+    pub fn keeping_at_most(self, max_files: usize) -> View {
+        View { max_files, ..self }
     }
 
     /// From the next refresh on, uses the system's events where it can.
@@ -101,6 +109,8 @@ impl View {
         };
         match &self.watch {
             Some(_) if self.must_walk => true,
+            // No event tells that a folder above the root was moved.
+            Some(_) if FileId::at(self.root()) != self.surroundings.root => true,
             Some(watch) => watch.has_events() || self.compared.elapsed() > limits.max_trust,
             None => self.compared.elapsed() > POLL,
         }
@@ -167,6 +177,30 @@ impl View {
         Some(bytes)
     }
 
+    /// As of the last refresh.
+    pub fn size(&self, name: &str) -> u64 {
+        self.files.get(name).map_or(0, |file| file.size)
+    }
+
+    /// The bytes of a file that a search may show, or why it may not.
+    pub fn read_text(&self, name: &str, max_bytes: u64) -> Result<Vec<u8>, Reason> {
+        let file = self.files.get(name).ok_or(Reason::Unreadable)?;
+        text::read(&self.root, &file.path, file.size, max_bytes)
+    }
+
+    /// What the view passed over, together with the files of it that its reader did.
+    pub fn left_out<'a>(&'a self, unread: impl Iterator<Item = (&'a str, Reason)>) -> LeftOut {
+        let omitted = self.layout.omitted.iter();
+        let omitted = omitted.map(|(path, reason)| (path.as_path(), *reason));
+        let unread = unread.map(|(name, reason)| (Path::new(name), reason));
+        LeftOut::count(&self.root, omitted.chain(unread), self.layout.surplus)
+    }
+
+    /// Grows whenever the view's own part of [`View::left_out`] may have changed.
+    pub fn omissions_revision(&self) -> u64 {
+        self.omissions_revision
+    }
+
     pub fn folder_count(&self) -> usize {
         self.layout.folders.len()
     }
@@ -182,9 +216,7 @@ impl View {
         let mut is_caught_up = false;
         let mut events = Events::default();
         if let Some(watch) = &self.watch {
-            if before.root != self.surroundings.root {
-                watch.distrust();
-            }
+            watch.note_root(self.surroundings.root);
             is_caught_up = watch.catch_up();
             events = watch.take_events();
         }
@@ -201,14 +233,20 @@ impl View {
         }
     }
 
-    fn suspects_among(&self, touched: HashSet<PathBuf>) -> Suspects {
+    fn suspects_among(&mut self, touched: HashSet<PathBuf>) -> Suspects {
         let mut names = BTreeSet::new();
         for path in touched {
-            let name = self.root.relative(&path).to_string_lossy();
+            let relative = self.root.relative(&path);
+            let name = relative.to_string_lossy();
             let known = self.files.get(&*name);
             let is_known = known.is_some_and(|file| file.path == path);
-            if self.may_change_layout(&path, is_known) {
+            let is_new_file = !is_known && (self.selection.takes_file)(relative);
+            let former = self.layout.omitted.get(relative).copied();
+            if !self.layout.absorb(&path, relative, is_new_file) {
                 return Suspects::Layout;
+            }
+            if self.layout.omitted.get(relative).copied() != former {
+                self.omissions_revision += 1;
             }
             if is_known {
                 names.insert(name.into_owned());
@@ -230,22 +268,8 @@ impl View {
         Suspects::Named(names)
     }
 
-    /// Whether an event calls for a walk. Only a walk can tell whether a new file is ignored.
-    fn may_change_layout(&self, path: &Path, is_known: bool) -> bool {
-        let name = path.file_name().unwrap_or_default();
-        if name == RULES_FILE || name == CACHE_MARK {
-            return true;
-        }
-        if is_never_in_project(name) {
-            return false;
-        }
-        let is_new = !is_known && (self.selection.takes_file)(self.root.relative(path));
-        let found = path.symlink_metadata();
-        found.is_ok_and(|found| found.is_dir() || is_new)
-    }
-
     fn walk(&mut self, gone: &mut Vec<String>) {
-        let (layout, paths) = Layout::walk(self.root(), &self.home, self.selection);
+        let (layout, paths) = Layout::walk(self.root(), &self.home, self.selection, self.max_files);
         let mut former = std::mem::take(&mut self.files);
         for path in paths {
             let name = path.to_string_lossy().into_owned();
@@ -259,6 +283,7 @@ impl View {
         }
         gone.extend(former.into_keys());
         self.layout = layout;
+        self.omissions_revision += 1;
     }
 
     /// Watches the folders of the layout, or none of them.
@@ -274,6 +299,7 @@ impl View {
         let Some(mut watch) = former.or_else(|| Watch::new(self.root())) else {
             return Coverage::Failed;
         };
+        watch.note_root(self.surroundings.root);
         let coverage = watch.cover(self.layout.folders.clone());
         if coverage != Coverage::Failed {
             self.watch = Some(watch);

@@ -5,10 +5,14 @@ use std::fs::{self, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{IgnoreRules, RULES_FILE};
+use crate::ignored::is_linked_worktree;
+use crate::{IgnoreRules, RULES_FILE, Reason};
 
 /// Cargo and other build tools leave this in their output folders.
 pub(crate) const CACHE_MARK: &str = "CACHEDIR.TAG";
+pub(crate) const GIT_ENTRY: &str = ".git";
+/// Further ones are not counted.
+pub(crate) const MAX_OMITTED: usize = 100_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -35,6 +39,9 @@ pub struct Walk {
     pending: Vec<(Entry, IgnoreRules)>,
     unread: Option<(PathBuf, IgnoreRules)>,
     failure: Option<(PathBuf, io::Error)>,
+    /// What the filter left out, from the root. A folder stands for all that is in it.
+    pub(crate) omitted: Vec<(PathBuf, Reason)>,
+    pub(crate) ignored_files: Vec<PathBuf>,
 }
 
 impl Walk {
@@ -49,8 +56,8 @@ impl Walk {
         Walk::new(folder, Filter::Visible, IgnoreRules::default())
     }
 
-    /// As [`Walk::visible`], and also leaves out `node_modules`, build folders, and what git
-    /// ignores by rules from outside `root`.
+    /// As [`Walk::visible`], and also leaves out `node_modules`, build folders, linked work
+    /// trees, and what git ignores by rules from outside `root`.
     pub fn project(root: &Path) -> Walk {
         Walk::new(root, Filter::Project, IgnoreRules::around(root, None))
     }
@@ -62,6 +69,8 @@ impl Walk {
             pending: Vec::new(),
             unread: Some((PathBuf::new(), rules)),
             failure: None,
+            omitted: Vec::new(),
+            ignored_files: Vec::new(),
         }
     }
 
@@ -91,29 +100,49 @@ impl Walk {
         let mut children = Vec::new();
         if let Err(error) = list(&absolute, &mut children) {
             self.failure.get_or_insert((absolute.clone(), error));
+            self.omit(folder.to_owned(), Reason::Unreadable);
         }
         let holds = |wanted: &str| children.iter().any(|(name, _)| name == wanted);
-        if self.filter == Filter::Project && !is_root && holds(CACHE_MARK) {
-            return;
+        if self.filter == Filter::Project && !is_root {
+            if holds(CACHE_MARK) {
+                return self.omit(folder.to_owned(), Reason::Dependencies);
+            }
+            if holds(GIT_ENTRY) && is_linked_worktree(&absolute) {
+                return self.omit(folder.to_owned(), Reason::Worktree);
+            }
         }
         if self.filter != Filter::All && holds(RULES_FILE) {
             rules = rules.entering(&absolute);
         }
         children.sort_unstable_by(|(a, _), (b, _)| b.cmp(a));
         for (name, kind) in children {
-            if self.admits(&name, kind) && !rules.ignores(&absolute.join(&name), kind.is_dir()) {
-                let path = folder.join(name);
+            let path = folder.join(&name);
+            if let Some(reason) = self.refusal(&name, kind) {
+                self.omit(path, reason);
+            } else if rules.ignores(&absolute.join(&name), kind.is_dir()) {
+                if kind.is_file() && self.ignored_files.len() < MAX_OMITTED {
+                    self.ignored_files.push(path.clone());
+                }
+                self.omit(path, Reason::Ignored);
+            } else if self.filter == Filter::All || kind.is_dir() || kind.is_file() {
                 self.pending.push((Entry { path, kind }, rules.clone()));
             }
         }
     }
 
-    fn admits(&self, name: &OsStr, kind: FileType) -> bool {
-        let is_plain = kind.is_dir() || kind.is_file();
+    fn refusal(&self, name: &OsStr, kind: FileType) -> Option<Reason> {
         match self.filter {
-            Filter::All => true,
-            Filter::Visible => is_plain && !is_hidden(name),
-            Filter::Project => is_plain && !is_never_in_project(name),
+            Filter::All => None,
+            Filter::Visible if is_hidden(name) => Some(Reason::Hidden),
+            Filter::Visible => None,
+            Filter::Project => never_in_project(name, kind),
+        }
+    }
+
+    pub(crate) fn omit(&mut self, path: PathBuf, reason: Reason) {
+        // Nobody expects a search to look into git's own files.
+        if self.omitted.len() < MAX_OMITTED && !path.ends_with(GIT_ENTRY) {
+            self.omitted.push((path, reason));
         }
     }
 }
@@ -151,6 +180,15 @@ pub(crate) fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
-pub(crate) fn is_never_in_project(name: &OsStr) -> bool {
-    is_hidden(name) || name == "node_modules"
+/// Why no ignore rule could bring an entry into a project.
+pub(crate) fn never_in_project(name: &OsStr, kind: FileType) -> Option<Reason> {
+    if is_hidden(name) {
+        Some(Reason::Hidden)
+    } else if name == "node_modules" {
+        Some(Reason::Dependencies)
+    } else if kind.is_symlink() {
+        Some(Reason::Link)
+    } else {
+        None
+    }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use notify::{
     Config, ErrorKind, Event, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode, Watcher,
 };
-use sno_platform::fs::EVENTS_ARE_PROMPT;
+use sno_platform::fs::{EVENTS_ARE_PROMPT, FileId};
 
 /// An inbox holds so many paths. Beyond them it only says that events were lost.
 const MAX_PATHS: usize = 4096;
@@ -30,6 +30,8 @@ struct Shared {
     /// Its calls wait for the thread that fills the inboxes, so no inbox may be locked meanwhile.
     watcher: Mutex<RecommendedWatcher>,
     inboxes: Inboxes,
+    /// The folder that the root's path led to when a reader last looked.
+    root: Mutex<Option<FileId>>,
 }
 
 type Inboxes = Arc<Mutex<Vec<Arc<Mutex<Inbox>>>>>;
@@ -113,9 +115,16 @@ impl Watch {
         std::mem::take(&mut lock(&self.inbox).events)
     }
 
-    /// Makes the next [`Watch::cover`] set every watch again.
-    pub(crate) fn distrust(&self) {
-        lock(&self.inbox).needs_renewal = true;
+    /// Says which folder the root's path leads to now. A watch follows its folder when one above
+    /// is moved, and the readers share the watches. So a reader that never saw the change, since
+    /// it was undone meanwhile, must set them again too.
+    pub(crate) fn note_root(&self, now: Option<FileId>) {
+        if std::mem::replace(&mut *lock(&self.shared.root), now) == now {
+            return;
+        }
+        for inbox in lock(&self.shared.inboxes).iter() {
+            lock(inbox).lose_track();
+        }
     }
 
     /// Ends the watches of former folders that no reader wants any more.
@@ -158,7 +167,11 @@ impl Shared {
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let config = Config::default().with_event_kinds(kinds);
         let watcher = Mutex::new(RecommendedWatcher::new(deliver, config).ok()?);
-        let shared = Arc::new(Shared { watcher, inboxes });
+        let shared = Arc::new(Shared {
+            watcher,
+            inboxes,
+            root: Mutex::new(FileId::at(root)),
+        });
         all.push((root.to_owned(), Arc::downgrade(&shared)));
         Some(shared)
     }

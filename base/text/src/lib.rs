@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
 
-pub use legacy::{decode_cell, decode_legacy};
+pub use legacy::{decode_cell, decode_legacy, other_readings, tells_reading};
 pub use stream::Transcoder;
 
 /// The byte order mark.

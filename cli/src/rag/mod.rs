@@ -80,7 +80,7 @@ fn dispatch(command: Command, settings: &Settings) -> Result<ExitCode> {
 }
 
 /// The folder that was given, else the one that the shim would take.
-fn project_root(given: Option<&Path>) -> Result<Option<PathBuf>> {
+pub(crate) fn project_root(given: Option<&Path>) -> Result<Option<PathBuf>> {
     let chosen = Root::choose(given, &Environment::of_process()).map_err(|error| {
         let message = given.map_or(error.to_string(), |path| {
             format!("There is no folder {}", path.display())
@@ -90,7 +90,7 @@ fn project_root(given: Option<&Path>) -> Result<Option<PathBuf>> {
     Ok(chosen.map(|root| root.path))
 }
 
-fn no_project() -> Error {
+pub(crate) fn no_project() -> Error {
     Error::new(
         Code::NoProjectRoot,
         "This folder is not taken as a project unasked",

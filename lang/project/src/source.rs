@@ -3,15 +3,13 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
+use sno_files::TextKind;
 use sno_syntax::{FileId, Origin, SourceFile};
 
 use crate::outline::Outline;
 
-const OTHER_CODE: &[&str] = &[
-    "sio", "c", "h", "cc", "cpp", "hpp", "cs", "go", "hs", "java", "js", "cjs", "mjs", "jsx", "ts",
-    "tsx", "kt", "lua", "ml", "php", "py", "rb", "swift", "zig", "sh", "sql", "wat", "gbnf", "css",
-    "html", "json", "toml", "yaml", "yml", "service", "socket",
-];
+/// A larger file is searched, and not parsed.
+const MAX_PARSED_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -25,34 +23,43 @@ pub enum Language {
 }
 
 impl Language {
-    /// `None` for a file that the index leaves out.
-    pub fn of(path: &Path) -> Option<Language> {
-        let name = path.file_name()?.to_str()?;
+    /// Whatever is not known by its name counts as other code.
+    pub fn of(path: &Path) -> Language {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-        Some(match (name, ending.to_ascii_lowercase().as_str()) {
+        match (&*name, ending.to_ascii_lowercase().as_str()) {
             ("Cargo.toml" | "sno.toml", _) => Language::Manifest,
-            ("package-lock.json", _) => return None,
-            ("Makefile" | "Dockerfile", _) => Language::OtherCode,
-            ("README", _) | (_, "md" | "markdown" | "txt" | "rst" | "adoc") => Language::Prose,
             (_, "rs") => Language::Rust,
             (_, "sno") => Language::Synoema,
-            (_, ending) if OTHER_CODE.contains(&ending) => Language::OtherCode,
-            _ => return None,
-        })
+            _ if sno_files::is_prose(path) => Language::Prose,
+            _ => Language::OtherCode,
+        }
+    }
+
+    /// For the index, which holds larger files than it parses.
+    pub(crate) fn of_indexed(path: &Path, size: usize) -> Language {
+        match Language::of(path) {
+            Language::Prose => Language::Prose,
+            _ if size > MAX_PARSED_BYTES => Language::OtherCode,
+            language => language,
+        }
     }
 }
 
 pub struct IndexedFile {
     pub language: Language,
+    pub kind: TextKind,
     file: SourceFile,
     line_starts: Vec<u32>,
+    /// What lines may say in another encoding than the one that was guessed, in order of line.
+    other_readings: Vec<(u32, String)>,
     outline: OnceLock<Outline>,
     folded: OnceLock<String>,
 }
 
 impl IndexedFile {
     /// `None` for a file that is not text. A Synoema source is decoded as the compiler does it.
-    pub fn decode(language: Language, bytes: &[u8]) -> Option<IndexedFile> {
+    pub fn decode(path: &Path, language: Language, bytes: &[u8]) -> Option<IndexedFile> {
         let (id, origin) = (FileId::default(), Origin::User);
         let file = match language {
             Language::Synoema => SourceFile::decode(id, origin, bytes),
@@ -68,11 +75,40 @@ impl IndexedFile {
         let starts = starts.filter(|&at| at < text.len()).map(|at| at as u32);
         Some(IndexedFile {
             language,
+            kind: TextKind::of_text(path, file.text()),
             line_starts: starts.collect(),
+            other_readings: sno_text::other_readings(bytes, file.text()),
             file,
             outline: OnceLock::new(),
             folded: OnceLock::new(),
         })
+    }
+
+    /// Whether this is what the same bytes would give again.
+    pub(crate) fn reads_as(&self, other: &IndexedFile) -> bool {
+        self.text() == other.text() && self.other_readings == other.other_readings
+    }
+
+    /// This file with each line in the reading that shows one of the folded `words`. `None` if that
+    /// changes nothing.
+    pub(crate) fn read_to_show(&self, path: &Path, words: &[&str]) -> Option<IndexedFile> {
+        let shows_word = |text: &str| {
+            let folded = fold(text);
+            words.iter().any(|word| folded.contains(word))
+        };
+        let (mut text, mut copied) = (String::new(), 0);
+        for (line, reading) in &self.other_readings {
+            let (start, guessed) = (self.line_range(*line).start, self.line(*line));
+            if start >= copied && shows_word(reading) && !shows_word(guessed) {
+                text.extend([&self.text()[copied..start], reading]);
+                copied = start + guessed.len();
+            }
+        }
+        if text.is_empty() {
+            return None;
+        }
+        text.push_str(&self.text()[copied..]);
+        IndexedFile::decode(path, self.language, text.as_bytes())
     }
 
     pub fn text(&self) -> &str {

@@ -17,8 +17,8 @@ pub struct Query<'a> {
     pub scopes: &'a [Scope],
     /// More than [`MAX_HITS`] are never given.
     pub hits: usize,
-    /// With symbolic links resolved. Its `.sno` files are the scope `sno`, and its Markdown joins
-    /// `docs`.
+    /// With symbolic links resolved. Its `.sno` files are the scope `sno`, its prose joins `docs`,
+    /// and its other text is `code`.
     pub project: Option<&'a Path>,
     /// Starts to keep the project's index current, where the retriever is a resident one.
     pub watch: bool,
@@ -66,6 +66,9 @@ pub struct Found {
     /// What the language lacks, and what was left out or went wrong, each as a sentence.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// What of the project was not searched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<sno_files::Omission>,
     /// How many of the notes, from the first, answer the query in place of hits.
     #[serde(skip)]
     pub answering_notes: usize,

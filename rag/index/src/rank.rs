@@ -44,7 +44,7 @@ pub fn rank<'a>(
     };
     let mut ranked = Vec::new();
     for shard in shards {
-        let by_words = shard.postings.scores(&weighted, shard.slots());
+        let by_words = shard.word_scores(&weighted);
         let mut slots = best((0..).zip(by_words.iter().copied()), MAX_HITS);
         slots.extend(
             vector
@@ -54,13 +54,20 @@ pub fn rank<'a>(
         slots.sort_unstable();
         slots.dedup();
         for slot in slots {
+            let Some(chunk) = shard.chunk(slot) else {
+                continue;
+            };
+            let words = by_words[slot as usize];
+            if chunk.is_other_reading() && words == 0.0 {
+                continue;
+            }
             let cosine = vector.map_or(0.0, |query| shard.cosine(query, slot).clamp(0.0, 1.0));
-            let score = vector_share * cosine + (1.0 - vector_share) * by_words[slot as usize];
-            ranked.extend(shard.chunk(slot).map(|chunk| Ranked {
+            let score = vector_share * cosine * chunk.standing() + (1.0 - vector_share) * words;
+            ranked.push(Ranked {
                 chunk,
                 score,
                 cosine,
-            }));
+            });
         }
     }
     ranked.sort_unstable_by(|a, b| {

@@ -228,7 +228,8 @@ impl<'s> Judge<'_, 's> {
 
     /// Whether a hit that holds only part of the query is really about that part.
     fn may_answer(&self, it: &Weighed, subject: &[(Term, String)]) -> bool {
-        let is_own_code = it.hit.chunk.scope == Scope::Sno && !it.held.is_empty();
+        let is_own = matches!(it.hit.chunk.scope, Scope::Sno | Scope::Code);
+        let is_own_code = is_own && !it.held.is_empty();
         if is_own_code || it.held.len() > 1 || it.hit.cosine >= self.close_cosine {
             return true;
         }
@@ -275,6 +276,13 @@ impl<'s> Judge<'_, 's> {
             .map(|shard| shard.postings.chunks_with(term))
             .sum()
     }
+}
+
+/// Whether one of the best hits has all that a query is about.
+pub fn holds_every_word(hits: &[Ranked], query: &str) -> bool {
+    let subject = terms::subject_of(query);
+    let mut best = hits.iter().take(JUDGED_HITS);
+    best.any(|hit| Weighed::new(*hit, &subject).held.len() == subject.len())
 }
 
 fn first_chunk<'s>(shards: &[&'s Shard], is_wanted: impl Fn(&Chunk) -> bool) -> Option<&'s Chunk> {

@@ -8,7 +8,7 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use sno_config::{Home, RagIndex, Settings};
-use sno_files::Policy;
+use sno_files::{LeftOut, Policy};
 use sno_syntax::Code;
 use sno_toolchain::FrontEnd;
 
@@ -16,7 +16,7 @@ use crate::collection::{Collection, Summary, embed};
 use crate::install::{self, LinkStamp};
 use crate::library::Library;
 use crate::project::Project;
-use crate::relevance::{JUDGED_HITS, Judge, close_cosine};
+use crate::relevance::{self, JUDGED_HITS, Judge, close_cosine};
 use crate::{
     Error, Found, Hit, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, rank, terms,
 };
@@ -111,12 +111,14 @@ impl Retriever {
             .filter(|_| query.mode != Mode::Lexical);
         let vector = embedder.map(|embedder| embed(embedder, text));
 
-        let covers_project = scopes().any(|scope| matches!(scope, Scope::Docs | Scope::Sno));
+        let is_own = |scope| matches!(scope, Scope::Sno | Scope::Code);
+        let covers_project = scopes().any(|scope| scope == Scope::Docs || is_own(scope));
         let root = query.project.filter(|_| covers_project);
         let open = root.map(|root| self.open(root, query.watch));
         self.wake_keeper();
         let mut project = open.as_ref().map(|open| self.shared.enter(open));
         let mut notes: Vec<String> = library.problems.iter().map(Error::to_string).collect();
+        let mut left_out = LeftOut::default();
         if let Some(project) = &mut project {
             let index = project.current(library.embedder.as_ref(), observer);
             match index.and_then(|index| self.finish_vectors(index, vector.is_some(), observer)) {
@@ -124,6 +126,7 @@ impl Retriever {
                 outcome => outcome?,
             }
             notes.extend(project.notes());
+            left_out = project.left_out();
         }
         let mut built_in = lock(&library.index);
         sno_budget::exempt(|| self.finish_vectors(&mut built_in, vector.is_some(), observer))?;
@@ -152,9 +155,10 @@ impl Retriever {
         };
         let wanted = query.hits.min(MAX_HITS);
         let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), wanted.max(JUDGED_HITS));
+        ranked.retain(|it| it.chunk.may_be_hit_for(text));
         let mut answering_notes = 0;
         // A search of the project's own code asks nothing about the language.
-        if scopes().any(|scope| scope != Scope::Sno) {
+        if !scopes().all(is_own) {
             let all =
                 indexes().flat_map(|index| Scope::ALL.iter().map(|&scope| index.shard(scope)));
             let judge = Judge {
@@ -168,11 +172,18 @@ impl Retriever {
             answering_notes = verdict.len();
             notes.splice(..0, verdict);
         }
+        if !relevance::holds_every_word(&ranked, text) {
+            notes.extend(left_out.in_full());
+        } else if !scopes().any(is_own) {
+            // A question about the language was answered, and the project hardly matters.
+            left_out = LeftOut::default();
+        }
         let hits = ranked.into_iter().take(wanted).map(Hit::from).collect();
         Ok(Found {
             hits,
             mode,
             notes,
+            left_out: left_out.0,
             answering_notes,
         })
     }

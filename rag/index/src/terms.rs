@@ -49,8 +49,13 @@ pub fn of_chunk(chunk: &Chunk) -> Vec<(Term, u16)> {
         (&*chunk.text, 1),
         (chunk.place(), 1),
     ];
+    // Its other words are in the chunk that has the line as it was guessed.
+    let is_other_reading = chunk.is_other_reading();
     for (text, weight) in parts {
-        scan(text, &mut |term, _| {
+        scan(text, &mut |term, word| {
+            if is_other_reading && word.is_ascii() {
+                return;
+            }
             let count = counts.entry(term).or_default();
             *count = count.saturating_add(weight);
         });
@@ -106,6 +111,10 @@ enum Class {
 fn class(c: char) -> Class {
     match c {
         '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' => Class::Ideograph,
+        // Korean joins its endings to a word. Thai and Lao have no spaces, nor has narrow katakana.
+        '\u{AC00}'..='\u{D7A3}' | '\u{E00}'..='\u{EFF}' | '\u{FF66}'..='\u{FF9F}' => {
+            Class::Ideograph
+        }
         _ if c == '_' || c.is_alphanumeric() => Class::Name,
         ' ' | '\n' => Class::Other,
         _ if OPERATOR_CHARS.contains(c) => Class::Operator,

@@ -34,13 +34,8 @@ pub fn group() -> Group {
         Tool::new(
             "search_code",
             "Search the project",
-            "The project's five best lines for a name, phrase or words, with context.",
-            |call: &Call, given: SearchArguments| {
-                let scope = given.scope.unwrap_or_default();
-                indexed(call, |project| {
-                    views::search_code(project, &given.query, scope)
-                })
-            },
+            "The project's best lines for a name, phrase or words, in any text file.",
+            search_code,
         ),
         Tool::new(
             "get_context_for_edit",
@@ -98,6 +93,11 @@ struct SearchArguments {
     query: String,
     /// Default: all
     scope: Option<Scope>,
+    /// Lines to give. Default 5, at most 500
+    #[schemars(range(min = 1))]
+    k: Option<usize>,
+    /// Lines to skip
+    offset: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -130,6 +130,16 @@ impl<T: Serialize + JsonSchema> Reply for Fitted<T> {
     fn text(&self) -> String {
         self.text.clone()
     }
+}
+
+fn search_code(call: &Call, given: SearchArguments) -> Result<Fitted<views::Matches>, ToolError> {
+    let search = views::Search {
+        query: &given.query,
+        scope: given.scope.unwrap_or_default(),
+        k: given.k.unwrap_or(views::DEFAULT_MATCHES),
+        offset: given.offset.unwrap_or(0),
+    };
+    indexed(call, |project| views::search_code(project, &search))
 }
 
 fn crate_info(call: &Call, given: CrateArguments) -> Result<Fitted<views::Api>, ToolError> {
@@ -207,7 +217,7 @@ fn named<T>(
 fn checked(call: &Call, file: &Subject) -> Option<Program> {
     let path = file.path.as_deref()?;
     let is_library = path.parent()?.ends_with("lang/std/sno");
-    let is_synoema = Language::of(path) == Some(Language::Synoema);
+    let is_synoema = Language::of(path) == Language::Synoema;
     (is_synoema && !is_library).then(|| call.check(file, Mode::Program))
 }
 

@@ -116,6 +116,9 @@ struct Found {
     /// What was left out, and why
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    /// What of the project was not searched
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<sno_files::Omission>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -177,6 +180,7 @@ fn search(call: &Call, asked: Arguments, scopes: &[Scope]) -> Result<Found, Tool
         hits: hits.collect(),
         mode: found.mode.into(),
         notes: found.notes,
+        left_out: found.left_out,
     })
 }
 

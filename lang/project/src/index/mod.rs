@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
-use sno_files::Policy;
+use sno_files::{LeftOut, Policy};
 use sno_syntax::{Code, Error};
 
 use crate::source::{IndexedFile, Language};
@@ -30,8 +30,9 @@ pub struct Project {
     pub(crate) name: String,
     /// By path from the root.
     pub(crate) files: BTreeMap<String, Arc<IndexedFile>>,
-    /// Whether a limit kept files out.
+    /// Whether a limit kept more than data out.
     pub is_partial: bool,
+    pub(crate) left_out: LeftOut,
     /// Whether edits are learnt from the system. If not, every call looks at every file.
     pub is_watched: bool,
     units: OnceCell<Vec<Unit>>,
@@ -44,6 +45,26 @@ impl Project {
 
     pub(crate) fn units(&self) -> &[Unit] {
         self.units.get_or_init(|| units::of(self))
+    }
+
+    /// The files as they read to a search for a folded phrase, if that differs for any of them.
+    pub(crate) fn read_to_show(&self, phrase: &str) -> Option<Project> {
+        let mut words: Vec<&str> = phrase.split_whitespace().collect();
+        words.retain(|word| sno_text::tells_reading(word));
+        if words.is_empty() {
+            return None;
+        }
+        let mut files = None;
+        for (name, source) in &self.files {
+            if let Some(reread) = source.read_to_show(Path::new(name), &words) {
+                let files = files.get_or_insert_with(|| self.files.clone());
+                files.insert(name.clone(), Arc::new(reread));
+            }
+        }
+        Some(Project {
+            files: files?,
+            ..Project::default()
+        })
     }
 
     /// A line for the replies that speak of the whole project. Empty when there is nothing to say.
@@ -117,7 +138,7 @@ impl Projects {
             ),
             hint: hint.to_owned(),
         };
-        let language = Language::of(path).unwrap_or(Language::OtherCode);
+        let language = Language::of(path);
         if language == Language::Rust && bytes.len() > MAX_RUST_BYTES {
             let problem = format!("is larger than the limit of {MAX_RUST_BYTES} bytes for Rust");
             return Err(refusal(
@@ -127,7 +148,7 @@ impl Projects {
             ));
         }
         let hint = "Name a source file, saved as UTF-8.";
-        let source = IndexedFile::decode(language, bytes)
+        let source = IndexedFile::decode(path, language, bytes)
             .ok_or_else(|| refusal(Code::BadArgument, "is not a text file", hint))?;
         let mut named = lock(&self.named);
         if let Some(known) = named

@@ -1,20 +1,24 @@
 //! Keeps the text of one project's files as it is on disk.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sno_files::{EVENTS_ARE_PROMPT, Policy, Selection, View, WatchLimits};
+use sno_files::{
+    EVENTS_ARE_PROMPT, Policy, Reason, Selection, TextKind, View, WatchLimits, precedence,
+};
 
 use super::Project;
 use crate::source::{IndexedFile, Language};
 
 const MAX_TEXT_BYTES: usize = 64 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_FILES: usize = 50_000;
 const SELECTION: Selection = Selection {
-    takes_file: |path| path.to_str().is_some() && Language::of(path).is_some(),
+    takes_file: |_| true,
     enters_folder: |_| true,
-    max_entries: 50_000,
+    max_entries: 500_000,
 };
 const WATCH_LIMITS: WatchLimits = WatchLimits {
     // Editors need the user's watches too.
@@ -26,14 +30,16 @@ pub(super) struct Scanner {
     view: View,
     project: Project,
     text_bytes: usize,
-    /// The files that were closed, unreadable or without room. Another file's change may mend that.
-    unread: BTreeSet<String>,
-    lacks_room: bool,
+    max_text_bytes: usize,
+    /// The files of the view that are not indexed.
+    unread: BTreeMap<String, Reason>,
+    /// The view's revision when what is left out was last counted. `None` once `unread` changes.
+    counted: Option<u64>,
 }
 
 impl Scanner {
     pub fn new(root: &Path, policy: &Policy) -> Scanner {
-        let mut view = View::new(root, policy.clone(), SELECTION);
+        let mut view = View::new(root, policy.clone(), SELECTION).keeping_at_most(MAX_FILES);
         // Nothing follows this index in the background, so late events would be of no use.
         if EVENTS_ARE_PROMPT {
             view.start_watching(WATCH_LIMITS);
@@ -46,8 +52,9 @@ impl Scanner {
                 ..Project::default()
             },
             text_bytes: 0,
-            unread: BTreeSet::new(),
-            lacks_room: false,
+            max_text_bytes: MAX_TEXT_BYTES,
+            unread: BTreeMap::new(),
+            counted: None,
         }
     }
 
@@ -62,40 +69,100 @@ impl Scanner {
     pub fn refresh(&mut self) {
         let changed = self.view.refresh();
         if !changed.is_empty() {
-            let mut names = std::mem::take(&mut self.unread);
-            names.extend(changed);
-            self.lacks_room = false;
-            // Those that went make room for the others.
-            let (present, gone): (Vec<_>, Vec<_>) =
-                names.into_iter().partition(|name| self.view.has(name));
-            gone.into_iter().for_each(|name| self.store(name, None));
-            present.into_iter().for_each(|name| self.update(name));
+            self.take_in(changed);
         }
-        self.project.is_partial = self.view.is_cut() || self.lacks_room;
+        let revision = Some(self.view.omissions_revision());
+        if std::mem::replace(&mut self.counted, revision) != revision {
+            self.count_omissions();
+        }
         self.project.is_watched = self.view.is_watched();
     }
 
-    fn update(&mut self, name: String) {
-        sno_budget::checkpoint();
-        let known = self.project.files.get(&name).cloned();
-        let others = self.text_bytes - known.as_ref().map_or(0, |it| it.text().len());
-        if others + self.view.readable_bytes(&name) as usize > MAX_TEXT_BYTES {
-            self.lacks_room = true;
-            return self.leave_out(name);
+    fn take_in(&mut self, changed: Vec<String>) {
+        let (mut stale, gone): (BTreeSet<_>, BTreeSet<_>) =
+            changed.into_iter().partition(|name| self.view.has(name));
+        for name in gone {
+            self.note_unread(&name, None);
+            self.store(name, None);
         }
-        let Some(bytes) = self.view.read(&name) else {
-            return self.leave_out(name);
-        };
-        let language = Language::of(Path::new(&name));
-        let source = language.and_then(|language| IndexedFile::decode(language, &bytes));
-        if source.as_ref().map(IndexedFile::text) != known.as_deref().map(IndexedFile::text) {
-            self.store(name, source);
+        let mut lacks_room = false;
+        for (name, reason) in &self.unread {
+            match reason {
+                Reason::BeyondBound => lacks_room = true,
+                // Another file's change may mend these, as when a hard link is removed.
+                Reason::Secret | Reason::Unreadable => drop(stale.insert(name.clone())),
+                _ => {}
+            }
+        }
+        let arriving: u64 = stale.iter().map(|name| self.view.size(name)).sum();
+        if lacks_room || self.text_bytes as u64 + arriving > self.max_text_bytes as u64 {
+            return self.share_out_room(&stale);
+        }
+        for name in stale {
+            self.update(name, MAX_FILE_BYTES);
         }
     }
 
-    fn leave_out(&mut self, name: String) {
-        self.unread.insert(name.clone());
-        self.store(name, None);
+    /// Goes through all files, source before data, so that data gives way to source that comes later.
+    fn share_out_room(&mut self, stale: &BTreeSet<String>) {
+        let mut names: Vec<String> = self.view.names().map(str::to_owned).collect();
+        names.sort_by_cached_key(|name| precedence(Path::new(name), self.view.size(name)));
+        let mut room = self.max_text_bytes as u64;
+        for name in names {
+            let fits = self.view.size(&name) <= room;
+            let must_read = match self.unread.get(&name) {
+                Some(Reason::BeyondBound) => fits,
+                Some(_) => false,
+                None => !fits,
+            };
+            if must_read || stale.contains(&name) {
+                self.update(name.clone(), room.min(MAX_FILE_BYTES));
+            }
+            let held = self.project.files.get(&name);
+            room = room.saturating_sub(held.map_or(0, |it| it.text().len() as u64));
+        }
+    }
+
+    fn update(&mut self, name: String, max_bytes: u64) {
+        sno_budget::checkpoint();
+        let source = self.read(&name, max_bytes);
+        self.note_unread(&name, source.as_ref().err().copied());
+        match (source, self.project.files.get(&name)) {
+            (Ok(source), Some(known)) if source.reads_as(known) => {}
+            (Err(_), None) => {}
+            (source, _) => self.store(name, source.ok()),
+        }
+    }
+
+    fn read(&self, name: &str, max_bytes: u64) -> Result<IndexedFile, Reason> {
+        let bytes = match self.view.read_text(name, max_bytes) {
+            Err(Reason::TooLarge) if self.view.size(name) <= MAX_FILE_BYTES => {
+                return Err(Reason::BeyondBound);
+            }
+            outcome => outcome?,
+        };
+        let path = Path::new(name);
+        let language = Language::of_indexed(path, bytes.len());
+        IndexedFile::decode(path, language, &bytes).ok_or(Reason::Binary)
+    }
+
+    fn note_unread(&mut self, name: &str, reason: Option<Reason>) {
+        let former = match reason {
+            Some(reason) => self.unread.insert(name.to_owned(), reason),
+            None => self.unread.remove(name),
+        };
+        if former != reason {
+            self.counted = None;
+        }
+    }
+
+    fn count_omissions(&mut self) {
+        let unread = self.unread.iter().map(|(name, why)| (name.as_str(), *why));
+        self.project.left_out = self.view.left_out(unread.clone());
+        let mut without_room = unread.filter(|(_, reason)| *reason == Reason::BeyondBound);
+        let is_written = |name| !TextKind::of(Path::new(name), self.view.size(name)).is_bulk();
+        self.project.is_partial =
+            self.view.is_cut() || without_room.any(|(name, _)| is_written(name));
     }
 
     fn store(&mut self, name: String, source: Option<IndexedFile>) {
@@ -132,5 +199,26 @@ mod tests {
         expect("café noir");
         fs::remove_file(folder.path().join("b.c")).unwrap();
         expect("");
+    }
+
+    #[test]
+    fn data_gives_way_to_source_and_comes_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut scanner = Scanner::new(folder.path(), &Policy::new(Path::new("/nowhere"), &[]));
+        scanner.max_text_bytes = 25;
+        let mut expect = |names: &[&str], is_partial: bool| {
+            scanner.refresh();
+            assert_eq!(Vec::from_iter(scanner.project.files.keys()), names);
+            assert_eq!(scanner.project.is_partial, is_partial);
+        };
+        let write = |name: &str| fs::write(folder.path().join(name), "0123456789").unwrap();
+        ["a.lock", "b.csv", "z.c"].into_iter().for_each(write);
+        expect(&["b.csv", "z.c"], false);
+        write("y.vue");
+        expect(&["y.vue", "z.c"], false);
+        write("a.md");
+        expect(&["y.vue", "z.c"], true);
+        fs::remove_file(folder.path().join("z.c")).unwrap();
+        expect(&["a.md", "y.vue"], false);
     }
 }

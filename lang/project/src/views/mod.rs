@@ -5,6 +5,7 @@ mod api;
 mod context;
 mod docs;
 mod exports;
+mod mentions;
 mod overview;
 mod ranking;
 mod recipe;
@@ -22,7 +23,7 @@ pub use context::{Context, context_for_edit};
 pub use docs::{Docs, doc_query};
 pub use overview::{Overview, project_overview};
 pub use recipe::{Addition, Recipe, addition, fix_from_error};
-pub use search::{Matches, Scope, search_code};
+pub use search::{DEFAULT_MATCHES, MAX_MATCHES, Matches, Scope, Search, search_code};
 pub use summary::{Summary, file_summary};
 
 /// A file that a client named.

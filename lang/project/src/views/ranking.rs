@@ -6,6 +6,7 @@
 use memchr::memmem::Finder;
 
 use super::Scope;
+use super::mentions::stands_alone;
 use crate::Project;
 use crate::outline::{Item, Kind};
 use crate::source::{IndexedFile, Language, fold};
@@ -82,6 +83,13 @@ impl<'q> Query<'q> {
         let partial = !files.is_empty() && !files.iter().any(is_complete);
         files.retain(|file| partial || is_complete(file));
         (files, partial)
+    }
+
+    /// The rarest first.
+    pub fn words(&self) -> Vec<&'q str> {
+        let mut words: Vec<&Word<'q>> = self.words.iter().collect();
+        words.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        words.iter().map(|word| word.text).collect()
     }
 
     pub fn first_word_in(&self, folded: &[u8]) -> Option<usize> {
@@ -223,7 +231,7 @@ impl<'q> Query<'q> {
                 .any(|it| text.starts_with(it));
             let score = 6.0 * self.share(own)
                 + 4.0 * self.share(near | file.in_path)
-                + 2.0 * self.share(self.those(|word| word.stands_alone_in(text)))
+                + 2.0 * self.share(self.those(|word| stands_alone(&word.finder, text)))
                 + self.share(file.in_path)
                 + defined.map_or(0.0, |&(_, worth)| worth)
                 + 4.0 * f32::from(has_phrase)
@@ -236,15 +244,6 @@ impl<'q> Query<'q> {
             }
         };
         lines.into_iter().map(hit).collect()
-    }
-}
-
-impl Word<'_> {
-    fn stands_alone_in(&self, folded: &str) -> bool {
-        let is_name = |c: char| c.is_alphanumeric() || c == '_';
-        self.finder.find_iter(folded.as_bytes()).any(|at| {
-            !folded[..at].ends_with(is_name) && !folded[at + self.text.len()..].starts_with(is_name)
-        })
     }
 }
 

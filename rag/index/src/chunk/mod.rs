@@ -2,11 +2,13 @@
 
 mod markdown;
 pub mod outline;
+mod plain;
 mod program;
 
 use serde::{Deserialize, Serialize};
 
 pub use markdown::sections;
+pub use plain::{other_reading, runs};
 pub use program::{Types, declarations};
 
 use crate::Scope;
@@ -39,7 +41,10 @@ impl Chunk {
     pub fn place(&self) -> &str {
         match self.source.starts_with(knowledge::SCHEME) {
             true => "",
-            false => self.source.rsplit_once('.').map_or("", |(place, _)| place),
+            false => self
+                .source
+                .rsplit_once('.')
+                .map_or(&self.source, |(place, _)| place),
         }
     }
 

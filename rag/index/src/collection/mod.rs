@@ -114,6 +114,11 @@ impl Collection {
         &self.shards[scope as usize]
     }
 
+    /// `None` for a file that it does not hold.
+    pub fn chunk_count(&self, name: &str) -> Option<usize> {
+        Some(self.files.get(name)?.slots.len())
+    }
+
     fn len(&self) -> usize {
         self.shards.iter().map(Shard::len).sum()
     }

@@ -31,8 +31,9 @@ pub fn build(home: &Home, root: &Path, out: &Path, observer: &dyn Observer) -> R
     // A pack is for others, so what the user opened to their own tools stays closed.
     let mut tree = Tree::new(root, Policy::new(home.path(), &[]));
     tree.view.refresh();
-    let chunks =
-        parallel::map(tree.view.names().collect(), |name| chunks_of(&tree, name))?.concat();
+    let mut names: Vec<&str> = tree.names().collect();
+    names.retain(|name| FileKind::of(Path::new(name)).is_knowledge());
+    let chunks = parallel::map(names, |name| chunks_of(&tree, name))?.concat();
     if chunks.is_empty() {
         let message = format!(
             "{} holds no Markdown and no .sno file to pack",
@@ -101,7 +102,7 @@ fn chunks_of(tree: &Tree, name: &str) -> Vec<Chunk> {
         return Vec::new();
     };
     let (path, text) = (Path::new(name), file.text());
-    if FileKind::of(path) == Some(FileKind::Program) {
+    if FileKind::of(path) == FileKind::Program {
         return chunk::example(name, text);
     }
     if path.ends_with("SKILL.md") {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use sno_budget::Budget;
 use sno_config::Home;
 use sno_embed::Embedder;
-use sno_files::{Policy, WatchLimits};
+use sno_files::{LeftOut, Policy, WatchLimits};
 use sno_toolchain::FrontEnd;
 
 use crate::collection::Collection;
@@ -31,6 +31,8 @@ pub struct Project {
     is_polled: bool,
     /// Whether the index matches the tree. It does not while a refresh is unfinished.
     is_in_step: bool,
+    /// With the view's revision when it was counted. Any change of the index drops it.
+    left_out: Option<(u64, LeftOut)>,
 }
 
 impl Project {
@@ -42,6 +44,7 @@ impl Project {
             index: None,
             is_polled: false,
             is_in_step: false,
+            left_out: None,
         }
     }
 
@@ -96,6 +99,8 @@ impl Project {
         self.log_polling();
         let mut outcome = Ok(());
         if !matches_last_scan || !changed.is_empty() {
+            self.left_out = None;
+            self.tree.share_out_room();
             outcome = index.follow(&Reader::new(&self.tree, &self.front_end), observer);
         }
         self.is_in_step = outcome.is_ok();
@@ -111,6 +116,17 @@ impl Project {
             tracing::info!("rag:polling root={root} folders={folders}");
         }
         self.is_polled = is_polled;
+    }
+
+    /// What the index lacks of the project. Empty while indexing is unfinished, which has a note.
+    pub fn left_out(&mut self) -> LeftOut {
+        let Some(index) = self.index.as_ref().filter(|_| self.is_in_step) else {
+            return LeftOut::default();
+        };
+        let revision = self.tree.view.omissions_revision();
+        self.left_out.take_if(|(counted, _)| *counted != revision);
+        let count = || (revision, self.tree.left_out(|name| index.chunk_count(name)));
+        self.left_out.get_or_insert_with(count).1.clone()
     }
 
     pub fn notes(&self) -> Vec<String> {

@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use sno_budget::{Budget, catch_panic};
-use sno_files::Stamp;
+use sno_files::{Stamp, TextKind};
 use sno_syntax::SourceFile;
 use sno_toolchain::{FileLoader, FrontEnd, Reach};
 use sno_types::{Checked, Import, Loaded, Loader, NoImports, Session};
 
-use super::tree::{FileKind, Tree};
+use super::tree::{FileKind, Text, Tree};
 use crate::collection::{Document, Origin, Version};
-use crate::{chunk, lock};
+use crate::{Scope, chunk, lock};
 
 /// For a check that no call is waiting for.
 const MAX_CHECK_TIME: Duration = Duration::from_secs(5);
@@ -45,8 +45,32 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The chunks, and the outlines that their types depend on. A fault in the compiler costs one
-    /// file its types, or at worst its chunks.
+    /// The chunks, and the outlines that their types depend on.
+    fn chunks(&self, name: &str, text: Text) -> (Vec<chunk::Chunk>, BTreeMap<String, Stamp>) {
+        let (path, file) = (Path::new(name), &text.file);
+        let kind = FileKind::of(path);
+        let scope = match kind {
+            FileKind::Program => Scope::Sno,
+            FileKind::Markdown | FileKind::Prose => Scope::Docs,
+            FileKind::Other => Scope::Code,
+        };
+        let mut outlines = BTreeMap::new();
+        let mut chunks;
+        match kind {
+            FileKind::Program => (chunks, outlines) = self.program(name, file),
+            FileKind::Markdown => chunks = chunk::sections(file.text(), |_| name.to_owned()),
+            FileKind::Prose | FileKind::Other => {
+                let is_bulk = TextKind::of_text(path, file.text()).is_bulk();
+                chunks = chunk::runs(scope, name, file.text(), is_bulk);
+            }
+        }
+        for (line, reading) in text.other_readings {
+            chunks.push(chunk::other_reading(scope, name, line, reading));
+        }
+        (chunks, outlines)
+    }
+
+    /// A fault in the compiler costs one file its types, or at worst its chunks.
     fn program(
         &self,
         name: &str,
@@ -81,11 +105,11 @@ impl<'a> Reader<'a> {
 
 impl Origin for Reader<'_> {
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.tree.view.names()
+        self.tree.names()
     }
 
     fn has(&self, name: &str) -> bool {
-        self.tree.view.has(name)
+        self.tree.has(name)
     }
 
     fn is_current(&self, name: &str, version: &Version) -> bool {
@@ -97,12 +121,8 @@ impl Origin for Reader<'_> {
 
     fn read(&self, name: &str) -> Document {
         let own = self.tree.stamp(name);
-        let (chunks, outlines) = match self.tree.text(name) {
-            Some(file) if is_program(name) => self.program(name, &file),
-            Some(file) => (
-                chunk::sections(file.text(), |_| name.to_owned()),
-                BTreeMap::new(),
-            ),
+        let (chunks, outlines) = match self.tree.read(name) {
+            Some(text) => self.chunks(name, text),
             None => (Vec::new(), BTreeMap::from([(name.to_owned(), own)])),
         };
         let outlines = outlines.into_iter().collect();
@@ -115,7 +135,7 @@ impl Origin for Reader<'_> {
 }
 
 fn is_program(name: &str) -> bool {
-    FileKind::of(Path::new(name)) == Some(FileKind::Program)
+    FileKind::of(Path::new(name)) == FileKind::Program
 }
 
 impl Checker<'_> {

@@ -25,6 +25,8 @@ pub struct Shard {
     chunks: Vec<Option<Arc<Chunk>>>,
     free: Vec<Slot>,
     pub postings: Postings,
+    /// Of each slot's chunk, so that scoring reads one array in order.
+    standings: Vec<f32>,
     /// A vector for each slot, end to end. One that is missing is all zeros, and is near nothing.
     rows: Vec<u8>,
     row_size: usize,
@@ -60,6 +62,15 @@ impl Shard {
         self.chunks.get(slot as usize)?.as_ref()
     }
 
+    /// A score for each slot, by its words.
+    pub fn word_scores(&self, weighted: &[(Term, f32)]) -> Vec<f32> {
+        let mut scores = self.postings.scores(weighted, self.slots());
+        for (score, standing) in scores.iter_mut().zip(&self.standings) {
+            *score *= standing;
+        }
+        scores
+    }
+
     pub fn vector(&self, slot: Slot) -> Option<&[u8]> {
         self.embedded[slot as usize].then(|| self.row(slot))
     }
@@ -72,9 +83,11 @@ impl Shard {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.chunks.push(None);
             self.embedded.push(false);
+            self.standings.push(1.0);
             self.rows.resize(self.chunks.len() * self.row_size, 0);
             self.chunks.len() as Slot - 1
         });
+        self.standings[slot as usize] = chunk.standing();
         self.chunks[slot as usize] = Some(Arc::new(chunk));
         self.postings.add(slot, terms);
         self.unembedded += 1;
