@@ -18,8 +18,6 @@ pub struct Root {
 pub enum RootSource {
     /// Named by `--root` or a variable.
     Asked,
-    /// The first usable one of an MCP client's own roots.
-    ClientRoots,
     /// The working directory, which gives way to an MCP client's own roots.
     WorkingDirectory,
 }

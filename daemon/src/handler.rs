@@ -1,6 +1,5 @@
 //! The daemon as one connection sees it.
 
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -11,12 +10,13 @@ use sno_config::{Environment, Root, RootSource};
 use sno_syntax::Code;
 use sno_transports::control::{Control, Hello, Welcome};
 use sno_transports::service::{
-    Cancel, Exchange, Handler, PlainAccess, Prompt, Resource, ResourceText, ToolInfo, ToolReply,
-    ToolStatus, Transport, Watch,
+    Cancel, Exchange, Handler, PlainAccess, Prompt, Resource, ResourceText, RootsAnswer, ToolInfo,
+    ToolReply, ToolStatus, Transport, Watch,
 };
 use sno_transports::{VERSION, lock};
 
 use crate::daemon::Daemon;
+use crate::roots::Roots;
 use crate::session::Session;
 use crate::status::{ClientGuard, Status};
 use crate::tool::{Call, Client, ToolError};
@@ -37,7 +37,7 @@ pub struct Connected {
 /// What is known of the client. A call keeps the view that it started with.
 struct View {
     client: Client,
-    /// The root as it was chosen. A network client's tools get it only if it was asked for.
+    /// The root before the client listed any. A network client's tools get it only if it was asked for.
     chosen_root: Option<Root>,
     _counted: ClientGuard,
 }
@@ -46,13 +46,9 @@ impl View {
     fn new(
         daemon: &Daemon,
         transport: Transport,
-        mut client: Client,
+        client: Client,
         chosen_root: Option<Root>,
     ) -> Arc<Self> {
-        let usable = chosen_root
-            .as_ref()
-            .filter(|root| client.local || root.source == RootSource::Asked);
-        client.root = usable.map(|root| root.path.clone());
         search::connected(&daemon.shared, &client);
         Arc::new(Self {
             _counted: daemon.metrics.count_client(transport, &client),
@@ -65,7 +61,7 @@ impl View {
 impl Connected {
     pub fn new(daemon: Arc<Daemon>, transport: Transport, local: bool) -> Self {
         let client = Client {
-            root: None,
+            roots: starting_roots(daemon.root.as_ref(), local),
             settings: daemon.shared.settings.client.clone(),
             local,
         };
@@ -99,6 +95,7 @@ impl Connected {
             client,
             session,
             connection: self.number,
+            focus: None,
             cancel: watch.cancel,
             progress: watch.progress,
         }
@@ -158,7 +155,7 @@ impl Connected {
         }
         self.set_view(
             Client {
-                root: None,
+                roots: starting_roots(root.as_ref(), local),
                 settings,
                 local,
             },
@@ -170,6 +167,11 @@ impl Connected {
             making_way
         }))
     }
+}
+
+fn starting_roots(chosen: Option<&Root>, local: bool) -> Roots {
+    let usable = chosen.filter(|root| local || root.source == RootSource::Asked);
+    Roots::of(usable.map(|root| root.path.clone()))
 }
 
 fn plain_method(name: &str) -> Option<&'static str> {
@@ -204,7 +206,8 @@ impl Handler for Connected {
             Err(error) => return Some(error.into_answer().reply),
         };
         let (_running, started) = (self.daemon.metrics.begin_call(), Instant::now());
-        let answer = registry::call_tool(tool, &self.call(client, &session, watch), arguments);
+        let mut answer = registry::call_tool(tool, &self.call(client, &session, watch), arguments);
+        client.roots.add_notes(group.name, &mut answer);
         if !watch.cancel.is_cancelled() {
             let elapsed = started.elapsed();
             let code = answer
@@ -234,10 +237,10 @@ impl Handler for Connected {
     /// a network client too.
     fn plain(&self, method: &str, params: Option<&RawValue>, watch: Watch) -> Value {
         let view = self.view();
-        let client = Client {
-            root: view.chosen_root.as_ref().map(|root| root.path.clone()),
-            ..view.client.clone()
-        };
+        let mut client = view.client.clone();
+        if !client.local {
+            client.roots = Roots::of(view.chosen_root.iter().map(|root| root.path.clone()));
+        }
         let (_running, started) = (self.daemon.metrics.begin_call(), Instant::now());
         let result = schemas::plain(&self.call(&client, &self.session, watch), method, params);
         if let Some(method) = plain_method(method) {
@@ -276,20 +279,23 @@ impl Handler for Connected {
                 .is_none_or(|root| root.source != RootSource::Asked)
     }
 
-    fn set_roots(&self, folders: &[PathBuf]) {
-        let environment = Environment::of_process();
-        if let Some(path) = folders
-            .iter()
-            .find_map(|folder| Root::unasked(folder, &environment))
-        {
-            self.set_view(
-                self.view().client.clone(),
-                Some(Root {
-                    path,
-                    source: RootSource::ClientRoots,
-                }),
-            );
-        }
+    fn set_roots(&self, answer: RootsAnswer) {
+        let view = self.view();
+        let roots = match answer {
+            RootsAnswer::Listed(addresses) if addresses.is_empty() => {
+                starting_roots(view.chosen_root.as_ref(), view.client.local)
+            }
+            RootsAnswer::Listed(addresses) => {
+                Roots::offered(&addresses, &Environment::of_process())
+            }
+            RootsAnswer::Unusable(answer) => view.client.roots.without_list(Some(&answer)),
+            RootsAnswer::Late => view.client.roots.without_list(None),
+        };
+        let client = Client {
+            roots,
+            ..view.client.clone()
+        };
+        self.set_view(client, view.chosen_root.clone());
     }
 
     fn observe(&self, exchange: &Exchange) {

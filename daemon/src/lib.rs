@@ -10,6 +10,7 @@ mod logging;
 mod reference;
 mod registry;
 mod resources;
+mod roots;
 mod session;
 mod shared;
 pub mod status;

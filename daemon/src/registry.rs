@@ -69,6 +69,8 @@ impl Registry {
 /// Calls `tool`. A panic or an exceeded budget becomes an error result, and an overlong text is cut.
 pub fn call_tool(tool: &Tool, call: &Call, arguments: Map<String, Value>) -> Answer {
     let name = tool.info.name;
+    let code = arguments.get("code").and_then(Value::as_str);
+    let call = &call.for_code(code.unwrap_or_default());
     let work = || {
         let answer = call.budget().run(|| tool.call(call, arguments));
         let mut answer = answer.unwrap_or_else(|stop| ToolError::from(stop).into_answer());
@@ -109,6 +111,7 @@ mod tests {
     use sno_config::{Home, Settings};
 
     use super::*;
+    use crate::roots::Roots;
     use crate::session::Session;
     use crate::tool::{Cancel, NoArguments, Reply};
 
@@ -123,7 +126,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let shared = Shared::new(Settings::defaults(Home::at(home.path())));
         let client = Client {
-            root: None,
+            roots: Roots::default(),
             settings: shared.settings.client.clone(),
             local: true,
         };
@@ -132,6 +135,7 @@ mod tests {
             shared: &shared,
             client: &client,
             connection: 0,
+            focus: None,
             cancel,
             session,
             progress: &|_| {},

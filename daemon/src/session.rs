@@ -174,13 +174,13 @@ pub fn keep_last<T>(window: &mut VecDeque<T>, item: T, size: usize) {
     window.push_back(item);
 }
 
-/// The sessions that a `session_id` argument can name. An id means nothing under another root, or
+/// The sessions that a `session_id` argument can name. An id means nothing under other roots, or
 /// across the line between local and network clients.
 pub struct NamedSessions(Mutex<LruCache<Name, Arc<Session>>>);
 
 #[derive(PartialEq, Eq, Hash)]
 struct Name {
-    root: Option<PathBuf>,
+    roots: Vec<PathBuf>,
     local: bool,
     id: String,
 }
@@ -188,7 +188,7 @@ struct Name {
 impl Name {
     fn new(client: &Client, id: &str) -> Self {
         Self {
-            root: client.root.clone(),
+            roots: client.roots.to_paths(),
             local: client.local,
             id: id.to_owned(),
         }

@@ -1,6 +1,5 @@
 //! What the protocol needs from whoever does the work.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -41,7 +40,7 @@ pub trait Handler: Send + Sync {
     fn control(&self, control: Control) -> Result<Value, String>;
     /// Whether the client's own roots would be used, and so are worth asking for.
     fn wants_roots(&self) -> bool;
-    fn set_roots(&self, folders: &[PathBuf]);
+    fn set_roots(&self, answer: RootsAnswer);
     /// Sees every message that was dealt with.
     fn observe(&self, exchange: &Exchange);
 }
@@ -64,6 +63,17 @@ impl Transport {
             Self::Http => "http",
         }
     }
+}
+
+/// What came of asking a client for its roots.
+#[derive(Debug)]
+pub enum RootsAnswer {
+    /// Their addresses, as they were sent. An entry that has none is given whole, as JSON.
+    Listed(Vec<String>),
+    /// An error, or a result with no list, as JSON.
+    Unusable(String),
+    /// Calls have stopped waiting. The list may still come.
+    Late,
 }
 
 /// What a client without the token gets from a method of the plain dialect.

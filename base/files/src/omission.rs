@@ -90,6 +90,21 @@ impl LeftOut {
         LeftOut(by_reason.into_values().collect())
     }
 
+    /// Counts another root's too, with `prefix` before each of its examples.
+    pub fn add(&mut self, other: &LeftOut, prefix: &str) {
+        for more in &other.0 {
+            let example = more.example.as_ref().map(|name| format!("{prefix}{name}"));
+            match self.0.iter_mut().find(|it| it.reason == more.reason) {
+                Some(known) => {
+                    known.count += more.count;
+                    known.example = known.example.take().or(example);
+                }
+                None => self.0.push(Omission { example, ..*more }),
+            }
+        }
+        self.0.sort_by_key(|omission| omission.reason);
+    }
+
     /// The counts alone. `None` when everything was searched.
     pub fn in_brief(&self) -> Option<String> {
         self.sentence(|_| String::new())

@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     let answer = |text: &str| {
         let query = Query {
             hits: arguments.k,
-            project: root.as_deref(),
+            projects: root.as_slice(),
             mode: arguments.mode,
             ..Query::new(text, scopes)
         };

@@ -151,7 +151,7 @@ fn searcher(settings: &Settings) -> impl Fn(&str, &[Scope]) -> String {
     move |text, scopes| {
         let query = Query {
             hits: HITS,
-            project: root.as_deref(),
+            projects: root.as_slice(),
             ..Query::new(text, scopes)
         };
         let show = |hit: &Hit| {

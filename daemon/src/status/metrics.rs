@@ -76,7 +76,7 @@ struct Clients {
 pub struct ClientKind {
     pub transport: Transport,
     pub local: bool,
-    pub root: Option<PathBuf>,
+    pub roots: Vec<PathBuf>,
 }
 
 /// Counts a client until it is dropped.
@@ -110,7 +110,7 @@ impl Metrics {
         let kind = ClientKind {
             transport,
             local: client.local,
-            root: client.root.clone(),
+            roots: client.roots.to_paths(),
         };
         *lock(&self.clients).by_kind.entry(kind.clone()).or_default() += 1;
         ClientGuard {

@@ -71,7 +71,7 @@ impl Status {
         let (mut clients, mut projects) = (BTreeMap::new(), BTreeMap::new());
         for (kind, count) in daemon.metrics.clients() {
             *clients.entry((kind.transport, kind.local)).or_default() += count;
-            if let Some(root) = kind.root {
+            for root in kind.roots {
                 *projects.entry(root.display().to_string()).or_default() += count;
             }
         }

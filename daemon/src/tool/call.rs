@@ -1,27 +1,26 @@
 //! What a handler knows about the call that it is serving.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sno_config::{ClientSettings, Settings};
-use sno_syntax::Code;
 use sno_transports::service::{Cancel, Progress};
 
-use super::ToolError;
+use super::roots::Focus;
 use crate::Shared;
+use crate::roots::Roots;
 use crate::session::Session;
 
 /// Who is calling.
 #[derive(Clone, Debug)]
 pub struct Client {
-    /// The project root, with symlinks resolved.
-    pub root: Option<PathBuf>,
+    pub roots: Roots,
     /// This connection's own settings.
     pub settings: ClientSettings,
     /// True on stdio, or on a Unix socket as the daemon's user.
     pub local: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub shared: &'a Shared,
     pub client: &'a Client,
@@ -29,6 +28,8 @@ pub struct Call<'a> {
     pub cancel: &'a Cancel,
     /// Tells this connection from the others.
     pub(crate) connection: u64,
+    /// `None` in the client's first root.
+    pub(crate) focus: Option<Focus<'a>>,
     pub(crate) session: &'a Arc<Session>,
     pub(crate) progress: &'a (dyn Fn(Progress) + Sync),
 }
@@ -37,18 +38,6 @@ impl Call<'_> {
     /// The daemon's settings. The connection's own are in `client.settings`.
     pub fn settings(&self) -> &Settings {
         &self.shared.settings
-    }
-
-    /// The project root, or the error that says how to set one.
-    pub fn root(&self) -> Result<&Path, ToolError> {
-        self.client.root.as_deref().ok_or_else(|| {
-            let hint = if self.client.local {
-                "Start synoema-mcp with `--root DIR` or set SNO_PROJECT_ROOT. Tools that take code work without a root."
-            } else {
-                "Start the daemon with `snod serve --root DIR`. Tools that take code work without a root."
-            };
-            ToolError::new(Code::NoProjectRoot, "This connection has no project root", hint)
-        })
     }
 
     /// Tells the client how far the work has come, if it asked to be told. `done` must grow.

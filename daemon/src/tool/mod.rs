@@ -12,6 +12,7 @@ mod concise;
 mod error;
 mod group;
 mod output;
+mod roots;
 mod schema;
 mod toolchain;
 
@@ -52,6 +53,22 @@ pub trait Reply: Serialize + JsonSchema {
 pub struct Answer {
     pub reply: ToolReply,
     pub first_error: Option<Report>,
+}
+
+impl Answer {
+    /// Adds a field to the result, and to the text if that is JSON. Says whether it was.
+    pub(crate) fn add_field(&mut self, name: &str, value: Value) -> bool {
+        let reply = &mut self.reply;
+        if let Value::Object(fields) = &mut reply.structured {
+            fields.insert(name.into(), value.clone());
+        }
+        let Ok(Value::Object(mut fields)) = serde_json::from_str(&reply.text) else {
+            return false;
+        };
+        fields.insert(name.into(), value);
+        reply.text = Value::Object(fields).to_string();
+        true
+    }
 }
 
 type Handler =

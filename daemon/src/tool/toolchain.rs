@@ -23,7 +23,7 @@ impl Call<'_> {
         self.root().map(|folder| self.fence_at(folder))
     }
 
-    fn fence_at(&self, folder: &Path) -> Root {
+    pub(super) fn fence_at(&self, folder: &Path) -> Root {
         let root = Root::from_resolved(folder);
         if self.client.local {
             return self.toolchain().guard_own(root);
@@ -32,12 +32,13 @@ impl Call<'_> {
     }
 
     fn optional_fence(&self) -> Option<Root> {
-        Some(self.fence_at(self.client.root.as_deref()?))
+        Some(self.fence_at(self.optional_root()?))
     }
 
-    /// Checks a text, with its imports confined to the project.
+    /// Checks a text, with its imports confined to its own root.
     pub(crate) fn check(&self, subject: &Subject, mode: Mode) -> Program {
-        let program = self.toolchain().check(subject, mode, &self.reach());
+        let reach = self.for_file(subject).reach();
+        let program = self.toolchain().check(subject, mode, &reach);
         self.note_cache(program.was_cached);
         program
     }
@@ -57,7 +58,7 @@ impl Call<'_> {
     }
 
     pub(crate) fn reach(&self) -> Reach {
-        self.optional_fence().into()
+        self.import_root().map(|root| self.fence_at(root)).into()
     }
 
     /// A job in the project's sandbox, with the configured limits.

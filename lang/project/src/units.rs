@@ -10,6 +10,8 @@ use crate::source::{IndexedFile, Language};
 #[derive(Default)]
 pub(crate) struct Unit {
     pub name: String,
+    /// The name of its root, if the project has several.
+    pub root: String,
     /// From the root, with a closing `/` unless it is the root.
     pub folder: String,
     /// For a crate, the root file of its library, from `folder`.
@@ -22,6 +24,14 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
+    /// Its name, after that of its root if the project has several.
+    pub fn label(&self) -> String {
+        if self.root.is_empty() || self.root == self.name {
+            return self.name.clone();
+        }
+        format!("{}/{}", self.root, self.name)
+    }
+
     /// The modules directly under a crate's root, and the Synoema files.
     pub fn modules(&self) -> Vec<&str> {
         let has_sources = self.files.iter().any(|(path, _)| path.starts_with("src/"));
@@ -54,6 +64,7 @@ pub(crate) fn of(project: &Project) -> Vec<Unit> {
         let folder = folders_above(path).next().unwrap_or_default();
         declared.entry(folder).or_insert_with(|| Unit {
             name: package.name.clone(),
+            root: project.split_root(path).0.to_owned(),
             folder: folder.to_owned(),
             library: path
                 .ends_with("Cargo.toml")
@@ -70,10 +81,14 @@ pub(crate) fn of(project: &Project) -> Vec<Unit> {
         let unit = owner
             .and_then(|folder| declared.get_mut(folder))
             .unwrap_or_else(|| {
-                let top = &path[..path.find('/').map_or(0, |at| at + 1)];
-                loose.entry(top).or_insert_with(|| Unit {
-                    name: if top.is_empty() { &project.name } else { top }.to_owned(),
-                    folder: top.to_owned(),
+                let (root, inside) = project.split_root(path);
+                let top = &inside[..inside.find('/').map_or(0, |at| at + 1)];
+                let folder = &path[..path.len() - inside.len() + top.len()];
+                let name = [top, root].into_iter().find(|name| !name.is_empty());
+                loose.entry(folder).or_insert_with(|| Unit {
+                    name: name.unwrap_or(&project.name).to_owned(),
+                    root: root.to_owned(),
+                    folder: folder.to_owned(),
                     ..Unit::default()
                 })
             });

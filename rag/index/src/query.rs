@@ -1,6 +1,6 @@
 //! What is asked, and what is answered.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -17,10 +17,10 @@ pub struct Query<'a> {
     pub scopes: &'a [Scope],
     /// More than [`MAX_HITS`] are never given.
     pub hits: usize,
-    /// With symbolic links resolved. Its `.sno` files are the scope `sno`, its prose joins `docs`,
-    /// and its other text is `code`.
-    pub project: Option<&'a Path>,
-    /// Starts to keep the project's index current, where the retriever is a resident one.
+    /// With symbolic links resolved. Their `.sno` files are the scope `sno`, their prose joins `docs`,
+    /// and their other text is `code`. They all differ, and a file in several is the innermost's.
+    pub projects: &'a [PathBuf],
+    /// Starts to keep the projects' indexes current, where the retriever is a resident one.
     pub watch: bool,
     /// The ranking that is wanted. Without vectors, the answer is lexical all the same.
     pub mode: Mode,
@@ -33,7 +33,7 @@ impl<'a> Query<'a> {
             text,
             scopes,
             hits: DEFAULT_HITS,
-            project: None,
+            projects: &[],
             watch: false,
             mode: Mode::Hybrid,
         }
@@ -80,6 +80,9 @@ pub struct Hit {
     pub scope: Scope,
     /// A path from the project's root, a `synoema://` resource, or `pack:` and a path.
     pub source: String,
+    /// The root that `source` starts from, if it is a path.
+    #[serde(skip)]
+    pub project: Option<PathBuf>,
     pub line: u32,
     /// From 0 to 1.
     pub score: f64,

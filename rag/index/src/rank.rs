@@ -11,6 +11,8 @@ const VECTOR_SHARE: f32 = 0.6;
 #[derive(Clone, Copy)]
 pub struct Ranked<'a> {
     pub chunk: &'a Chunk,
+    /// Which of the ranked shards holds it.
+    pub shard: Option<usize>,
     pub score: f32,
     /// 0 in a search without vectors.
     pub cosine: f32,
@@ -21,6 +23,7 @@ impl From<Ranked<'_>> for Hit {
         Hit {
             scope: chunk.scope,
             source: chunk.source.clone(),
+            project: None,
             line: chunk.line,
             score: (f64::from(score) * 1e4).ceil().min(1e4) / 1e4,
             text: chunk.text.clone(),
@@ -43,7 +46,7 @@ pub fn rank<'a>(
         Some(_) => VECTOR_SHARE,
     };
     let mut ranked = Vec::new();
-    for shard in shards {
+    for (position, shard) in shards.iter().enumerate() {
         let by_words = shard.word_scores(&weighted);
         let mut slots = best((0..).zip(by_words.iter().copied()), MAX_HITS);
         slots.extend(
@@ -65,6 +68,7 @@ pub fn rank<'a>(
             let score = vector_share * cosine * chunk.standing() + (1.0 - vector_share) * words;
             ranked.push(Ranked {
                 chunk,
+                shard: Some(position),
                 score,
                 cosine,
             });

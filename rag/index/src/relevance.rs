@@ -296,6 +296,7 @@ fn first_chunk<'s>(shards: &[&'s Shard], is_wanted: impl Fn(&Chunk) -> bool) -> 
 fn certain(chunk: &Chunk) -> Ranked<'_> {
     Ranked {
         chunk,
+        shard: None,
         score: 1.0,
         cosine: 0.0,
     }
@@ -312,7 +313,11 @@ fn verdict(hits: &[Weighed]) -> &'static str {
 fn without_repeats(ordered: Vec<Ranked<'_>>) -> Vec<Ranked<'_>> {
     let mut kept: Vec<Ranked> = Vec::new();
     for found in ordered {
-        if kept.iter().all(|known| known.chunk != found.chunk) {
+        // Two roots may hold equal chunks, and those are no repeats.
+        if !kept
+            .iter()
+            .any(|known| std::ptr::eq(known.chunk, found.chunk))
+        {
             let score = kept
                 .last()
                 .map_or(found.score, |last| last.score.min(found.score));

@@ -16,6 +16,7 @@ use crate::collection::{Collection, Summary, embed};
 use crate::install::{self, LinkStamp};
 use crate::library::Library;
 use crate::project::Project;
+use crate::rank::Ranked;
 use crate::relevance::{self, JUDGED_HITS, Judge, close_cosine};
 use crate::{
     Error, Found, Hit, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, rank, terms,
@@ -113,26 +114,47 @@ impl Retriever {
 
         let is_own = |scope| matches!(scope, Scope::Sno | Scope::Code);
         let covers_project = scopes().any(|scope| scope == Scope::Docs || is_own(scope));
-        let root = query.project.filter(|_| covers_project);
-        let open = root.map(|root| self.open(root, query.watch));
+        let mut roots = Vec::new();
+        if covers_project {
+            roots.extend(query.projects);
+        }
+        // Every search locks its projects in this order, so two never wait for each other.
+        roots.sort();
+        let open = Vec::from_iter(roots.iter().map(|root| self.open(root, query.watch)));
         self.wake_keeper();
-        let mut project = open.as_ref().map(|open| self.shared.enter(open));
+        let mut projects = Vec::from_iter(open.iter().map(|open| self.shared.enter(open)));
         let mut notes: Vec<String> = library.problems.iter().map(Error::to_string).collect();
         let mut left_out = LeftOut::default();
-        if let Some(project) = &mut project {
+        let quiet = Quiet(observer);
+        for (position, project) in projects.iter_mut().enumerate() {
+            // A stage's count may not start again.
+            let observer = if position == 0 { observer } else { &quiet };
             let index = project.current(library.embedder.as_ref(), observer);
+            let mut own_notes = Vec::new();
             match index.and_then(|index| self.finish_vectors(index, vector.is_some(), observer)) {
-                Err(error) if error.code == Code::Unfinished => notes.push(error.to_string()),
+                Err(error) if error.code == Code::Unfinished => own_notes.push(error.to_string()),
                 outcome => outcome?,
             }
-            notes.extend(project.notes());
-            left_out = project.left_out();
+            own_notes.extend(project.notes());
+            let mut folder = String::new();
+            if roots.len() > 1 {
+                folder = format!("{}/", roots[position].display());
+                let place = format!("In {folder}: ");
+                own_notes.iter_mut().for_each(|it| it.insert_str(0, &place));
+            }
+            notes.append(&mut own_notes);
+            left_out.add(&project.left_out(), &folder);
         }
         let mut built_in = lock(&library.index);
         sno_budget::exempt(|| self.finish_vectors(&mut built_in, vector.is_some(), observer))?;
 
-        let own = project.as_ref().and_then(|project| project.index.as_ref());
-        let indexes = || own.into_iter().chain([&*built_in]);
+        let own: Vec<(&PathBuf, &Collection)> = roots
+            .iter()
+            .zip(&projects)
+            .filter_map(|(root, project)| Some((*root, project.index.as_ref()?)))
+            .collect();
+        let indexes = || own.iter().map(|(_, index)| *index).chain([&*built_in]);
+        let root_of = |hit: &Ranked| Some(own.get(hit.shard? / scopes().count())?.0);
         let shards: Vec<_> = indexes()
             .flat_map(|index| scopes().map(|scope| index.shard(scope)))
             .collect();
@@ -154,7 +176,13 @@ impl Retriever {
             terms::of_query(text)
         };
         let wanted = query.hits.min(MAX_HITS);
-        let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), wanted.max(JUDGED_HITS));
+        let judged = wanted.max(JUDGED_HITS);
+        let with_copies = judged * roots.len().max(1);
+        let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), with_copies);
+        ranked.retain(|hit| {
+            root_of(hit).is_none_or(|root| !is_in_nested(root, &hit.chunk.source, &roots))
+        });
+        ranked.truncate(judged);
         ranked.retain(|it| it.chunk.may_be_hit_for(text));
         let mut answering_notes = 0;
         // A search of the project's own code asks nothing about the language.
@@ -178,7 +206,11 @@ impl Retriever {
             // A question about the language was answered, and the project hardly matters.
             left_out = LeftOut::default();
         }
-        let hits = ranked.into_iter().take(wanted).map(Hit::from).collect();
+        let hit = |ranked: Ranked| Hit {
+            project: root_of(&ranked).cloned(),
+            ..Hit::from(ranked)
+        };
+        let hits = ranked.into_iter().take(wanted).map(hit).collect();
         Ok(Found {
             hits,
             mode,
@@ -266,6 +298,22 @@ impl Retriever {
         {
             keeper.unpark();
         }
+    }
+}
+
+/// Whether a file of `root` lies in another of the roots inside it, which has it too.
+fn is_in_nested(root: &Path, source: &str, roots: &[&PathBuf]) -> bool {
+    let file = root.join(source);
+    let mut around = roots.iter().filter(|other| file.starts_with(other));
+    around.any(|other| !root.starts_with(other))
+}
+
+/// Passes on a cancellation, and no progress.
+struct Quiet<'a>(&'a dyn Observer);
+
+impl Observer for Quiet<'_> {
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
     }
 }
 

@@ -6,6 +6,7 @@ mod faults;
 mod life;
 mod pages;
 mod pressure;
+mod roots;
 mod shim;
 mod takeover;
 mod traffic;

@@ -121,58 +121,6 @@ fn flags_choose_stdio_and_another_daemon() {
     assert_holds(&finish(shim.arg("--version")).1, env!("CARGO_PKG_VERSION"));
 }
 
-fn offer_roots(client: &mut Client) {
-    client.result(
-        "initialize",
-        json!({"protocolVersion": "2025-11-25", "capabilities": {"roots": {}}}),
-    );
-    client.notify("notifications/initialized", json!({}));
-}
-
-fn answer_roots(client: &mut Client, folders: &[&Path]) {
-    let asked = client.receive();
-    assert_eq!(asked["method"], "roots/list");
-    let root =
-        |folder: &&Path| json!({"uri": format!("file://{}", folder.display()).replace(' ', "%20")});
-    let roots: Value = folders.iter().map(root).collect();
-    client.send(&json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"roots": roots}}));
-}
-
-#[test]
-fn the_clients_roots_beat_the_working_directory_but_not_a_variable() {
-    let fixture = Fixture::new();
-    let spaced = fixture.folder().join("my project");
-    fs::create_dir(&spaced).unwrap();
-    let mut client = Client::spawn(&mut fixture.command("synoema-mcp"));
-    offer_roots(&mut client);
-    answer_roots(
-        &mut client,
-        &[Path::new("/"), &fixture.user_home(), &spaced],
-    );
-    assert_eq!(root_of(&mut client), json!(spaced));
-
-    client.notify("notifications/roots/list_changed", json!({}));
-    answer_roots(&mut client, &[fixture.root()]);
-    assert_eq!(root_of(&mut client), json!(fixture.root()));
-
-    let mut client = Client::spawn(
-        fixture
-            .command("synoema-mcp")
-            .env("CLAUDE_PROJECT_DIR", &spaced),
-    );
-    offer_roots(&mut client);
-    assert_eq!(root_of(&mut client), json!(spaced));
-}
-
-#[test]
-fn a_client_that_never_gives_its_roots_is_served_all_the_same() {
-    let fixture = Fixture::new();
-    let mut client = Client::spawn(&mut fixture.command("synoema-mcp"));
-    offer_roots(&mut client);
-    assert_eq!(client.receive()["method"], "roots/list");
-    assert_eq!(root_of(&mut client), json!(fixture.root()));
-}
-
 #[test]
 fn a_wrong_group_is_blamed_on_the_flag_that_named_it() {
     let fixture = Fixture::new();

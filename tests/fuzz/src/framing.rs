@@ -1,6 +1,5 @@
 //! Bytes into frames, and frames into the replies of one connection.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
@@ -123,7 +122,7 @@ impl Handler for Echo {
         false
     }
 
-    fn set_roots(&self, _: &[PathBuf]) {}
+    fn set_roots(&self, _: RootsAnswer) {}
 
     fn observe(&self, _: &Exchange) {}
 }

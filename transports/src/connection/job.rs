@@ -130,7 +130,7 @@ impl Request {
             ..
         } = self;
         let started = Instant::now();
-        connection.roots.wait();
+        connection.wait_for_roots();
         let answer = (!cancel.is_cancelled()).then(|| self.answer(notify));
         let Some(answer) = answer.filter(|_| !cancel.is_cancelled()) else {
             connection.observe(message, &[], false, started.elapsed());

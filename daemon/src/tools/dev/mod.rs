@@ -176,13 +176,15 @@ fn recipe(call: &Call, given: RecipeArguments) -> Result<Fitted<views::Recipe>, 
     indexed(call, |project| views::addition(project, addition))
 }
 
-/// Gives a view of the whole project.
+/// Gives a view of the whole project, which is all of the roots.
 fn indexed<T>(
     call: &Call,
     view: impl FnOnce(&Project) -> Result<T, Error>,
 ) -> Result<T, ToolError> {
-    let root = call.root()?;
-    match sno_budget::catch(|| call.shared.dev.projects.with(root, view)) {
+    call.root()?;
+    let roots = call.client.roots.served().iter();
+    let roots = Vec::from_iter(roots.map(|root| (root.name.as_str(), root.path.as_path())));
+    match sno_budget::catch(|| call.shared.dev.projects.with_all(&roots, view)) {
         Ok(viewed) => Ok(viewed?),
         Err(stop) => Err(ToolError::new(
             sno_toolchain::stopped_report(stop).code,
@@ -201,14 +203,16 @@ fn named<T>(
 ) -> Result<T, ToolError> {
     let subject = read_source(call, path)?;
     let real = subject.path.as_deref().unwrap_or(path.as_ref());
-    let relative = call.fence()?.relative(real).to_string_lossy();
+    let call = &call.for_file(&subject);
     let source = call.shared.dev.projects.source(real, &subject.bytes)?;
     let program = checked(call, &subject);
     Ok(view(&NamedFile {
-        path: &relative,
+        path: &call.shown(real),
         source: &source,
         types: program.as_ref().map(types_of).unwrap_or_default(),
-        errors: program.as_ref().map(Program::error_reports),
+        errors: program
+            .as_ref()
+            .map(|it| call.with_file_names(it.error_reports())),
     })?)
 }
 

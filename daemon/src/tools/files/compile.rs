@@ -133,6 +133,7 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
         FileOrCode::File(path) => (read_source(call, &path)?, path),
         FileOrCode::Code(code) => (Subject::text(code), CODE_NAME.to_owned()),
     };
+    let call = &call.for_file(&subject);
     let job = Compilation {
         call,
         program: call.check(&subject, Mode::Program),
@@ -155,6 +156,7 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
     };
     let (errors, warnings) = (made.as_ref().err(), job.program.warning_reports());
     let reports = concise(errors.into_iter().flatten().cloned().chain(warnings));
+    let reports = call.with_file_names(reports);
     let diagnostics = reports.iter().map(diagnostic);
     let outcome = made
         .as_ref()

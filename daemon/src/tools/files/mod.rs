@@ -5,6 +5,7 @@
 pub(crate) mod compile;
 mod envelope;
 mod environment;
+mod listing;
 mod source;
 mod synoema;
 mod test_run;
@@ -67,7 +68,7 @@ pub fn group() -> Group {
     Group::new(ToolGroup::Files, tools)
 }
 
-/// The toolchain behind a set of file tools. Each `file` is a regular file inside the root.
+/// The toolchain behind a set of file tools. Each `file` is a regular file inside the call's root.
 pub(crate) trait Compiler {
     /// The ending of its source files, without the dot.
     const EXTENSION: &str;
@@ -171,7 +172,8 @@ pub(crate) fn check<C: Compiler>(
     given: CheckArguments,
 ) -> Result<CheckResult, ToolError> {
     let started = Instant::now();
-    let findings = C::check(call, &read_source(call, &given.source_path)?)?;
+    let file = read_source(call, &given.source_path)?;
+    let findings = C::check(&call.for_file(&file), &file)?;
     Ok(CheckResult {
         valid: findings.first_error.is_none(),
         findings,
@@ -187,7 +189,8 @@ pub(crate) fn run<C: Compiler>(call: &Call, given: RunArguments) -> Result<RunRe
         stdin: given.stdin.unwrap_or_default(),
         timeout: call.timeout(given.timeout_sec)?,
     };
-    let mut ran = C::run(call, &read_source(call, &given.source_path)?, invocation)?;
+    let file = read_source(call, &given.source_path)?;
+    let mut ran = C::run(&call.for_file(&file), &file, invocation)?;
     ran.stdout = call.returned(&ran.stdout);
     ran.stderr = call.returned(&ran.stderr);
     Ok(RunResult {

@@ -1,9 +1,6 @@
 //! The source that a call names.
 
-use std::path::PathBuf;
-
-use sno_files::address::local_path;
-use sno_toolchain::{Subject, path_report};
+use sno_toolchain::Subject;
 
 use crate::tool::{Call, ToolError};
 
@@ -33,12 +30,8 @@ impl FileOrCode {
     }
 }
 
-/// A path as it is written, or that of a `file://` URI, which is how envelopes name files.
-pub(super) fn path_in(given: &str) -> PathBuf {
-    local_path(given).unwrap_or_else(|_| given.into())
-}
-
-/// Reads a source file of the caller's project.
-pub(crate) fn read_source(call: &Call, path: &str) -> Result<Subject, ToolError> {
-    Subject::read(&call.fence()?, path_in(path)).map_err(|error| path_report(&error).into())
+/// Reads a source file in any of the caller's roots.
+pub(crate) fn read_source(call: &Call, given: &str) -> Result<Subject, ToolError> {
+    let (call, path) = call.find(given)?;
+    Subject::read(&call.fence()?, path).map_err(|error| call.refusal(given, error))
 }

@@ -17,9 +17,11 @@ impl Compiler for Synoema {
     fn check(call: &Call, file: &Subject) -> Result<Findings, ToolError> {
         let program = call.check(file, Mode::Program);
         let reports = concise(program.reports());
+        let diagnostic_envelope = envelope(&program, &reports);
+        let reports = call.with_file_names(reports);
         Ok(Findings {
             diagnostics: reports.iter().map(diagnostic).collect(),
-            diagnostic_envelope: envelope(&program, &reports),
+            diagnostic_envelope,
             first_error: reports.into_iter().find(Report::is_error),
         })
     }
@@ -42,8 +44,8 @@ impl Compiler for Synoema {
         warnings.extend(outcome.warning.clone());
         let gave_err = Vec::from_iter(outcome.err_report());
         let stdout = outcome.stdout();
-        let errors = concise(outcome.result.err().unwrap_or(gave_err));
-        let warnings = concise(warnings);
+        let errors = call.with_file_names(concise(outcome.result.err().unwrap_or(gave_err)));
+        let warnings = call.with_file_names(concise(warnings));
         let room = OutputRoom::new(call, errors.first().map(|error| error.code));
         let (status, exit_code) = match errors.first() {
             None => (Status::Ok, 0),

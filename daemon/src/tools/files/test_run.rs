@@ -1,15 +1,16 @@
 //! The tool that runs tests, and the report that it gives.
 
 use std::path::Path;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_budget::Budget;
-use sno_syntax::{Code, Report, StackFrame};
-use sno_toolchain::testing::{self, Failure, Filter, Summary, TestFile, TestResult, Verdict};
+use sno_syntax::{Report, StackFrame};
+use sno_toolchain::testing::{self, Failure, Filter, Summary, TestResult, Verdict};
 use sno_toolchain::{shorten, shorten_to_end};
 
-use super::source::path_in;
+use super::listing::{FilesOfRoot, list_sources};
 use super::{Compiler, Object};
 use crate::tool::{Call, Reply, ToolError};
 
@@ -76,15 +77,15 @@ impl Reply for TestReport {
 
 pub(crate) fn test<C: Compiler>(call: &Call, given: Arguments) -> Result<TestReport, ToolError> {
     let pattern = given.test_pattern.as_deref().unwrap_or(".");
-    let files = test_files(call, pattern, C::EXTENSION)?;
+    let listed = list_sources(call, pattern, C::EXTENSION)?;
     let filter = Filter::new(given.test_filter.as_deref().unwrap_or_default());
-    let progress = |done: usize, total: usize, test: &TestResult| {
-        call.progress(done as u64, Some(total as u64), &test.name);
+    let mut summary = Summary {
+        results: Vec::new(),
+        duration: Duration::ZERO,
     };
-    let language = C::for_tests(call)?;
-    // Each test has a deadline of its own.
-    let run = || testing::run_tests(&*language, &files, &filter, &progress);
-    let summary = Budget::current().lasting(None).enforce(run);
+    for root in &listed {
+        run_in_root::<C>(root, &filter, &mut summary)?;
+    }
     let budget = call.settings().limits.returned_output_bytes() / 4;
     let mut report = TestReport::new(&summary, budget, "Use `test_filter` for the details.");
     if report.total == 0 {
@@ -98,20 +99,28 @@ pub(crate) fn test<C: Compiler>(call: &Call, given: Arguments) -> Result<TestRep
     Ok(report)
 }
 
-/// A pattern that names no file or folder may be a glob over the whole project.
-fn test_files(call: &Call, pattern: &str, extension: &str) -> Result<Vec<TestFile>, ToolError> {
-    let root = call.fence()?;
-    let find = |start: &Path| testing::find_files(&root, start, extension, root.path());
-    let files = match find(&path_in(pattern)) {
-        Err(error) if error.code == Code::NotFound && pattern.contains(['*', '?', '[', '{']) => {
-            let glob = Filter::new(pattern.trim_start_matches("./"));
-            let mut all = find(Path::new(".")).map_err(|error| *error)?;
-            all.retain(|file| glob.admits_file(&file.name));
-            all
-        }
-        found => found.map_err(|error| *error)?,
+fn run_in_root<C: Compiler>(
+    root: &FilesOfRoot,
+    filter: &Filter,
+    summary: &mut Summary,
+) -> Result<(), ToolError> {
+    let (call, earlier) = (&root.call, summary.results.len());
+    let progress = |done: usize, total: usize, test: &TestResult| {
+        let (done, total) = ((earlier + done) as u64, (earlier + total) as u64);
+        call.progress(done, Some(total), &test.name);
     };
-    Ok(files)
+    let language = C::for_tests(call)?;
+    // Each test has a deadline of its own.
+    let run = || testing::run_tests(&*language, &root.files, filter, &progress);
+    let mut ran = Budget::current().lasting(None).enforce(run);
+    for test in &mut ran.results {
+        if let Verdict::Failed(failure) = &mut test.verdict {
+            failure.errors.iter_mut().for_each(|it| call.name_files(it));
+        }
+    }
+    summary.results.append(&mut ran.results);
+    summary.duration += ran.duration;
+    Ok(())
 }
 
 impl TestReport {

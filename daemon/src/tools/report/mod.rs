@@ -89,8 +89,8 @@ fn report(call: &Call, kind: &str, arguments: Arguments) -> Result<Receipt, Tool
         kind: kind.to_owned(),
         project: call
             .client
-            .root
-            .as_ref()
+            .roots
+            .first()
             .map(|root| root.display().to_string())
             .unwrap_or_default(),
         summary: arguments.summary.trim().to_owned(),

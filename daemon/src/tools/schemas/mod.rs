@@ -141,9 +141,18 @@ fn with_lab<T>(call: &Call, work: impl FnOnce(Lab) -> T) -> T {
     work(lab)
 }
 
+/// In the first root that has a schemas folder.
 fn lab<'a>(shared: &'a Shared, client: &'a Client) -> Lab<'a> {
-    let lab = Lab::new(&shared.schemas, &client.settings, client.root.as_deref());
-    lab.guarded(&shared.settings.file_policy())
+    let at = |root| {
+        let lab = Lab::new(&shared.schemas, &client.settings, root);
+        lab.guarded(&shared.settings.file_policy())
+    };
+    if !client.roots.are_several() {
+        return at(client.roots.first());
+    }
+    let mut labs = client.roots.paths().map(|root| at(Some(root)));
+    let found = labs.find(|lab| lab.schemas.as_ref().is_some_and(Folder::exists));
+    found.unwrap_or_else(|| at(client.roots.first()))
 }
 
 /// The warning grows rarer, since a harness may never read the pipe that it goes to.

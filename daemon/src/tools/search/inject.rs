@@ -17,14 +17,7 @@ pub fn inject(call: &Call, tool: &str, answer: &mut Answer) {
     let Ok(Some(context)) = catch_unwind(AssertUnwindSafe(|| context(call, tool, answer))) else {
         return;
     };
-    let reply = &mut answer.reply;
-    if let Ok(Value::Object(mut fields)) = serde_json::from_str(&reply.text) {
-        fields.insert(FIELD.into(), context.clone());
-        reply.text = Value::Object(fields).to_string();
-    }
-    if let Value::Object(fields) = &mut reply.structured {
-        fields.insert(FIELD.into(), context);
-    }
+    answer.add_field(FIELD, context);
 }
 
 fn context(call: &Call, tool: &str, answer: &Answer) -> Option<Value> {

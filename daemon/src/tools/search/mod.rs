@@ -73,8 +73,10 @@ impl State {
 
 /// Called whenever a connection's root and settings become known. It must not block.
 pub fn connected(shared: &Shared, client: &Client) {
-    if let Some(root) = client.root.as_ref().filter(|_| client.settings.rag_watch) {
-        shared.search.retriever.watch(root);
+    if client.settings.rag_watch {
+        for root in client.roots.paths() {
+            shared.search.retriever.watch(root);
+        }
     }
 }
 
@@ -150,11 +152,17 @@ impl Observer for Call<'_> {
 fn find(call: &Call, text: &str, scopes: &[Scope], hits: usize) -> sno_rag::Result<sno_rag::Found> {
     let query = Query {
         hits,
-        project: call.client.root.as_deref(),
+        projects: &call.client.roots.to_paths(),
         watch: call.client.settings.rag_watch,
         ..Query::new(text, scopes)
     };
-    call.shared.search.retriever.search(&query, call)
+    let mut found = call.shared.search.retriever.search(&query, call)?;
+    for hit in &mut found.hits {
+        if let Some(root) = &hit.project {
+            hit.source = call.shown(&root.join(&hit.source));
+        }
+    }
+    Ok(found)
 }
 
 fn search(call: &Call, asked: Arguments, scopes: &[Scope]) -> Result<Found, ToolError> {
@@ -204,7 +212,7 @@ fn search_unified(call: &Call, asked: UnifiedArguments) -> Result<Found, ToolErr
     }
     let scopes = if named.is_empty() { Scope::ALL } else { &named };
     let mut found = search(call, Arguments { query, k, top_k }, scopes)?;
-    if call.client.root.is_none() && scopes.contains(&Scope::Sno) {
+    if call.client.roots.first().is_none() && scopes.contains(&Scope::Sno) {
         found
             .notes
             .push("This connection has no project root, so no project was searched.".into());

@@ -7,6 +7,7 @@ use sno_repair::catalogue;
 use sno_syntax::Report;
 
 use crate::resources::QUICK_REFERENCE;
+use crate::roots::NamedRoot;
 use crate::session::{CALLS_KEPT, Move, PastCall, Phase};
 use crate::tool::{Call, Group, NoArguments, Reply, Tool, ToolError};
 
@@ -115,6 +116,12 @@ struct Info {
     session_id: String,
     age_sec: u64,
     root: Option<String>,
+    /// All of them, if there are several
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    roots: Vec<NamedRoot>,
+    /// What the client offered that is not served
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    root_notes: Vec<String>,
     calls: u64,
     cache_hits: u64,
     cache_misses: u64,
@@ -125,14 +132,18 @@ impl Reply for Info {}
 fn session_info(call: &Call, _: NoArguments) -> Result<Info, ToolError> {
     call.shared.sessions.keep(call.client, call.session);
     let memory = call.session.memory();
+    let roots = &call.client.roots;
+    let several = if roots.are_several() {
+        roots.served()
+    } else {
+        &[]
+    };
     Ok(Info {
         session_id: call.session.id.clone(),
         age_sec: call.session.started.elapsed().as_secs(),
-        root: call
-            .client
-            .root
-            .as_ref()
-            .map(|root| root.display().to_string()),
+        root: roots.first().map(|root| root.display().to_string()),
+        roots: several.to_vec(),
+        root_notes: roots.notes(),
         calls: memory.call_count,
         cache_hits: memory.cache_hits,
         cache_misses: memory.cache_misses,

@@ -33,7 +33,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, ToolError> {
-    let (souc, started) = (Souc::new(call)?, Instant::now());
+    let started = Instant::now();
+    // A client that cannot use souc hears that first.
+    Souc::new(call)?;
     // A fresh folder, so that no earlier output can pass for this one.
     let scratch = call.settings().home.create_dir("tmp");
     let scratch = scratch
@@ -52,9 +54,10 @@ pub(super) fn compile(call: &Call, given: Arguments) -> Result<CompileResult, To
             }
         }
     };
+    let call = &call.for_file(&file);
     let mut build = Build {
         call,
-        souc,
+        souc: Souc::new(call)?,
         diagnostics: Vec::new(),
     };
     let outcome = match given.arch.as_deref() {

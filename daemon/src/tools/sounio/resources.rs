@@ -33,7 +33,13 @@ pub(super) fn list(_: &Call) -> Vec<Resource> {
 
 pub(super) fn read(call: &Call, uri: &str) -> Option<ResourceText> {
     let (family, name) = uri.strip_prefix("sounio://")?.split_once('/')?;
-    let root = call.fence().ok().filter(|_| call.client.local)?;
+    if !call.client.local {
+        return None;
+    }
+    let calls = call.in_each_root().ok()?;
+    let mut fences = calls.iter().filter_map(|call| call.fence().ok());
+    let checkout = fences.find(|fence| fence.folder("stdlib").is_some());
+    let root = checkout.or_else(|| call.fence().ok())?;
     match family {
         "stdlib" => library_module(call, &root, name),
         "errors" => Some(ResourceText::markdown(examples(&root, name))),

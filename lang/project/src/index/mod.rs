@@ -1,6 +1,7 @@
 //! The indexes of the projects in use, each brought up to date at the start of a call.
 
 mod scan;
+mod several;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -28,6 +29,8 @@ const NAMED_FILE_BYTES: usize = 256 << 10;
 pub struct Project {
     /// The name of its folder.
     pub(crate) name: String,
+    /// If it has several roots, their names, with one of which each path starts.
+    root_names: Vec<String>,
     /// By path from the root.
     pub(crate) files: BTreeMap<String, Arc<IndexedFile>>,
     /// Whether a limit kept more than data out.
@@ -96,6 +99,11 @@ impl Projects {
 
     /// Gives `work` the project at `root`, with every edit that was finished before this call.
     pub fn with<R>(&self, root: &Path, work: impl FnOnce(&Project) -> R) -> R {
+        self.with_one_of(1, root, work)
+    }
+
+    /// The latest `in_use` projects belong to one call, and do not push each other out.
+    fn with_one_of<R>(&self, in_use: usize, root: &Path, work: impl FnOnce(&Project) -> R) -> R {
         let shared = Arc::clone(
             &lock(&self.by_root)
                 .get_or_insert(root.to_owned(), Default::default)
@@ -107,18 +115,18 @@ impl Projects {
             .take()
             .unwrap_or_else(|| Scanner::new(root, &self.policy));
         scanner.refresh();
-        self.make_room(root, scanner.text_bytes());
+        self.make_room(in_use, root, scanner.text_bytes());
         work(slot.insert(scanner).project())
     }
 
-    fn make_room(&self, root: &Path, text_bytes: usize) {
+    fn make_room(&self, in_use: usize, root: &Path, text_bytes: usize) {
         let mut by_root = lock(&self.by_root);
         if let Some((_, size)) = by_root.get_mut(root) {
             *size = text_bytes;
         }
         while by_root
             .iter()
-            .skip(1)
+            .skip(in_use)
             .map(|(_, (_, size))| size)
             .sum::<usize>()
             > IDLE_TEXT_BYTES

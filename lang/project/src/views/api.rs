@@ -78,7 +78,7 @@ pub fn crate_info(
     // A `pub use` that could not be followed says no more than its name.
     let signed = exports.partition_point(|it| it.item.kind != Kind::Reexport);
     let heading = heading(unit, part.is_empty());
-    let advice = format!("ask for {}::NAME, a module or a type", unit.name);
+    let advice = format!("ask for {}::NAME, a module or a type", unit.label());
     Ok(fit(TOKENS, exports.len(), |detail| {
         let shown = &exports[..exports.len().min(detail * NAMES_PER_SIGNATURE)];
         let (full, named) = shown.split_at(detail.min(signed));
@@ -115,13 +115,38 @@ fn find<'a>(project: &'a Project, name: &str) -> Result<&'a Unit, Error> {
             .to_lowercase()
     };
     let (units, wanted) = (project.units(), plain(&clip(name, 200)));
-    let by = |key: &dyn Fn(&Unit) -> String| units.iter().find(|unit| key(unit) == wanted);
-    let last_folder = |unit: &Unit| plain(unit.folder.rsplit('/').nth(1).unwrap_or_default());
-    let found = units.iter().find(|unit| unit.name == name);
-    let found = found.or_else(|| by(&|unit| plain(&unit.name)));
-    let found = found.or_else(|| by(&|unit| plain(&unit.folder)));
-    found.or_else(|| by(&last_folder)).ok_or_else(|| {
-        let mut names: Vec<&str> = units.iter().map(|unit| unit.name.as_str()).collect();
+    let by = |key: &dyn Fn(&Unit) -> String| {
+        Vec::from_iter(units.iter().filter(|unit| plain(&key(unit)) == wanted))
+    };
+    let last_folder = |unit: &Unit| {
+        unit.folder
+            .rsplit('/')
+            .nth(1)
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let readings = [
+        Vec::from_iter(units.iter().filter(|unit| unit.label() == name)),
+        by(&Unit::label),
+        by(&|unit| unit.name.clone()),
+        by(&|unit| unit.folder.clone()),
+        by(&|unit| project.split_root(&unit.folder).1.to_owned()),
+        by(&last_folder),
+    ];
+    let found = readings
+        .into_iter()
+        .find(|it| !it.is_empty())
+        .unwrap_or_default();
+    if found.iter().any(|unit| unit.root != found[0].root) {
+        let labels = Vec::from_iter(found.iter().map(|unit| unit.label()));
+        return Err(Error {
+            code: Code::BadArgument,
+            message: format!("`{}` is in several roots", clip(name, 100)),
+            hint: format!("Give one of: {}.", clip(&labels.join(", "), 300)),
+        });
+    }
+    found.first().copied().ok_or_else(|| {
+        let mut names: Vec<String> = units.iter().map(Unit::label).collect();
         names.sort_by_cached_key(|name| strsim::levenshtein(name, &wanted));
         names.truncate(8);
         Error {

@@ -59,12 +59,12 @@ pub fn project_overview(project: &Project) -> Fitted<Overview> {
             if modules_each > 0 {
                 lines.push(row_with_modules(unit, modules, all.len()));
             } else if crates.len() < detail {
-                lines.push(format!("{} {} {}", unit.name, unit.lines, unit.tests));
+                lines.push(format!("{} {} {}", unit.label(), unit.lines, unit.tests));
             } else {
-                others.push(unit.name.as_str());
+                others.push(unit.label());
             }
             crates.push(Crate {
-                name: unit.name.clone(),
+                name: unit.label(),
                 lines: unit.lines,
                 tests: unit.tests,
                 modules: modules.iter().map(|&name| name.to_owned()).collect(),
@@ -115,7 +115,7 @@ fn heading(project: &Project, tests: usize) -> String {
 
 fn row_with_modules(unit: &Unit, modules: &[&str], all: usize) -> String {
     let folder = unit.folder.trim_end_matches('/');
-    let place = match folder.is_empty() || unit.folder == unit.name {
+    let place = match folder.is_empty() || unit.folder == unit.label() || folder == unit.root {
         true => String::new(),
         false => format!(" ({folder})"),
     };
@@ -124,7 +124,7 @@ fn row_with_modules(unit: &Unit, modules: &[&str], all: usize) -> String {
     let more = if modules.len() < all { " …" } else { "" };
     format!(
         "{}{place}, {lines}, {tests}{colon}{}{more}",
-        unit.name,
+        unit.label(),
         modules.join(" ")
     )
 }
