@@ -90,7 +90,7 @@ fn a_line_that_is_guessed_wrongly_has_the_right_reading_among_its_others() {
         let others = other_readings(&bytes, &decode_legacy(&bytes));
         assert!(others.contains(&(3, line.to_owned())), "{others:?}");
     }
-    assert_eq!(other_readings("灯笼".as_bytes(), "灯笼"), []);
+    assert_eq!(other_readings("红灯笼".as_bytes(), "红灯笼"), []);
 }
 
 #[test]

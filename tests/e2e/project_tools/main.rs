@@ -1,6 +1,8 @@
 //! The `dev` and `sounio` tools, through the shim and the daemon.
 
+mod all_text;
 mod budgets;
+mod checkouts;
 mod confinement;
 mod describing;
 mod freshness;
@@ -10,6 +12,7 @@ mod sounio;
 mod sounio_compile;
 mod sounio_process;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -52,6 +55,31 @@ fn about(client: &mut Client, tool: &str, file: &str) -> ToolResult {
 #[track_caller]
 fn found(client: &mut Client, query: &str) -> Vec<String> {
     places(&client.call("search_code", json!({"query": query})).ok())
+}
+
+/// What `search_unified` gives for the project's own files.
+#[track_caller]
+fn unified(client: &mut Client, query: &str) -> Value {
+    let arguments = json!({"query": query, "k": 50, "scopes": ["code", "sno", "docs"]});
+    client.call("search_unified", arguments).ok().structured
+}
+
+/// The files in which `search_code` finds a word, by name. `search_unified` must agree.
+#[track_caller]
+fn files_in_both(client: &mut Client, word: &str) -> Vec<String> {
+    let name = |value: &Value| value.as_str().unwrap().to_owned();
+    let lines = client
+        .call("search_code", json!({"query": word, "k": 50}))
+        .ok();
+    let files = list(&lines.structured["matches"]).iter();
+    let files: BTreeSet<String> = files.map(|hit| name(&hit["file"])).collect();
+    let chunks = unified(client, word);
+    let hits = list(&chunks["hits"]).iter();
+    let holders = hits.filter(|hit| name(&hit["text"]).to_lowercase().contains(word));
+    let mut sources: BTreeSet<String> = holders.map(|hit| name(&hit["source"])).collect();
+    sources.retain(|source| !source.starts_with("synoema://"));
+    assert_eq!(files, sources, "{word}");
+    files.into_iter().collect()
 }
 
 fn places(result: &ToolResult) -> Vec<String> {

@@ -1,12 +1,15 @@
 //! What `search_code` finds, and in what order.
 
-use serde_json::json;
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
 use sno_tests::Fixture;
+use sno_tests::commands::sno;
 
 use crate::{assert_holds, found, places};
 
 #[test]
-fn the_definition_comes_first_and_there_are_five_at_most() {
+fn the_definition_comes_first_and_there_are_five_by_default() {
     let fixture = Fixture::new();
     for number in 0..60 {
         fixture.write(
@@ -76,4 +79,67 @@ fn a_query_is_plain_text_in_any_case() {
     for query in [" ", &"x".repeat(2000)] {
         assert_eq!(search(query).error()["code"], "bad_argument");
     }
+}
+
+#[test]
+fn a_larger_k_gives_every_line_that_mentions_a_name() {
+    let fixture = Fixture::new();
+    fixture.write(
+        "a.py",
+        "x = resettle()\n".to_owned() + &"settle(1)\n".repeat(50),
+    );
+    fixture.write("b.sno", "settle x = x\nmain = settle (settle 1)\n");
+    let mut client = fixture.mcp();
+    let mut search = |k: usize, offset: usize| {
+        let arguments = json!({"query": "settle", "k": k, "offset": offset});
+        client.call("search_code", arguments)
+    };
+    let all = search(53, 0).ok();
+    let mut expected: Vec<String> = (1..=51).map(|line| format!("a.py:{line}")).collect();
+    expected.extend(["b.sno:1", "b.sno:2"].map(String::from));
+    assert_eq!(
+        BTreeSet::from_iter(places(&all)),
+        BTreeSet::from_iter(expected)
+    );
+    assert!(!all.text.contains("Showing") && all.structured["cut"] == false);
+    // Part of a longer name comes last.
+    assert_eq!(places(&all)[52], "a.py:1");
+
+    let few = search(5, 0);
+    assert_eq!(few.structured["total"], 53);
+    assert_holds(
+        &few.text,
+        &["Showing 5 of 53 matching lines. For more, give `k` 53."],
+    );
+    let pages = [0, 20, 40, 60].map(|offset| places(&search(20, offset)));
+    assert_eq!(pages.concat(), places(&all));
+    assert_eq!(search(0, 0).error()["code"], "bad_argument");
+    assert_eq!(search(5, usize::MAX).error()["code"], "bad_argument");
+
+    assert_eq!(
+        sno(&fixture, &["search", "-k", "53", "settle"]).ok(),
+        all.text
+    );
+    let printed = sno(&fixture, &["search", "--json", "settle"]).ok();
+    assert_eq!(
+        serde_json::from_str::<Value>(&printed).unwrap(),
+        few.structured
+    );
+    sno(&fixture, &["search", " "]).fails(2, &["must hold"]);
+}
+
+#[test]
+fn the_longest_reply_is_bounded_and_says_where_to_go_on() {
+    let fixture = Fixture::new();
+    fixture.write(
+        "a.c",
+        format!("settle({});\n", "1, ".repeat(40)).repeat(2000),
+    );
+    let arguments = json!({"query": "settle", "k": 1_000_000});
+    let result = fixture.mcp().call("search_code", arguments).ok();
+    let tokens = tiktoken_rs::cl100k_base_singleton().count_ordinary(&result.text);
+    assert!((11_000..=12_000).contains(&tokens), "{tokens}");
+    let shown = places(&result).len();
+    let advice = format!("of 2000 matching lines. For the next, give `offset` {shown}.");
+    assert_holds(&result.text, &[&advice]);
 }

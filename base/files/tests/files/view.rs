@@ -186,6 +186,21 @@ fn closed_files_and_what_lies_past_the_bound_stay_out() {
     assert!(reader.view.is_cut());
 }
 
+#[test]
+fn of_too_many_files_the_source_is_kept() {
+    let project = Project::new();
+    for name in ["a.png", "b.json", "c.csv", "d.md", "z.vue"] {
+        project.write(name, "1");
+    }
+    let mut all = SOURCES;
+    all.takes_file = |_| true;
+    let mut view = project.reader(all, 0).view.keeping_at_most(2);
+    view.refresh();
+    assert_eq!(Vec::from_iter(view.names()), ["d.md", "z.vue"]);
+    let said = view.left_out([].into_iter()).in_full().unwrap();
+    assert_eq!(said, "Not searched: 3 beyond the index's bound (b.json).");
+}
+
 /// For each inotify instance of this process that watches the first folder, which of them it watches.
 #[cfg(target_os = "linux")]
 fn watchers_of(folders: &[PathBuf]) -> Vec<Vec<bool>> {
