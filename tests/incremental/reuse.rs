@@ -67,11 +67,11 @@ fn a_file_with_errors_keeps_its_syntax_and_the_types_of_its_names() {
         assert_eq!(checked.syntax().decls.len(), 3);
 
         let describe = |word: &str| {
-            let name = checked.name_at(text.rfind(word).unwrap() as u32).unwrap();
-            let definition = name.definition.unwrap();
+            let start = text.rfind(word).unwrap() as u32;
+            let definition = checked.definition_at(start).unwrap();
             let file = checked.sources.file(definition.file);
             (
-                name.ty,
+                checked.name_types().here(start).unwrap(),
                 file.origin.to_string(),
                 file.line_col(definition.start),
             )

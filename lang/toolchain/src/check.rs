@@ -9,6 +9,7 @@ use sno_lower::Lowering;
 use sno_syntax::{Diagnostic, FileId, Origin, Report, SourceFile};
 use sno_types::{Checked, Digest, NoImports, Options, Session, Source};
 
+use crate::loader::Overlay;
 use crate::{
     FileLoader, FrontEnd, MAX_FILE_BYTES, PathError, Reach, Root, Toolchain, bounded, explain,
     lock, trial_run,
@@ -130,7 +131,7 @@ pub struct Workspace {
     front_end: Arc<FrontEnd>,
     lowering: Arc<OnceLock<Lowering>>,
     reach: Reach,
-    overlays: FxHashMap<PathBuf, Vec<u8>>,
+    overlays: FxHashMap<PathBuf, Arc<Overlay>>,
     view: Mutex<Option<OpenSession>>,
 }
 
@@ -141,8 +142,9 @@ struct OpenSession {
     first_bytes: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fixes {
+/// Whether a check that finds errors goes on to look for their fixes, which takes longer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fixes {
     Sought,
     NotSought,
 }
@@ -150,9 +152,41 @@ enum Fixes {
 impl Workspace {
     /// Imports of the file at a real path get this text, whether or not the file exists.
     pub fn with_overlay(mut self, path: PathBuf, text: impl Into<Vec<u8>>) -> Workspace {
-        self.overlays.insert(path, text.into());
-        self.view = Mutex::new(None);
+        self.set_overlay(path, Some(text.into()));
         self
+    }
+
+    /// With `None`, the file on disk counts again.
+    pub fn set_overlay(&mut self, path: PathBuf, text: Option<Vec<u8>>) {
+        match text {
+            Some(text) => self.overlays.insert(path, Overlay::new(text)),
+            None => self.overlays.remove(&path),
+        };
+        self.view = Mutex::new(None);
+    }
+
+    /// One with the same overlays, which has yet to look at any file.
+    pub fn renewed(&self) -> Workspace {
+        Workspace {
+            front_end: self.front_end.clone(),
+            lowering: self.lowering.clone(),
+            reach: self.reach.clone(),
+            overlays: self.overlays.clone(),
+            view: Mutex::new(None),
+        }
+    }
+
+    pub fn reaching(self, reach: Reach) -> Workspace {
+        Workspace {
+            reach,
+            view: Mutex::new(None),
+            ..self
+        }
+    }
+
+    /// Finds files as a check would.
+    pub fn loader(&self) -> FileLoader {
+        self.open().loader
     }
 
     /// As [`Toolchain::check`].
@@ -165,7 +199,7 @@ impl Workspace {
         self.program(subject, Options::default(), Fixes::NotSought)
     }
 
-    fn program(&self, subject: &Subject, options: Options, fixes: Fixes) -> Program {
+    pub fn program(&self, subject: &Subject, options: Options, fixes: Fixes) -> Program {
         let flags = [options.mode as u8, options.tests.into(), fixes as u8];
         let [reach, root] = self.reach.key();
         let path = subject.path.as_deref().unwrap_or(Path::new(""));

@@ -54,7 +54,8 @@ impl FrontEnd {
         let caches = Arc::new(CacheView {
             front_end: self.clone(),
             reach: reach.clone(),
-            reach_digest: OnceLock::new(),
+            sources_digest: OnceLock::new(),
+            analyses_digest: OnceLock::new(),
         });
         (Session::new(caches.clone()), FileLoader::new(caches))
     }
@@ -91,15 +92,17 @@ impl FrontEnd {
 pub(crate) struct CacheView {
     pub front_end: Arc<FrontEnd>,
     pub reach: Reach,
-    reach_digest: OnceLock<Digest>,
+    sources_digest: OnceLock<Digest>,
+    analyses_digest: OnceLock<Digest>,
 }
 
 impl CacheView {
     fn key(&self, named: Named) -> FileKey {
-        let reach = self
-            .reach_digest
-            .get_or_init(|| Digest::of(&self.reach.key()));
-        (*reach, named)
+        let (digest, parts) = match named {
+            Named::Analysis(_) => (&self.analyses_digest, self.reach.analysis_key()),
+            Named::Source(_) => (&self.sources_digest, self.reach.key()),
+        };
+        (*digest.get_or_init(|| Digest::of(&parts)), named)
     }
 
     /// The file at a real path, if it was read before and still has this stamp.

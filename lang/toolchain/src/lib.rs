@@ -37,7 +37,7 @@ use sno_syntax::Report;
 pub use artifact_store::Stored;
 pub use build::{Artifact, BuildError, Emit, Target};
 pub use cache::CacheStats;
-pub use check::{Program, Subject, Workspace};
+pub use check::{Fixes, Program, Subject, Workspace};
 pub use explain::stopped_report;
 pub use front_end::FrontEnd;
 pub use hints::failure_code;
@@ -135,6 +135,10 @@ impl Toolchain {
 
     pub fn default_timeout(&self) -> Duration {
         self.settings.limits.timeout(None)
+    }
+
+    pub fn file_policy(&self) -> sno_files::Policy {
+        self.settings.file_policy()
     }
 
     /// The root, without the files that the settings keep closed.

@@ -1,15 +1,16 @@
 //! What checking leaves behind, with errors or without.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sno_syntax::{Diagnostic, Parsed, Span};
 
+use crate::aliases::NamedAlias;
 use crate::checker::Checker;
 use crate::errors::Conflict;
 use crate::extent::Extent;
 use crate::infer::Lenient;
 use crate::modules::{Imports, Interface};
-use crate::occurrence::Occurrence;
+use crate::occurrence::{Occurrence, Readings};
 use crate::{
     CapabilityUse, DefId, Program, Sources, Test, TypeId, guesses, misspelt_markers, rules,
 };
@@ -33,6 +34,10 @@ pub struct Analysis {
     pub(crate) has_errors: bool,
     pub(crate) names: Vec<TopLevelName>,
     pub(crate) occurrences: Vec<Occurrence>,
+    /// Positions among those, which only a search for a name needs.
+    pub(crate) occurrences_by_start: OnceLock<Vec<usize>>,
+    pub(crate) readings: Readings,
+    pub(crate) aliases: Vec<NamedAlias>,
     pub(crate) unbound: Vec<String>,
     pub(crate) capabilities: Vec<CapabilityUse>,
     pub(crate) tests: Vec<Test>,
@@ -131,11 +136,13 @@ impl Analysis {
 }
 
 impl Checker<'_> {
-    fn into_analysis(self, syntax: &[Arc<Parsed>], interface: Option<Interface>) -> Analysis {
+    fn into_analysis(mut self, syntax: &[Arc<Parsed>], interface: Option<Interface>) -> Analysis {
         let syntax_errors = syntax.iter().flat_map(|parsed| &parsed.diagnostics);
         let mut diagnostics: Vec<Diagnostic> = syntax_errors.cloned().collect();
         let has_syntax_errors = !diagnostics.is_empty();
         let names = self.top_level_names();
+        let aliases = self.named_aliases();
+        self.readings.no_cons.sort_unstable();
         diagnostics.extend(self.diagnostics);
         if interface.is_none() {
             diagnostics.extend(misspelt_markers(self.sources.entry()));
@@ -151,6 +158,9 @@ impl Checker<'_> {
             has_errors: self.errors > 0,
             names,
             occurrences: self.occurrences,
+            occurrences_by_start: OnceLock::new(),
+            readings: self.readings,
+            aliases,
             unbound: self.unbound,
             capabilities: self.capabilities,
             tests: self.tests,

@@ -160,6 +160,11 @@ impl Checked {
         self.entry().interface.is_some()
     }
 
+    /// None, if the files were checked together.
+    pub(crate) fn imported_analyses(&self) -> impl Iterator<Item = &Analysis> {
+        self.analyses[1..].iter().map(|analysis| &**analysis)
+    }
+
     fn imports(&self) -> Imports<'_> {
         Imports::new(&self.sources, &self.analyses[1..])
     }

@@ -16,7 +16,7 @@ use crate::guesses::Guess;
 use crate::infer::{Doubt, Lenient, Local};
 use crate::library::Known;
 use crate::modules::Adopted;
-use crate::occurrence::Occurrence;
+use crate::occurrence::{Occurrence, Readings};
 use crate::regex::WrittenText;
 use crate::scope::{Names, Scope, ScopeId, Scopes};
 use crate::solve::{Snapshot, Solver};
@@ -89,6 +89,7 @@ pub(crate) struct Checker<'a> {
     /// The types that the errors in the first file are about.
     pub conflicts: Vec<(Span, Conflict)>,
     pub occurrences: Vec<Occurrence>,
+    pub readings: Readings,
     /// How many errors have been found, kept or not.
     pub errors: usize,
     /// The latest expression that had the wrong type, with no fix to mend it.
@@ -188,6 +189,7 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             conflicts: Vec::new(),
             occurrences: Vec::new(),
+            readings: Readings::default(),
             errors: 0,
             last_mismatch: None,
             lenient: None,

@@ -4,6 +4,7 @@
 //! independent error. This crate does no I/O, since imports come through a [`Loader`], and it
 //! knows nothing of other languages, of the search for fixes, or of how programs are compiled or run.
 
+mod aliases;
 mod ambiguity;
 mod analysis;
 mod big_json;
@@ -45,12 +46,13 @@ pub use analysis::Analysis;
 pub use big_json::JsonNumbers;
 pub use capability::{Capability, CapabilityUse};
 pub use checked::{Checked, TypedName};
+pub use declare::is_built_in_type;
 pub use digest::Digest;
 pub use errors::{Conflict, ConflictKind, Described, Nearest, Shape, misspelt_markers, nearest};
 pub use extent::{Excerpt, offer_excerpt};
 pub use infer::Leniency;
 pub use loader::{Import, LoadError, Loaded, Loader, NoImports, Source};
-pub use occurrence::NameUse;
+pub use occurrence::NameTypes;
 pub use program::Program;
 pub use rules::{SafePin, SafePins, SafeState};
 pub use session::{Session, Store, check_with_systems};

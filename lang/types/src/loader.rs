@@ -56,6 +56,10 @@ impl Source {
         self.file.text().len()
     }
 
+    pub fn decoded_file(&self) -> &SourceFile {
+        &self.file
+    }
+
     pub(crate) fn contents(&self) -> &str {
         self.file.text()
     }
@@ -134,6 +138,17 @@ pub enum Import<'a> {
     File(&'a str),
     /// The name of an installed package.
     Package(&'a str),
+}
+
+impl Import<'_> {
+    /// By the text between its quotes.
+    pub fn of(path: &str) -> Import<'_> {
+        if path.ends_with(".sno") {
+            Import::File(path)
+        } else {
+            Import::Package(path)
+        }
+    }
 }
 
 /// Why an import gave no file. The checker reports it at the `import`.

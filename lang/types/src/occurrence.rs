@@ -1,10 +1,15 @@
 //! The type and the definition of each name in the first file's code.
 
+use std::borrow::Cow;
+
 use sno_syntax::Span;
 
+use crate::aliases::Aliases;
 use crate::checker::Checker;
+use crate::field_order::FieldOrders;
+use crate::graph::Node;
 use crate::print::Printer;
-use crate::{Checked, DefId, TypeId};
+use crate::{Analysis, Checked, DefId, TypeId};
 
 #[derive(Debug)]
 pub(crate) struct Occurrence {
@@ -18,45 +23,127 @@ pub(crate) enum Binder {
     /// The parameter, pattern or binding with this range.
     Local(u32, u32),
     Def(DefId),
-    /// A constructor, or a trait's method.
+    /// A constructor, a trait's method or a record's field.
     Declaration,
 }
 
-/// A name in an expression or a pattern.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NameUse {
-    pub span: Span,
-    /// Its type at this place. A part that an error left unknown reads `_`.
-    pub ty: String,
-    /// Where a function or a value is defined, which for a binding is the place itself.
-    pub definition: Option<Span>,
+/// What only the checker can tell of how the first file's text reads.
+#[derive(Debug, Default)]
+pub(crate) struct Readings {
+    /// Where a `:` that parsed as a cons starts a type or a format instead.
+    pub no_cons: Vec<u32>,
+    /// Where a type or a trait is named that only repeats the library's.
+    pub restated: Vec<u32>,
 }
 
 impl Checker<'_> {
+    fn is_in_first_file(&self, span: Span) -> bool {
+        self.sources.position(span.file) == Some(0)
+    }
+
     pub fn note_occurrence(&mut self, span: Span, ty: TypeId, binder: Binder) {
-        if self.sources.position(span.file) == Some(0) {
+        if self.is_in_first_file(span) {
             self.occurrences.push(Occurrence { span, ty, binder });
+        }
+    }
+
+    pub fn note_no_cons(&mut self, colon: Span) {
+        if self.is_in_first_file(colon) {
+            self.readings.no_cons.push(colon.start);
+        }
+    }
+
+    pub fn note_restatement(&mut self, name: Span) {
+        if self.is_in_first_file(name) {
+            self.readings.restated.push(name.start);
         }
     }
 }
 
+impl Analysis {
+    /// Of the name that starts at an offset. A name that is checked twice has the later type.
+    fn occurrence_at(&self, start: u32) -> Option<&Occurrence> {
+        let start_of = |position: &usize| self.occurrences[*position].span.start;
+        let sorted = self.occurrences_by_start.get_or_init(|| {
+            let mut positions: Vec<usize> = (0..self.occurrences.len()).collect();
+            positions.sort_by_key(start_of);
+            positions
+        });
+        let after = sorted.partition_point(|position| start_of(position) <= start);
+        let found = &self.occurrences[sorted[after.checked_sub(1)?]];
+        (found.span.start == start).then_some(found)
+    }
+}
+
 impl Checked {
-    /// The name at a byte offset of the entry file. It is known in a file with errors too.
-    pub fn name_at(&self, offset: u32) -> Option<NameUse> {
-        let entry = self.entry();
-        let covers = |it: &&Occurrence| it.span.start <= offset && offset < it.span.end;
-        let &Occurrence { span, ty, binder } = entry.occurrences.iter().rfind(covers)?;
-        let definition = match binder {
-            Binder::Local(start, end) => Some(Span::new(span.file, start, end)),
+    /// Where the function, value or local is defined whose name starts at an offset of the entry.
+    pub fn definition_at(&self, start: u32) -> Option<Span> {
+        let found = self.entry().occurrence_at(start)?;
+        match found.binder {
+            Binder::Local(start, end) => Some(Span::new(found.span.file, start, end)),
             Binder::Def(id) => Some(self.definition_of(id)),
             Binder::Declaration => None,
+        }
+    }
+
+    /// Whether the `:` at an offset of the entry, which might start a type or a format, is a cons.
+    pub fn is_cons(&self, colon: u32) -> bool {
+        self.entry().readings.no_cons.binary_search(&colon).is_err()
+    }
+
+    /// Where the entry names the types and traits that only repeat the library's.
+    pub fn restatements(&self) -> &[u32] {
+        &self.entry().readings.restated
+    }
+
+    pub fn name_types(&self) -> NameTypes<'_> {
+        NameTypes {
+            entry: self.entry(),
+            orders: self.field_orders(),
+            aliases: Aliases::new(self.entry(), self.imported_analyses()),
+        }
+    }
+}
+
+/// The types of the entry's names, each by the offset where it starts, and with the user's aliases.
+/// They are known in a file with errors too, and a part that an error left unknown reads `_`.
+pub struct NameTypes<'c> {
+    entry: &'c Analysis,
+    orders: Cow<'c, FieldOrders>,
+    aliases: Aliases<'c>,
+}
+
+impl NameTypes<'_> {
+    /// The type that a name has at this place.
+    pub fn here(&self, start: u32) -> Option<String> {
+        Some(self.print(self.entry.occurrence_at(start)?.ty))
+    }
+
+    /// The type that a function, a value or a local has where it is defined.
+    pub fn general(&self, start: u32) -> Option<String> {
+        match self.entry.occurrence_at(start)?.binder {
+            Binder::Local(start, _) => self.here(start),
+            Binder::Def(id) => Some(self.print(self.entry.program.def(id).ty)),
+            Binder::Declaration => None,
+        }
+    }
+
+    /// The known fields of a name that holds a record, each with its type.
+    pub fn fields(&self, start: u32) -> Vec<(String, String)> {
+        let program = &self.entry.program;
+        let found = self.entry.occurrence_at(start);
+        let Some(record) = found.filter(|it| matches!(program.graph.node(it.ty), Node::Record(..)))
+        else {
+            return Vec::new();
         };
-        let orders = self.field_orders();
-        let (ty, _) = Printer::scheme(&entry.program, &orders, ty);
-        Some(NameUse {
-            span,
-            ty,
-            definition,
-        })
+        let (mut fields, _) = program.graph.row(record.ty);
+        self.orders.sort(&mut fields, |(label, _)| *label);
+        let shown = |(label, ty)| (program.label_name(label).to_owned(), self.print(ty));
+        fields.into_iter().map(shown).collect()
+    }
+
+    fn print(&self, ty: TypeId) -> String {
+        self.aliases.renew_steps();
+        Printer::with_aliases(&self.entry.program, &self.orders, &self.aliases, ty)
     }
 }

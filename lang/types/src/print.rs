@@ -5,9 +5,12 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::Program;
+use crate::aliases::Aliases;
 use crate::field_order::FieldOrders;
 use crate::graph::{Needs, Node, TOP, Variable};
 use crate::typed::{Label, TypeId};
+
+const LONGEST_SCHEME: usize = 2_000;
 
 /// Where a type stands, which decides whether it needs parentheses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +24,7 @@ enum Place {
 pub(crate) struct Printer<'p> {
     program: &'p Program,
     orders: &'p FieldOrders,
+    aliases: Option<&'p Aliases<'p>>,
     /// The variables in the order in which they were named.
     variables: Vec<TypeId>,
     names: FxHashMap<TypeId, String>,
@@ -44,7 +48,13 @@ impl<'p> Printer<'p> {
         orders: &'p FieldOrders,
         types: &[TypeId],
     ) -> Printer<'p> {
-        const LONGEST: usize = 300;
+        let mut printer = Printer::new(program, orders, 300, false);
+        printer.keep_written_names(types);
+        printer
+    }
+
+    fn keep_written_names(&mut self, types: &[TypeId]) {
+        let program = self.program;
         let nodes = program.graph.nodes_above(TOP, types).into_iter();
         let written = nodes.filter_map(|(ty, node)| match node {
             Node::Variable(Variable {
@@ -52,12 +62,10 @@ impl<'p> Printer<'p> {
             }) => Some((ty, program.label_name(name))),
             _ => None,
         });
-        let mut printer = Printer::new(program, orders, LONGEST, false);
-        for (ty, name) in written.take(LONGEST) {
-            printer.names.insert(ty, name.to_owned());
-            printer.written.push(name);
+        for (ty, name) in written.take(self.longest) {
+            self.names.insert(ty, name.to_owned());
+            self.written.push(name);
         }
-        printer
     }
 
     fn new(
@@ -69,6 +77,7 @@ impl<'p> Printer<'p> {
         Printer {
             program,
             orders,
+            aliases: None,
             variables: Vec::new(),
             names: FxHashMap::default(),
             written: Vec::new(),
@@ -82,11 +91,32 @@ impl<'p> Printer<'p> {
 
     /// A definition's type with its constraints, as in `a -> a ? Num a`, and the work that it took.
     pub fn scheme(program: &'p Program, orders: &'p FieldOrders, ty: TypeId) -> (String, usize) {
-        let mut printer = Printer::new(program, orders, 2_000, true);
-        printer.write(ty, Place::Alone);
+        let mut printer = Printer::new(program, orders, LONGEST_SCHEME, true);
+        printer.write_scheme(ty);
+        let steps = printer.text.len() + printer.fields;
+        (printer.text, steps)
+    }
+
+    /// The same in the user's own words: with aliases, and the variables of signatures.
+    pub fn with_aliases(
+        program: &'p Program,
+        orders: &'p FieldOrders,
+        aliases: &'p Aliases<'p>,
+        ty: TypeId,
+    ) -> String {
+        let mut printer = Printer::new(program, orders, LONGEST_SCHEME, true);
+        printer.aliases = Some(aliases);
+        printer.keep_written_names(&[ty]);
+        printer.write_scheme(ty);
+        printer.text
+    }
+
+    fn write_scheme(&mut self, ty: TypeId) {
+        let program = self.program;
+        self.write(ty, Place::Alone);
         let mut separator = " ? ";
-        for ty in &printer.variables {
-            let name = &printer.names[ty];
+        for ty in &self.variables {
+            let name = &self.names[ty];
             let Node::Variable(variable) = program.graph.node(*ty) else {
                 continue;
             };
@@ -96,12 +126,10 @@ impl<'p> Printer<'p> {
                 .map(|(_, name)| name);
             let own = program.graph.traits.run(variable.traits).iter();
             for of in built_in.chain(own.map(|of| &*program.trait_(*of).name)) {
-                let _ = write!(printer.text, "{separator}{of} {name}");
+                let _ = write!(self.text, "{separator}{of} {name}");
                 separator = ", ";
             }
         }
-        let steps = printer.text.len() + printer.fields;
-        (printer.text, steps)
     }
 
     /// A type for a message.
@@ -130,6 +158,9 @@ impl<'p> Printer<'p> {
         }
         let program = self.program;
         let (ty, slot) = program.graph.find(ty);
+        if let Some((alias, args)) = self.aliases.and_then(|aliases| aliases.find(ty)) {
+            return self.applied(alias, &args, place);
+        }
         match slot.node {
             Node::Int => self.text.push_str("Int"),
             Node::Float => self.text.push_str("Float"),

@@ -181,7 +181,7 @@ impl Subject<'_> {
             if token.col == 0 && !self.is_snippet {
                 return Err(self.defined_twice(found));
             }
-            let definition = checked.name_at(token.start).and_then(|it| it.definition);
+            let definition = checked.definition_at(token.start);
             if checked.names.iter().any(|it| Some(it.span) == definition) {
                 uses.push((found, Some(place)));
             }

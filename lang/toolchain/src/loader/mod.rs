@@ -4,7 +4,7 @@ mod packages;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use sno_config::Home;
@@ -24,6 +24,9 @@ pub const MAX_FILE_BYTES: u64 = 2 * MAX_SOURCE_BYTES as u64 + 2;
 pub enum Reach {
     NoFiles,
     Inside(Root),
+    /// Any file, for the user's own editor. Files are named from this root, and analyses are shared
+    /// with those who are confined to it.
+    Around(Root),
     /// Any file. Text that is in no file imports from the working directory.
     Anywhere,
 }
@@ -40,7 +43,16 @@ impl Reach {
         match self {
             Reach::NoFiles => [b"none", b""],
             Reach::Inside(root) => [b"inside", root.path().as_os_str().as_encoded_bytes()],
+            Reach::Around(root) => [b"around", root.path().as_os_str().as_encoded_bytes()],
             Reach::Anywhere => [b"anywhere", b""],
+        }
+    }
+
+    /// The same for analyses. Only those who have read a file's text can ask for its analysis.
+    pub(crate) fn analysis_key(&self) -> [&[u8]; 2] {
+        match self {
+            Reach::Around(_) => [b"inside", self.key()[1]],
+            _ => self.key(),
         }
     }
 }
@@ -66,12 +78,26 @@ impl Place {
     }
 }
 
+/// Unsaved text, which stands for a file.
+pub(crate) struct Overlay {
+    bytes: Vec<u8>,
+    /// Kept so that each check need not decode and parse it to find its imports.
+    source: OnceLock<Arc<Source>>,
+}
+
+impl Overlay {
+    pub fn new(bytes: Vec<u8>) -> Arc<Overlay> {
+        let source = OnceLock::new();
+        Arc::new(Overlay { bytes, source })
+    }
+}
+
 /// Serves the imports of any number of entries. It looks at each file once.
 pub struct FileLoader {
     caches: Arc<CacheView>,
     entry: Option<PathBuf>,
     /// Unsaved text, by real path.
-    pub(crate) overlays: FxHashMap<PathBuf, Vec<u8>>,
+    pub(crate) overlays: FxHashMap<PathBuf, Arc<Overlay>>,
     /// The imported files, by identity.
     places: FxHashMap<String, Arc<Place>>,
     /// The real path of each folder that an `import` has named, by the fence that it was named in.
@@ -105,6 +131,13 @@ impl FileLoader {
         Source::decoded(identity.into_owned(), String::new(), package, file)
     }
 
+    /// The file at a path, as an import of it would give it. Its imports are served from then on.
+    pub fn open(&mut self, path: &Path) -> Loaded {
+        self.entry = Some(path.to_owned());
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        self.load("", Import::File(&name))
+    }
+
     /// Whether the files that it has loaded would have the same names for an entry at `path`.
     pub(crate) fn serves(&self, path: Option<&Path>) -> bool {
         let folders = [self.entry.as_deref(), path].map(|it| it.and_then(Path::parent));
@@ -124,6 +157,7 @@ impl FileLoader {
         let (fence, fallback) = match &self.caches.reach {
             Reach::NoFiles => return None,
             Reach::Inside(root) => (root.clone(), root.path().to_owned()),
+            Reach::Around(root) => (Root::whole_machine(), root.path().to_owned()),
             Reach::Anywhere => (Root::whole_machine(), working_directory()),
         };
         let folder = self.entry.as_deref().and_then(Path::parent);
@@ -150,11 +184,11 @@ impl FileLoader {
             return Ok(source.clone());
         }
         let plain = Path::new(&key.0);
-        let source = if let Some(bytes) = self.overlays.get(plain) {
+        let source = if let Some(overlay) = self.overlays.get(plain) {
             // The fence and its policy hold for unsaved text too.
             let located = from.fence.locate(plain);
             located.map_err(|error| refusal(path, error.problem, from))?;
-            self.source(plain, bytes, from)
+            self.unsaved(plain, overlay, from)
         } else {
             self.unless_unchanged(from, path, plain)?
         };
@@ -193,8 +227,8 @@ impl FileLoader {
     }
 
     fn has_its_name(&self, kept: &Source, real: &Path, from: &Place) -> bool {
-        // Inside a root, only a package gives a file a second name.
-        let has_one_name = matches!(self.caches.reach, Reach::Inside(_))
+        // With a root, only a package gives a file a second name.
+        let has_one_name = matches!(self.caches.reach, Reach::Inside(_) | Reach::Around(_))
             && kept.package.is_none()
             && from.package.is_none();
         has_one_name || kept.name == self.name_of(real, from)
@@ -204,9 +238,20 @@ impl FileLoader {
         sno_budget::check_now();
         let read = from.fence.read(from.folder.join(path), MAX_FILE_BYTES);
         let (real, bytes) = read.map_err(|error| refusal(path, error.problem, from))?;
-        let source = self.source(&real, self.overlays.get(&real).unwrap_or(&bytes), from);
+        let source = match self.overlays.get(&real) {
+            Some(overlay) => self.unsaved(&real, overlay, from),
+            None => self.source(&real, &bytes, from),
+        };
         self.note_place(&source, &real, from);
         Ok(source)
+    }
+
+    fn unsaved(&self, real: &Path, overlay: &Overlay, from: &Place) -> Arc<Source> {
+        let decode = || self.source(real, &overlay.bytes, from);
+        match overlay.source.get_or_init(decode) {
+            kept if self.has_its_name(kept, real, from) => kept.clone(),
+            _ => decode(),
+        }
     }
 
     fn source(&self, real: &Path, bytes: &[u8], from: &Place) -> Arc<Source> {
@@ -249,7 +294,9 @@ impl FileLoader {
                 let short = bases.find_map(|base| resolved.strip_prefix(base).ok());
                 short.unwrap_or(resolved).display().to_string()
             }
-            (None, Reach::Inside(root)) => from_root(root, resolved).display().to_string(),
+            (None, Reach::Inside(root) | Reach::Around(root)) => {
+                from_root(root, resolved).display().to_string()
+            }
             (None, Reach::NoFiles) => inside_fence.to_string(),
         }
     }

@@ -59,7 +59,7 @@ impl FileLoader {
         let real = real.map_err(|error| refusal(&written, error.problem, from))?;
         let root = match &self.caches.reach {
             Reach::Inside(root) => root,
-            Reach::NoFiles | Reach::Anywhere => &from.fence,
+            Reach::NoFiles | Reach::Around(_) | Reach::Anywhere => &from.fence,
         };
         let mut fences = [root, &from.fence].into_iter();
         if let Some(fence) = fences.find(|fence| real.starts_with(fence.path())) {

@@ -2,7 +2,7 @@
 
 use sno_syntax::ast::{self, Decl, Ident, TypeKind};
 
-use super::written::{Reading, TypeVariable, is_built_in};
+use super::written::{Reading, TypeVariable, is_built_in_type};
 use crate::checker::Checker;
 use crate::errors::Problem;
 use crate::scope::{ScopeId, TYPES, TypeName};
@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
     }
 
     fn is_type(&self, name: &str) -> bool {
-        is_built_in(name)
+        is_built_in_type(name)
             || self.type_names.get(name).is_some_and(|count| *count > 0)
             || self.scopes.find(self.scope, TYPES, name).is_some()
     }
@@ -120,6 +120,9 @@ impl<'a> Checker<'a> {
     fn name_data(&mut self, data: &DataDecl<'a>) -> Option<DataId> {
         self.scope = data.scope;
         let restated = self.restated_data(data);
+        if restated.is_some() {
+            self.note_restatement(data.name.span);
+        }
         let id = restated.unwrap_or_else(|| {
             let params = data
                 .params

@@ -18,6 +18,7 @@ use crate::scope::{Scope, ScopeId, Value};
 use crate::typed::{Def, DefId, Label, TypeId};
 pub(crate) use data::Alias;
 
+pub use written::is_built_in_type;
 pub(crate) use written::{BUILT_IN_TYPES, Signature, TypeVariable};
 
 /// A definition that waits to be inferred.

@@ -15,6 +15,9 @@ impl<'a> Checker<'a> {
     /// Names a trait and its methods. It gives the trait unless that is the library's.
     pub(super) fn name_trait(&mut self, written: &'a ast::Trait) -> Option<TraitId> {
         let restated = self.restated_trait(written);
+        if restated.is_some() {
+            self.note_restatement(written.name.span);
+        }
         let id = restated.unwrap_or_else(|| {
             let (name, param) = (
                 written.name.name.as_str().into(),

@@ -11,7 +11,7 @@ use crate::typed::{Label, TraitId, TypeId};
 pub(crate) const BUILT_IN_TYPES: &[&str] =
     &["Int", "Float", "Bool", "Char", "String", "Nat", "List"];
 
-pub(super) fn is_built_in(name: &str) -> bool {
+pub fn is_built_in_type(name: &str) -> bool {
     BUILT_IN_TYPES.contains(&name)
 }
 
@@ -249,7 +249,7 @@ impl<'a> Checker<'a> {
             Some(TypeName::Data(id)) if self.broken_data.contains(&id) => return TypeId::UNKNOWN,
             Some(TypeName::Data(id)) => self.program.data(id).params.len(),
             Some(TypeName::Alias(alias)) => self.aliases[alias].arity(),
-            None if is_built_in(name) => usize::from(name == "List"),
+            None if is_built_in_type(name) => usize::from(name == "List"),
             None => {
                 self.report_unbound_type(ident);
                 return TypeId::UNKNOWN;

@@ -27,6 +27,7 @@ impl<'a> Checker<'a> {
         if let (Tail::Type, Written::Binary { op_span, left, .. }) = (tail, &written.kind)
             && *op_span == colon
         {
+            self.note_no_cons(colon);
             return self.annotate(left, ty);
         }
         let (value, is_cons) = self.infer_in_doubt(written, colon, tail);

@@ -58,6 +58,9 @@ impl<'a> Checker<'a> {
             (Tail::Name, ast::ExprKind::Var(name)) => self.may_name_list(name, colon, left),
             (Tail::Name, _) => true,
         };
+        if !is_cons {
+            self.note_no_cons(colon);
+        }
         self.doubt = Some(Doubt { is_cons, ..doubt });
         is_cons
     }

@@ -54,7 +54,11 @@ impl<'a> Checker<'a> {
         let own = self.scopes[scope].shown();
         match (own.values.get(&name.name), own.constructors.get(&name.name)) {
             (Some(&value), _) => self.mention(value, name, span),
-            (_, Some(&(data, index))) => self.variant(Variant::Of(data, index), span),
+            (_, Some(&(data, index))) => {
+                let built = self.variant(Variant::Of(data, index), span);
+                self.note_occurrence(name.span, built.ty, Binder::Declaration);
+                built
+            }
             _ => {
                 self.report_missing_member(module, scope, name);
                 unknown(span)

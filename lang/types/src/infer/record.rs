@@ -8,6 +8,7 @@ use super::Why;
 use super::build::node;
 use crate::checker::Checker;
 use crate::errors::Problem;
+use crate::occurrence::Binder;
 use crate::typed::{Expr, ExprKind, Label, TypeId};
 
 impl<'a> Checker<'a> {
@@ -83,11 +84,20 @@ impl<'a> Checker<'a> {
         let fields = self.distinct_fields(fields).into_iter();
         let fields: Vec<_> = fields
             .map(|(id, Field { label, value })| {
-                self.field_value(id, value, hint, Why::Field { label })
+                let field = self.field_value(id, value, hint, Why::Field { label });
+                self.note_label(label, value, field.1.ty);
+                field
             })
             .collect();
         self.note_field_order(&fields, span);
         self.record_of(fields, span)
+    }
+
+    /// In `{x}`, the name stays the value's.
+    fn note_label(&mut self, label: &Ident, value: &ast::Expr, ty: TypeId) {
+        if label.span != value.span {
+            self.note_occurrence(label.span, ty, Binder::Declaration);
+        }
     }
 
     /// Requires a record with a field, and gives the field's type.
@@ -121,6 +131,7 @@ impl<'a> Checker<'a> {
     ) -> Expr {
         let (record, label) = (self.infer(written), self.label_at(name, true));
         let ty = self.field_type(written, record.ty, label, name);
+        self.note_occurrence(name.span, ty, Binder::Declaration);
         node(ExprKind::Field(Box::new(record), label), ty, span)
     }
 
@@ -140,6 +151,7 @@ impl<'a> Checker<'a> {
                 .into_iter()
                 .map(|(id, Field { label, value })| {
                     let field = self.field_type(written, ty, id, label);
+                    self.note_label(label, value, field);
                     (id, self.check(value, field, Why::Field { label }))
                 });
         node(

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::independence::{ImplKind, RecordUses};
 use super::name_set::name_hash;
 use crate::checker::Checker;
-use crate::scope::{Names, ScopeId};
+use crate::scope::{Names, ScopeId, TypeName};
 use crate::{DataId, DefId, Digest, Program, TypeId};
 
 /// A declaration, by the module that makes it and its place among that module's own.
@@ -107,6 +107,27 @@ impl Interface {
 
     pub fn top_level(&self) -> &Names {
         &self.scopes[0]
+    }
+
+    /// Each with its name, its parameters and its meaning.
+    pub fn shown_aliases(&self) -> impl Iterator<Item = (&str, &[TypeId], TypeId)> {
+        let scopes = if self.aliases.is_empty() {
+            &[]
+        } else {
+            &self.scopes[..]
+        };
+        let types = scopes.iter().flat_map(|names| &names.types);
+        types.filter_map(|(name, meaning)| match meaning {
+            TypeName::Alias(alias) => {
+                let (params, ty) = &self.aliases[*alias];
+                Some((name.as_str(), &params[..], *ty))
+            }
+            TypeName::Data(_) => None,
+        })
+    }
+
+    pub fn is_same_data(&self, id: DataId, other: &Interface, there: DataId) -> bool {
+        self.item(Table::Data, id.0) == other.item(Table::Data, there.0)
     }
 }
 

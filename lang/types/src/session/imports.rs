@@ -196,12 +196,7 @@ impl Session {
             return known.clone();
         }
         sno_budget::checkpoint();
-        let wanted = if import.path.ends_with(".sno") {
-            Import::File(&import.path)
-        } else {
-            Import::Package(&import.path)
-        };
-        let loaded = loader.load(&importer.identity, wanted);
+        let loaded = loader.load(&importer.identity, Import::of(&import.path));
         let target = loaded.map(|source| self.node_of(source));
         match node {
             Some(node) => self.nodes[node].targets.push(target.clone()),

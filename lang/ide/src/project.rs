@@ -1,0 +1,122 @@
+//! A project as one client sees it: the files on disk, under that client's unsaved text.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
+use sno_files::{Root, Selection, Stamp, View, WatchLimits, is_source};
+use sno_packages::MANIFEST_FILE;
+use sno_toolchain::{Reach, Toolchain};
+
+use crate::snapshot::Snapshot;
+
+const SOURCES_AND_MANIFESTS: Selection = Selection {
+    takes_file: |path| is_source(path) || path.ends_with(MANIFEST_FILE),
+    enters_folder: |_| true,
+    max_entries: 200_000,
+};
+const WATCH_LIMITS: WatchLimits = WatchLimits {
+    max_folders: 8192,
+    max_trust: Duration::from_secs(2),
+};
+/// How long an import is taken to lead through the same package or link.
+const MAX_INDIRECT_TRUST: Duration = Duration::from_secs(1);
+
+pub struct Project {
+    view: View,
+    snapshot: Snapshot,
+    /// The files whose unsaved text has changed, come or gone since the last refresh.
+    edited: FxHashSet<PathBuf>,
+    /// False while a refresh runs, and so after one that was stopped.
+    is_sound: bool,
+    indirect_checked: Instant,
+}
+
+impl Project {
+    /// For an agent, who may read only what the guarded `root` lets through.
+    pub fn confined(toolchain: &Toolchain, root: Root) -> Project {
+        Project::new(toolchain, &root, Reach::Inside(root.clone()))
+    }
+
+    /// For the user's own editor or terminal, where an import may name any file.
+    pub fn unconfined(toolchain: &Toolchain, root: Root) -> Project {
+        Project::new(toolchain, &root, Reach::Around(root.clone()))
+    }
+
+    fn new(toolchain: &Toolchain, root: &Root, reach: Reach) -> Project {
+        Project {
+            view: View::new(root.path(), toolchain.file_policy(), SOURCES_AND_MANIFESTS),
+            snapshot: Snapshot::new(toolchain, root.path(), reach),
+            edited: FxHashSet::default(),
+            is_sound: true,
+            indirect_checked: Instant::now(),
+        }
+    }
+
+    /// For a project that lasts: a refresh then looks only at the files that the system names.
+    pub fn watched(mut self) -> Project {
+        self.view.start_watching(WATCH_LIMITS);
+        self
+    }
+
+    pub fn root(&self) -> &Path {
+        self.view.root()
+    }
+
+    /// Gives the file at a real path this text, or with `None` the disk's again. No other project
+    /// sees it.
+    pub fn set_text(&mut self, path: &Path, text: Option<&str>) {
+        self.snapshot.set_text(path, text);
+        self.edited.insert(path.to_owned());
+    }
+
+    /// Whether it is time for a caller that follows the disk in the background to refresh.
+    pub fn is_due(&self) -> bool {
+        self.view.is_due()
+    }
+
+    /// Takes in every edit that was finished before this call.
+    pub fn refresh(&mut self) -> &mut Snapshot {
+        let was_sound = std::mem::replace(&mut self.is_sound, false);
+        let names = self.view.refresh();
+        let root = self.view.root();
+        let mut changed = std::mem::take(&mut self.edited);
+        changed.extend(names.iter().map(|name| root.join(name)));
+        changed.extend(self.changed_outside_view());
+
+        let snapshot = &mut self.snapshot;
+        if !was_sound || !names.is_empty() || snapshot.is_cut != self.view.is_cut() {
+            let sources = self.view.names().filter(|name| is_source(Path::new(name)));
+            snapshot.list(
+                sources.map(|name| root.join(name)).collect(),
+                self.view.is_cut(),
+            );
+        }
+        let checks_indirect = self.indirect_checked.elapsed() > MAX_INDIRECT_TRUST;
+        if checks_indirect {
+            self.indirect_checked = Instant::now();
+        }
+        let holds = was_sound
+            && !changed.iter().any(|path| path.ends_with(MANIFEST_FILE))
+            && snapshot.take_in(&changed)
+            && snapshot.imports_hold(checks_indirect);
+        if !holds {
+            snapshot.reset();
+        }
+        self.is_sound = true;
+        snapshot
+    }
+
+    /// Packages, and files that are ignored, hidden or outside the root.
+    fn changed_outside_view(&self) -> impl Iterator<Item = PathBuf> {
+        let graph = &self.snapshot.graph;
+        graph.files().filter_map(|id| {
+            let node = graph.node(id);
+            if self.view.has(&node.document.name) || node.document.package.is_some() {
+                return None;
+            }
+            let path = node.document.path()?;
+            (!node.stamp.holds(Stamp::of_path(path))).then(|| path.to_owned())
+        })
+    }
+}
