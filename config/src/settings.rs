@@ -270,6 +270,13 @@ words! {
     }
 }
 
+impl RagScope {
+    /// Whether all that it holds is a project's source.
+    pub fn is_project_code(self) -> bool {
+        matches!(self, RagScope::Sno | RagScope::Code)
+    }
+}
+
 section! {
     /// Search results added to a failed call.
     pub struct AutoInject {

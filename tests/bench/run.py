@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import compute
+import definitions
 import jobs
 import latency
 import load
@@ -35,6 +36,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "modules": modules.report,
     "project": project.report,
     "search": search.report,
+    "definitions": definitions.report,
     "rules": rules.report,
     "compute": compute.report,
     "jobs": jobs.report,
@@ -50,7 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--bin", type=Path, default=RELEASE, help="the folder of release programs")
-    parser.add_argument("--beside", type=Path, help="for `latency` and `repair`: another build, called in turn")
+    parser.add_argument("--beside", type=Path, help="for `latency`, `repair` and `definitions`: another build")
     parser.add_argument("--mbpp", type=Path, help="for `repair`: a .jsonl file of MBPP tasks")
     parser.add_argument("--only", action="append", default=[], help="a program or job to run alone; may be repeated")
     parser.add_argument("--runs", type=int, default=2, help="runs of each compute program, of which the best counts")

@@ -15,7 +15,7 @@ pub struct Arguments {
     /// Words, a name or an error message. `-` reads one query a line from standard input
     #[arg(required = true)]
     query: Vec<String>,
-    /// What to search, with commas between: corpus, docs, skills, traces, sno [default: all]
+    /// What to search, with commas between: corpus, docs, skills, traces, sno, code [default: all]
     #[arg(long, alias = "scopes", value_delimiter = ',')]
     scope: Vec<Scope>,
     /// How many hits to give
@@ -44,7 +44,8 @@ fn mode_parser() -> impl TypedValueParser<Value = Mode> {
 
 pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     let root = super::project_root(arguments.root.as_deref())?;
-    if root.is_none() && arguments.scope == [Scope::Sno] {
+    let is_all_code = arguments.scope.iter().all(|scope| scope.is_project_code());
+    if root.is_none() && is_all_code && !arguments.scope.is_empty() {
         return Err(super::no_project());
     }
     let scopes = if arguments.scope.is_empty() {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use sno_files::TextKind;
 use sno_syntax::{FileId, Origin, SourceFile};
 
-use crate::outline::Outline;
+use crate::outline::{Dialect, Outline, count_tests};
 
 /// A larger file is searched, and not parsed.
 const MAX_PARSED_BYTES: usize = 1 << 20;
@@ -17,6 +17,8 @@ pub enum Language {
     Synoema,
     /// `Cargo.toml` or `sno.toml`.
     Manifest,
+    /// Another language whose declarations are read.
+    Foreign(&'static Dialect),
     /// Code that is searched but not parsed.
     OtherCode,
     Prose,
@@ -25,6 +27,9 @@ pub enum Language {
 impl Language {
     /// Whatever is not known by its name counts as other code.
     pub fn of(path: &Path) -> Language {
+        if let Some(dialect) = Dialect::of(path) {
+            return Language::Foreign(dialect);
+        }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
         match (&*name, ending.to_ascii_lowercase().as_str()) {
@@ -55,6 +60,7 @@ pub struct IndexedFile {
     other_readings: Vec<(u32, String)>,
     outline: OnceLock<Outline>,
     folded: OnceLock<String>,
+    tests: OnceLock<usize>,
 }
 
 impl IndexedFile {
@@ -81,6 +87,7 @@ impl IndexedFile {
             file,
             outline: OnceLock::new(),
             folded: OnceLock::new(),
+            tests: OnceLock::new(),
         })
     }
 
@@ -147,6 +154,13 @@ impl IndexedFile {
     pub(crate) fn outline(&self) -> &Outline {
         sno_budget::checkpoint();
         self.outline.get_or_init(|| Outline::of(self))
+    }
+
+    pub(crate) fn test_count(&self) -> usize {
+        match self.language {
+            Language::Foreign(_) => *self.tests.get_or_init(|| count_tests(self)),
+            _ => self.outline().tests,
+        }
     }
 
     /// The text in lower case, with every byte where it was.

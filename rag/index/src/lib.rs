@@ -12,6 +12,7 @@ pub mod install;
 mod keeper;
 pub mod knowledge;
 mod library;
+mod named;
 pub mod pack;
 mod parallel;
 mod present;

@@ -17,8 +17,8 @@ pub struct Query<'a> {
     pub scopes: &'a [Scope],
     /// More than [`MAX_HITS`] are never given.
     pub hits: usize,
-    /// With symbolic links resolved. Their `.sno` files are the scope `sno`, their prose joins `docs`,
-    /// and their other text is `code`. They all differ, and a file in several is the innermost's.
+    /// With symbolic links resolved. Their prose joins `docs`, and their other text is `code`, of which
+    /// the `.sno` files are `sno`. They all differ, and a file in several is the innermost's.
     pub projects: &'a [PathBuf],
     /// Starts to keep the projects' indexes current, where the retriever is a resident one.
     pub watch: bool,

@@ -18,6 +18,18 @@ pub struct Ranked<'a> {
     pub cosine: f32,
 }
 
+impl Ranked<'_> {
+    /// A chunk that a list or a declaration names for the query.
+    pub fn certain(chunk: &Chunk) -> Ranked<'_> {
+        Ranked {
+            chunk,
+            shard: None,
+            score: 1.0,
+            cosine: 0.0,
+        }
+    }
+}
+
 impl From<Ranked<'_>> for Hit {
     fn from(Ranked { chunk, score, .. }: Ranked) -> Hit {
         Hit {

@@ -169,7 +169,7 @@ impl<'s> Judge<'_, 's> {
 
     /// The first chunk of a built-in entry or section, if its scope is searched.
     fn start_of(&self, source: &str) -> Option<Ranked<'s>> {
-        first_chunk(self.built_in, |it| it.source == source).map(certain)
+        first_chunk(self.built_in, |it| it.source == source).map(Ranked::certain)
     }
 
     /// Says so if no hit answers the query, and points to what does in another scope.
@@ -203,7 +203,7 @@ impl<'s> Judge<'_, 's> {
             if !is_answered && page.is_none() {
                 notes.push(format!("{} {}", verdict(&hits), phrase.pointer(chunk)));
             }
-            let ordered = page.map(certain).into_iter().chain(all_of(hits));
+            let ordered = page.map(Ranked::certain).into_iter().chain(all_of(hits));
             return (without_repeats(ordered.collect()), notes);
         }
         if is_answered {
@@ -228,8 +228,7 @@ impl<'s> Judge<'_, 's> {
 
     /// Whether a hit that holds only part of the query is really about that part.
     fn may_answer(&self, it: &Weighed, subject: &[(Term, String)]) -> bool {
-        let is_own = matches!(it.hit.chunk.scope, Scope::Sno | Scope::Code);
-        let is_own_code = is_own && !it.held.is_empty();
+        let is_own_code = it.hit.chunk.scope.is_project_code() && !it.held.is_empty();
         if is_own_code || it.held.len() > 1 || it.hit.cosine >= self.close_cosine {
             return true;
         }
@@ -290,16 +289,6 @@ fn first_chunk<'s>(shards: &[&'s Shard], is_wanted: impl Fn(&Chunk) -> bool) -> 
     let chunks = shards.flat_map(|it| (0..it.slots() as Slot).filter_map(|slot| it.chunk(slot)));
     let wanted = chunks.map(|it| &**it).filter(|it| is_wanted(it));
     wanted.min_by_key(|it| it.line)
-}
-
-/// A chunk that a list names for the query.
-fn certain(chunk: &Chunk) -> Ranked<'_> {
-    Ranked {
-        chunk,
-        shard: None,
-        score: 1.0,
-        cosine: 0.0,
-    }
 }
 
 fn verdict(hits: &[Weighed]) -> &'static str {

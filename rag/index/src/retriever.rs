@@ -19,7 +19,8 @@ use crate::project::Project;
 use crate::rank::Ranked;
 use crate::relevance::{self, JUDGED_HITS, Judge, close_cosine};
 use crate::{
-    Error, Found, Hit, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, rank, terms,
+    Error, Found, Hit, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, named, rank,
+    terms,
 };
 
 /// The rest of a query is not looked at.
@@ -99,12 +100,12 @@ impl Retriever {
             let hint = "Give a few words, a name or an error message.";
             return Err(Error::new(Code::BadArgument, "The query is empty", hint));
         }
-        let scopes = || {
-            Scope::ALL
-                .iter()
-                .copied()
-                .filter(|scope| query.scopes.contains(scope))
+        // A `.sno` file is code too.
+        let is_searched = |scope: &Scope| {
+            query.scopes.contains(scope)
+                || *scope == Scope::Sno && query.scopes.contains(&Scope::Code)
         };
+        let scopes = || Scope::ALL.iter().copied().filter(is_searched);
         let library = sno_budget::exempt(|| self.shared.library(observer))?;
         let embedder = library
             .embedder
@@ -112,8 +113,7 @@ impl Retriever {
             .filter(|_| query.mode != Mode::Lexical);
         let vector = embedder.map(|embedder| embed(embedder, text));
 
-        let is_own = |scope| matches!(scope, Scope::Sno | Scope::Code);
-        let covers_project = scopes().any(|scope| scope == Scope::Docs || is_own(scope));
+        let covers_project = scopes().any(|scope| scope == Scope::Docs || scope.is_project_code());
         let mut roots = Vec::new();
         if covers_project {
             roots.extend(query.projects);
@@ -129,6 +129,9 @@ impl Retriever {
         for (position, project) in projects.iter_mut().enumerate() {
             // A stage's count may not start again.
             let observer = if position == 0 { observer } else { &quiet };
+            if query.scopes.contains(&Scope::Code) {
+                project.take_in_code();
+            }
             let index = project.current(library.embedder.as_ref(), observer);
             let mut own_notes = Vec::new();
             match index.and_then(|index| self.finish_vectors(index, vector.is_some(), observer)) {
@@ -179,16 +182,29 @@ impl Retriever {
         let judged = wanted.max(JUDGED_HITS);
         let with_copies = judged * roots.len().max(1);
         let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), with_copies);
-        ranked.retain(|hit| {
+        let is_no_copy = |hit: &Ranked| {
             root_of(hit).is_none_or(|root| !is_in_nested(root, &hit.chunk.source, &roots))
-        });
+        };
+        ranked.retain(is_no_copy);
         ranked.truncate(judged);
         ranked.retain(|it| it.chunk.may_be_hit_for(text));
         let mut answering_notes = 0;
+        let asks_knowledge = scopes().any(|scope| !scope.is_project_code());
+        // A word such as `sort` may be a name and a question too, so the other scopes keep some room.
+        let most_declared = match mode {
+            Mode::Vector => 0,
+            _ if asks_knowledge => wanted.div_ceil(2),
+            _ => wanted,
+        };
+        let mut declared = named::declarations(&shards, text);
+        declared.retain(|(hit, _)| is_no_copy(hit));
+        declared.truncate(most_declared);
         // A search of the project's own code asks nothing about the language.
-        if !scopes().all(is_own) {
-            let all =
-                indexes().flat_map(|index| Scope::ALL.iter().map(|&scope| index.shard(scope)));
+        if asks_knowledge && declared.is_empty() {
+            let known = Scope::ALL
+                .iter()
+                .filter(|it| **it != Scope::Code || is_searched(it));
+            let all = indexes().flat_map(|index| known.clone().map(|&scope| index.shard(scope)));
             let judge = Judge {
                 query: text,
                 built_in: &Vec::from_iter(scopes().map(|scope| built_in.shard(scope))),
@@ -200,17 +216,24 @@ impl Retriever {
             answering_notes = verdict.len();
             notes.splice(..0, verdict);
         }
-        if !relevance::holds_every_word(&ranked, text) {
+        if declared.is_empty() && !relevance::holds_every_word(&ranked, text) {
             notes.extend(left_out.in_full());
-        } else if !scopes().any(is_own) {
+        } else if !scopes().any(Scope::is_project_code) {
             // A question about the language was answered, and the project hardly matters.
             left_out = LeftOut::default();
         }
-        let hit = |ranked: Ranked| Hit {
-            project: root_of(&ranked).cloned(),
-            ..Hit::from(ranked)
+        let hit = |(ranked, own_line): (Ranked, u32)| {
+            let mut hit = Hit::from(ranked);
+            hit.project = root_of(&ranked).cloned();
+            if hit.scope == Scope::Code || !query.scopes.contains(&hit.scope) {
+                (hit.scope, hit.line) = (Scope::Code, own_line);
+            }
+            hit
         };
-        let hits = ranked.into_iter().take(wanted).map(hit).collect();
+        let hits = named::before(&declared, ranked)
+            .take(wanted)
+            .map(hit)
+            .collect();
         Ok(Found {
             hits,
             mode,
@@ -225,6 +248,7 @@ impl Retriever {
         let library = self.shared.library(observer)?;
         let open = self.open(root, false);
         let mut project = self.shared.enter(&open);
+        project.take_in_code();
         let index = project.current(library.embedder.as_ref(), observer)?;
         index.clear_backlog(observer)?;
         let mut summary = index.summary();

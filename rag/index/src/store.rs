@@ -9,21 +9,27 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, Row, params};
 use sno_config::Home;
+use sno_project::Declaration;
 
 use crate::chunk::Chunk;
 use crate::collection::{Document, Version};
 use crate::error::{io_error, newer_format};
 use crate::{Result, digest};
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 pub const INDEX_FILE: &str = "index.sqlite";
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
+/// The rows of an older format are dropped, and so read again from the project.
 const SCHEMA: &str = "BEGIN IMMEDIATE;
+    DROP TABLE IF EXISTS files;
     CREATE TABLE IF NOT EXISTS about (subject TEXT PRIMARY KEY);
     CREATE TABLE IF NOT EXISTS files (
         name TEXT PRIMARY KEY, embedder TEXT NOT NULL, chunk_count INTEGER NOT NULL,
         checksum INTEGER NOT NULL, content BLOB NOT NULL, vectors BLOB NOT NULL)";
+
+/// The last two say of each chunk whether it has a vector, and what it declares.
+type Content = (Version, Vec<Chunk>, Vec<bool>, Vec<Vec<Declaration>>);
 
 pub struct Store {
     connection: Connection,
@@ -84,8 +90,11 @@ impl Store {
         if row.get::<_, i64>(2).ok()? != checksum([name, embedder, content, vectors]) {
             return None;
         }
-        let (version, chunks, embedded): (Version, Vec<Chunk>, Vec<bool>) =
+        let (version, mut chunks, embedded, declarations): Content =
             postcard::from_bytes(content).ok()?;
+        for (chunk, declarations) in chunks.iter_mut().zip(declarations) {
+            chunk.declarations = declarations;
+        }
         let mut document = Document::new(str::from_utf8(name).ok()?, version, chunks);
         let count = embedded.iter().filter(|has_one| **has_one).count();
         if embedder == self.embedder.as_bytes() && count > 0 {
@@ -145,7 +154,8 @@ impl Store {
         } in rows
         {
             let embedded: Vec<bool> = vectors.iter().map(Option::is_some).collect();
-            let content = postcard::to_stdvec(&(version, &chunks, embedded))
+            let declarations: Vec<_> = chunks.iter().map(|it| &it.declarations).collect();
+            let content = postcard::to_stdvec(&(version, &chunks, embedded, declarations))
                 .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
             let vectors = vectors.into_iter().flatten().collect::<Vec<_>>().concat();
             let sum = checksum([

@@ -186,10 +186,7 @@ fn a_file_is_found_and_run_in_the_root_that_holds_it() {
     assert_holds(&summary.ok().text, "web/only.sno");
     fixture.write(web.join("extra.sno"), "extra = file_read \"data.txt\"");
     let code = json!({"code": "import \"extra.sno\"\nmain = print extra"});
-    assert_eq!(
-        client.call("run", code).ok().structured["stdout"],
-        " web\n"
-    );
+    assert_eq!(client.call("run", code).ok().structured["stdout"], " web\n");
 
     std::os::unix::fs::symlink(&other, web.join("link")).unwrap();
     fixture.write(web.join(".env"), "x = 1");

@@ -4,6 +4,7 @@ mod all_text;
 mod budgets;
 mod checkouts;
 mod confinement;
+mod declarations;
 mod describing;
 mod freshness;
 mod recipes;

@@ -16,7 +16,7 @@ pub fn group() -> Group {
         Tool::new(
             "project_overview",
             "Project overview",
-            "The project's Rust crates and .sno modules, with line and test counts.",
+            "The project's crates, packages and modules, with line and test counts.",
             |call: &Call, _: NoArguments| indexed(call, |it| Ok(views::project_overview(it))),
         ),
         Tool::new(
@@ -28,7 +28,7 @@ pub fn group() -> Group {
         Tool::new(
             "file_summary",
             "Signatures of a file",
-            "The signatures in a .rs or .sno file, with line numbers and inferred types.",
+            "The signatures in a source file, with line numbers and inferred .sno types.",
             |call: &Call, given: FileArguments| named(call, &given.file, views::file_summary),
         ),
         Tool::new(

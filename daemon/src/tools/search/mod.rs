@@ -52,7 +52,7 @@ pub fn group() -> Group {
         Tool::new(
             "search_unified",
             "Search everything",
-            "Searches all of those, and the project's .sno declarations (scope sno).",
+            "Searches all of those, and the project's declarations: scope code, or sno for .sno alone.",
             search_unified,
         ),
     ];
@@ -207,12 +207,12 @@ fn search_unified(call: &Call, asked: UnifiedArguments) -> Result<Found, ToolErr
             "Leave it out to search all.",
         )
     })?;
-    if !named.is_empty() && named.iter().all(|scope| *scope == Scope::Sno) {
+    if !named.is_empty() && named.iter().all(|scope| scope.is_project_code()) {
         call.root()?;
     }
     let scopes = if named.is_empty() { Scope::ALL } else { &named };
     let mut found = search(call, Arguments { query, k, top_k }, scopes)?;
-    if call.client.roots.first().is_none() && scopes.contains(&Scope::Sno) {
+    if call.client.roots.first().is_none() && scopes.iter().any(|scope| scope.is_project_code()) {
         found
             .notes
             .push("This connection has no project root, so no project was searched.".into());

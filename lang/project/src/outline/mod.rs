@@ -1,11 +1,14 @@
 //! What a file declares.
 
 mod broken_rust;
+mod foreign;
 mod rust;
 mod rust_parse;
 mod synoema;
 
 use crate::source::{IndexedFile, Language, one_line};
+pub use foreign::Dialect;
+pub(crate) use foreign::count_tests;
 
 /// The inferred type of each name in a Synoema file, as in `main` or `Module.name`.
 pub type Types = std::collections::HashMap<String, String>;
@@ -39,6 +42,8 @@ pub(crate) enum Kind {
     Type,
     Trait,
     Constant,
+    /// Or a variant, in a language other than Rust and Synoema.
+    Field,
     Macro,
     Module,
     /// One name of a `pub use`, or `*`.
@@ -54,8 +59,14 @@ pub(crate) struct Item {
     pub name: String,
     pub signature: String,
     pub line: u32,
+    /// How many lines its decorators, or its result's type, take before `line`.
+    pub lines_above: u32,
     pub end_line: u32,
     pub is_public: bool,
+    /// Whether it only stands for a definition elsewhere, as a prototype does.
+    pub is_stub: bool,
+    /// The type of a method that is written outside it.
+    pub owner: String,
     /// The place in the outline of the module, trait or `impl` that holds it.
     pub parent: Option<usize>,
     /// For a re-export, the path that it names.
@@ -65,7 +76,24 @@ pub(crate) struct Item {
     pub examples: Vec<String>,
 }
 
+impl Language {
+    /// `None` for one whose declarations are not read.
+    pub(crate) fn name(self) -> Option<&'static str> {
+        match self {
+            Language::Rust => Some("Rust"),
+            Language::Synoema => Some("Synoema"),
+            Language::Foreign(dialect) => Some(dialect.name),
+            _ => None,
+        }
+    }
+}
+
 impl Item {
+    /// Whether its name starts here, which that of an `impl` or a plain `pub use` does not.
+    pub fn declares_name(&self) -> bool {
+        self.kind != Kind::Impl && self.target.last() != Some(&self.name)
+    }
+
     /// Whether this is a Synoema function whose signature has no type.
     fn lacks_type(&self) -> bool {
         let rest = self.signature.strip_prefix(&self.name);
@@ -78,6 +106,7 @@ impl Outline {
         match source.language {
             Language::Rust => rust::outline(source),
             Language::Synoema => synoema::outline(source),
+            Language::Foreign(dialect) => foreign::outline(source, dialect),
             Language::Manifest => manifest(source).unwrap_or_default(),
             Language::OtherCode | Language::Prose => Outline::default(),
         }
@@ -87,7 +116,8 @@ impl Outline {
     pub fn enclosing(&self, line: u32) -> Option<&Item> {
         let holders = self.items.iter().rev();
         holders
-            .filter(|item| (item.line..=item.end_line).contains(&line))
+            .filter(|item| item.kind != Kind::Field)
+            .filter(|item| (item.line - item.lines_above..=item.end_line).contains(&line))
             .min_by_key(|item| item.end_line - item.line)
     }
 
@@ -95,6 +125,11 @@ impl Outline {
     pub fn parents<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
         let parent = |item: &Item| item.parent.map(|place| &self.items[place]);
         std::iter::successors(parent(item), move |item| parent(item))
+    }
+
+    /// Whether it lies in a function's body.
+    pub fn is_local(&self, item: &Item) -> bool {
+        self.parents(item).any(|it| it.kind == Kind::Function)
     }
 
     /// As in `Vector.dot`, with `.` for a separator.

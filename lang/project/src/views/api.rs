@@ -156,7 +156,7 @@ fn find<'a>(project: &'a Project, name: &str) -> Result<&'a Unit, Error> {
                 clip(name, 100)
             ),
             hint: match names.is_empty() {
-                true => "It has no .rs or .sno file. Check the project root.".to_owned(),
+                true => "It has no source file. Check the project root.".to_owned(),
                 false => format!("The nearest names: {}.", clip(&names.join(", "), 300)),
             },
         }

@@ -61,7 +61,12 @@ fn public_items<'a>(file: &'a str, source: &'a IndexedFile) -> impl Iterator<Ite
     outline
         .items
         .iter()
-        .filter(|item| item.is_public)
+        .filter(|item| item.is_public && item.kind != Kind::Field && !outline.is_local(item))
+        .filter(|item| {
+            outline
+                .parents(item)
+                .all(|it| it.is_public || it.kind != Kind::Type)
+        })
         .map(move |item| Export {
             name: outline.modules_and_name(item, separator),
             file,

@@ -6,6 +6,7 @@ mod context;
 mod docs;
 mod exports;
 mod mentions;
+mod named;
 mod overview;
 mod ranking;
 mod recipe;

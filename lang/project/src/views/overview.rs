@@ -1,26 +1,35 @@
 //! The whole project on one screen.
 
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::shortfall;
 use crate::Project;
 use crate::budget::{Draft, Fitted, counted, fit};
-use crate::source::{Language, clip};
+use crate::source::clip;
 use crate::units::Unit;
 
 const TOKENS: usize = 300;
 /// How many crates are named for each that gets its figures.
 const NAMES_PER_ROW: usize = 4;
+/// So many of the largest units show their main declarations, for which files are parsed.
+const UNITS_PARSED: usize = 6;
+const FEW_DECLARATIONS: usize = 3;
+const MAX_DECLARATIONS: usize = 12;
+const LANGUAGES_NAMED: usize = 3;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Overview {
     pub name: String,
-    /// Rust and Synoema files
+    /// Source files
     pub files: usize,
     pub lines: usize,
     pub tests: usize,
-    /// Crates, Synoema packages and other top folders, the largest first
+    /// Crates, packages and other folders, the largest first
     pub crates: Vec<Crate>,
 }
 
@@ -31,6 +40,9 @@ pub struct Crate {
     pub tests: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<String>,
+    /// Its main types and functions, in languages other than Rust and Synoema
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub declarations: Vec<String>,
 }
 
 pub fn project_overview(project: &Project) -> Fitted<Overview> {
@@ -47,15 +59,27 @@ pub fn project_overview(project: &Project) -> Fitted<Overview> {
         .unwrap_or(0);
     let total = |count: fn(&Unit) -> usize| units.iter().map(count).sum::<usize>();
     let heading = heading(project, total(|unit| unit.tests));
-    fit(TOKENS, units.len() + most_modules, |detail| {
+    let main: [OnceCell<Vec<&str>>; UNITS_PARSED] = Default::default();
+    let main_of = |place: usize, most: usize| match main.get(place) {
+        Some(cell) if most > 0 => {
+            let all = cell.get_or_init(|| units[place].main_declarations());
+            &all[..most.min(MAX_DECLARATIONS).min(all.len())]
+        }
+        _ => &[],
+    };
+    let most_detail = units.len() + most_modules.max(MAX_DECLARATIONS);
+    fit(TOKENS, most_detail, |detail| {
         let modules_each = detail.saturating_sub(units.len());
         let mut lines = vec![heading.clone(), project.warning()];
         let (mut crates, mut others) = (Vec::new(), Vec::new());
         if !units.is_empty() && modules_each == 0 {
-            lines.push("Crate, lines, tests:".to_owned());
+            let has_crates = units.iter().any(|unit| unit.library.is_some());
+            let noun = if has_crates { "Crate" } else { "Folder" };
+            lines.push(format!("{noun}, lines, tests:"));
         }
-        for (unit, all) in listed.iter().take(detail * NAMES_PER_ROW) {
+        for (place, (unit, all)) in listed.iter().enumerate().take(detail * NAMES_PER_ROW) {
             let modules = &all[..modules_each.min(all.len())];
+            let declarations = main_of(place, modules_each.max(detail.min(FEW_DECLARATIONS)));
             if modules_each > 0 {
                 lines.push(row_with_modules(unit, modules, all.len()));
             } else if crates.len() < detail {
@@ -63,11 +87,17 @@ pub fn project_overview(project: &Project) -> Fitted<Overview> {
             } else {
                 others.push(unit.label());
             }
+            let is_in_row = modules_each > 0 || crates.len() < detail;
+            let declarations = if is_in_row { declarations } else { &[] };
+            if !declarations.is_empty() {
+                lines.push(format!("  declares {}", declarations.join(" ")));
+            }
             crates.push(Crate {
                 name: unit.label(),
                 lines: unit.lines,
                 tests: unit.tests,
                 modules: modules.iter().map(|&name| name.to_owned()).collect(),
+                declarations: declarations.iter().map(|&name| name.to_owned()).collect(),
             });
         }
         if !others.is_empty() {
@@ -90,25 +120,37 @@ pub fn project_overview(project: &Project) -> Fitted<Overview> {
 }
 
 fn heading(project: &Project, tests: usize) -> String {
-    let languages = [(Language::Rust, "Rust"), (Language::Synoema, "Synoema")];
-    let sizes = languages.into_iter().filter_map(|(language, name)| {
-        let files = project.files.values().filter(|it| it.language == language);
-        let lines: Vec<usize> = files.map(|it| it.line_count() as usize).collect();
-        let (all, files) = (
-            counted(lines.iter().sum(), "line"),
-            counted(lines.len(), "file"),
-        );
-        if lines.is_empty() {
-            return None;
+    // The lines and files of each language.
+    let mut counts: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+    for source in project.files.values() {
+        if let Some(language) = source.language.name() {
+            let (lines, files) = counts.entry(language).or_default();
+            *lines += source.line_count() as usize;
+            *files += 1;
         }
-        Some(format!("{all} of {name} in {files}"))
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(name, (lines, _))| (name != "Rust", name != "Synoema", Reverse(lines)));
+    if counts.len() > LANGUAGES_NAMED + 1 {
+        let rest = counts.drain(LANGUAGES_NAMED..).map(|(_, count)| count);
+        let rest = rest.fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
+        counts.push(("other languages", rest));
+    }
+    let sizes = counts.into_iter().map(|(name, (lines, files))| {
+        format!(
+            "{} of {name} in {}",
+            counted(lines, "line"),
+            counted(files, "file")
+        )
     });
     let (name, sizes) = (
         clip(&project.name, 60),
         sizes.collect::<Vec<_>>().join(", "),
     );
     match sizes.is_empty() {
-        true => format!("{name}: no .rs or .sno file that is not hidden or ignored"),
+        true => {
+            format!("{name}: no .rs or .sno file, nor other source, that is not hidden or ignored")
+        }
         false => format!("{name}: {sizes}, {}", counted(tests, "test")),
     }
 }

@@ -1,13 +1,17 @@
 //! Which lines answer a query best.
 //!
 //! A first pass over every file finds which words each holds, and so how rare each word is. Only
-//! the most promising files are then scored line by line.
+//! the most promising files are then scored line by line. If the query is a name, its declarations go
+//! before them all.
 
 use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
 
 use super::Scope;
 use super::mentions::stands_alone;
+use super::named::{self, Sign};
 use crate::Project;
+use crate::declarations::{Name, is_test_path};
 use crate::outline::{Item, Kind};
 use crate::source::{IndexedFile, Language, fold};
 
@@ -16,6 +20,9 @@ const FILES_SCORED: usize = 30;
 /// A line is scored if it holds one of this many of a file's rarest words.
 const WORDS_FOLLOWED: usize = 2;
 const LINES_PER_WORD: usize = 40;
+/// Looking at each place of a shorter word would take too long.
+const SHORTEST_ANNOUNCED: usize = 3;
+const DEFINITION: f32 = 8.0;
 const MATCHES: usize = 5;
 
 pub(super) struct Query<'a> {
@@ -39,6 +46,8 @@ pub(super) struct Candidate<'a> {
     pub source: &'a IndexedFile,
     in_text: Words,
     in_path: Words,
+    /// The lines that declare the name that was asked for, each with its place among all of those.
+    declared: Vec<(usize, u32)>,
 }
 
 pub(super) struct Hit<'a> {
@@ -78,8 +87,10 @@ impl<'q> Query<'q> {
     ) -> (Vec<Candidate<'a>>, bool) {
         let mut files = self.candidates(project, scope);
         self.weigh(&files, project.files.len());
-        let is_complete =
-            |it: &Candidate| (it.in_text | it.in_path).count_ones() as usize == self.words.len();
+        let is_complete = |it: &Candidate| {
+            let held = (it.in_text | it.in_path).count_ones() as usize;
+            held == self.words.len() || !it.declared.is_empty()
+        };
         let partial = !files.is_empty() && !files.iter().any(is_complete);
         files.retain(|file| partial || is_complete(file));
         (files, partial)
@@ -124,13 +135,25 @@ impl<'q> Query<'q> {
             Scope::Docs => source.language == Language::Prose,
             Scope::All => true,
         });
+        let mut lines: FxHashMap<&str, Vec<(usize, u32)>> = FxHashMap::default();
+        if let Some(name) = Name::parse(self.written) {
+            let files = files.clone().map(|(path, source)| (path, &**source));
+            for (place, (path, line)) in named::declarations(&name, files).into_iter().enumerate() {
+                lines.entry(path).or_default().push((place, line));
+            }
+        }
         let found = files.filter_map(|(path, source)| {
-            let in_text = Some(self.words_in(source.folded())).filter(|&found| found != 0)?;
+            let in_text = self.words_in(source.folded());
+            let declared = lines.remove(path.as_str()).unwrap_or_default();
+            if in_text == 0 && declared.is_empty() {
+                return None;
+            }
             Some(Candidate {
                 path,
                 source,
                 in_text,
                 in_path: self.words_in(&fold(path)),
+                declared,
             })
         });
         found.collect()
@@ -155,7 +178,8 @@ impl<'q> Query<'q> {
             .filter(declares)
             .filter_map(|item| {
                 let named = self.those(|word| item.name.eq_ignore_ascii_case(word.text));
-                let worth = if item.kind == Kind::Module { 2.0 } else { 8.0 };
+                let is_minor = matches!(item.kind, Kind::Module | Kind::Field);
+                let worth = if is_minor { 2.0 } else { DEFINITION };
                 if named == 0 {
                     return None;
                 }
@@ -163,20 +187,44 @@ impl<'q> Query<'q> {
             })
     }
 
+    /// The most that a file seems to declare of the query. Nothing is parsed for it.
+    fn announced(&self, file: &Candidate) -> f32 {
+        let held = self
+            .words
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| file.in_text >> bit & 1 == 1);
+        let announced = held.map(|(_, word)| word).filter(|word| {
+            let mut signs = named::signs(file.source, &word.finder);
+            word.text.len() >= SHORTEST_ANNOUNCED && signs.any(|(_, sign)| sign <= Sign::Head)
+        });
+        announced
+            .map(|word| DEFINITION * word.weight)
+            .fold(0.0, f32::max)
+    }
+
     pub fn best_lines<'a>(&self, files: &'a [Candidate<'a>]) -> Vec<Hit<'a>> {
         let phrase = Finder::new(self.phrase);
         let promise = |file: &Candidate| {
             let is_several = self.words.len() > 1;
             let has_phrase = is_several && phrase.find(file.source.folded().as_bytes()).is_some();
-            let defines = self.definitions(file.source).map(|(_, worth)| worth);
+            let defines = match file.source.language {
+                Language::Foreign(_) => self.announced(file),
+                _ => self
+                    .definitions(file.source)
+                    .map(|it| it.1)
+                    .fold(0.0, f32::max),
+            };
             let words = 10.0 * self.share(file.in_text) + 2.0 * self.share(file.in_path);
-            (words + defines.fold(0.0, f32::max) + 6.0 * f32::from(has_phrase)) * file.standing()
+            (words + defines + 6.0 * f32::from(has_phrase)) * file.standing()
         };
         let mut ranked: Vec<(f32, &Candidate)> = files.iter().map(|it| (promise(it), it)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let scored = ranked.iter().take(FILES_SCORED);
         let mut hits: Vec<Hit> = scored.flat_map(|(_, file)| self.hits(file)).collect();
-        let mut best = Vec::new();
+        let mut best = declared_lines(files);
+        best.truncate(MATCHES);
+        hits.retain(|hit| !best.iter().any(|top| hit.is_beside(top)));
         while best.len() < MATCHES {
             let places = (0..hits.len()).rev();
             let Some(top) = places.max_by(|&a, &b| hits[a].score.total_cmp(&hits[b].score)) else {
@@ -187,7 +235,7 @@ impl<'q> Query<'q> {
             hits.retain_mut(|hit| {
                 let is_same_file = std::ptr::eq(hit.file, top.file);
                 hit.score *= if is_same_file { 0.85 } else { 1.0 };
-                !is_same_file || hit.line.abs_diff(top.line) > 1
+                !hit.is_beside(&top)
             });
             best.push(top);
         }
@@ -196,7 +244,10 @@ impl<'q> Query<'q> {
 
     fn hits<'a>(&self, file: &'a Candidate<'a>) -> Vec<Hit<'a>> {
         let (source, folded) = (file.source, file.source.folded());
-        let definitions: Vec<(u32, f32)> = self.definitions(source).take(LINES_PER_WORD).collect();
+        let mut definitions: Vec<(u32, f32)> = Vec::new();
+        if !matches!(source.language, Language::Foreign(_)) || self.announced(file) > 0.0 {
+            definitions.extend(self.definitions(source).take(LINES_PER_WORD));
+        }
         let mut lines: Vec<u32> = definitions.iter().map(|&(line, _)| line).collect();
         let phrase = Finder::new(self.phrase);
         let whole = (self.words.len() > 1).then_some(&phrase);
@@ -226,7 +277,7 @@ impl<'q> Query<'q> {
             let defined = definitions.iter().find(|(at, _)| *at == line);
             let has_phrase = phrase.find(text.as_bytes()).is_some();
             let is_exact = has_phrase && source.line(line).contains(self.written);
-            let is_import = ["use ", "pub use ", "import "]
+            let is_import = ["use ", "pub use ", "import ", "from "]
                 .iter()
                 .any(|it| text.starts_with(it));
             let score = 6.0 * self.share(own)
@@ -247,12 +298,33 @@ impl<'q> Query<'q> {
     }
 }
 
+fn declared_lines<'a>(files: &'a [Candidate<'a>]) -> Vec<Hit<'a>> {
+    let mut lines = Vec::new();
+    for file in files {
+        lines.extend(
+            file.declared
+                .iter()
+                .map(|&(place, line)| (place, file, line)),
+        );
+    }
+    lines.sort_unstable_by_key(|(place, ..)| *place);
+    let score = f32::INFINITY;
+    lines
+        .into_iter()
+        .map(|(_, file, line)| Hit { file, line, score })
+        .collect()
+}
+
+impl Hit<'_> {
+    fn is_beside(&self, other: &Hit) -> bool {
+        std::ptr::eq(self.file, other.file) && self.line.abs_diff(other.line) <= 1
+    }
+}
+
 impl Candidate<'_> {
     /// Tests and data come after the code that they are about.
     fn standing(&self) -> f32 {
-        let is_aside = self.path.starts_with("tests/")
-            || self.path.contains("/tests/")
-            || self.path.ends_with(".json");
+        let is_aside = is_test_path(self.path) || self.path.ends_with(".json");
         if is_aside { 0.85 } else { 1.0 }
     }
 }

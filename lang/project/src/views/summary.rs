@@ -9,7 +9,7 @@ use sno_syntax::{Code, Error};
 use super::{NamedFile, shortfall};
 use crate::budget::{Draft, Fitted, counted, fit};
 use crate::outline::{Item, Kind, Outline};
-use crate::source::{Language, clip};
+use crate::source::clip;
 
 const TOKENS: usize = 300;
 /// How many items are named for each that gets its signature.
@@ -36,15 +36,19 @@ pub struct SummaryItem {
 }
 
 pub fn file_summary(file: &NamedFile) -> Result<Fitted<Summary>, Error> {
-    if !matches!(file.source.language, Language::Rust | Language::Synoema) {
+    if file.source.language.name().is_none() {
         return Err(Error {
             code: Code::BadArgument,
-            message: format!("{} is not a .rs or .sno file", clip(file.path, 300)),
+            message: format!(
+                "{} is in no language whose declarations are read",
+                clip(file.path, 300)
+            ),
             hint: "get_context_for_edit shows the lines of any text file.".to_owned(),
         });
     }
     let outline = file.source.outline();
     let mut ranked: Vec<usize> = (0..outline.items.len()).collect();
+    ranked.retain(|&place| is_listed(outline, &outline.items[place]));
     ranked.sort_by_cached_key(|&place| rank(outline, &outline.items[place]));
     let (length, problem) = (file.source.line_count(), file.problem());
     let size = [
@@ -95,11 +99,20 @@ pub fn file_summary(file: &NamedFile) -> Result<Fitted<Summary>, Error> {
     }))
 }
 
+/// What a function declares is its own affair, and an import under another name is no signature.
+fn is_listed(outline: &Outline, item: &Item) -> bool {
+    !outline.is_local(item) && (item.kind != Kind::Reexport || item.is_public)
+}
+
 /// What a reader wants first comes lowest.
 fn rank(outline: &Outline, item: &Item) -> u8 {
     let is_for_tests = |item: &Item| item.kind == Kind::Test || item.name == "tests";
+    let is_in_class = outline.parents(item).any(|it| it.kind == Kind::Type);
     match item.kind {
         _ if is_for_tests(item) || outline.parents(item).any(is_for_tests) => 4,
+        // A large file has room for its classes, but not for their methods.
+        Kind::Function if item.is_public && is_in_class => 1,
+        Kind::Function if is_in_class => 2,
         Kind::Function | Kind::Type | Kind::Trait if item.is_public => 0,
         Kind::Function | Kind::Type | Kind::Trait | Kind::Macro => 1,
         Kind::Constant | Kind::Impl => 2,

@@ -1,12 +1,15 @@
 //! Cutting files into the pieces that a search gives, with one way for each scope.
 
+mod code;
 mod markdown;
 pub mod outline;
 mod plain;
 mod program;
 
 use serde::{Deserialize, Serialize};
+use sno_project::Declaration;
 
+pub use code::code;
 pub use markdown::sections;
 pub use plain::{other_reading, runs};
 pub use program::{Types, declarations};
@@ -34,9 +37,20 @@ pub struct Chunk {
     #[serde(default)]
     pub title: String,
     pub text: String,
+    /// What a project's file declares in it. A pack has none, so the store saves them apart.
+    #[serde(skip)]
+    pub declarations: Vec<Declaration>,
 }
 
 impl Chunk {
+    /// The line of the declaration that it is titled after, which may lie below comments.
+    pub fn own_line(&self) -> u32 {
+        match self.declarations.first() {
+            Some(first) if self.title.ends_with(&first.name) => first.line,
+            _ => self.line,
+        }
+    }
+
     /// The part of its source that says what it is about: a file's folders and name.
     pub fn place(&self) -> &str {
         match self.source.starts_with(knowledge::SCHEME) {
@@ -94,6 +108,7 @@ impl Passage<'_> {
                     line: line + (piece.len() - text.len()) as u32,
                     title: shortened(self.title).to_owned(),
                     text: text.trim_end().to_owned(),
+                    declarations: Vec::new(),
                 });
             }
             line += piece.matches('\n').count() as u32;

@@ -31,6 +31,7 @@ pub fn other_reading(scope: Scope, source: &str, line: u32, text: String) -> Chu
         line,
         title: OTHER_READING.to_owned(),
         text,
+        declarations: Vec::new(),
     }
 }
 

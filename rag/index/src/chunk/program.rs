@@ -3,6 +3,7 @@
 //! The parser only says where declarations start. Every line goes with the last start above it, so
 //! text that does not parse is found too.
 
+use sno_project::Declaration;
 use sno_syntax::SourceFile;
 use sno_syntax::ast::{Decl, Module};
 
@@ -19,6 +20,8 @@ struct Start {
     name: String,
     /// Whether it is a function whose type is not written.
     lacks_type: bool,
+    /// An `impl` and a test are only titled by their names.
+    declares_name: bool,
 }
 
 /// `types` are those that the checker inferred. Each goes on a line above its declaration.
@@ -52,7 +55,7 @@ pub fn declarations(source: &str, file: &SourceFile, syntax: &Module, types: &Ty
     };
     let mut firsts: Vec<usize> = starts.iter().map(first_line).collect();
     firsts.push(lines.len());
-    let mut typed = Vec::new();
+    let (mut typed, mut declared) = (Vec::new(), Vec::new());
     let mut count = add("", 0, &lines[..firsts[0]]);
     for (start, span) in starts.iter().zip(firsts.windows(2)) {
         let added = add(&start.name, span[0], &lines[span[0]..span[1].max(span[0])]);
@@ -60,7 +63,19 @@ pub fn declarations(source: &str, file: &SourceFile, syntax: &Module, types: &Ty
         if let Some(ty) = known.filter(|_| start.lacks_type && added > 0) {
             typed.push((count, &start.name, ty));
         }
+        if start.declares_name && added > 0 {
+            declared.push((count, start));
+        }
         count += added;
+    }
+    for (at, start) in declared {
+        let mut path = start.name.rsplit('.').map(str::to_owned);
+        chunks[at].declarations.push(Declaration {
+            name: path.next().unwrap_or_default(),
+            owners: path.collect(),
+            line: start.line as u32 + 1,
+            penalty: 0,
+        });
     }
     for (at, name, ty) in typed {
         let ty = &ty[..ty.floor_char_boundary(PIECE_BYTES)];
@@ -95,6 +110,7 @@ fn find_starts(decls: &[Decl], module: &str, file: &SourceFile, starts: &mut Vec
             line: file.line_col(span.start).0 as usize - 1,
             name,
             lacks_type: matches!(decl, Decl::Function(function) if function.signature.is_none()),
+            declares_name: !matches!(decl, Decl::Impl(_) | Decl::Test(_)),
         });
     }
 }

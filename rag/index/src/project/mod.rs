@@ -15,7 +15,7 @@ use sno_toolchain::FrontEnd;
 
 use crate::collection::Collection;
 use crate::error::stopped;
-use crate::{Observer, Result, indexes, store};
+use crate::{Observer, Result, Scope, indexes, store};
 use read::Reader;
 use tree::Tree;
 
@@ -29,6 +29,7 @@ pub struct Project {
     folder: PathBuf,
     pub index: Option<Collection>,
     is_polled: bool,
+    wants_code: bool,
     /// Whether the index matches the tree. It does not while a refresh is unfinished.
     is_in_step: bool,
     /// With the view's revision when it was counted. Any change of the index drops it.
@@ -43,12 +44,22 @@ impl Project {
             folder: home.join(indexes::project_folder(root)),
             index: None,
             is_polled: false,
+            wants_code: false,
             is_in_step: false,
             left_out: None,
         }
     }
 
+    /// Until this is called, a search of the docs need not wait for all the source to be parsed.
+    pub fn take_in_code(&mut self) {
+        if !self.wants_code {
+            self.wants_code = true;
+            self.is_in_step = false;
+        }
+    }
+
     pub fn start_watching(&mut self, max_folders: usize) {
+        self.take_in_code();
         if !self.tree.view.wants_watch() {
             self.tree.view.start_watching(WatchLimits {
                 max_folders,
@@ -100,6 +111,7 @@ impl Project {
         let mut outcome = Ok(());
         if !matches_last_scan || !changed.is_empty() {
             self.left_out = None;
+            self.tree.defers_code = !self.wants_code && index.shard(Scope::Code).len() == 0;
             self.tree.share_out_room();
             outcome = index.follow(&Reader::new(&self.tree, &self.front_end), observer);
         }

@@ -61,7 +61,10 @@ impl<'a> Reader<'a> {
             FileKind::Markdown => chunks = chunk::sections(file.text(), |_| name.to_owned()),
             FileKind::Prose | FileKind::Other => {
                 let is_bulk = TextKind::of_text(path, file.text()).is_bulk();
-                chunks = chunk::runs(scope, name, file.text(), is_bulk);
+                chunks = match scope == Scope::Code && !is_bulk {
+                    true => chunk::code(name, file.text()),
+                    false => chunk::runs(scope, name, file.text(), is_bulk),
+                };
             }
         }
         for (line, reading) in text.other_readings {

@@ -54,6 +54,8 @@ pub struct Tree {
     policy_digest: u64,
     /// The files of the view for which there is no room.
     surplus: HashSet<String>,
+    /// Whether the files of the scope `code` are passed over, since no search has needed them.
+    pub defers_code: bool,
     /// Why a file gave no chunks, if not for being empty, while it has this stamp.
     reasons: BTreeMap<String, (Stamp, Option<Reason>)>,
 }
@@ -75,6 +77,7 @@ impl Tree {
             view,
             policy_digest,
             surplus: HashSet::new(),
+            defers_code: false,
             reasons: BTreeMap::new(),
         }
     }
@@ -107,11 +110,15 @@ impl Tree {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let names = self.view.names();
-        names.filter(|name| !self.surplus.contains(*name))
+        names.filter(|name| !self.surplus.contains(*name) && !self.is_deferred(name))
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.view.has(name) && !self.surplus.contains(name)
+        self.view.has(name) && !self.surplus.contains(name) && !self.is_deferred(name)
+    }
+
+    fn is_deferred(&self, name: &str) -> bool {
+        self.defers_code && FileKind::of(Path::new(name)) == FileKind::Other
     }
 
     pub fn stamp(&self, name: &str) -> Stamp {
@@ -144,7 +151,7 @@ impl Tree {
         let mut unread = Vec::new();
         for name in self.view.names() {
             let count = chunk_count(name);
-            if count.is_some_and(|count| count > 0) {
+            if count.is_some_and(|count| count > 0) || self.is_deferred(name) {
                 continue;
             }
             let now = self.view.stamp(name);

@@ -7,6 +7,8 @@ pub mod vector;
 
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 pub use best::best;
 
 use crate::chunk::Chunk;
@@ -27,6 +29,8 @@ pub struct Shard {
     pub postings: Postings,
     /// Of each slot's chunk, so that scoring reads one array in order.
     standings: Vec<f32>,
+    /// The chunks that declare each name, in lower case.
+    by_name: FxHashMap<String, Vec<Slot>>,
     /// A vector for each slot, end to end. One that is missing is all zeros, and is near nothing.
     rows: Vec<u8>,
     row_size: usize,
@@ -88,6 +92,15 @@ impl Shard {
             self.chunks.len() as Slot - 1
         });
         self.standings[slot as usize] = chunk.standing();
+        for declaration in &chunk.declarations {
+            let slots = self
+                .by_name
+                .entry(declaration.name.to_lowercase())
+                .or_default();
+            if slots.last() != Some(&slot) {
+                slots.push(slot);
+            }
+        }
         self.chunks[slot as usize] = Some(Arc::new(chunk));
         self.postings.add(slot, terms);
         self.unembedded += 1;
@@ -108,10 +121,11 @@ impl Shard {
     }
 
     pub fn remove(&mut self, slots: &[Slot]) {
-        let mut leaving = Vec::new();
+        let (mut leaving, mut names) = (Vec::new(), FxHashSet::default());
         for &slot in slots {
             if let Some(chunk) = self.chunks[slot as usize].take() {
                 leaving.push(terms::of_chunk(&chunk));
+                names.extend(chunk.declarations.iter().map(|it| it.name.to_lowercase()));
                 self.set_vector(slot, None);
                 self.unembedded -= 1;
                 self.free.push(slot);
@@ -119,6 +133,19 @@ impl Shard {
         }
         let is_gone = |slot: Slot| self.chunks[slot as usize].is_none();
         self.postings.remove(&leaving, is_gone);
+        for name in names {
+            let slots = self.by_name.entry(name.clone()).or_default();
+            slots.retain(|slot| !is_gone(*slot));
+            if slots.is_empty() {
+                self.by_name.remove(&name);
+            }
+        }
+    }
+
+    /// The chunks that declare a name, in any case.
+    pub fn declaring(&self, name: &str) -> impl Iterator<Item = &Chunk> + use<'_> {
+        let slots = self.by_name.get(&name.to_lowercase()).into_iter().flatten();
+        slots.filter_map(|&slot| Some(&**self.chunk(slot)?))
     }
 
     pub fn cosine(&self, query: &[u8], slot: Slot) -> f32 {

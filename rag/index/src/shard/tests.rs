@@ -9,6 +9,7 @@ fn floats(seed: usize, dimensions: usize) -> Vec<f32> {
 fn add(shard: &mut Shard, text: &str, floats: &[f32]) -> Slot {
     let chunk = Chunk {
         scope: Scope::Sno,
+        declarations: Vec::new(),
         source: String::new(),
         line: 1,
         title: String::new(),
