@@ -113,6 +113,7 @@ fn a_larger_k_gives_every_line_that_mentions_a_name() {
     );
     let pages = [0, 20, 40, 60].map(|offset| places(&search(20, offset)));
     assert_eq!(pages.concat(), places(&all));
+    assert_holds(&search(5, 53).text, &["past the last of 53"]);
     assert_eq!(search(0, 0).error()["code"], "bad_argument");
     assert_eq!(search(5, usize::MAX).error()["code"], "bad_argument");
 

@@ -261,3 +261,18 @@ fn nothing_opens_the_home_folder() {
     let root = Root::new(project.at("..")).unwrap().guarded(policy);
     assert_eq!(closed(&root, "home/token"), Some(Closed::Home));
 }
+
+#[test]
+fn the_home_stays_closed_when_the_root_is_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let top = folder.path().canonicalize().unwrap();
+    let (path, home) = (top.join("root"), top.join("root/state"));
+    let root = Root::from_resolved(&path).guarded(Policy::new(&home, &[]));
+    for former in ["first", "second"] {
+        fs::create_dir_all(&home).unwrap();
+        fs::write(home.join("token"), "1").unwrap();
+        let refusal = root.read("state/token", 10).unwrap_err().problem;
+        assert!(matches!(refusal, PathProblem::Closed(Closed::Home)));
+        fs::rename(&path, top.join(former)).unwrap();
+    }
+}

@@ -87,6 +87,8 @@ impl Search<'_> {
         let (all, next) = (counted(total, "matching line"), self.offset + shown);
         if shown == total {
             String::new()
+        } else if self.offset >= total {
+            format!("`offset` is past the last of {all}.")
         } else if next >= total {
             format!("Showing the last {shown} of {all}.")
         } else if self.offset == 0 && self.k < total.min(MAX_MATCHES) {
