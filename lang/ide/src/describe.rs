@@ -257,7 +257,7 @@ fn variable_count(ty: &str) -> usize {
     names.len()
 }
 
-fn built_in_doc(name: &str) -> Option<&'static str> {
+pub(crate) fn built_in_doc(name: &str) -> Option<&'static str> {
     Some(match name {
         "Int" | "Nat" => "A whole number of 64 bits. A result that does not fit is an error.",
         "Float" => "A number of 64 bits, as in IEEE 754.",

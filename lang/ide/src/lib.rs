@@ -6,6 +6,7 @@
 //! Places are byte offsets. This crate knows nothing of LSP, MCP or terminals. Every call blocks,
 //! needs a stack of [`sno_syntax::STACK_BYTES`], and can be stopped by a budget.
 
+mod assist;
 mod describe;
 mod document;
 mod graph;
@@ -17,6 +18,10 @@ mod rename;
 mod resolve;
 mod snapshot;
 
+pub use assist::{
+    Completion, CompletionKind, Completions, InlayType, NameToken, OutlineItem, Signature,
+    SignatureParameter, SymbolMatch,
+};
 pub use describe::Description;
 pub use document::{Address, Document, Place};
 pub use graph::DocId;

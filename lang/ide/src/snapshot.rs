@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sno_files::{Policy, Root, Stamp};
 use sno_syntax::{Code, Error};
 use sno_toolchain::{
@@ -120,6 +120,11 @@ impl Snapshot {
         document.package.is_none() && document.path().is_some_and(|it| it.starts_with(&self.root))
     }
 
+    /// Those on disk and those with unsaved text, open or not. A file may be both.
+    pub(crate) fn source_paths(&self) -> impl Iterator<Item = &Path> {
+        (self.listed.iter().chain(&self.unsaved)).map(PathBuf::as_path)
+    }
+
     pub(crate) fn is_confined(&self) -> bool {
         self.confinement.is_some()
     }
@@ -181,7 +186,7 @@ impl Snapshot {
         program.is_some_and(|it| it.is_cons(reading.colon)) == reading.is_cons
     }
 
-    /// The same project if some files had other texts, with the same `import` lines. Ids carry over.
+    /// The same project if some files had other texts. Ids carry over, and a new `import` gives no file.
     pub(crate) fn supposing<'t>(
         &self,
         texts: impl IntoIterator<Item = (DocId, &'t str)>,
@@ -192,7 +197,15 @@ impl Snapshot {
             if let Some(path) = document.path() {
                 workspace.set_overlay(path.to_owned(), Some(document.bytes()));
             }
-            graph.node_mut(id).document = document.into();
+            let node = graph.node_mut(id);
+            let former = &node.document.index.imports;
+            if *former != document.index.imports {
+                let paths = former.iter().map(|import| &import.path);
+                let targets: FxHashMap<_, _> = paths.zip(node.imports.iter().copied()).collect();
+                let lines = document.index.imports.iter();
+                node.imports = lines.map(|it| *targets.get(&it.path)?).collect();
+            }
+            node.document = document.into();
         }
         Snapshot {
             graph,

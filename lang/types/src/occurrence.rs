@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
 use sno_syntax::Span;
 
 use crate::aliases::Aliases;
@@ -98,6 +99,7 @@ impl Checked {
 
     pub fn name_types(&self) -> NameTypes<'_> {
         NameTypes {
+            checked: self,
             entry: self.entry(),
             orders: self.field_orders(),
             aliases: Aliases::new(self.entry(), self.imported_analyses()),
@@ -108,6 +110,7 @@ impl Checked {
 /// The types of the entry's names, each by the offset where it starts, and with the user's aliases.
 /// They are known in a file with errors too, and a part that an error left unknown reads `_`.
 pub struct NameTypes<'c> {
+    checked: &'c Checked,
     entry: &'c Analysis,
     orders: Cow<'c, FieldOrders>,
     aliases: Aliases<'c>,
@@ -126,6 +129,66 @@ impl NameTypes<'_> {
             Binder::Def(id) => Some(self.print(self.entry.program.def(id).ty)),
             Binder::Declaration => None,
         }
+    }
+
+    /// The types of names in one definition, with the variables that its own type is shown with.
+    pub fn within(&self, definition: Option<u32>, starts: &[u32]) -> Vec<Option<String>> {
+        let type_at = |start: u32| Some(self.entry.occurrence_at(start)?.ty);
+        let whole = definition.and_then(type_at);
+        let parts = starts.iter().filter(|start| Some(**start) != definition);
+        let types: Vec<TypeId> = whole
+            .into_iter()
+            .chain(parts.filter_map(|it| type_at(*it)))
+            .collect();
+        let printed = Printer::together(&self.entry.program, &self.orders, &self.aliases, &types);
+        let mut printed = printed.into_iter();
+        let whole = whole.and_then(|_| printed.next());
+        let each = |start: &u32| {
+            if Some(*start) == definition {
+                return whole.clone();
+            }
+            type_at(*start).and_then(|_| printed.next())
+        };
+        starts.iter().map(each).collect()
+    }
+
+    /// The types of top-level names of an imported file, which is given by its identity.
+    pub fn in_import(&self, identity: &str, starts: &[u32]) -> Vec<Option<String>> {
+        let sources = &self.checked.sources;
+        let mut positions = 1..sources.count();
+        let Some(position) = positions.find(|it| sources.source(*it).identity == identity) else {
+            return vec![None; starts.len()];
+        };
+        let analysis_at = |position: usize| {
+            self.checked
+                .imported_analyses()
+                .nth(position.checked_sub(1)?)
+        };
+        let Some(home) = analysis_at(position) else {
+            // The files were checked together.
+            let (program, file) = (&self.entry.program, sources.id(position));
+            let defs = program.own_defs().map(|id| program.def(id));
+            let defs = defs.filter(|def| def.span.file == file);
+            let types: FxHashMap<u32, TypeId> = defs.map(|it| (it.span.start, it.ty)).collect();
+            let each = |start| Some(self.print(*types.get(start)?));
+            return starts.iter().map(each).collect();
+        };
+        let imports = sources
+            .imports(position)
+            .filter_map(|(it, _)| analysis_at(it));
+        let (aliases, program) = (Aliases::new(home, imports), &home.program);
+        let each = |start: &u32| {
+            let found = home.names.binary_search_by_key(start, |it| it.span.start);
+            let ty = home.names[found.ok()?].ty;
+            aliases.renew_steps();
+            Some(Printer::with_aliases(
+                program,
+                &program.field_orders,
+                &aliases,
+                ty,
+            ))
+        };
+        starts.iter().map(each).collect()
     }
 
     /// The known fields of a name that holds a record, each with its type.

@@ -111,11 +111,29 @@ impl<'p> Printer<'p> {
         printer.text
     }
 
+    /// The same for types that share their variables. Each constraint is written once.
+    pub fn together(
+        program: &'p Program,
+        orders: &'p FieldOrders,
+        aliases: &'p Aliases<'p>,
+        types: &[TypeId],
+    ) -> Vec<String> {
+        let mut printer = Printer::new(program, orders, LONGEST_SCHEME, true);
+        printer.aliases = Some(aliases);
+        printer.keep_written_names(types);
+        let write = |ty: &TypeId| {
+            aliases.renew_steps();
+            printer.write_scheme(*ty);
+            std::mem::take(&mut printer.text)
+        };
+        types.iter().map(write).collect()
+    }
+
     fn write_scheme(&mut self, ty: TypeId) {
-        let program = self.program;
+        let (program, known) = (self.program, self.variables.len());
         self.write(ty, Place::Alone);
         let mut separator = " ? ";
-        for ty in &self.variables {
+        for ty in &self.variables[known..] {
             let name = &self.names[ty];
             let Node::Variable(variable) = program.graph.node(*ty) else {
                 continue;

@@ -88,6 +88,14 @@ impl Resolver<'_> {
         }
     }
 
+    /// All that the `use` lines of one scope bring, in no particular order.
+    pub fn all_used(&self, document: DocId, scope: ScopeId) -> Vec<Declared> {
+        self.prepare(document);
+        let used = self.used.borrow();
+        let names = used.get(&(document, scope));
+        names.into_iter().flat_map(Names::meanings).collect()
+    }
+
     fn own(
         &self,
         document: DocId,

@@ -1,0 +1,75 @@
+//! What can stand in the quotes of an `import`.
+
+use std::path::Path;
+
+use super::{Completion, CompletionKind, Completions, MAX_ITEMS};
+use crate::assist::code::Code;
+use crate::assist::matching::{Fit, fit};
+use crate::assist::span_of;
+use crate::graph::DocId;
+use crate::index::Kind;
+use crate::snapshot::Snapshot;
+
+impl Snapshot {
+    /// The project's other files, and the packages that its open files import. `None` elsewhere.
+    pub(super) fn import_paths(&self, document: DocId, cursor: usize) -> Option<Completions> {
+        let importer = self.document(document);
+        let text = importer.text();
+        let line = text[..cursor].rsplit(['\n', '\r']).next()?.trim_start();
+        let typed = line
+            .strip_prefix("import")?
+            .trim_start()
+            .strip_prefix('"')?;
+        if typed.contains('"') {
+            return None;
+        }
+        let code = Code::around(text, cursor)?;
+        if code.word(code.token_at(cursor - line.len())?) != "import" {
+            return None;
+        }
+        let own = importer.path()?;
+        let folder = own.parent()?;
+        let others = self.source_paths().filter(|path| *path != own);
+        let mut paths: Vec<String> = others.filter_map(|it| relative(folder, it)).collect();
+        for file in self.graph.files() {
+            let lines = self.document(file).index.imports.iter();
+            for (import, target) in lines.zip(&self.graph.node(file).imports) {
+                if target.is_some() && !import.path.ends_with(".sno") {
+                    paths.push(import.path.to_string());
+                }
+            }
+        }
+        let imports = &importer.index.imports;
+        paths.retain(|path| path == typed || imports.iter().all(|it| it.path != *path));
+        let ranked = paths.into_iter().filter_map(|path| {
+            sno_budget::checkpoint();
+            let fit = fit(typed, &path).filter(|it| *it < Fit::Scattered)?;
+            Some((fit, path.matches('/').count(), path))
+        });
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_unstable();
+        ranked.dedup();
+        let is_cut = ranked.len() > MAX_ITEMS;
+        ranked.truncate(MAX_ITEMS);
+        let item = |(_, _, name)| Completion {
+            name,
+            kind: CompletionKind::Name(Kind::File),
+            ty: None,
+            doc: None,
+        };
+        Some(Completions {
+            span: span_of(cursor - typed.len(), cursor),
+            items: ranked.into_iter().map(item).collect(),
+            is_cut,
+        })
+    }
+}
+
+/// With `/` on every system. `None` for a name that could not stand in quotes as it is.
+fn relative(folder: &Path, file: &Path) -> Option<String> {
+    let mut shared = folder.ancestors().enumerate();
+    let (ups, rest) = shared.find_map(|(ups, it)| Some((ups, file.strip_prefix(it).ok()?)))?;
+    let parts: Vec<&str> = rest.iter().map(|it| it.to_str()).collect::<Option<_>>()?;
+    let path = "../".repeat(ups) + &parts.join("/");
+    (!path.contains(['"', '\\', '\n', '$'])).then_some(path)
+}
