@@ -1,12 +1,15 @@
 //! The language suite. Every case, whole program and documented example runs unoptimised in the
 //! interpreter and optimised as machine code, and must free all that it allocates. Each then runs
-//! as an x86-64 and as an aarch64 executable.
+//! as an x86-64 and as an aarch64 executable, and again with every name changed.
 //!
 //! `README.md` beside this file says how to write a case.
 
 mod case;
+mod editing;
 mod grammar;
 mod markdown;
+#[path = "../ide/requests.rs"]
+mod requests;
 mod standalone;
 mod verify;
 
@@ -60,6 +63,8 @@ fn main() -> std::process::ExitCode {
         if WASI_SUITES.contains(&suite.as_str()) {
             also("wasi", Verifier::as_wasi);
         }
+        also("renamed", Verifier::with_every_name_changed);
+        also("half_typed", Verifier::half_typed);
         if !case.needs_sandbox() {
             also("x86_64", Verifier::as_x86_64);
             also("aarch64", Verifier::as_aarch64);

@@ -18,7 +18,6 @@ pub enum Address {
     Library(&'static str),
 }
 
-#[derive(Debug)]
 pub struct Document {
     pub address: Address,
     /// For a reader: the path from the root, `sno-csv@1.0.0/lib.sno` or `<library>/lists.sno`.
@@ -91,6 +90,12 @@ impl Document {
     /// The text as it is stored, unless it had bytes that are not text.
     pub(crate) fn bytes(&self) -> Vec<u8> {
         self.source.encoding().encode(self.text())
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
     }
 }
 

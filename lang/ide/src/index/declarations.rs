@@ -129,7 +129,8 @@ impl Builder<'_> {
             return self.fields_of(id, constructor, args);
         }
         if sno_types::is_built_in_type(&first.name) || self.type_names.contains(&first.name) {
-            return self.ty(ty);
+            self.mention_global(Namespace::Type, None, first);
+            return self.types(args.iter());
         }
         let constructor = self.add(first, Kind::Constructor, ty.span);
         self.mention(

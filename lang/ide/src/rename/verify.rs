@@ -75,7 +75,7 @@ impl Snapshot {
         };
         let (then, now) = (concerned(self, false), concerned(after, false));
         let differs = |(then, now): &(&Mention, &Mention)| {
-            then.role != now.role || old.meanings(file, then) != new.meanings(file, now)
+            old.meanings(file, then) != new.meanings(file, now)
         };
         let mut culprit = then.iter().zip(&now).find(differs).map(|(then, _)| then);
         if then.len() != now.len() {

@@ -102,6 +102,9 @@ impl Parser<'_> {
             // A bracket that is never closed keeps the layout, or it would swallow the file.
             if open.partner.is_some() {
                 parser.layout = Layout::BRACKETS;
+            } else if let Some(next) = parser.definition_in_place_of_value() {
+                parser.at = next;
+                return Err(parser.never_closed(open));
             }
             parser.layout.awaits_colon = false;
             let value = inside(parser, open)?;
@@ -121,6 +124,24 @@ impl Parser<'_> {
         {
             return self.leftover();
         }
+        self.never_closed(open)
+    }
+
+    /// The next top-level definition, if the text before it stops where a bracket needs a value.
+    /// Its name would be taken for that value, and the definition lost.
+    fn definition_in_place_of_value(&self) -> Option<usize> {
+        sno_budget::checkpoint();
+        let is_top_level = |token: &Token| token.starts_line && token.col == 0;
+        let next = self.at + self.tokens[self.at..].iter().position(is_top_level)?;
+        let before = self.tokens[next - 1].kind;
+        let needs_value = before.opens() || matches!(before, Kind::Comma | Kind::Equals);
+        let defines = self.tokens[next].kind == Kind::Lower
+            && (self.tokens[next + 1].kind == Kind::COLON
+                || binding_sign(&self.tokens, next).is_some());
+        (needs_value && defines).then_some(next)
+    }
+
+    fn never_closed(&mut self, open: Token) -> Failed {
         let opener = self.text_of(open);
         let closer = match open.kind {
             Kind::OpenParen => ")",

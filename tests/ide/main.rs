@@ -1,0 +1,10 @@
+//! `lang/ide` on small projects. The language suite also renames every name of its programs, and
+//! makes every request of them while they are half typed.
+
+mod describing;
+mod every_position;
+mod fixture;
+mod freshness;
+mod names;
+mod renaming;
+mod requests;
