@@ -101,13 +101,8 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, ExitCode> {
         )
     })?;
     if files.is_empty() {
-        let hint =
-            "Give a file, or a folder that holds some. Hidden and git-ignored files are left out.";
-        return Err(wrong_call(
-            Code::NotFound,
-            format!("There is no .sno file in {name}"),
-            hint,
-        ));
+        let error = snod::tools::files::no_sources(&name.to_string());
+        return Err(wrong_call(error.code, error.message, error.hint));
     }
     let folder = folder.strip_prefix(".").unwrap_or(folder);
     Ok(files.iter().map(|file| folder.join(&file.name)).collect())

@@ -21,6 +21,7 @@ mod rules;
 mod search;
 mod service;
 mod source;
+mod symbols;
 mod validate;
 
 use std::path::Path;
@@ -50,6 +51,8 @@ enum Command {
     Language(language::Command),
     #[command(flatten)]
     Source(source::Command),
+    #[command(flatten)]
+    Symbols(symbols::Command),
     #[command(flatten)]
     Packages(packages::Command),
     #[command(flatten)]
@@ -97,6 +100,7 @@ fn dispatch(cli: Cli) -> ExitCode {
     match cli.command {
         Command::Language(command) => language::run(command),
         Command::Source(command) => source::run(command),
+        Command::Symbols(command) => symbols::run(command),
         Command::Packages(command) => packages::run(command),
         Command::Validate(command) => validate::run(command),
         Command::Service(command) => service::run(command),

@@ -13,7 +13,8 @@ const LANGUAGE_REFERENCE: &str = include_str!("../../docs/language.md");
 const EXAMPLES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 pub const INSTRUCTIONS: &str = "Checks and runs Synoema programs. Synoema is not Haskell: before writing any, call get_context \
-    or read synoema://spec/llm_ref. Each error has an llm_hint, and often fixes, which feedback_loop applies for you.";
+    or read synoema://spec/llm_ref. Each error has an llm_hint, and often fixes, which feedback_loop applies for you. \
+    In a project, inspect_symbol finds a name's definition and uses, and rename_symbol renames it.";
 
 const CODEGEN_PROMPT: &str = "You write Synoema, a small functional language. It resembles Haskell and ML but differs from both, \
     so use only what the reference below shows.\n\n\

@@ -4,7 +4,7 @@ use sno_config::Settings;
 use sno_toolchain::Toolchain;
 
 use crate::session::NamedSessions;
-use crate::tools::{dev, packages, search};
+use crate::tools::{dev, packages, search, symbols};
 
 /// One field for each group that keeps something between calls. Building it must be quick, since
 /// `initialize` waits for it: slow work belongs in [`Shared::warm_up`] or in the first call.
@@ -15,6 +15,7 @@ pub struct Shared {
     pub packages: packages::State,
     pub schemas: sno_schemas::Cache,
     pub search: search::State,
+    pub symbols: symbols::Projects,
     pub(crate) sessions: NamedSessions,
 }
 
@@ -26,6 +27,7 @@ impl Shared {
             packages: packages::State::new(&settings),
             schemas: sno_schemas::Cache::default(),
             search: search::State::new(&settings, &toolchain),
+            symbols: symbols::Projects::default(),
             sessions: NamedSessions::default(),
             settings,
             toolchain,

@@ -175,6 +175,21 @@ codes! {
     NoProjectRoot "no_project_root" Call Easy,
     /// A recipe that extends the compiler was asked for in a project that is not snod's source.
     NotASnodCheckout "not_a_snod_checkout" Call Easy,
+    /// The name or the place given to a rename can mean several symbols. The hint gives the place
+    /// of each.
+    AmbiguousSymbol "ambiguous_symbol" Call Easy,
+    /// A rename's new name is a reserved word, is no name, or is of the wrong kind, as a lower-case
+    /// one is for a type.
+    BadNewName "bad_new_name" Call Easy,
+    /// The symbol cannot be renamed: it belongs to the library, a package or another project, is a
+    /// record's label, or has a name that the language looks for, such as `main`.
+    NotRenamable "not_renamable" Call Easy,
+    /// After the rename, the new name would clash with another, or some name would mean something
+    /// else. No file is changed.
+    RenameClash "rename_clash" Call Easy,
+    /// A rename might miss a use, since a file cannot be read or has a syntax error around the name.
+    /// No file is changed.
+    RenameIncomplete "rename_incomplete" Call Easy,
     /// The Sounio compiler was not found. Set `SOUC_BIN`, or put `souc` on the `PATH`.
     SoucNotFound "souc_not_found" Call Easy,
     /// The work was given up, because its caller cancelled it or left.

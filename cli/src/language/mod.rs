@@ -7,7 +7,6 @@ mod test;
 mod trust;
 mod watch;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use sno_syntax::{Origin, Report};
@@ -24,11 +23,7 @@ pub enum Command {
     /// Evaluate an expression, which may follow definitions
     Eval(execute::EvalArgs),
     /// Check programs without running them
-    Check {
-        /// Source files or folders, or `-` for standard input
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-    },
+    Check(check::Args),
     /// Run the tests of a file or folder
     Test(test::Args),
     /// Evaluate expressions and definitions as they are typed
@@ -47,7 +42,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Run(args) => execute::run(args, Tier::Automatic),
         Command::Jit(args) => execute::run(args, Tier::MachineCode),
         Command::Eval(args) => execute::eval(args),
-        Command::Check { files } => check::run(&files),
+        Command::Check(args) => check::run(&args),
         Command::Test(args) => test::run(args),
         Command::Repl(args) => repl::run(args),
         Command::Watch(args) => watch::run(&args),

@@ -111,28 +111,33 @@ impl Opened {
 
     /// Prints the unified diff from the file to `text`.
     pub fn print_diff(&self, text: &str) {
-        let diff = similar::TextDiff::configure()
-            .timeout(DIFF_PATIENCE)
-            .diff_lines(self.source.text(), text);
-        let diff = diff
-            .unified_diff()
-            .header(&self.name, &self.name)
-            .to_string();
-        if !io::stdout().is_terminal() {
-            return print!("{diff}");
-        }
-        for line in diff.lines() {
-            // A file's own text must not drive the terminal.
-            let line = line.replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}");
-            match line
-                .chars()
-                .next()
-                .filter(|_| output::wants_colour(&io::stdout()))
-            {
-                Some('-') => println!("\x1B[31m{line}\x1B[0m"),
-                Some('+') => println!("\x1B[32m{line}\x1B[0m"),
-                _ => println!("{line}"),
-            }
+        print_diff(&self.name, self.source.text(), text);
+    }
+}
+
+pub fn print_diff(name: &str, old: &str, new: &str) {
+    let diff = similar::TextDiff::configure()
+        .timeout(DIFF_PATIENCE)
+        .diff_lines(old, new);
+    let diff = diff.unified_diff().header(name, name).to_string();
+    let diff = for_terminal(&diff);
+    if !output::wants_colour(&io::stdout()) {
+        return print!("{diff}");
+    }
+    for line in diff.lines() {
+        match line.chars().next() {
+            Some('-') => println!("\x1B[31m{line}\x1B[0m"),
+            Some('+') => println!("\x1B[32m{line}\x1B[0m"),
+            _ => println!("{line}"),
         }
     }
+}
+
+/// A file's own text must not drive the terminal, if that is where it is printed.
+pub fn for_terminal(text: &str) -> String {
+    if !io::stdout().is_terminal() {
+        return text.to_owned();
+    }
+    let harmless = |line: &str| line.replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}");
+    text.lines().map(|line| harmless(line) + "\n").collect()
 }

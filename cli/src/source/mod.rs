@@ -9,6 +9,8 @@ mod fmt;
 
 use std::process::ExitCode;
 
+pub(crate) use files::{for_terminal, print_diff};
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Format source files, keeping their comments

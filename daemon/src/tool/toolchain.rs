@@ -23,7 +23,7 @@ impl Call<'_> {
         self.root().map(|folder| self.fence_at(folder))
     }
 
-    pub(super) fn fence_at(&self, folder: &Path) -> Root {
+    pub(crate) fn fence_at(&self, folder: &Path) -> Root {
         let root = Root::from_resolved(folder);
         if self.client.local {
             return self.toolchain().guard_own(root);

@@ -10,6 +10,7 @@ pub mod schemas;
 pub mod search;
 pub mod session;
 pub mod sounio;
+pub mod symbols;
 
 use crate::tool::Group;
 

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
-use sno_files::{Root, Selection, Stamp, View, WatchLimits, is_source};
+use sno_files::{Reason, Root, Selection, Stamp, View, WatchLimits, is_source};
 use sno_packages::MANIFEST_FILE;
+use sno_syntax::{Code, Error};
 use sno_toolchain::{Reach, Toolchain};
 
 use crate::snapshot::Snapshot;
@@ -105,6 +106,21 @@ impl Project {
         }
         self.is_sound = true;
         snapshot
+    }
+
+    /// All of its files as they are now, for a caller to keep. What that one opens stays with it.
+    pub fn copy(&mut self) -> Snapshot {
+        self.refresh().open_all();
+        let mut copy = self.snapshot.supposing([]);
+        let left_out = self.view.left_out(std::iter::empty()).0;
+        if let Some(folders) = left_out.iter().find(|it| it.reason == Reason::Unreadable) {
+            let name = folders.example.as_deref().unwrap_or("one of the project");
+            let message = format!("Cannot list a folder: {name}");
+            let hint = "Make it readable, or add it to .gitignore.";
+            let error = Error::new(Code::IoError, message, hint);
+            copy.unreadable.get_or_insert_default().push(error);
+        }
+        copy
     }
 
     /// Packages, and files that are ignored, hidden or outside the root.

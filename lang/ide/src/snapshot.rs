@@ -11,6 +11,7 @@ use sno_syntax::{Code, Error};
 use sno_toolchain::{
     Fixes, MAX_FILE_BYTES, Options, Program, Reach, Subject, Toolchain, Workspace,
 };
+use sno_types::{Import, Loader};
 
 use crate::document::{Address, Document};
 use crate::graph::{DocId, Graph, Spare, load};
@@ -23,7 +24,10 @@ pub struct Snapshot {
     spare: Spare,
     /// It has the unsaved text. Each change renews it.
     workspace: Workspace,
-    root: PathBuf,
+    /// Empty if there is no project.
+    pub(crate) root: PathBuf,
+    /// The same caller's other roots, whose files are its own too.
+    pub(crate) fellow_roots: Arc<[PathBuf]>,
     /// What closes files, if the reach ends at the root.
     confinement: Option<Policy>,
     /// The project's source files on disk.
@@ -48,6 +52,7 @@ impl Snapshot {
             confinement: matches!(reach, Reach::Inside(_)).then(|| toolchain.file_policy()),
             workspace: toolchain.workspace(reach),
             root: root.to_owned(),
+            fellow_roots: Arc::default(),
             listed: Arc::default(),
             unsaved: BTreeSet::new(),
             is_cut: false,
@@ -56,6 +61,31 @@ impl Snapshot {
             programs: RefCell::default(),
             revision: 0,
         }
+    }
+
+    /// It holds the library, and can open only installed packages.
+    pub(crate) fn without_project(toolchain: &Toolchain) -> Snapshot {
+        Snapshot {
+            confinement: Some(toolchain.file_policy()),
+            ..Snapshot::new(toolchain, Path::new(""), Reach::NoFiles)
+        }
+    }
+
+    pub(crate) fn has_project(&self) -> bool {
+        !self.root.as_os_str().is_empty()
+    }
+
+    /// Opens each package that a file in the root could import, and gives its name and its entry.
+    pub(crate) fn open_packages(&mut self) -> Vec<(String, DocId)> {
+        let was_sound = std::mem::replace(&mut self.is_sound, false);
+        let (mut loader, mut entries) = (self.workspace.loader(), Vec::new());
+        for name in loader.package_names() {
+            if let Ok(source) = loader.load("", Import::Package(&name)) {
+                entries.push((name, self.graph.add(&source, &mut loader, &mut self.spare)));
+            }
+        }
+        self.is_sound = was_sound;
+        entries
     }
 
     /// It changes whenever a file that has been opened does, or what one imports.
@@ -117,7 +147,9 @@ impl Snapshot {
     /// Whether a file lies in the root, and is no part of an installed package.
     pub fn is_own(&self, id: DocId) -> bool {
         let document = self.document(id);
-        document.package.is_none() && document.path().is_some_and(|it| it.starts_with(&self.root))
+        let mut roots = std::iter::once(&self.root).chain(&*self.fellow_roots);
+        let is_inside = |path: &Path| roots.any(|root| path.starts_with(root));
+        document.package.is_none() && document.path().is_some_and(is_inside)
     }
 
     /// Those on disk and those with unsaved text, open or not. A file may be both.
@@ -212,6 +244,7 @@ impl Snapshot {
             spare: Spare::default(),
             workspace,
             root: self.root.clone(),
+            fellow_roots: self.fellow_roots.clone(),
             confinement: self.confinement.clone(),
             listed: self.listed.clone(),
             unsaved: self.unsaved.clone(),

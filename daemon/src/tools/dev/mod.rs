@@ -9,6 +9,7 @@ use sno_syntax::Error;
 use sno_toolchain::{Mode, Program, Subject};
 
 use super::files::read_source;
+use super::symbols;
 use crate::tool::{Call, Group, NoArguments, Reply, Tool, ToolError};
 
 pub fn group() -> Group {
@@ -34,9 +35,11 @@ pub fn group() -> Group {
         Tool::new(
             "search_code",
             "Search the project",
-            "The project's best lines for a name, phrase or words, in any text file.",
+            "The project's best lines for a name, phrase or words, in any text file. For every use of a Synoema name, call inspect_symbol.",
             search_code,
         ),
+        symbols::inspect_tool(),
+        symbols::rename_tool(),
         Tool::new(
             "get_context_for_edit",
             "Context of a line",

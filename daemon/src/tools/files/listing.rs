@@ -43,7 +43,7 @@ pub(crate) fn list_sources<'a>(
     Ok(listed)
 }
 
-fn is_glob(pattern: &str) -> bool {
+pub(super) fn is_glob(pattern: &str) -> bool {
     pattern.contains(['*', '?', '[', '{'])
 }
 

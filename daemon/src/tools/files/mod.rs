@@ -2,6 +2,7 @@
 //!
 //! Arguments, confinement and results are the same whichever [`Compiler`] does the work.
 
+mod check;
 pub(crate) mod compile;
 mod envelope;
 mod environment;
@@ -24,6 +25,7 @@ use sno_toolchain::testing::Language;
 
 use crate::tool::{Call, Group, Reply, Tool, ToolError};
 
+pub use check::{CheckReport, no_sources};
 pub(crate) use environment::is_sensitive;
 pub(crate) use source::{FileOrCode, read_source};
 use synoema::Synoema;
@@ -39,9 +41,9 @@ pub fn group() -> Group {
     let tools = vec![
         Tool::new(
             "sno_check",
-            "Check a file",
-            "Check a .sno file and its imports. Gives every error and warning, with hints and fixes.",
-            check::<Synoema>,
+            "Check a file or folder",
+            "Check a .sno file and its imports, or all of a folder. Gives every error and warning, with hints and fixes.",
+            check::check,
         ),
         Tool::new(
             "sno_compile",

@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sno_repair::{DEFAULT_ROUNDS, Edit};
-use sno_syntax::{Code, Report};
+use sno_syntax::{Code, FileId, Origin, Report, SourceFile};
 use sno_toolchain::testing::Summary;
-use sno_toolchain::{Mode, Program, RepairLoop, shorten};
+use sno_toolchain::{Mode, Program, RepairLoop, Subject, shorten};
 
 use super::digest::{errors_left, listed_edits};
 use super::execute::{Evaluated, evaluated};
 use super::typecheck::warning_line;
 use crate::tool::{Call, OutputRoom, Reply, Tool, ToolError, concise};
-use crate::tools::files::TestReport;
+use crate::tools::files::{TestReport, read_source};
 
 const MAX_LISTED_EDITS: usize = 10;
 /// After a failure, what is left to mend matters more than what was mended.
@@ -41,7 +41,9 @@ pub fn tool() -> Tool {
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
     /// A program
-    code: String,
+    code: Option<String>,
+    /// A file in place of `code`. It is not written
+    source_path: Option<String>,
     /// The value of `main`, or the whole output
     expected: Option<String>,
     /// The most rounds of fixes. Default 20
@@ -79,6 +81,9 @@ struct Feedback {
     ran: Option<Evaluated>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tests: Option<TestReport>,
+    /// What replies call the file that was given.
+    #[serde(skip)]
+    file: Option<String>,
 }
 
 impl Reply for Feedback {
@@ -97,6 +102,9 @@ impl Reply for Feedback {
         }
         if !self.edits.is_empty() {
             write!(text, "\nFinal code:\n{}\n", self.final_code.trim_end()).ok();
+            if let Some(file) = &self.file {
+                write!(text, "{file} is not changed: save this code to it.").ok();
+            }
         }
         for warning in &self.warnings {
             write!(text, "\n{}", warning_line(warning)).ok();
@@ -111,15 +119,51 @@ impl Reply for Feedback {
     }
 }
 
+/// With both arguments, `code` stands for the file's text, and imports as that file would.
+fn subject_of(call: &Call, given: &Arguments) -> Result<Subject, ToolError> {
+    let path = given.source_path.as_deref().filter(|it| !it.is_empty());
+    match (path, &given.code) {
+        (Some(path), Some(code)) if !code.is_empty() => {
+            let (holder, inside) = call.find(path)?;
+            let real = holder.fence()?.locate(inside);
+            Ok(Subject {
+                path: Some(real.map_err(|error| call.refusal(path, error))?),
+                bytes: code.clone().into_bytes(),
+            })
+        }
+        (Some(path), _) => read_source(call, path),
+        (None, Some(code)) => Ok(Subject::text(code.as_str())),
+        (None, None) => Err(ToolError::off_schema(
+            "feedback_loop needs `code` or `source_path`".to_owned(),
+            "`code` is a program's text, and `source_path` names a .sno file of the project."
+                .to_owned(),
+        )),
+    }
+}
+
 fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
+    let subject = subject_of(call, &given)?;
+    let call = &call.for_file(&subject);
+    let source = SourceFile::decode(FileId::default(), Origin::User, &subject.bytes);
+    let code = match &subject.path {
+        Some(_) => source.text(),
+        None => given.code.as_deref().unwrap_or_default(),
+    };
+    // The decoded text would check, with other characters than the file has.
+    if subject.path.is_some()
+        && let Some(error) = source.decoding_error()
+    {
+        let error = ToolError::from(Report::new(&error, &source));
+        return Err(error.with("outcome", FeedbackStatus::CompileError));
+    }
     let repair_loop = RepairLoop {
         toolchain: call.toolchain(),
-        path: None,
+        path: subject.path.clone(),
         reach: call.reach(),
         watch: call,
     };
     let rounds = given.max_iter.unwrap_or(DEFAULT_ROUNDS);
-    let (repair, program) = repair_loop.repair(&given.code, rounds);
+    let (repair, program) = repair_loop.repair(code, rounds);
     let budget = call.settings().limits.returned_output_bytes();
     let mut feedback = Feedback {
         outcome: FeedbackStatus::Ok,
@@ -127,9 +171,10 @@ fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
         edits: Vec::new(),
         edits_cut: None,
         rounds: repair.rounds,
-        warnings: concise(program.warning_reports()),
+        warnings: call.with_file_names(concise(program.warning_reports())),
         ran: None,
         tests: None,
+        file: subject.path.as_deref().map(|real| call.shown(real)),
     };
     let expected = given.expected.as_deref();
     let Err((outcome, error)) = feedback.try_out(call, &repair_loop, &program, expected) else {
@@ -142,7 +187,11 @@ fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
     let error = error
         .with_fields_of(&feedback)
         .with_warnings(&feedback.warnings);
-    if repair.text == given.code && given.code.len() > MAX_ECHO_BYTES {
+    if let Some(file) = feedback.file.filter(|_| repair.text != code) {
+        let note = format!("{file} is not changed, and the places are those of `final_code`.");
+        return Err(error.with("unsaved", note));
+    }
+    if repair.text == code && code.len() > MAX_ECHO_BYTES {
         return Err(error.without_echo("final_code"));
     }
     Err(error)
@@ -167,7 +216,10 @@ impl Feedback {
         program: &Program,
         expected: Option<&str>,
     ) -> Result<(), (FeedbackStatus, ToolError)> {
-        let not_compiled = |reports| (FeedbackStatus::CompileError, errors_left(reports));
+        let not_compiled = |reports| {
+            let error = errors_left(call.with_file_names(reports));
+            (FeedbackStatus::CompileError, error)
+        };
         if !program.is_valid() {
             return Err(not_compiled(program.error_reports()));
         }
@@ -176,7 +228,8 @@ impl Feedback {
                 program.sources.report(&program.missing_main()),
             ]));
         }
-        let tried = repair_loop.run_and_test(program, "", call.default_job());
+        let name = self.file.as_deref().unwrap_or_default();
+        let tried = repair_loop.run_and_test(program, name, call.default_job());
         let (ran, summary) = (tried.main, tried.tests);
         let ran = ran.map(|ran| evaluated(call, program, Mode::Program, ran));
         let budget = call.settings().limits.returned_output_bytes() / 64;

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Mutex;
 
 use sno_files::{read_regular, replace_if_unchanged, require_writable};
 use sno_syntax::{Code, Error};
@@ -57,6 +58,9 @@ impl Rename {
             })
         });
         let changes: Vec<Change> = changes.collect();
+        // No other rename of this process comes between the comparison and the last write.
+        static WRITING: Mutex<()> = Mutex::new(());
+        let _writing = sno_budget::lock(&WRITING);
         for change in &changes {
             let stored = read_regular(change.path, MAX_FILE_BYTES);
             if !stored.is_ok_and(|stored| stored == change.old) {

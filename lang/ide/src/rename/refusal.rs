@@ -59,6 +59,30 @@ fn file_of<'a>(checked: &'a str, report: &'a Report) -> &'a str {
 }
 
 impl Refusal {
+    pub fn code(&self) -> Code {
+        match self {
+            Refusal::OfLibrary(_)
+            | Refusal::Field(_)
+            | Refusal::File
+            | Refusal::InPackage(_)
+            | Refusal::Outside(_)
+            | Refusal::HasMeaning(_) => Code::NotRenamable,
+            Refusal::RulePrefix
+            | Refusal::TooLong(_)
+            | Refusal::Reserved(_)
+            | Refusal::BadName { .. } => Code::BadNewName,
+            Refusal::Clash { .. }
+            | Refusal::Captures { .. }
+            | Refusal::ParsesDifferently { .. }
+            | Refusal::Restates(_)
+            | Refusal::BringsError { .. } => Code::RenameClash,
+            Refusal::NotText(_)
+            | Refusal::Unparsed(_)
+            | Refusal::Unreadable(_)
+            | Refusal::TooManyFiles => Code::RenameIncomplete,
+        }
+    }
+
     pub fn hint(&self) -> &str {
         match self {
             Refusal::OfLibrary(_) | Refusal::InPackage(_) => {
@@ -100,6 +124,6 @@ impl Refusal {
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Error {
-        Error::new(Code::BadArgument, refusal.to_string(), refusal.hint())
+        Error::new(refusal.code(), refusal.to_string(), refusal.hint())
     }
 }

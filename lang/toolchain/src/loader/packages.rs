@@ -1,5 +1,6 @@
 //! What `import "name"` means: an installed package, or the folder that the manifest names.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +12,20 @@ use super::{FileLoader, Place, refusal};
 use crate::{Closed, PathProblem, Reach, Root};
 
 impl FileLoader {
+    /// The installed packages, and the folders that the entry's manifest names.
+    pub fn package_names(&self) -> BTreeSet<String> {
+        let installed = Store::new(self.home().path()).list().unwrap_or_default();
+        let mut names: BTreeSet<String> = installed.iter().map(|it| it.name.to_string()).collect();
+        if let Some(from) = self.entry_place()
+            && let Some(project) = Project::find(&from.folder, Some(from.fence.path()))
+            && require_open(&project, &from).is_ok()
+            && let Ok(dependencies) = project.dependencies()
+        {
+            names.extend(dependencies.folders().map(|it| it.request.name.to_string()));
+        }
+        names
+    }
+
     pub(super) fn package(
         &self,
         name: &str,

@@ -84,7 +84,7 @@ pub fn find_files(
                 "The folder holds more than {MAX_FILES} .{extension} files or {} MiB of them",
                 MAX_TOTAL_BYTES >> 20
             );
-            let hint = "Test one of the folders inside it at a time.";
+            let hint = "Give one of the folders inside it at a time.";
             return Err(Report::error(Code::TooComplex, message, hint).into());
         }
         files.push(TestFile {

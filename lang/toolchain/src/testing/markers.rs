@@ -62,7 +62,7 @@ impl Markers {
         }
     }
 
-    fn judge_errors(&self, errors: Option<String>) -> Verdict {
+    pub fn judge_errors(&self, errors: Option<String>) -> Verdict {
         let Some(errors) = errors else {
             return Verdict::from(Failure {
                 reason: "The file checks, but is marked as one that must not".to_owned(),

@@ -3,6 +3,7 @@
 //! Finding files, markers, filtering and the report are the same for every [`Language`].
 
 mod discover;
+mod many_files;
 mod markers;
 mod property;
 mod sides;
@@ -17,6 +18,7 @@ use sno_syntax::{Report, STACK_BYTES};
 
 use crate::{Subject, cores};
 pub use discover::{Filter, find_files};
+pub use many_files::{Finding, ManyFiles, Marked, unlisted_folder};
 use markers::Markers;
 pub use synoema::{DEFAULT_SEED, Synoema};
 
