@@ -13,8 +13,6 @@ use crate::verify::{ENTRY, Verifier};
 
 /// Every new name holds it, and no program does.
 const MARK: &str = "zqx";
-/// How many half-typed forms of each program are asked about. `CUTS=N` asks about more.
-const CUTS: usize = 2;
 
 impl Verifier {
     /// The checker and `lang/ide` agree on each name. Then all are renamed, one after another, and
@@ -28,32 +26,30 @@ impl Verifier {
         let main = snapshot.open(&entry).map_err(|error| error.message)?;
         let is_valid = agrees_with_the_checker(snapshot, main)?;
 
-        let observe = |renames: &[(String, String)]| -> Result<String, Failed> {
-            let subject = Subject::read(&root, ENTRY)?;
-            let program = self.toolchain.check(&subject, Mode::Program, &files.reach);
-            let mut seen = format!(
-                "{:?}",
-                program.errors().map(|it| it.code).collect::<Vec<_>>()
-            );
-            if is_valid && !case.needs_sandbox() {
-                let outcome = self
-                    .toolchain
-                    .run(&program, &Run::from(files.job.clone()), &());
-                let errors = outcome.result.as_ref().err().into_iter().flatten();
-                let codes: Vec<_> = errors.map(|report| report.code).collect();
-                seen = format!("{} {codes:?} {}", outcome.stdout(), outcome.stderr);
-            }
-            Ok(renames
-                .iter()
-                .fold(seen, |seen, (old, new)| seen.replace(new, old)))
-        };
-        let mut renames = Vec::new();
-        let before = observe(&renames)?;
-        rename_all(&mut project, is_valid, &mut renames, case)?;
-        let after = observe(&renames)?;
-        if is_valid && after != before {
-            let text = std::fs::read_to_string(root.path().join(ENTRY))?;
-            return Err(format!("expected\n{before}\nbut got\n{after}\nfrom\n{text}").into());
+        if is_valid {
+            rename_to_taken_names(&mut project, &entry, case)?;
+        }
+        let renames = rename_all(&mut project, is_valid, case)?;
+        if !is_valid || case.needs_sandbox() {
+            return Ok(());
+        }
+
+        let subject = Subject::read(&root, ENTRY)?;
+        let program = self.toolchain.check(&subject, Mode::Program, &files.reach);
+        let outcome = self
+            .toolchain
+            .run(&program, &Run::from(files.job.clone()), &());
+        let errors = outcome.result.as_ref().err().into_iter().flatten();
+        let codes: Vec<&str> = errors.map(|report| report.code.as_str()).collect();
+        let undo = |output: String, (old, new): &(String, String)| output.replace(new, old);
+        let output = renames.iter().fold(outcome.stdout().to_string(), undo);
+        if output != case.output || !case.errors.iter().map(|it| &it.code).eq(&codes) {
+            let text = program.sources.entry().text();
+            return Err(format!(
+                "expected\n{}\nbut got\n{output} {codes:?}\nfrom\n{text}",
+                case.output
+            )
+            .into());
         }
         Ok(())
     }
@@ -64,8 +60,7 @@ impl Verifier {
         let (path, source) = (root.path().join(ENTRY), &case.source);
         let mut project = Project::confined(&self.toolchain, root);
         let mut random = fastrand::Rng::with_seed(source.len() as u64);
-        let cuts = std::env::var("CUTS").map_or(Ok(CUTS), |count| count.parse())?;
-        for turn in 0..cuts {
+        for turn in 0..tries()? {
             let cut = source.floor_char_boundary(random.usize(..=source.len()));
             // The rest of the line is missing, or the rest of the file.
             let rest = source[cut..].find('\n').filter(|_| turn % 2 == 0);
@@ -124,13 +119,49 @@ fn agrees_with_the_checker(snapshot: &mut Snapshot, main: DocId) -> Result<bool,
     Ok(program.is_valid())
 }
 
+/// Tries names that the program has already. Those that are not refused must do no harm.
+fn rename_to_taken_names(
+    project: &mut Project,
+    entry: &Address,
+    case: &Case,
+) -> Result<(), Failed> {
+    let mut random = fastrand::Rng::with_seed(case.source.len() as u64);
+    for _ in 0..tries()? {
+        let snapshot = project.refresh();
+        let main = snapshot.open(entry).map_err(|error| error.message)?;
+        let document = snapshot.document(main).clone();
+        let starts = name_starts(document.text());
+        let mut pick = || snapshot.symbol_at(main, *random.choice(&starts)?);
+        let (Some(found), Some(other)) = (pick(), pick()) else {
+            continue;
+        };
+        // A name that is printed could not be told from its namesake afterwards.
+        let is_shown = snapshot.describe(&found).kind == Kind::Constructor
+            || (case
+                .output
+                .split(|c: char| !c.is_alphanumeric() && c != '_'))
+            .any(|word| word == document.slice(found.span));
+        if !is_shown && let Ok(rename) = snapshot.rename(&found, document.slice(other.span)) {
+            rename.apply()?;
+        }
+    }
+    let snapshot = project.refresh();
+    let main = snapshot.open(entry).map_err(|error| error.message)?;
+    agrees_with_the_checker(snapshot, main).map(drop)
+}
+
+/// How many clashing names and half-typed forms each program gets. `TRIES=N` asks for more.
+fn tries() -> Result<usize, Failed> {
+    Ok(std::env::var("TRIES").map_or(Ok(4), |count| count.parse())?)
+}
+
 /// Gives each a longer or a shorter name than it had, and lists the pairs.
 fn rename_all(
     project: &mut Project,
     is_valid: bool,
-    renames: &mut Vec<(String, String)>,
     case: &Case,
-) -> Result<(), Failed> {
+) -> Result<Vec<(String, String)>, Failed> {
+    let mut renames = Vec::new();
     let snapshot = project.refresh();
     let files = snapshot.open_all().into_iter();
     let addresses: Vec<Address> = files
@@ -180,10 +211,10 @@ fn rename_all(
             renames.push((old.to_owned(), new));
         }
     }
-    Ok(())
+    Ok(renames)
 }
 
-/// A program that takes apart what `show` gives, or reads JSON, rightly depends on those names.
+/// A program that reads JSON rightly depends on those names.
 fn reads_constructor_names(case: &Case) -> bool {
     case.source.contains("from_json")
 }
