@@ -1,7 +1,7 @@
 //! The names of one file, as far as its own text tells what they mean.
 //!
-//! No other file's edit can outdate an index, and it is a tenth of the size of an analysis. That is
-//! what lets a search for references visit hundreds of files at once.
+//! No other file's edit can outdate an index, so a search for references can visit hundreds of
+//! files and check none.
 
 mod builder;
 mod code;

@@ -1,6 +1,6 @@
 //! What a mention means, across modules and imports.
 //!
-//! The rules are the checker's, and `tests/ide` holds the two to the same answers. Of two meanings
+//! The rules are the checker's, and the language suite holds the two to the same answers. Of two meanings
 //! that are equally near, which is an error, it takes the one that the checker would go on with.
 
 mod scopes;
