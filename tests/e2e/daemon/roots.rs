@@ -256,6 +256,22 @@ fn the_project_tools_cover_every_root_once() {
 }
 
 #[test]
+fn a_declaration_in_a_later_root_outranks_mentions_in_the_first() {
+    let fixture = Fixture::new();
+    let [app, web] = ["app", "web"].map(|it| project(&fixture, it));
+    fixture.write(app.join("use.py"), "print(Beacon())\nprint(Beacon)\n");
+    fixture.write(web.join("shop/light.py"), "class Beacon:\n    pass\n");
+    let mut client = offering(&fixture, json!([app, web]));
+    let found = client.call("search_code", json!({"query": "Beacon"})).ok();
+    assert_eq!(found.structured["matches"][0]["file"], "web/shop/light.py");
+    let query = json!({"query": "Beacon", "scopes": ["code"]});
+    let found = client.call("search_unified", query).ok();
+    assert_eq!(found.structured["hits"][0]["source"], "web/shop/light.py");
+    let api = client.call("crate_info", json!({"crate_name": "shop"}));
+    assert_eq!(column(api, "items", "file"), ["web/shop/light.py"]);
+}
+
+#[test]
 fn roots_beyond_the_limit_are_named() {
     let fixture = Fixture::new();
     let folders = (1..=17).map(|number| project(&fixture, &format!("p{number}")));
