@@ -144,6 +144,21 @@ impl Snapshot {
         own
     }
 
+    /// Opens the files of a root inside this one too, which git may ignore here or keep as a worktree.
+    /// Both are a [`crate::Project::copy`].
+    pub fn include(&mut self, inner: &Snapshot) {
+        let known: BTreeSet<&PathBuf> = self.listed.iter().collect();
+        let further = inner.listed.iter().filter(|path| !known.contains(path));
+        let further: Arc<[PathBuf]> = further.cloned().collect();
+        let all = self.listed.iter().chain(&*further).cloned().collect();
+        let earlier = self.unreadable.take().unwrap_or_default();
+        self.listed = further;
+        self.open_all();
+        self.listed = all;
+        self.unreadable.get_or_insert_default().extend(earlier);
+        self.is_cut |= inner.is_cut;
+    }
+
     /// Whether a file lies in the root, and is no part of an installed package.
     pub fn is_own(&self, id: DocId) -> bool {
         let document = self.document(id);

@@ -272,6 +272,30 @@ fn a_declaration_in_a_later_root_outranks_mentions_in_the_first() {
 }
 
 #[test]
+fn a_root_that_git_ignores_in_the_root_around_it_is_served_too() {
+    let fixture = Fixture::new();
+    let (app, inner) = (project(&fixture, "app"), fixture.folder().join("app/inner"));
+    fixture.write(app.join(".gitignore"), "inner/\n");
+    let user = fixture.write(
+        inner.join("up.sno"),
+        "import \"../lib.sno\"\nglow = lantern\n",
+    );
+    let mut client = offering(&fixture, json!([app, inner]));
+    let found = client.call("search_code", json!({"query": "glow"}));
+    assert_eq!(column(found, "matches", "file"), ["inner/up.sno"]);
+    let found = client.call("inspect_symbol", json!({"name": "glow"}));
+    assert_eq!(column(found, "references", "file"), ["inner/up.sno"]);
+    let renaming = json!({"name": "lantern", "new_name": "lamp", "apply": true});
+    client.call("rename_symbol", renaming).ok();
+    assert_holds(&std::fs::read_to_string(user).unwrap(), "glow = lamp");
+    let checked = client.call("sno_check", json!({"source_path": "."})).ok();
+    assert_eq!(checked.structured["valid"], true, "{}", checked.text);
+    assert_eq!(checked.structured["files"], 3);
+    let tried = client.call("feedback_loop", json!({"source_path": "app/main.sno"}));
+    assert_holds(&tried.ok().text, "app app app");
+}
+
+#[test]
 fn roots_beyond_the_limit_are_named() {
     let fixture = Fixture::new();
     let folders = (1..=17).map(|number| project(&fixture, &format!("p{number}")));

@@ -150,6 +150,16 @@ fn outermost_roots<'a>(call: &Call<'a>) -> impl Iterator<Item = &'a Path> + use<
 
 fn explorer<'a>(call: &'a Call) -> Explorer<'a> {
     let copy = |root| call.shared.symbols.copy(call, root);
-    let snapshots = outermost_roots(call).map(copy).collect();
+    let roots = &call.client.roots;
+    let with_inner = |outer| {
+        let mut snapshot = copy(outer);
+        for inner in roots.paths() {
+            if inner != outer && roots.outermost(inner) == outer {
+                snapshot.include(&copy(inner));
+            }
+        }
+        snapshot
+    };
+    let snapshots = outermost_roots(call).map(with_inner).collect();
     Explorer::new(call.toolchain(), snapshots, call)
 }
