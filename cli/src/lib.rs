@@ -11,6 +11,7 @@ mod print;
 mod daemon;
 mod input;
 mod language;
+mod lsp;
 mod models;
 mod ours;
 mod output;
@@ -65,6 +66,8 @@ enum Command {
     Rag(rag::Command),
     /// Find the lines of a project that hold a name, a phrase or some words
     Search(search::Arguments),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp(lsp::Arguments),
     #[command(flatten)]
     Rules(rules::Command),
 }
@@ -107,6 +110,7 @@ fn dispatch(cli: Cli) -> ExitCode {
         Command::Reports(command) => reports::run(command),
         Command::Rag(command) => rag::run(command),
         Command::Search(arguments) => search::run(&arguments),
+        Command::Lsp(arguments) => lsp::run(&arguments),
         Command::Rules(command) => rules::run(command),
     }
 }

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use sno_config::{Root, Settings};
 use sno_transports::VERSION;
+use sno_transports::control::EditorConnection;
 use sno_transports::service::{Handler, Service, Transport};
 use tokio::sync::Notify;
 
@@ -77,6 +78,10 @@ impl Daemon {
 impl Service for Daemon {
     fn open(self: Arc<Self>, transport: Transport, local: bool) -> Box<dyn Handler> {
         Box::new(Connected::new(self, transport, local))
+    }
+
+    fn serve_editor(self: Arc<Self>, connection: EditorConnection) {
+        crate::lsp::serve_editor(self, connection);
     }
 
     fn tidy(&self) {

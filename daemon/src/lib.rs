@@ -7,6 +7,7 @@ mod daemon;
 mod handler;
 pub mod life;
 mod logging;
+pub mod lsp;
 mod reference;
 mod registry;
 mod resources;

@@ -87,6 +87,11 @@ impl Client {
         self.is_local
     }
 
+    /// How long to wait for each answer.
+    pub fn set_patience(&self, patience: Duration) -> io::Result<()> {
+        self.socket.get_ref().set_read_timeout(Some(patience))
+    }
+
     /// Whether the daemon is on a loopback port, and not known to be another user's. That can be
     /// known only once it has answered.
     pub(crate) fn may_be_own(&self) -> bool {
@@ -146,7 +151,7 @@ impl Client {
     }
 
     /// The socket, with no time limit on reading.
-    pub(crate) fn into_socket(self) -> io::Result<BufReader<Socket>> {
+    pub fn into_socket(self) -> io::Result<BufReader<Socket>> {
         self.socket.get_ref().set_read_timeout(None)?;
         Ok(self.socket)
     }

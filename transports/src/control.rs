@@ -2,14 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use sno_platform::socket::Socket;
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::access::Gate;
+use crate::framing::Frame;
+use crate::message::{self, Incoming};
 
 pub const HELLO: &str = "snod/hello";
 pub const STATUS: &str = "snod/status";
 pub const STOP: &str = "snod/stop";
+/// As the first line on a Unix socket, it asks for the connection to be an [`EditorConnection`].
+pub const EDITOR: &str = "snod/editor";
 
 /// Stands in for a line that the shim refused to buffer, so that the daemon refuses it in its turn
 /// and in the connection's dialect. Anyone may send it.
@@ -24,6 +31,35 @@ pub enum Control {
     Hello(Box<Hello>),
     Status,
     Stop,
+}
+
+/// The connection of a language server's front, which is of the daemon's own user. It still awaits
+/// the answer to [`EDITOR`].
+pub struct EditorConnection {
+    /// It blocks.
+    pub socket: Socket,
+    /// The front's.
+    pub version: String,
+    /// It keeps its place among the listener's connections.
+    pub(crate) _permit: Option<Arc<OwnedSemaphorePermit>>,
+}
+
+/// The version that a frame names, if it is [`EDITOR`].
+pub(crate) fn editor_version(frame: &Frame) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Params {
+        version: String,
+    }
+    let Frame::Line(line) = frame else {
+        return None;
+    };
+    memchr::memmem::find(line, EDITOR.as_bytes())?;
+    match message::parse(line).ok()? {
+        Incoming::Single(message) if message.method == EDITOR => {
+            message.params().ok().map(|params: Params| params.version)
+        }
+        _ => None,
+    }
 }
 
 /// The first message of a shim. It holds for that connection only.

@@ -8,11 +8,14 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::control::Control;
+use crate::control::{Control, EditorConnection};
 
 pub trait Service: Send + Sync {
     /// Called once for each connection, HTTP session or request outside a session.
     fn open(self: Arc<Self>, transport: Transport, local: bool) -> Box<dyn Handler>;
+
+    /// Takes a connection that speaks another protocol from now on. It must not block.
+    fn serve_editor(self: Arc<Self>, _connection: EditorConnection) {}
 
     /// Called after replies have been written to a socket, for work that no client need wait for.
     fn tidy(&self) {}
@@ -52,6 +55,8 @@ pub enum Transport {
     Socket,
     Tcp,
     Http,
+    /// A socket that has been handed over to an editor's session.
+    Lsp,
 }
 
 impl Transport {
@@ -61,6 +66,7 @@ impl Transport {
             Self::Socket => "socket",
             Self::Tcp => "tcp",
             Self::Http => "http",
+            Self::Lsp => "lsp",
         }
     }
 }

@@ -107,11 +107,22 @@ impl Drop for RunningCall<'_> {
 
 impl Metrics {
     pub fn count_client(&self, transport: Transport, client: &Client) -> ClientGuard {
-        let kind = ClientKind {
+        self.count(ClientKind {
             transport,
             local: client.local,
             roots: client.roots.to_paths(),
-        };
+        })
+    }
+
+    pub fn count_editor(&self, roots: Vec<PathBuf>) -> ClientGuard {
+        self.count(ClientKind {
+            transport: Transport::Lsp,
+            local: true,
+            roots,
+        })
+    }
+
+    fn count(&self, kind: ClientKind) -> ClientGuard {
         *lock(&self.clients).by_kind.entry(kind.clone()).or_default() += 1;
         ClientGuard {
             clients: Arc::clone(&self.clients),

@@ -20,7 +20,7 @@ use std::cell::{Cell, OnceCell};
 use std::time::{Duration, Instant};
 
 use sno_syntax::Report;
-use sno_toolchain::{Mode, Reach, Subject, Toolchain, Watch};
+use sno_toolchain::{Mode, Reach, Subject, Toolchain, Watch, Workspace};
 use sno_types::{DefId, Program};
 
 pub use finding::{Finding, Status, Witness};
@@ -50,10 +50,13 @@ pub struct Input<'a> {
 /// One finding for each rule and each function with a contract, in source order. In a file with
 /// neither, every function is tested. A program with errors gives those.
 pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
+    verify_in(input, &input.toolchain.workspace(input.reach.clone()))
+}
+
+/// As [`verify`], with the imports that a workspace gives, which may be unsaved text.
+pub fn verify_in(input: &Input, workspace: &Workspace) -> Result<Vec<Finding>, Vec<Report>> {
     let started = Instant::now();
-    let checked = input
-        .toolchain
-        .check(input.subject, Mode::Program, input.reach);
+    let checked = workspace.check(input.subject, Mode::Program);
     let program = checked.program().ok_or_else(|| checked.error_reports())?;
     sno_rules::check_safe_results(input.toolchain, &checked)?;
     for rule in sno_rules::rules(&checked).unwrap_or_default() {
@@ -62,6 +65,7 @@ pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
     }
     let file = File {
         toolchain: input.toolchain,
+        workspace,
         checked: &checked,
         program,
         writers_of_inputs: OnceCell::new(),
@@ -120,6 +124,7 @@ pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
 /// What the functions of one file share.
 struct File<'a> {
     toolchain: &'a Toolchain,
+    workspace: &'a Workspace,
     checked: &'a sno_toolchain::Program,
     program: &'a Program,
     /// Found when the first rule that writes a pin asks.
@@ -162,7 +167,7 @@ fn examine(
     clock: &Clock,
 ) -> Finding {
     if !candidate.is_scalar() {
-        return structured::verify(input, file.checked, candidate, clock);
+        return structured::verify(input, file, candidate, clock);
     }
     scalar::verify(file, candidate, effort, clock).unwrap_or_else(|error| {
         let reason = format!("it cannot be called on its own: {}", error.message);

@@ -4,17 +4,17 @@
 use sno_syntax::{Origin, SourceFile};
 use sno_toolchain::testing::{DEFAULT_SEED, Failure, Filter, Language, Synoema, Verdict};
 use sno_toolchain::{Job, Subject};
-use sno_types::Checked;
 
 use crate::finding::{Finding, Status, Witness};
 use crate::subject::Candidate;
 use crate::trial::is_fault;
-use crate::{Clock, Input};
+use crate::{Clock, File, Input};
 
 const TEST_NAME: &str = "(the verifier's own)";
 const CANNOT_DRAW: &str = "no inputs can be drawn for its type";
 
-pub fn verify(input: &Input, checked: &Checked, candidate: &Candidate, clock: &Clock) -> Finding {
+pub fn verify(input: &Input, file: &File, candidate: &Candidate, clock: &Clock) -> Finding {
+    let checked = file.checked;
     let text = checked.sources.entry().text();
     let subject = Subject {
         path: input.subject.path.clone(),
@@ -24,7 +24,7 @@ pub fn verify(input: &Input, checked: &Checked, candidate: &Candidate, clock: &C
     job.limits.time = Some(clock.allowed / 3);
     let language = Synoema {
         toolchain: input.toolchain,
-        workspace: input.toolchain.workspace(input.reach.clone()),
+        workspace: file.workspace.renewed(),
         job,
         seed: DEFAULT_SEED,
         watch: input.watch,

@@ -16,6 +16,11 @@ const SOURCES_AND_MANIFESTS: Selection = Selection {
     enters_folder: |_| true,
     max_entries: 200_000,
 };
+const ONE_FOLDER: Selection = Selection {
+    enters_folder: |_| false,
+    max_entries: 20_000,
+    ..SOURCES_AND_MANIFESTS
+};
 const WATCH_LIMITS: WatchLimits = WatchLimits {
     max_folders: 8192,
     max_trust: Duration::from_secs(2),
@@ -42,6 +47,15 @@ impl Project {
     /// For the user's own editor or terminal, where an import may name any file.
     pub fn unconfined(toolchain: &Toolchain, root: Root) -> Project {
         Project::new(toolchain, &root, Reach::Around(root.clone()))
+    }
+
+    /// As [`Project::unconfined`], without the folders in `root`. It is for a file that is in no
+    /// project, and may lie in a home folder.
+    pub fn of_one_folder(toolchain: &Toolchain, root: Root) -> Project {
+        Project {
+            view: View::new(root.path(), toolchain.file_policy(), ONE_FOLDER),
+            ..Project::unconfined(toolchain, root)
+        }
     }
 
     fn new(toolchain: &Toolchain, root: &Root, reach: Reach) -> Project {

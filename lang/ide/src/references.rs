@@ -1,5 +1,7 @@
 //! Finds a symbol by its place or its name, its definition, and every mention of it.
 
+use std::path::Path;
+
 use sno_syntax::{Error, FileId, Span};
 
 use crate::document::Place;
@@ -248,6 +250,18 @@ impl Snapshot {
         };
         let mentions = self.mentions_of(resolver, file, symbol);
         mentions.into_iter().map(reference).collect()
+    }
+
+    /// The path on the first `import` line that leads to a file, directly or not.
+    pub fn import_leading_to(&self, importer: DocId, file: &Path) -> Option<Span> {
+        let target = self.graph.find(file)?;
+        let imports = &self.graph.node(importer).imports;
+        let leads_there = |first: DocId| self.graph.reached_from(first).contains(&target);
+        let direct = imports.iter().position(|it| *it == Some(target));
+        let line = direct.or_else(|| imports.iter().position(|it| it.is_some_and(leads_there)))?;
+        let mut mentions = self.document(importer).index.mentions.iter();
+        let is_it = |it: &&Mention| matches!(it.refers, Refers::Import(at) if at as usize == line);
+        mentions.find(is_it).map(|it| it.span)
     }
 
     pub(crate) fn is_local(&self, symbol: &Symbol) -> bool {

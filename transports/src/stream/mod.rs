@@ -165,11 +165,12 @@ impl Streams {
             key,
             socket,
             is_tcp: transport == Transport::Tcp,
+            may_be_editor: transport == Transport::Socket && standing == Standing::Local,
             max_running: self.limits.calls_per_connection,
             connection: Connection::open(&self.service, transport, standing, Arc::clone(gate)),
             poller: Arc::clone(&self.poller),
             state: Mutex::default(),
-            _permit: permit,
+            permit: permit.map(Arc::new),
         });
         lock(&self.peers).insert(key, Arc::clone(&peer));
         if !peer.start() {
@@ -238,6 +239,10 @@ impl Streams {
         match turn {
             Turn::Run(job) => return Some((peer, job)),
             Turn::Closed => drop(lock(&self.peers).remove(&peer.key)),
+            Turn::HandOver(connection) => {
+                lock(&self.peers).remove(&peer.key);
+                Arc::clone(&self.service).serve_editor(connection);
+            }
             Turn::Wait => {}
         }
         None

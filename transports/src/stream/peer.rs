@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use sno_platform::socket::{Event, Interest, Poller, Socket};
 
 use crate::connection::{Connection, Dialect, Job, Response, Step};
+use crate::control::{self, EditorConnection};
 use crate::framing::Framer;
 use crate::lock;
 use crate::probes::Probes;
@@ -20,12 +21,14 @@ pub struct Peer {
     pub key: usize,
     pub socket: Socket,
     pub is_tcp: bool,
+    /// Whether it is of this user, on a Unix socket.
+    pub may_be_editor: bool,
     pub max_running: usize,
     pub connection: Arc<Connection>,
     pub poller: Arc<Poller>,
     pub state: Mutex<State>,
     /// Dropped with the peer, which frees its place on the listener.
-    pub _permit: Option<tokio::sync::OwnedSemaphorePermit>,
+    pub permit: Option<Arc<tokio::sync::OwnedSemaphorePermit>>,
 }
 
 #[derive(Default)]
@@ -40,6 +43,8 @@ pub struct State {
     has_spoken: bool,
     input_ended: bool,
     is_probed: bool,
+    /// The version of the editor's front that has asked for this socket.
+    editor: Option<String>,
     closed: bool,
 }
 
@@ -47,6 +52,8 @@ pub struct State {
 pub enum Turn {
     Run(Job),
     Wait,
+    /// As `Closed`, but the socket lives on.
+    HandOver(EditorConnection),
     Closed,
 }
 
@@ -141,6 +148,9 @@ impl Peer {
     /// another thread serves whatever comes next.
     fn advance(&self, state: &mut State) -> Turn {
         let job = self.next_job(state);
+        if let Some(version) = state.editor.take() {
+            return self.hand_over(state, version);
+        }
         state.running += usize::from(job.is_some());
         let is_idle = state.running == 0 && state.unsent.is_empty() && !state.framer.has_frame();
         if state.input_ended && is_idle {
@@ -154,6 +164,23 @@ impl Peer {
         }
     }
 
+    /// The socket is not armed again, so the poller has done with it.
+    fn hand_over(&self, state: &mut State, version: String) -> Turn {
+        state.closed = true;
+        match self
+            .socket
+            .set_blocking()
+            .and_then(|()| self.socket.try_clone())
+        {
+            Ok(socket) => Turn::HandOver(EditorConnection {
+                socket,
+                version,
+                _permit: self.permit.clone(),
+            }),
+            Err(_) => Turn::Closed,
+        }
+    }
+
     fn next_job(&self, state: &mut State) -> Option<Job> {
         while self.can_advance(state) {
             if let Some(job) = state.held.take() {
@@ -164,6 +191,13 @@ impl Peer {
             if is_first && self.is_tcp && frame.is_http() {
                 self.close(state);
                 return None;
+            }
+            // Only the first: a shim's own greeting comes before whatever its client sends.
+            if is_first && self.may_be_editor {
+                state.editor = control::editor_version(&frame);
+                if state.editor.is_some() {
+                    return None;
+                }
             }
             match self.connection.receive(frame) {
                 Step::Nothing => {}

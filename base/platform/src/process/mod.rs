@@ -58,6 +58,12 @@ pub fn terminate(pid: i32) {
     }
 }
 
+/// Whether there is a process with this id, whoever owns it.
+pub fn exists(pid: i32) -> bool {
+    let probed = Pid::from_raw(pid.max(0)).map(rustix::process::test_kill_process);
+    matches!(probed, Some(Ok(()) | Err(rustix::io::Errno::PERM)))
+}
+
 /// Sets the name that the program is told it was called by.
 pub fn call_by_name(command: &mut Command, name: impl AsRef<OsStr>) {
     command.arg0(name);

@@ -95,6 +95,10 @@ impl Socket {
         either!(self, stream => stream.set_nonblocking(true))
     }
 
+    pub fn set_blocking(&self) -> io::Result<()> {
+        either!(self, stream => stream.set_nonblocking(false))
+    }
+
     pub fn set_read_timeout(&self, timeout: Option<Duration>) -> io::Result<()> {
         either!(self, stream => stream.set_read_timeout(timeout))
     }

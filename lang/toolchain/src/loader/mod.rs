@@ -207,7 +207,11 @@ impl FileLoader {
         );
         let real = self.folders.entry(key);
         let real = real.or_insert_with_key(|(folder, _)| from.fence.folder(folder));
-        Some(real.as_ref()?.join(name))
+        match real {
+            Some(real) => Some(real.join(name)),
+            // Unsaved text may be for a folder that is yet to be made, or is gone.
+            None => Some(from.folder.join(path)).filter(|it| self.overlays.contains_key(it)),
+        }
     }
 
     /// A file that was read through the same reach, and has not changed since, is not read again.
