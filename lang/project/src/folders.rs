@@ -43,38 +43,36 @@ impl Unit {
         modules
     }
 
-    /// The longest public types and functions of its largest files in other languages.
+    /// The types and functions of its largest files in other languages, the public and long first.
     pub(crate) fn main_declarations(&self) -> Vec<&str> {
         let is_own = |path: &str| path_penalty(path) == 0 && !self.is_aside();
         let mut files: Vec<_> = self.files.iter().collect();
         files.retain(|(path, it)| matches!(it.language, Language::Foreign(_)) && is_own(path));
         files.sort_by_key(|(_, source)| Reverse(source.text().len()));
-        let (mut lengths, mut bytes) = (BTreeMap::<&str, u32>::new(), 0);
+        let (mut sizes, mut bytes) = (BTreeMap::<&str, (bool, u32)>::new(), 0);
         for (_, source) in files {
             if bytes > PARSED_BYTES {
                 break;
             }
             bytes += source.text().len();
             let outline = source.outline();
-            for item in outline
-                .items
-                .iter()
-                .filter(|it| it.is_public && !it.is_stub)
-            {
+            for item in outline.items.iter().filter(|it| !it.is_stub) {
                 let is_at_top = outline.parents(item).all(|it| it.kind == Kind::Module);
-                if is_at_top && matches!(item.kind, Kind::Function | Kind::Type | Kind::Trait) {
-                    // A method that is written outside its type counts for that type.
-                    let name = if item.owner.is_empty() {
-                        &item.name
-                    } else {
-                        &item.owner
-                    };
-                    *lengths.entry(name).or_default() += item.end_line - item.line + 1;
+                if !is_at_top || !matches!(item.kind, Kind::Function | Kind::Type | Kind::Trait) {
+                    continue;
                 }
+                // A method that is written outside its type counts for that type.
+                let is_method = !item.owner.is_empty();
+                let name = if is_method { &item.owner } else { &item.name };
+                let (is_public, lines) = sizes.entry(name).or_default();
+                *is_public |=
+                    item.is_public && (!is_method || name.starts_with(char::is_uppercase));
+                *lines += item.end_line - item.line + 1;
             }
         }
-        let mut names: Vec<&str> = lengths.keys().copied().collect();
-        names.sort_by_key(|name| Reverse(lengths[name]));
+        let mut names: Vec<&str> = sizes.keys().copied().collect();
+        names.retain(|name| !name.starts_with("operator"));
+        names.sort_by_key(|name| Reverse(sizes[name]));
         names
     }
 }

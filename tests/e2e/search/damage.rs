@@ -61,6 +61,21 @@ fn a_running_daemon_outlives_its_stored_index() {
 }
 
 #[test]
+fn an_index_of_the_first_format_is_read_again() {
+    let fixture = Fixture::new();
+    fixture.write("a.py", "def quokka(): pass\n");
+    sno(&fixture, &["build-index"]);
+    let database = rusqlite::Connection::open(index_file(&fixture)).unwrap();
+    let older = "UPDATE files SET content = x'00'; PRAGMA user_version = 1";
+    database.execute_batch(older).unwrap();
+    let found = search(&mut fixture.mcp(), "code", "quokka");
+    assert_eq!(found["hits"][0]["source"], "a.py");
+    assert!(found["notes"].is_null(), "{found}");
+    let format = database.pragma_query_value(None, "user_version", |row| row.get(0));
+    assert_eq!(format, Ok(2));
+}
+
+#[test]
 fn a_newer_index_is_left_as_it_is() {
     let fixture = Fixture::new();
     fixture.write("a.sno", "quokka = 1");

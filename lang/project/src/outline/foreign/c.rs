@@ -8,6 +8,38 @@ use crate::source::one_line;
 
 const WRAPPERS: &[&str] = &["template_declaration"];
 
+/// The text without the macros that have a line to themselves, such as `BEGIN_DECLS`, which the
+/// parser would take for the type of what follows. Every other byte stays where it was.
+pub(super) fn without_lone_macros(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut lines = text.split_inclusive('\n').peekable();
+    let mut previous = "";
+    while let Some(line) = lines.next() {
+        sno_budget::checkpoint();
+        let word = line.trim();
+        let is_word = word
+            .bytes()
+            .all(|it| it.is_ascii_alphanumeric() || it == b'_');
+        let is_set_apart = lines.peek().is_some_and(|next| next.trim().is_empty())
+            || ["BEGIN_", "_BEGIN", "Q_OBJECT"]
+                .iter()
+                .any(|mark| word.contains(mark));
+        if is_word
+            && word.contains('_')
+            && is_set_apart
+            && !previous.ends_with([',', '\\', '(', '='])
+        {
+            kept.push_str(&line.replace(word, &" ".repeat(word.len())));
+        } else {
+            kept.push_str(line);
+        }
+        if !word.is_empty() {
+            previous = word;
+        }
+    }
+    kept
+}
+
 pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
     let (kind, body) = match node.kind() {
         "function_definition" | "declaration" | "field_declaration" | "type_definition" => {
@@ -79,6 +111,10 @@ fn declaration<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
         } else if let Some(type_body) = type_body {
             let opening = text.get(..type_body.start_byte() - node.start_byte());
             let opening = one_line(opening.unwrap_or_default(), 80);
+            // A type with a name of its own holds its fields itself.
+            if ty.is_some_and(|it| field(it, "name").is_some()) {
+                found.extent.start = type_body.end_byte();
+            }
             found.shown = Some(format!("{opening} {{…}} {}", found.name));
         }
     }

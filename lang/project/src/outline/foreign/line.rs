@@ -145,6 +145,14 @@ fn without_keyword(code: &str, style: Style, has_modifier: bool) -> Option<Decla
     if style == Style::TypeFirst {
         return type_first(code, has_modifier);
     }
+    // PHP's constants.
+    if let Some(quoted) = code.strip_prefix("define(") {
+        return after_keyword(
+            "const",
+            quoted.trim_start().strip_prefix(['\'', '"'])?,
+            style,
+        );
+    }
     let (owner, name, after) = path(code, style);
     let after = after.trim_start();
     let value = after.strip_prefix('=').or(after.strip_prefix("<-"));

@@ -116,7 +116,12 @@ fn signature(text: &str, found: &Found) -> String {
         let comments = ["  #", " # ", " //"].map(|mark| line.find(mark));
         line[..comments.into_iter().flatten().min().unwrap_or(line.len())].trim()
     });
-    let joined = code.collect::<Vec<_>>().join(" ");
+    let mut joined = code.collect::<Vec<_>>().join(" ");
+    while let Some((before, rest)) = joined.split_once("/*")
+        && let Some((_, after)) = rest.split_once("*/")
+    {
+        joined = format!("{before}{after}");
+    }
     let joined = joined.replace("( ", "(").replace(", )", ")");
     let joined = joined.replace(" )", ")");
     let bare = joined.trim_end_matches([' ', '{', '[', '(', ':', ';', ',', '=', '\\']);

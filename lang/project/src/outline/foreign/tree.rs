@@ -16,6 +16,8 @@ use crate::outline::Kind;
 const MAX_PARSED_BYTES: usize = 512 << 10;
 /// Recovering from errors can take quadratic time.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(2);
+/// Each declaration that an error hides is looked up in the tree, which may be one long list.
+const MAX_MISSED: usize = 1000;
 /// Deeper nodes are not visited.
 const MAX_DEPTH: usize = 100;
 
@@ -60,7 +62,11 @@ pub(super) fn read(
             return read(&scripts, grammar, by_lines);
         }
     };
-    let tree = parse(text, &language.into())?;
+    let parsed = match grammar {
+        Grammar::C | Grammar::Cpp => &c::without_lone_macros(text),
+        _ => text,
+    };
+    let tree = parse(parsed, &language.into())?;
     let mut reader = Reader {
         text,
         above: Vec::new(),
@@ -77,9 +83,10 @@ pub(super) fn read(
             it.kind,
             Kind::Function | Kind::Type | Kind::Trait | Kind::Macro
         );
-        is_major && !known.contains(&it.name_at) && is_code(root, it.name_at)
+        is_major && !known.contains(&it.name_at)
     };
-    found.extend(by_lines().into_iter().filter(is_missed));
+    let missed = by_lines().into_iter().filter(is_missed).take(MAX_MISSED);
+    found.extend(missed.filter(|it| is_code(root, it.name_at)));
     Some((found, Some(first_flaw(root))))
 }
 
