@@ -4,6 +4,7 @@
 //! started before the first search. This crate knows nothing of MCP or of async runtimes.
 
 mod absent;
+mod answer;
 mod chunk;
 mod collection;
 mod error;

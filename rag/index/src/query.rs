@@ -38,6 +38,13 @@ impl<'a> Query<'a> {
             mode: Mode::Hybrid,
         }
     }
+
+    /// Its scopes, each once and in a fixed order. A `.sno` file is code too.
+    pub(crate) fn searched(&self) -> impl Iterator<Item = Scope> {
+        let has = |scope: Scope| self.scopes.contains(&scope);
+        let all = Scope::ALL.iter().copied();
+        all.filter(move |&scope| has(scope) || scope == Scope::Sno && has(Scope::Code))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -12,16 +12,13 @@ use sno_files::{LeftOut, Policy};
 use sno_syntax::Code;
 use sno_toolchain::FrontEnd;
 
+use crate::answer::Ready;
 use crate::collection::{Collection, Summary, embed};
 use crate::install::{self, LinkStamp};
 use crate::library::Library;
 use crate::project::Project;
-use crate::rank::Ranked;
-use crate::relevance::{self, JUDGED_HITS, Judge, close_cosine};
-use crate::{
-    Error, Found, Hit, MAX_HITS, Mode, Observer, Query, Result, Scope, keeper, lock, named, rank,
-    terms,
-};
+use crate::relevance::close_cosine;
+use crate::{Error, Found, Mode, Observer, Query, Result, Scope, keeper, lock};
 
 /// The rest of a query is not looked at.
 const MAX_QUERY_BYTES: usize = 2000;
@@ -100,12 +97,6 @@ impl Retriever {
             let hint = "Give a few words, a name or an error message.";
             return Err(Error::new(Code::BadArgument, "The query is empty", hint));
         }
-        // A `.sno` file is code too.
-        let is_searched = |scope: &Scope| {
-            query.scopes.contains(scope)
-                || *scope == Scope::Sno && query.scopes.contains(&Scope::Code)
-        };
-        let scopes = || Scope::ALL.iter().copied().filter(is_searched);
         let library = sno_budget::exempt(|| self.shared.library(observer))?;
         let embedder = library
             .embedder
@@ -113,7 +104,9 @@ impl Retriever {
             .filter(|_| query.mode != Mode::Lexical);
         let vector = embedder.map(|embedder| embed(embedder, text));
 
-        let covers_project = scopes().any(|scope| scope == Scope::Docs || scope.is_project_code());
+        let covers_project = query
+            .searched()
+            .any(|scope| scope == Scope::Docs || scope.is_project_code());
         let mut roots = Vec::new();
         if covers_project {
             roots.extend(query.projects);
@@ -156,91 +149,17 @@ impl Retriever {
             .zip(&projects)
             .filter_map(|(root, project)| Some((*root, project.index.as_ref()?)))
             .collect();
-        let indexes = || own.iter().map(|(_, index)| *index).chain([&*built_in]);
-        let root_of = |hit: &Ranked| Some(own.get(hit.shard? / scopes().count())?.0);
-        let shards: Vec<_> = indexes()
-            .flat_map(|index| scopes().map(|scope| index.shard(scope)))
-            .collect();
-        let waiting: usize = shards.iter().map(|shard| shard.unembedded()).sum();
-        if vector.is_some() && waiting > 0 {
-            notes.push(format!(
-                "The search is lexical until {waiting} more chunks are embedded."
-            ));
-        }
-        let vector = vector.filter(|_| waiting == 0);
-        let mode = if vector.is_some() {
-            query.mode
-        } else {
-            Mode::Lexical
-        };
-        let terms = if mode == Mode::Vector {
-            Vec::new()
-        } else {
-            terms::of_query(text)
-        };
-        let wanted = query.hits.min(MAX_HITS);
-        let judged = wanted.max(JUDGED_HITS);
-        let with_copies = judged * roots.len().max(1);
-        let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), with_copies);
-        let is_no_copy = |hit: &Ranked| {
-            root_of(hit).is_none_or(|root| !is_in_nested(root, &hit.chunk.source, &roots))
-        };
-        ranked.retain(is_no_copy);
-        ranked.truncate(judged);
-        ranked.retain(|it| it.chunk.may_be_hit_for(text));
-        let mut answering_notes = 0;
-        let asks_knowledge = scopes().any(|scope| !scope.is_project_code());
-        // A word such as `sort` may be a name and a question too, so the other scopes keep some room.
-        let most_declared = match mode {
-            Mode::Vector => 0,
-            _ if asks_knowledge => wanted.div_ceil(2),
-            _ => wanted,
-        };
-        let mut declared = named::declarations(&shards, text);
-        declared.retain(|(hit, _)| is_no_copy(hit));
-        declared.truncate(most_declared);
-        // A search of the project's own code asks nothing about the language.
-        if asks_knowledge && declared.is_empty() {
-            let known = Scope::ALL
-                .iter()
-                .filter(|it| **it != Scope::Code || is_searched(it));
-            let all = indexes().flat_map(|index| known.clone().map(|&scope| index.shard(scope)));
-            let judge = Judge {
-                query: text,
-                built_in: &Vec::from_iter(scopes().map(|scope| built_in.shard(scope))),
-                all: &Vec::from_iter(all),
-                close_cosine: embedder.map_or(1.0, |model| close_cosine(model.kind())),
-            };
-            let (kept, verdict) = judge.sift(ranked);
-            ranked = kept;
-            answering_notes = verdict.len();
-            notes.splice(..0, verdict);
-        }
-        if declared.is_empty() && !relevance::holds_every_word(&ranked, text) {
-            notes.extend(left_out.in_full());
-        } else if !scopes().any(Scope::is_project_code) {
-            // A question about the language was answered, and the project hardly matters.
-            left_out = LeftOut::default();
-        }
-        let hit = |(ranked, own_line): (Ranked, u32)| {
-            let mut hit = Hit::from(ranked);
-            hit.project = root_of(&ranked).cloned();
-            if hit.scope == Scope::Code || !query.scopes.contains(&hit.scope) {
-                (hit.scope, hit.line) = (Scope::Code, own_line);
-            }
-            hit
-        };
-        let hits = named::before(&declared, ranked)
-            .take(wanted)
-            .map(hit)
-            .collect();
-        Ok(Found {
-            hits,
-            mode,
+        let ready = Ready {
+            own,
+            built_in: &built_in,
+            roots: &roots,
+            vector,
+            close_cosine: embedder.map_or(1.0, |model| close_cosine(model.kind())),
             notes,
-            left_out: left_out.0,
-            answering_notes,
-        })
+            left_out,
+        };
+        // Indexing may have spent the call's budget, and what it has done must still give an answer.
+        Ok(sno_budget::exempt(|| ready.answer(query, text)))
     }
 
     /// Brings a project's stored index up to date, vectors included.
@@ -323,13 +242,6 @@ impl Retriever {
             keeper.unpark();
         }
     }
-}
-
-/// Whether a file of `root` lies in another of the roots inside it, which has it too.
-fn is_in_nested(root: &Path, source: &str, roots: &[&PathBuf]) -> bool {
-    let file = root.join(source);
-    let mut around = roots.iter().filter(|other| file.starts_with(other));
-    around.any(|other| !root.starts_with(other))
 }
 
 /// Passes on a cancellation, and no progress.

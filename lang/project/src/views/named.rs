@@ -86,6 +86,13 @@ fn likeliest<'a>(
         }
     }
     signed.sort_by_key(|(order, ..)| *order);
+    // Beside a file that announces the name, those that only mention it are not worth a parse.
+    if signed
+        .first()
+        .is_some_and(|(_, sign, ..)| *sign == Sign::Keyword)
+    {
+        signed.retain(|(_, sign, ..)| *sign != Sign::Mention);
+    }
     let (mut taken, mut bytes) = (Vec::new(), 0);
     for (_, sign, path, source) in signed {
         let most = if sign == Sign::Keyword {

@@ -126,7 +126,7 @@ fn text_beyond_the_parsers_bounds_is_still_read() {
         ),
         (
             "a.cpp",
-            format!("int first() {{}}\n{}", "namespace a {\n".repeat(2000)),
+            format!("int first() {{}}\n{}", "namespace a {\n".repeat(1500)),
         ),
     ];
     for (name, text) in texts {

@@ -14,6 +14,7 @@ use crate::outline::Kind;
 
 /// A tree is not counted against a call's memory, and takes up to 200 times the size of its text.
 const MAX_PARSED_BYTES: usize = 512 << 10;
+const MAX_OPEN_BRACKETS: usize = 2000;
 /// Recovering from errors can take quadratic time.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(2);
 /// Each declaration that an error hides is looked up in the tree, which may be one long list.
@@ -44,7 +45,7 @@ pub(super) fn read(
     grammar: Grammar,
     by_lines: impl FnOnce() -> Vec<Found>,
 ) -> Option<(Vec<Found>, Option<usize>)> {
-    if text.len() > MAX_PARSED_BYTES {
+    if text.len() > MAX_PARSED_BYTES || nests_too_deeply(text) {
         return None;
     }
     let (language, visit): (_, Visit) = match grammar {
@@ -88,6 +89,23 @@ pub(super) fn read(
     let missed = by_lines().into_iter().filter(is_missed).take(MAX_MISSED);
     found.extend(missed.filter(|it| is_code(root, it.name_at)));
     Some((found, Some(first_flaw(root))))
+}
+
+/// The parser keeps every reading of each open bracket, which for `a<a<a<` takes kilobytes a byte.
+/// Strings and comments are not told from code, so the bound is far above what code needs.
+fn nests_too_deeply(text: &str) -> bool {
+    let (mut brackets, mut angles) = (0_usize, 0_usize);
+    text.bytes().any(|byte| {
+        match byte {
+            b'(' | b'[' | b'{' => brackets += 1,
+            b')' | b']' | b'}' => brackets = brackets.saturating_sub(1),
+            b'<' => angles += 1,
+            b'>' => angles = angles.saturating_sub(1),
+            b';' | b':' | b'=' => angles = 0,
+            _ => {}
+        }
+        brackets + angles > MAX_OPEN_BRACKETS
+    })
 }
 
 fn parse(text: &str, language: &Language) -> Option<Tree> {
