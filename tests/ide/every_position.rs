@@ -48,7 +48,13 @@ fn no_request_panics_in_a_half_typed_file() {
                     names += usize::from(requests::at(snapshot, document, offset as u32));
                 }
                 requests::rename_at(snapshot, document, cut as u32);
+                requests::typing_at(snapshot, document, cut as u32);
             }
+        }
+        fixture.project.set_text(&path, None);
+        let (snapshot, document, _) = fixture.at_cursor();
+        for offset in (0..whole.len() as u32 + 2).chain([u32::MAX]) {
+            requests::typing_at(snapshot, document, offset);
         }
         assert!(names > 2_000, "only {names} positions held a name");
     });

@@ -1,6 +1,8 @@
 //! `lang/ide` on small projects. The language suite also renames every name of its programs, and
 //! makes every request of them while they are half typed.
 
+mod annotating;
+mod completing;
 mod describing;
 mod every_position;
 mod fixture;
@@ -8,3 +10,5 @@ mod freshness;
 mod names;
 mod renaming;
 mod requests;
+mod signatures;
+mod typing;

@@ -75,6 +75,7 @@ impl Verifier {
                 requests::at(snapshot, document, offset);
             }
             requests::rename_at(snapshot, document, cut as u32);
+            requests::typing_at(snapshot, document, cut as u32);
         }
         Ok(())
     }

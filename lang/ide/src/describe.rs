@@ -156,6 +156,9 @@ impl Snapshot {
                     format!("{ty}{separator} {constraint}")
                 });
             }
+            (Kind::Parameter, _) => {
+                description.ty = description.ty.map(|ty| without_brackets(&ty).to_owned());
+            }
             (Kind::DataType, _) if is_opaque(declared.document, declaration) => {
                 description.source = Some(applied_name(document, declaration));
             }
@@ -241,6 +244,22 @@ pub(crate) fn on_one_line(code: &str) -> String {
         line.push_str(&code[token.start as usize..token.end as usize]);
     }
     bounded(line.trim())
+}
+
+/// Without the parentheses that a function's type needs only before an arrow.
+pub(crate) fn without_brackets(ty: &str) -> &str {
+    let Some(inner) = ty.strip_prefix('(').and_then(|it| it.strip_suffix(')')) else {
+        return ty;
+    };
+    let tokens = sno_syntax::lex(inner).tokens;
+    let mut index = 0;
+    while let Some(token) = tokens.get(index) {
+        if token.kind == token::Kind::Comma || token.kind.closes() {
+            return ty;
+        }
+        index = index.max(token.partner.unwrap_or(0) as usize) + 1;
+    }
+    if inner.trim().is_empty() { ty } else { inner }
 }
 
 /// How many different variables a written type has.

@@ -75,6 +75,11 @@ impl Snapshot {
         !self.root.as_os_str().is_empty()
     }
 
+    /// Those that a file in the root could import.
+    pub(crate) fn package_names(&self) -> impl IntoIterator<Item = String> {
+        self.workspace.loader().package_names()
+    }
+
     /// Opens each package that a file in the root could import, and gives its name and its entry.
     pub(crate) fn open_packages(&mut self) -> Vec<(String, DocId)> {
         let was_sound = std::mem::replace(&mut self.is_sound, false);
@@ -86,6 +91,19 @@ impl Snapshot {
         }
         self.is_sound = was_sound;
         entries
+    }
+
+    /// Text that is in no file, with what it imports from a folder. The folder is not searched.
+    pub fn of_text(
+        toolchain: &Toolchain,
+        folder: Root,
+        text: &str,
+    ) -> Result<(Snapshot, DocId), Error> {
+        let path = folder.path().join("(input).sno");
+        let mut snapshot = Snapshot::new(toolchain, folder.path(), Reach::Around(folder.clone()));
+        snapshot.set_text(&path, Some(text));
+        let document = snapshot.open(&Address::File(path))?;
+        Ok((snapshot, document))
     }
 
     /// It changes whenever a file that has been opened does, or what one imports.

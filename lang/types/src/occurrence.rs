@@ -205,6 +205,17 @@ impl NameTypes<'_> {
         fields.into_iter().map(shown).collect()
     }
 
+    /// Whether a name may hold a record with more fields than are known.
+    pub fn may_have_other_fields(&self, start: u32) -> bool {
+        let graph = &self.entry.program.graph;
+        self.entry
+            .occurrence_at(start)
+            .is_none_or(|found| match graph.node(found.ty) {
+                Node::Record(..) => graph.row(found.ty).1.is_some(),
+                node => matches!(node, Node::Variable(_) | Node::Unknown),
+            })
+    }
+
     fn print(&self, ty: TypeId) -> String {
         self.aliases.renew_steps();
         Printer::with_aliases(&self.entry.program, &self.orders, &self.aliases, ty)

@@ -172,3 +172,79 @@ fn a_terminal_has_colour_interruption_and_history_across_sessions() {
     drop(first);
     Terminal::open(&fixture).enter(ARROW_UP, "23 : Int");
 }
+
+const CLOCK: &str = "\
+--- Sums of time.
+mod Clock
+  --- How many minutes.
+  minutes : Int -> Int
+    requires hours >= 0
+  minutes hours = hours * 60
+  seconds hours = minutes hours * 60
+";
+
+#[test]
+fn tab_completes_names_members_fields_commands_and_files() {
+    let fixture = Fixture::new();
+    fixture.write("my lib/clock.sno", CLOCK);
+    fixture.write("my lib/clock.txt", "");
+    let mut terminal = Terminal::open(&fixture);
+    terminal.enter("str_jo\t \"-\" [\"a\" \"b\"]", "a-b : String");
+    terminal.enter(":lo\t my\tcl\t", "Clock.seconds : Int -> Int");
+    terminal.enter("Clo\t.sec\t 2", "7200 : Int");
+    terminal.enter("größe = {inner = {width = 4, wing = 5}}", "größe : ");
+    terminal.enter("\"é\" ++ show (grö\t.in\t.wid\t)", "é4 : String");
+    terminal.enter("twice : In\t -> Int", "...> ");
+    write!(terminal.keyboard, "twice quantity = quan\t * 2\r").unwrap();
+    terminal.expect("twice : Int -> Int");
+    terminal.enter("block =", "...> ");
+    for line in ["\tlocal_one = twi\t 21\r", "\tlocal_\t\r"] {
+        write!(terminal.keyboard, "{line}").unwrap();
+        terminal.expect("\r\n");
+        terminal.expect("...> ");
+    }
+    write!(terminal.keyboard, "\r").unwrap();
+    terminal.expect("block : Int");
+    terminal.enter(":t\t Clock.min\t", "Clock.minutes : Int -> Int");
+    terminal.enter(":d\t JsonV\t", "JNull");
+    terminal.enter("\"twi\t\"", "twi : String");
+
+    terminal.expect("sno> ");
+    write!(terminal.keyboard, "größe.inner.\t\t").unwrap();
+    terminal.expect("width : Int");
+    terminal.expect("wing : Int");
+    write!(terminal.keyboard, "n\t\r").unwrap();
+    terminal.expect("5 : Int");
+}
+
+#[test]
+fn doc_describes_own_imported_and_library_names() {
+    let fixture = Fixture::new();
+    fixture.write("clock.sno", CLOCK);
+    let setting = "import \"clock.sno\"\n--- Two of it.\ntwice n = n * 2\n--- An id.\nId = Id Int";
+    let doc = |name: &str| {
+        let ended = session(&fixture, &format!("{setting}\n:doc {name}"));
+        assert_eq!(ended.stderr, "");
+        ended.stdout.replacen("twice : Int -> Int\n", "", 1)
+    };
+    assert_eq!(doc("twice"), "twice : Int -> Int\n\nTwo of it.\n");
+    assert_eq!(doc("Id"), "Id = Id Int\n\nAn id.\n\nId : Int -> Id\n");
+    assert_eq!(
+        doc("Clock.minutes"),
+        "Clock.minutes : Int -> Int\n  requires hours >= 0\n\nHow many minutes.\n"
+    );
+    assert_eq!(
+        doc("Clock"),
+        "mod Clock\n  minutes : Int -> Int\n  seconds : Int -> Int\n\nSums of time.\n"
+    );
+    assert_holds(&doc("map"), &["map : (a -> b) -> List a -> List b\n\n"]);
+    assert_holds(&doc("Int"), &["64 bits"]);
+    assert_holds(&doc("chan"), &["channel"]);
+
+    let ended = session(&fixture, ":doc absent\n:doc 1 + chan\n:doc\n1");
+    assert_holds(
+        &ended.stderr,
+        &["`absent`", "`1 + chan`", "not a whole command"],
+    );
+    assert_eq!(ended.stdout, "1 : Int\n");
+}

@@ -1,9 +1,11 @@
 //! `sno repl`
 
+mod assistant;
 mod definitions;
 mod reader;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -14,13 +16,16 @@ use sno_toolchain::{Access, Job, Limits, Mode, Output, Program, Reach, Run, Subj
 use super::{Status, print_reports};
 use crate::input::read_subject;
 use crate::output;
+use assistant::Assistant;
 use definitions::Definitions;
 use reader::Reader;
 
 const HELP: &str = "\
 Type an expression to evaluate it, or a definition to keep it.
 An unfinished line continues on the next, and an empty line ends it.
+Tab completes a name, and a second Tab lists the choices.
   :type EXPR   show a type
+  :doc NAME    show a name's type, contract and doc
   :load FILE   use a file's definitions, as they are at each use
   :list        show the definitions so far
   :reset       forget them
@@ -38,7 +43,7 @@ pub struct Args {
 }
 
 struct Session {
-    toolchain: Toolchain,
+    toolchain: Rc<Toolchain>,
     definitions: Definitions,
     /// The file last loaded, whose `main` an import does not bring in.
     loaded: Option<PathBuf>,
@@ -53,7 +58,7 @@ pub fn run(args: Args) -> Status {
     };
     let mut reader = Reader::new(&settings.home).map_err(|error| cannot_start(&error))?;
     let mut session = Session {
-        toolchain: Toolchain::new(&settings),
+        toolchain: Rc::new(Toolchain::new(&settings)),
         definitions: Definitions::default(),
         loaded: None,
         interrupted: Arc::default(),
@@ -63,7 +68,7 @@ pub fn run(args: Args) -> Status {
         println!("sno {}. Type :help for help.", env!("CARGO_PKG_VERSION"));
     }
     args.files.iter().for_each(|file| session.load(file));
-    while let Some(input) = reader.next_input() {
+    while let Some(input) = reader.next_input(session.assistant()) {
         let trimmed = input.trim();
         let (word, rest) = trimmed
             .split_once(char::is_whitespace)
@@ -72,6 +77,7 @@ pub fn run(args: Args) -> Status {
             (":quit" | ":q" | ":exit", _) => break,
             (":help" | ":h" | ":?", _) => println!("{HELP}"),
             (":type" | ":t", code) if !code.is_empty() => session.show_type(code),
+            (":doc" | ":d", name) if !name.is_empty() => session.show_doc(name),
             (":load" | ":l", path) if !path.is_empty() => {
                 session.load(Path::new(path.trim_matches('"')));
             }
@@ -147,6 +153,22 @@ impl Session {
         match program.type_of("main").filter(|_| program.is_valid()) {
             Some(ty) => println!("{code} : {ty}"),
             None => show_reports(&program, &before, program.error_reports()),
+        }
+    }
+
+    fn assistant(&self) -> Assistant {
+        Assistant::new(&self.toolchain, &self.definitions)
+    }
+
+    fn show_doc(&self, name: &str) {
+        let docs = self.assistant().docs(name);
+        if docs.is_empty() {
+            let message = format!("Nothing in scope is called `{name}`");
+            let hint =
+                "`:doc` takes one name, such as `map`, `Maybe` or `Module.name`. Tab completes it.";
+            output::fail(Code::UnboundVariable, message, hint);
+        } else {
+            println!("{}", docs.join("\n\n"));
         }
     }
 

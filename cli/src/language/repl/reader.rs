@@ -3,19 +3,22 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use rustyline::history::DefaultHistory;
+use rustyline::{CompletionType, Editor};
 use sno_config::Home;
 use sno_syntax::ast::{BinaryOp, Decl};
 use sno_syntax::token::{Kind, Token};
 use sno_syntax::{FileId, RAW_QUOTES, lex, parse, parse_snippet};
+
+use super::assistant::Assistant;
 
 const HISTORY_FILE: &str = "repl-history";
 const HISTORY_LENGTH: usize = 1000;
 
 pub(super) struct Reader {
     /// Absent when the input is not a terminal.
-    editor: Option<DefaultEditor>,
+    editor: Option<Editor<Assistant, DefaultHistory>>,
     history: Option<PathBuf>,
     /// A line that turned out to start the next input.
     held: Option<String>,
@@ -36,7 +39,8 @@ impl Reader {
         };
         if io::stdin().is_terminal() {
             let config = rustyline::Config::builder().max_history_size(HISTORY_LENGTH)?;
-            let mut editor = DefaultEditor::with_config(config.build())?;
+            let config = config.completion_type(CompletionType::List);
+            let mut editor = Editor::with_config(config.build())?;
             reader.history = home.create_dir("").ok().map(|_| home.join(HISTORY_FILE));
             if let Some(path) = &reader.history {
                 // There is no file before the first session.
@@ -51,9 +55,12 @@ impl Reader {
         self.editor.is_some()
     }
 
-    pub fn next_input(&mut self) -> Option<String> {
+    pub fn next_input(&mut self, assistant: Assistant) -> Option<String> {
+        if let Some(editor) = &mut self.editor {
+            editor.set_helper(Some(assistant));
+        }
         loop {
-            let input = match self.line("sno> ") {
+            let input = match self.line(None) {
                 Line::End => return None,
                 Line::Interrupted => None,
                 Line::Text(first) if first.trim() == ":{" => self.enclosed(),
@@ -72,7 +79,7 @@ impl Reader {
     fn enclosed(&mut self) -> Option<String> {
         let mut lines = Vec::new();
         loop {
-            match self.line("...> ") {
+            match self.line(Some(&lines.join("\n"))) {
                 Line::Text(line) if line.trim() != ":}" => lines.push(line),
                 Line::Interrupted => return None,
                 _ => return Some(lines.join("\n")),
@@ -83,7 +90,7 @@ impl Reader {
     /// Takes lines while the input is unfinished or they are indented, up to an empty one.
     fn continued(&mut self, mut input: String) -> Option<String> {
         loop {
-            let line = match self.line("...> ") {
+            let line = match self.line(Some(&input)) {
                 Line::Text(line) if has_open_string(&input) => {
                     input = format!("{input}\n{line}");
                     if !is_unfinished(&input) && !is_in_block(&input) {
@@ -108,7 +115,8 @@ impl Reader {
         }
     }
 
-    fn line(&mut self, prompt: &str) -> Line {
+    /// `earlier` has the lines that this one continues.
+    fn line(&mut self, earlier: Option<&str>) -> Line {
         if let Some(line) = self.held.take() {
             return Line::Text(line);
         }
@@ -119,6 +127,10 @@ impl Reader {
                 _ => Line::End,
             };
         };
+        if let Some(assistant) = editor.helper_mut() {
+            assistant.unfinished = earlier.map_or(String::new(), |lines| format!("{lines}\n"));
+        }
+        let prompt = if earlier.is_some() { "...> " } else { "sno> " };
         match editor.readline(prompt) {
             Ok(line) => Line::Text(line),
             Err(ReadlineError::Interrupted) => Line::Interrupted,

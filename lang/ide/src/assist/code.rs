@@ -103,6 +103,13 @@ impl<'t> Code<'t> {
     /// The first token of the declaration that holds a token, and of the `mod`, `trait` or `impl`
     /// that it stands under.
     pub fn declaration(&self, index: usize) -> (usize, Option<usize>) {
+        // Between a pair of brackets, a line may start in any column.
+        let is_paired = |it: &usize| self.kind(*it).opens() && self.tokens[*it].partner.is_some();
+        let index = self
+            .back(0, index)
+            .filter(is_paired)
+            .last()
+            .unwrap_or(index);
         let (mut lines, mut column) = (Vec::new(), u32::MAX);
         for (position, token) in self.tokens[..=index].iter().enumerate().rev() {
             if token.starts_line && token.col < column && !self.continues(position) {
@@ -132,6 +139,18 @@ impl<'t> Code<'t> {
             };
         }
         index
+    }
+
+    /// If a token stands directly in `{...record, }`, the brace and the first comma.
+    pub fn record_update(&self, index: usize) -> Option<(usize, usize)> {
+        let opener = self.opener(0, index)?;
+        if self.kind(opener) != Kind::OpenBrace || self.kind(opener + 1) != Kind::Ellipsis {
+            return None;
+        }
+        let commas = self
+            .back(opener, index)
+            .filter(|it| self.kind(*it) == Kind::Comma);
+        Some((opener, commas.last()?))
     }
 
     pub fn follows_dot(&self, index: usize) -> bool {

@@ -12,6 +12,9 @@ use super::code::{Code, line_end};
 /// It is the same at every letter of a word, so the check of the draft is made once.
 pub(super) const PLACEHOLDER: &str = "the_name_that_is_being_typed_at_the_cursor";
 
+/// In [`Draft::with_record_bound`], what stands straight before the placeholder.
+pub(super) const RECORD_BINDING: &str = "the_record_at_the_cursor -> ";
+
 #[derive(Clone)]
 pub(super) struct Draft {
     pub text: String,
@@ -34,7 +37,7 @@ enum Open {
 }
 
 impl Open {
-    /// `0` would lend its type to the branches, while an unknown name fits any.
+    /// A literal would lend its type to the other branch, while the placeholder fits any.
     fn ending(self) -> String {
         match self {
             Open::Paired => String::new(),
@@ -88,7 +91,7 @@ impl Draft {
 
     fn replacing(&self, range: Range<usize>, text: &str) -> Draft {
         let mut draft = self.clone();
-        if range.start < draft.cursor {
+        if range.end <= draft.cursor {
             draft.cursor = draft.cursor - range.len() + text.len();
         }
         draft.text.replace_range(range, text);
@@ -114,6 +117,44 @@ impl Draft {
         }
         text.push_str(&self.text[copied..]);
         Draft { text, cursor }
+    }
+
+    /// Makes `((\RECORD -> placeholder) r)` of `r.placeholder` or `{...r, placeholder}`. A field that
+    /// is not there would keep `r` from learning its type from later code, as in `map (\r -> r.) xs`.
+    pub fn with_record_bound(self) -> Draft {
+        let Some((code, index)) = self.placeholder() else {
+            return self;
+        };
+        let start = |index: usize| code.tokens[index].start as usize;
+        let end = |index: usize| code.tokens[index].end as usize;
+        let (whole, record) = if code.follows_dot(index) {
+            let first = start(code.chain_start(index));
+            (first..end(index), first..start(index - 1))
+        } else if let Some((opener, comma)) = code.record_update(index)
+            && let Some(closer) = code.tokens[opener].partner
+        {
+            (
+                start(opener)..end(closer as usize),
+                end(opener + 1)..end(comma - 1),
+            )
+        } else {
+            return self;
+        };
+        let (before, after) = (&self.text[..whole.start], &self.text[whole.end..]);
+        let before = format!("{before}((\\{RECORD_BINDING}");
+        Draft {
+            text: format!("{before}{PLACEHOLDER}) ({})){after}", &self.text[record]),
+            cursor: before.len(),
+        }
+    }
+
+    /// The text, with a definition that lets the placeholder be of any type. An unknown name would
+    /// make unknown the types of all that meets it.
+    pub fn with_placeholder_defined(&self) -> String {
+        format!(
+            "{}\n{PLACEHOLDER} : a\n{PLACEHOLDER} = Prelude.error \"\"\n",
+            self.text
+        )
     }
 
     /// For code that is wrong as well as unfinished: drafts with less and less of what stands

@@ -85,8 +85,9 @@ fn deserves_inlay(file: &Document, name: &Declaration) -> bool {
     };
     let before = before.strip_suffix(&*name.name).unwrap_or(before);
     // In `(x:xs)`, more colons would make the pattern unreadable.
-    let is_in_cons = before.trim_end_matches(' ').ends_with(':')
-        || after.trim_start_matches(' ').starts_with(':');
+    let next = after.trim_start_matches(' ');
+    let follows_colon = before.trim_end_matches(' ').ends_with(':') && !next.starts_with('=');
+    let is_in_cons = follows_colon || next.starts_with(':');
     let is_literal = matches!(name.kind, Value | Local) && binds_literal(after);
     name.written_type.is_none() && !name.name.starts_with('_') && !is_in_cons && !is_literal
 }

@@ -20,6 +20,10 @@ pub(super) fn fit(typed: &str, name: &str) -> Option<Fit> {
     if name == typed {
         return Some(Fit::Exact);
     }
+    // With nothing typed, this is every name of a large project.
+    if name.starts_with(typed) {
+        return Some(Fit::Prefix);
+    }
     let mut letters = folded(name);
     if !folded(typed).all(|wanted| letters.any(|letter| letter == wanted)) {
         return None;
@@ -27,8 +31,6 @@ pub(super) fn fit(typed: &str, name: &str) -> Option<Fit> {
     if starts_with(name, typed) {
         return Some(if letters.next().is_none() {
             Fit::OtherCase
-        } else if name.starts_with(typed) {
-            Fit::Prefix
         } else {
             Fit::PrefixInOtherCase
         });

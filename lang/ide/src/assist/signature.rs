@@ -8,8 +8,9 @@ use sno_syntax::token::Kind;
 
 use super::code::{Code, is_name_char};
 use super::draft::{Draft, PLACEHOLDER};
-use crate::describe::Description;
+use crate::describe::{Description, without_brackets};
 use crate::graph::DocId;
+use crate::resolve::{Resolver, Symbol};
 use crate::snapshot::Snapshot;
 
 /// How many calls around the cursor are tried, from the innermost.
@@ -60,7 +61,7 @@ impl Snapshot {
         if draft.text == text {
             return self.signature_in(document, cursor as u32);
         }
-        let supposed = self.supposing([(document, &*draft.text)]);
+        let supposed = self.supposing([(document, &*draft.with_placeholder_defined())]);
         supposed.signature_in(document, draft.cursor as u32)
     }
 
@@ -74,7 +75,17 @@ impl Snapshot {
         innermost_first.find_map(|(name, argument)| {
             let found = self.symbol_at(document, name)?;
             let name = self.document(document).slice(found.span);
-            signature(name, self.describe(&found), argument)
+            // A written type needs no check.
+            let mut description = None;
+            if let Symbol::Declared(declared) = found.symbol {
+                let written = self.as_written(&Resolver::new(&self.graph), declared);
+                description = Some(written).filter(|it| it.ty.is_some());
+            }
+            signature(
+                name,
+                description.unwrap_or_else(|| self.describe(&found)),
+                argument,
+            )
         })
     }
 }
@@ -210,7 +221,10 @@ fn signature(name: &str, description: Description, argument: usize) -> Option<Si
         copied = range.end;
         let (written, name) = (&ty[range], names.get(position).copied().flatten());
         match name {
-            Some(name) => add(&mut label, &format!("({name}: {written})"), Some(name)),
+            Some(name) => {
+                let named = format!("({name}: {})", without_brackets(written));
+                add(&mut label, &named, Some(name));
+            }
             None => add(&mut label, written, None),
         }
     }

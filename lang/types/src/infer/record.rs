@@ -132,15 +132,6 @@ impl<'a> Checker<'a> {
         let (record, label) = (self.infer(written), self.label_at(name, true));
         let ty = self.field_type(written, record.ty, label, name);
         self.note_occurrence(name.span, ty, Binder::Declaration);
-        if ty == TypeId::UNKNOWN {
-            // An editor asks at the dot which fields the record does have.
-            let dot = Span::new(
-                span.file,
-                name.span.start.saturating_sub(1),
-                name.span.start,
-            );
-            self.note_occurrence(dot, record.ty, Binder::Declaration);
-        }
         node(ExprKind::Field(Box::new(record), label), ty, span)
     }
 

@@ -7,7 +7,7 @@ use sno_syntax::ast::ContractKind;
 use sno_toolchain::Fixes;
 
 use super::site::{Site, Wanted};
-use crate::assist::draft::PLACEHOLDER;
+use crate::assist::draft::{PLACEHOLDER, RECORD_BINDING};
 use crate::assist::matching::{Fit, fit};
 use crate::graph::DocId;
 use crate::index::{Index, Kind, Namespace, Refers, Role, ScopeId};
@@ -74,6 +74,8 @@ pub(super) struct Candidates<'s> {
     /// Whether a name stands for all that it means, as in the brackets of a `use`.
     is_listing: bool,
     pub found: Vec<Candidate<'s>>,
+    /// Whether some are held back until the next letter.
+    pub is_cut: bool,
 }
 
 impl<'s> Candidates<'s> {
@@ -90,6 +92,7 @@ impl<'s> Candidates<'s> {
             taken: FxHashSet::default(),
             is_listing: false,
             found: Vec::new(),
+            is_cut: false,
         }
     }
 
@@ -100,6 +103,9 @@ impl<'s> Candidates<'s> {
         match &site.module {
             Some(module) => self.qualified(module, &site.wanted),
             None => self.unqualified(&site.wanted),
+        }
+        if let Some(distance) = site.subject.filter(|_| self.found.len() > 1) {
+            self.prefer_constructors_of(self.place.saturating_sub(distance));
         }
         for keyword in &site.keywords {
             self.add(None, *keyword, Nearness::Keyword, Meaning::Keyword);
@@ -134,7 +140,8 @@ impl<'s> Candidates<'s> {
             Wanted::Pattern => self.globals(PATTERNS),
             Wanted::Type => {
                 self.type_variables();
-                if !may_be_new || self.typed.len() > 1 {
+                self.is_cut = may_be_new && self.typed.len() == 1;
+                if !self.is_cut {
                     self.globals(TYPES);
                 }
             }
@@ -153,8 +160,7 @@ impl<'s> Candidates<'s> {
                 self.is_listing = true;
                 self.programs_names(&Namespace::ALL);
             }
-            Wanted::Field(receiver) => self.fields(*receiver),
-            Wanted::UpdatedLabel(record) => self.fields(Some(*record)),
+            Wanted::Field | Wanted::UpdatedLabel => self.fields(),
             Wanted::PatternLabel => self.labels(),
             Wanted::Label => {
                 self.locals();
@@ -322,21 +328,13 @@ impl<'s> Candidates<'s> {
         self.add_all(methods, &[Namespace::Value], Nearness::File);
     }
 
-    /// `distance` leads back to the name that holds the record.
-    fn fields(&mut self, distance: Option<u32>) {
+    fn fields(&mut self) {
         let Some(program) = self.snapshot.check(self.document, Fixes::NotSought) else {
             return;
         };
         let types = program.name_types();
-        // Where a field is missing, as the placeholder is, the checker notes the type at the dot.
-        let dot = self.place.saturating_sub(1);
-        let is_settled = types.here(dot).is_some();
-        let mut fields = types.fields(dot);
-        if let (false, Some(distance)) = (is_settled, distance) {
-            fields = types.fields(self.place.saturating_sub(distance));
-        }
-        let is_open = fields.is_empty() || fields.iter().any(|(label, _)| label == PLACEHOLDER);
-        for (position, (label, ty)) in fields.into_iter().enumerate() {
+        let record = self.place.saturating_sub(RECORD_BINDING.len() as u32);
+        for (position, (label, ty)) in types.fields(record).into_iter().enumerate() {
             // The parts of a longer tuple are numbered, and cannot be named.
             if !label.starts_with(|it: char| it.is_ascii_digit()) {
                 self.add(
@@ -347,8 +345,26 @@ impl<'s> Candidates<'s> {
                 );
             }
         }
-        if is_open && !is_settled {
+        if types.may_have_other_fields(record) {
             self.labels();
+        }
+    }
+
+    /// Puts first the constructors of the type that a name holds, or gives when it is called.
+    fn prefer_constructors_of(&mut self, name: u32) {
+        let program = self.snapshot.check(self.document, Fixes::NotSought);
+        let Some(ty) = program.and_then(|it| it.name_types().here(name)) else {
+            return;
+        };
+        let wanted = ty.rsplit("-> ").next().and_then(|it| it.split(' ').next());
+        let graph = &self.snapshot.graph;
+        for candidate in &mut self.found {
+            if let Meaning::Declared(declared) = candidate.meaning
+                && let Some(id) = graph.declaration(declared).parent
+                && wanted == Some(&*graph.declaration(Declared { id, ..declared }).name)
+            {
+                candidate.nearness = Nearness::Local(declared.id.0 as usize);
+            }
         }
     }
 

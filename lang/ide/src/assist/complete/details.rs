@@ -39,7 +39,7 @@ impl Candidates<'_> {
             items.push(item);
         }
         self.infer_types(&mut items, untyped);
-        (items, is_cut)
+        (items, is_cut || self.is_cut)
     }
 
     fn item(&self, candidate: &Candidate) -> Completion {

@@ -81,8 +81,12 @@ impl Snapshot {
     /// The project with a draft in which the parser reads the placeholder, and where that is.
     fn best_reading(&self, document: DocId, draft: &Draft, site: &Site) -> (Snapshot, u32) {
         let read = |draft: &Draft| {
-            let Draft { text, cursor } = draft.closed();
-            (self.supposing([(document, &*text)]), cursor as u32)
+            let mut draft = draft.closed();
+            if matches!(site.wanted, Wanted::Field | Wanted::UpdatedLabel) {
+                draft = draft.with_record_bound();
+            }
+            let text = draft.with_placeholder_defined();
+            (self.supposing([(document, &*text)]), draft.cursor as u32)
         };
         let is_read = |(supposed, place): &(Snapshot, u32)| {
             let mut mentions = supposed.document(document).index.mentions_at(*place);
@@ -91,7 +95,7 @@ impl Snapshot {
         use Wanted::{Field, Label, UpdatedLabel, Value, ValueOrType};
         let needs_locals = matches!(
             site.wanted,
-            Value | ValueOrType | Field(_) | Label | UpdatedLabel(_)
+            Value | ValueOrType | Field | Label | UpdatedLabel
         );
         let whole = read(draft);
         if !needs_locals || site.module.is_some() || is_read(&whole) {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use super::{Completion, CompletionKind, Completions, MAX_ITEMS};
 use crate::assist::code::Code;
 use crate::assist::matching::{Fit, fit};
@@ -11,7 +13,7 @@ use crate::index::Kind;
 use crate::snapshot::Snapshot;
 
 impl Snapshot {
-    /// The project's other files, and the packages that its open files import. `None` elsewhere.
+    /// The project's other files, and the packages that it can import. `None` elsewhere.
     pub(super) fn import_paths(&self, document: DocId, cursor: usize) -> Option<Completions> {
         let importer = self.document(document);
         let text = importer.text();
@@ -31,16 +33,10 @@ impl Snapshot {
         let folder = own.parent()?;
         let others = self.source_paths().filter(|path| *path != own);
         let mut paths: Vec<String> = others.filter_map(|it| relative(folder, it)).collect();
-        for file in self.graph.files() {
-            let lines = self.document(file).index.imports.iter();
-            for (import, target) in lines.zip(&self.graph.node(file).imports) {
-                if target.is_some() && !import.path.ends_with(".sno") {
-                    paths.push(import.path.to_string());
-                }
-            }
-        }
-        let imports = &importer.index.imports;
-        paths.retain(|path| path == typed || imports.iter().all(|it| it.path != *path));
+        paths.extend(self.package_names());
+        let imports = importer.index.imports.iter();
+        let imported: FxHashSet<&str> = imports.map(|it| &*it.path).collect();
+        paths.retain(|path| path == typed || !imported.contains(&**path));
         let ranked = paths.into_iter().filter_map(|path| {
             sno_budget::checkpoint();
             let fit = fit(typed, &path).filter(|it| *it < Fit::Scattered)?;

@@ -23,14 +23,14 @@ pub(super) enum Wanted {
     /// In the brackets of a `use` of this module.
     Used(String),
     Exported,
-    /// After a dot. The name before it starts so many bytes before the cursor.
-    Field(Option<u32>),
+    /// After `record.`
+    Field,
     /// In the braces of a record pattern.
     PatternLabel,
     /// In the braces of a record.
     Label,
-    /// In `{...name, }`, where the name starts so many bytes before the cursor.
-    UpdatedLabel(u32),
+    /// In `{...record, }`
+    UpdatedLabel,
 }
 
 pub(super) struct Site {
@@ -40,6 +40,8 @@ pub(super) struct Site {
     pub keywords: Vec<&'static str>,
     /// The names that the brackets around the cursor list already.
     pub listed: Vec<String>,
+    /// At the start of an arm, how many bytes earlier the name starts that gives what is matched.
+    pub subject: Option<u32>,
 }
 
 const DECLARATION_KEYWORDS: [&str; 7] = ["async fn", "impl", "mod", "test", "trait", "type", "use"];
@@ -60,21 +62,18 @@ impl Site {
             module: None,
             keywords: Vec::new(),
             listed: Vec::new(),
+            subject: None,
         };
         let mut at = index;
         if code.kind_before(index) == Kind::Dot {
             if index < 2 || !code.follows_dot(index) {
                 return site;
             }
-            let receiver = code.tokens[index - 2];
-            let distance = code.tokens[index].start - receiver.start;
-            match receiver.kind {
+            match code.kind(index - 2) {
                 Kind::Upper => (site.module, at) = (Some(code.word(index - 2).into()), index - 2),
-                Kind::CloseParen | Kind::CloseBrace => site.wanted = Wanted::Field(None),
+                Kind::Lower | Kind::CloseParen | Kind::CloseBrace => site.wanted = Wanted::Field,
                 // A reserved word can be a label.
-                kind if kind == Kind::Lower || kind.is_reserved() => {
-                    site.wanted = Wanted::Field(Some(distance));
-                }
+                kind if kind.is_reserved() => site.wanted = Wanted::Field,
                 _ => {}
             }
             if site.module.is_none() {
@@ -95,6 +94,7 @@ impl Site {
         };
         if site.module.is_none() {
             site.listed = reader.listed(&site.wanted);
+            site.subject = reader.subject();
             site.keywords = reader.keywords;
         }
         site
@@ -244,7 +244,7 @@ impl Reader<'_> {
 
     fn in_expression(&mut self) -> Wanted {
         let (code, at) = (self.code, self.at);
-        if self.is_in_arm_pattern() {
+        if self.arms_of().is_some() {
             if self.before().ends_atom() && !code.tokens[at].starts_line && self.opener().is_none()
             {
                 self.keywords.push("when");
@@ -255,7 +255,9 @@ impl Reader<'_> {
             return self.in_pattern();
         }
         if self.is_at_label() {
-            return self.updated_record().unwrap_or(Wanted::Label);
+            return code
+                .record_update(at)
+                .map_or(Wanted::Label, |_| Wanted::UpdatedLabel);
         }
         self.keywords.extend(["true", "false"]);
         if code.tokens[at].starts_line || !self.before().ends_atom() {
@@ -288,20 +290,21 @@ impl Reader<'_> {
             .is_some_and(|it| self.code.kind(it) == Kind::Backslash)
     }
 
-    fn is_in_arm_pattern(&self) -> bool {
+    /// In the pattern of an arm, the `of` before the arms.
+    fn arms_of(&self) -> Option<usize> {
         let code = self.code;
         let is_of = |of: usize| {
             let mut earlier = code.back(self.first, of);
             code.word(of) == "of" && earlier.any(|it| code.word(it) == "case")
         };
         if let Some(index) = self.before_pattern() {
-            return is_of(index);
+            return Some(index).filter(|it| is_of(*it));
         }
         // The first line at this indent comes straight after the `of`.
         let mut first_arm = code.line_start(self.at);
         let column = code.tokens[first_arm].col;
         if code.kind(first_arm) == Kind::COLON {
-            return false;
+            return None;
         }
         for index in (self.first..first_arm).rev() {
             let token = code.tokens[index];
@@ -312,7 +315,22 @@ impl Reader<'_> {
                 first_arm = index;
             }
         }
-        first_arm > 0 && is_of(first_arm - 1)
+        first_arm.checked_sub(1).filter(|it| is_of(*it))
+    }
+
+    fn subject(&self) -> Option<u32> {
+        let code = self.code;
+        if !code.tokens[self.at].starts_line && self.before() != Kind::Bar {
+            return None;
+        }
+        let mut earlier = code.back(self.first, self.arms_of()?);
+        let mut name = earlier.find(|it| code.word(*it) == "case")? + 1;
+        while code.kind(name + 1) == Kind::Dot {
+            name += 2;
+        }
+        code.tokens[self.at]
+            .start
+            .checked_sub(code.tokens.get(name)?.start)
     }
 
     /// Whether the `=` or `<-` of a binding or a generator is yet to come.
@@ -329,17 +347,6 @@ impl Reader<'_> {
         sign.is_some_and(|sign| code.kind(sign) == Kind::LeftArrow)
     }
 
-    fn updated_record(&self) -> Option<Wanted> {
-        let (code, opener) = (self.code, self.opener()?);
-        if code.kind(opener + 1) != Kind::Ellipsis {
-            return None;
-        }
-        let commas = code.back(opener, self.at);
-        let comma = commas.filter(|it| code.kind(*it) == Kind::Comma).last()?;
-        let distance = code.tokens[self.at].start - code.tokens[comma - 1].start;
-        Some(Wanted::UpdatedLabel(distance))
-    }
-
     fn lacks_of(&self) -> bool {
         let code = self.code;
         let mut words = (code.back(code.line_start(self.at), self.at)).map(|it| code.word(it));
@@ -349,13 +356,17 @@ impl Reader<'_> {
     fn may_be_type(&self) -> bool {
         let code = self.code;
         let line = code.line_start(self.at);
-        let mut is_after_colon = false;
-        for index in code.back(line, self.at) {
+        if code.kind(line) == Kind::Lower && code.kind(line + 1) == Kind::COLON && line < self.at {
+            return true;
+        }
+        // Those on the way out that no `?` has taken.
+        let mut colons = 0_u32;
+        for index in code.back(self.first, self.at) {
             match code.kind(index) {
-                Kind::Question => return false,
-                Kind::COLON if index == line + 1 && code.kind(line) == Kind::Lower => return true,
-                Kind::COLON => is_after_colon = code.tokens[index + 1].spaced,
-                Kind::OpenParen if is_after_colon => return true,
+                Kind::COLON if code.tokens[index + 1].spaced => colons += 1,
+                Kind::Question => colons = colons.saturating_sub(1),
+                Kind::OpenParen if colons > 0 => return true,
+                Kind::Equals => return false,
                 _ => {}
             }
         }
@@ -366,7 +377,7 @@ impl Reader<'_> {
         let code = self.code;
         let is_label = match wanted {
             Wanted::Used(_) | Wanted::Exported | Wanted::Derivable => false,
-            Wanted::UpdatedLabel(_) | Wanted::PatternLabel => true,
+            Wanted::UpdatedLabel | Wanted::PatternLabel => true,
             _ => return Vec::new(),
         };
         let Some(opener) = self.opener() else {
