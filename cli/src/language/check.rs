@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use sno_toolchain::testing::{ManyFiles, Marked, TestFile, unlisted_folder};
-use sno_toolchain::{Mode, Reach, Toolchain};
+use sno_toolchain::{Mode, Reach, Root, Toolchain};
 use snod::tools::files::CheckReport;
 
 use super::{Status, print_reports};
@@ -73,7 +73,8 @@ fn check_many(toolchain: &Toolchain, args: &Args) -> Status {
     });
     let folders = args.paths.iter().filter(|path| path.is_dir());
     for folder in folders.filter_map(|path| path.canonicalize().ok()) {
-        if let Some(unlisted) = unlisted_folder(&folder, |it| it.display().to_string()) {
+        let root = Root::from_resolved(&folder);
+        if let Some(unlisted) = unlisted_folder(&root, &folder, |it| it.display().to_string()) {
             all.add(&workspace, &unlisted, Marked::AsOthers, None);
         }
     }

@@ -15,66 +15,80 @@ const LEVELS_ABOVE: usize = 2;
 const MAX_ENTRIES: usize = 200_000;
 
 /// The nearest folder with a manifest or a repository, from `file` or else the working directory.
-/// It grows to hold whatever lies around it and imports from it. `None` in the home folder or above.
+/// It grows to hold the files around it that imports tie to it. `None` in the home folder or above.
 pub(super) fn choose(flag: Option<&Path>, file: Option<&Path>) -> Result<Option<PathBuf>, Error> {
     let environment = Environment::of_process();
-    let chosen = sno_config::Root::choose(flag, &environment);
-    if !matches!(
-        &chosen,
-        Ok(None)
-            | Ok(Some(sno_config::Root {
-                source: RootSource::WorkingDirectory,
-                ..
-            }))
-    ) {
-        return rag::project_root(flag);
-    }
-    let is_fit = |folder: &&Path| sno_config::Root::unasked(folder, &environment).is_some();
-    let here = chosen.ok().flatten().map(|root| root.path);
+    let here = match sno_config::Root::choose(flag, &environment) {
+        Ok(None) => None,
+        Ok(Some(root)) if root.source == RootSource::WorkingDirectory => Some(root.path),
+        _ => return rag::project_root(flag),
+    };
     let file = file.and_then(|it| it.canonicalize().ok());
     let Some(start) = file.as_deref().and_then(Path::parent).or(here.as_deref()) else {
         return Ok(None);
     };
+    let is_fit = |folder: &&Path| sno_config::Root::unasked(folder, &environment).is_some();
     let is_top = |it: &&Path| it.join(MANIFEST_FILE).is_file() || it.join(".git").exists();
     let top = start.ancestors().take_while(is_fit).find(is_top);
-    let root = top.or(here.as_deref().filter(|it| start.starts_with(it)));
-    let root = root.unwrap_or(start);
+    let mut choices = top.into_iter().chain(here.as_deref());
+    let root = choices.find(|it| walk_reaches(it, start)).unwrap_or(start);
 
     // The temporary folder holds the projects of strangers.
     let temporary = std::env::temp_dir().canonicalize().unwrap_or_default();
     let above = root.ancestors().take(1 + LEVELS_ABOVE);
-    let above = above
-        .take_while(|it| is_fit(it) && **it != temporary)
-        .last();
-    let surroundings = repository_of(root).filter(is_fit).or(above);
-    Ok(Some(with_importers(root, surroundings.unwrap_or(root))))
+    let above = above.take_while(|it| is_fit(it) && **it != temporary);
+    let mut choices = repository_of(root)
+        .filter(is_fit)
+        .into_iter()
+        .chain(above.last());
+    let surroundings = choices.find(|it| walk_reaches(it, root));
+    Ok(Some(grown(root, surroundings.unwrap_or(root))))
 }
 
-fn with_importers(root: &Path, surroundings: &Path) -> PathBuf {
+/// A folder that is hidden or ignored is no part of the project above it.
+fn walk_reaches(top: &Path, folder: &Path) -> bool {
+    let Ok(inside) = folder.strip_prefix(top) else {
+        return false;
+    };
+    if top == folder {
+        return true;
+    }
+    let mut walk = Walk::project(top);
+    while let Some(entry) = walk.next() {
+        if entry.path == inside {
+            return true;
+        }
+        if !inside.starts_with(&entry.path) {
+            walk.skip_folder();
+        }
+    }
+    false
+}
+
+fn grown(mut root: &Path, surroundings: &Path) -> PathBuf {
     if root == surroundings {
         return root.to_owned();
     }
-    let mut links: Vec<(PathBuf, PathBuf)> = Vec::new();
-    let mut walk = Walk::project(surroundings);
-    for _ in 0..MAX_ENTRIES {
-        let Some(entry) = walk.next() else { break };
-        let path = surroundings.join(entry.path);
-        if path == root {
-            walk.skip_folder();
-        } else if entry.kind.is_file() {
-            links.extend(
-                imported_by(&path)
-                    .into_iter()
-                    .map(|target| (path.clone(), target)),
-            );
+    // Where the first of a pair lies in the project, the second must too.
+    let mut ties: Vec<(PathBuf, PathBuf)> = Vec::new();
+    for entry in Walk::project(surroundings).take(MAX_ENTRIES) {
+        if !entry.kind.is_file() {
+            continue;
+        }
+        let importer = surroundings.join(entry.path);
+        for target in imported_by(&importer) {
+            // A package stays a project of its own for those who depend on it.
+            if is_source(&importer) && target.starts_with(surroundings) {
+                ties.push((importer.clone(), target.clone()));
+            }
+            ties.push((target, importer.clone()));
         }
     }
-    let mut root = root;
-    let leads_in = |root: &Path, (importer, target): &(PathBuf, PathBuf)| {
-        target.starts_with(root) && !importer.starts_with(root)
+    let leads_out = |root: &Path, (inner, outer): &(PathBuf, PathBuf)| {
+        inner.starts_with(root) && !outer.starts_with(root)
     };
-    while let Some((importer, _)) = links.iter().find(|link| leads_in(root, link)) {
-        root = common_folder(root, importer);
+    while let Some((_, outer)) = ties.iter().find(|tie| leads_out(root, tie)) {
+        root = common_folder(root, outer);
     }
     root.to_owned()
 }

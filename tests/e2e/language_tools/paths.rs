@@ -58,6 +58,7 @@ pub fn call_with_path(
 ) -> sno_tests::ToolResult {
     let mut arguments = match tool {
         "get_context_for_edit" => json!({"line": 1}),
+        "rename_symbol" => json!({"line": 1, "new_name": "other"}),
         "recipe" => json!({"task": "fix_from_error", "line": 1}),
         _ => json!({}),
     };

@@ -6,12 +6,14 @@ mod checkouts;
 mod confinement;
 mod declarations;
 mod describing;
+mod folders;
 mod freshness;
 mod recipes;
 mod searching;
 mod sounio;
 mod sounio_compile;
 mod sounio_process;
+mod symbols;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

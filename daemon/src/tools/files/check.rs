@@ -1,12 +1,12 @@
 //! `sno_check`: one file, or all those of a folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sno_budget::Budget;
-use sno_syntax::{Code, Error, Report};
+use sno_syntax::{Code, Error, Origin, Report};
 use sno_toolchain::testing::{Finding, ManyFiles, Marked, unlisted_folder};
 
 use super::listing::{is_glob, list_sources};
@@ -79,7 +79,7 @@ pub(super) fn check(call: &Call, given: Arguments) -> Result<CheckReport, ToolEr
     })
 }
 
-fn folder_at(call: &Call, given: &str) -> Option<std::path::PathBuf> {
+fn folder_at(call: &Call, given: &str) -> Option<PathBuf> {
     if given.is_empty() {
         return None;
     }
@@ -91,10 +91,10 @@ fn check_folder(call: &Call, pattern: &str, started: Instant) -> Result<CheckRep
     let mut listed = list_sources(call, pattern, Synoema::EXTENSION)?;
     let folder = folder_at(call, pattern);
     for root in &mut listed {
-        let top = root.call.root()?;
-        let start = folder.as_deref().filter(|it| it.starts_with(top));
-        root.files
-            .extend(unlisted_folder(start.unwrap_or(top), |it| call.shown(it)));
+        let fence = root.call.fence()?;
+        let start = folder.as_deref().filter(|it| it.starts_with(fence.path()));
+        let unlisted = unlisted_folder(&fence, start.unwrap_or(fence.path()), |it| call.shown(it));
+        root.files.extend(unlisted);
     }
     let total: usize = listed.iter().map(|root| root.files.len()).sum();
     if total == 0 {
@@ -193,7 +193,7 @@ impl CheckReport {
 /// A session shows its last error without the reply around it.
 fn in_its_file(finding: &Finding) -> Report {
     Report {
-        source_origin: sno_syntax::Origin::Import(finding.file.clone()),
+        source_origin: Origin::Import(finding.file.clone()),
         ..finding.report.clone()
     }
 }

@@ -171,7 +171,7 @@ fn feedback_loop(call: &Call, given: Arguments) -> Result<Feedback, ToolError> {
         edits: Vec::new(),
         edits_cut: None,
         rounds: repair.rounds,
-        warnings: call.with_file_names(concise(program.warning_reports())),
+        warnings: concise(program.warning_reports()),
         ran: None,
         tests: None,
         file: subject.path.as_deref().map(|real| call.shown(real)),
@@ -216,10 +216,15 @@ impl Feedback {
         program: &Program,
         expected: Option<&str>,
     ) -> Result<(), (FeedbackStatus, ToolError)> {
-        let not_compiled = |reports| {
-            let error = errors_left(call.with_file_names(reports));
-            (FeedbackStatus::CompileError, error)
+        let is_of_file = self.file.is_some();
+        let named = |reports| {
+            if is_of_file {
+                return call.with_file_names(reports);
+            }
+            reports
         };
+        self.warnings = named(std::mem::take(&mut self.warnings));
+        let not_compiled = |reports| (FeedbackStatus::CompileError, errors_left(named(reports)));
         if !program.is_valid() {
             return Err(not_compiled(program.error_reports()));
         }

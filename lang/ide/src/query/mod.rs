@@ -28,6 +28,8 @@ type Answer<T> = Result<T, Box<Report>>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Query {
     Name(String),
+    /// It names no symbol, but a file that cannot be read is the first thing to say.
+    File(String),
     NameIn {
         file: String,
         name: String,
@@ -50,15 +52,12 @@ impl Query {
     ) -> Result<Query, Error> {
         let mut name = name.map(str::trim).filter(|it| !it.is_empty());
         let mut file = file.filter(|it| !it.is_empty());
-        if file.is_none() && name.is_some_and(|it| split_place(it).1.is_some()) {
+        let is_place = |it: &str| split_place(it).1.is_some() || it.ends_with(".sno");
+        if file.is_none() && name.is_some_and(is_place) {
             file = name.take();
         }
         let name = name.map(str::to_owned);
-        let wrong = |message: &str| {
-            let hint = "Give a name, such as `area` or `Shapes.area`, or a file with a line and a \
-                        column, such as `main.sno:3:8`.";
-            Err(Error::new(Code::BadArgument, message, hint))
-        };
+        let wrong = |message: &str| Err(bad_query(message));
         let Some((file, own_line, own_col)) = file.map(split_place) else {
             return match (name, line.or(col)) {
                 (_, Some(_)) => wrong("A line or a column needs a file"),
@@ -81,16 +80,24 @@ impl Query {
             }),
             (None, Some(_), _) => wrong("A column needs a line"),
             (None, None, Some(name)) => Ok(Query::NameIn { file, name }),
-            (None, None, None) => wrong("A file needs a name or a line"),
+            (None, None, None) => Ok(Query::File(file)),
         }
     }
 
     pub fn file(&self) -> Option<&str> {
         match self {
             Query::Name(_) => None,
-            Query::NameIn { file, .. } | Query::OnLine { file, .. } => Some(file),
+            Query::File(file) | Query::NameIn { file, .. } | Query::OnLine { file, .. } => {
+                Some(file)
+            }
         }
     }
+}
+
+fn bad_query(message: &str) -> Error {
+    let hint = "Give a name, such as `area` or `Shapes.area`, or a file with a line and a column, \
+                such as `main.sno:3:8`.";
+    Error::new(Code::BadArgument, message, hint)
 }
 
 fn split_place(text: &str) -> (&str, Option<u32>, Option<u32>) {

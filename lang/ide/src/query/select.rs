@@ -5,7 +5,7 @@ use sno_packages::ENTRY_FILE;
 use sno_syntax::{Code, Error, FileId, Span};
 
 use super::on_line::{Miss, last_part};
-use super::{Answer, Explorer, Query, counted, failure};
+use super::{Answer, Explorer, Query, bad_query, counted, failure};
 use crate::document::{Address, Document, Place};
 use crate::graph::DocId;
 use crate::index::{Kind, Namespace, ScopeId};
@@ -39,6 +39,10 @@ impl Explorer<'_> {
     pub(super) fn select(&mut self, query: &Query) -> Answer<Vec<Hit>> {
         match query {
             Query::Name(name) => self.named(name),
+            Query::File(file) => {
+                self.open(file)?;
+                Err(failure(bad_query("A file needs a name or a line")))
+            }
             Query::NameIn { file, name } => {
                 let (root, document) = self.open(file)?;
                 let found = self.snapshots[root].symbols_for(document, name);

@@ -1,5 +1,6 @@
 //! Which files and tests a run takes.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobMatcher};
@@ -46,7 +47,7 @@ impl Filter {
 }
 
 /// Reads the file at `start`, or those with this extension in the folder at `start`, in order of
-/// path. Hidden and git-ignored files are left out. Files are named from `base`.
+/// path. What [`Walk::project`] leaves out is not read. Files are named from `base`.
 pub fn find_files(
     root: &Root,
     start: &Path,
@@ -69,7 +70,7 @@ pub fn find_files(
     };
     let mut files = Vec::new();
     let mut total_bytes = 0;
-    for path in walk(&resolved, extension) {
+    for path in walk(root, &resolved, extension).files {
         sno_budget::check_now();
         let subject = Subject::read(root, root.relative(&path));
         // Not even the names of these are shown. Any other refusal fails as a test.
@@ -99,10 +100,51 @@ pub fn find_files(
     Ok(files)
 }
 
-/// Regular files only: no link is followed.
-fn walk(folder: &Path, extension: &str) -> impl Iterator<Item = PathBuf> {
-    let files = Walk::visible(folder).files();
-    files
-        .filter(move |path| path.extension().is_some_and(|found| found == extension))
-        .map(move |path| folder.join(path))
+/// The first folder below a real path that cannot be listed, as a file that cannot be read.
+pub fn unlisted_folder(
+    root: &Root,
+    folder: &Path,
+    name: impl Fn(&Path) -> String,
+) -> Option<TestFile> {
+    let (path, error) = walk(root, folder, "sno").unlisted?;
+    let name = name(&path);
+    let message = format!("Cannot list the folder {name}: {error}");
+    let hint = "Its files were not checked. Make it readable, or add it to .gitignore.";
+    Some(TestFile {
+        name,
+        subject: Err(Report::error(Code::IoError, message, hint)),
+    })
+}
+
+struct Walked {
+    /// Regular files only: no link is followed.
+    files: Vec<PathBuf>,
+    unlisted: Option<(PathBuf, io::Error)>,
+}
+
+/// What a walk of the whole project finds in `folder`. One that it would leave out altogether has
+/// been asked for by name, and is walked as a project of its own.
+fn walk(root: &Root, folder: &Path, extension: &str) -> Walked {
+    let top = root.path();
+    if top != folder && top.parent().is_some() {
+        let walked = walk_from(top, folder, extension);
+        if !walked.files.is_empty() {
+            return walked;
+        }
+    }
+    walk_from(folder, folder, extension)
+}
+
+fn walk_from(top: &Path, folder: &Path, extension: &str) -> Walked {
+    let (mut walk, mut files) = (Walk::project(top), Vec::new());
+    while let Some(entry) = walk.next() {
+        let path = top.join(entry.path);
+        if !path.starts_with(folder) && !folder.starts_with(&path) {
+            walk.skip_folder();
+        } else if entry.kind.is_file() && path.extension().is_some_and(|it| it == extension) {
+            files.push(path);
+        }
+    }
+    let unlisted = walk.into_failure();
+    Walked { files, unlisted }
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 use sno_budget::Budget;
-use sno_files::Walk;
 use sno_syntax::{Code, Location, Origin, Report, SourceFile};
 
 use super::markers::Markers;
@@ -142,18 +141,4 @@ impl ManyFiles {
         }
         findings
     }
-}
-
-/// The first folder below a real path that cannot be listed, as a file that cannot be read.
-pub fn unlisted_folder(folder: &Path, name: impl Fn(&Path) -> String) -> Option<TestFile> {
-    let mut walk = Walk::visible(folder);
-    walk.by_ref().for_each(drop);
-    let (path, error) = walk.into_failure()?;
-    let name = name(&path);
-    let message = format!("Cannot list the folder {name}: {error}");
-    let hint = "Its files were not checked. Make it readable, or add it to .gitignore.";
-    Some(TestFile {
-        name,
-        subject: Err(Report::error(Code::IoError, message, hint)),
-    })
 }

@@ -17,8 +17,8 @@ use sno_budget::Budget;
 use sno_syntax::{Report, STACK_BYTES};
 
 use crate::{Subject, cores};
-pub use discover::{Filter, find_files};
-pub use many_files::{Finding, ManyFiles, Marked, unlisted_folder};
+pub use discover::{Filter, find_files, unlisted_folder};
+pub use many_files::{Finding, ManyFiles, Marked};
 use markers::Markers;
 pub use synoema::{DEFAULT_SEED, Synoema};
 
