@@ -40,7 +40,8 @@ export class Server {
       "synoema",
       "Synoema",
       { command, args: ["lsp"], transport: TransportKind.stdio },
-      { documentSelector, outputChannel: this.output },
+      // The grammar colours the inside of strings and comments, which the server's tokens would cover.
+      { documentSelector, outputChannel: this.output, initializationOptions: { hasGrammar: true } },
     );
     await this.client.start();
   }

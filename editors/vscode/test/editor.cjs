@@ -24,6 +24,14 @@ class EventEmitter {
   dispose() {}
 }
 
+class CancellationTokenSource {
+  token = { isCancellationRequested: false, onCancellationRequested: new EventEmitter().event };
+  cancel() {
+    this.token.isCancellationRequested = true;
+  }
+  dispose() {}
+}
+
 class Uri {
   constructor(text) {
     this.text = text;
@@ -197,6 +205,7 @@ class Editor {
         },
       },
       tasks: { executeTask: async (task) => this.tasks.push(task) },
+      CancellationTokenSource,
       Disposable,
       EventEmitter,
       Uri,
@@ -206,6 +215,7 @@ class Editor {
       Diagnostic: record("range", "message", "severity"),
       Location: record("uri", "range"),
       ProcessExecution: record("process", "args", "options"),
+      SemanticTokens: record("data"),
       Task: record("definition", "scope", "name", "source", "execution"),
       TaskScope: { Workspace: 2 },
     };
@@ -214,4 +224,4 @@ class Editor {
   }
 }
 
-module.exports = { Editor, Position, Uri };
+module.exports = { CancellationTokenSource, Editor, Position, Uri };

@@ -7,7 +7,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { Editor, Position, Uri } = require("./editor.cjs");
+const { CancellationTokenSource, Editor, Position, Uri } = require("./editor.cjs");
 
 const { EXTENSION, SNO, SNO_HOME, HOME } = process.env;
 const PATIENCE_MS = 120_000;
@@ -75,10 +75,13 @@ test("the real client gets diagnostics and definitions, also after a restart", a
     assert.equal(started(editor).length, starts);
     await eventually(editor, () => editor.diagnostics.get(main)?.length > 0);
     assert.deepEqual(editor.diagnostics.get(main)[0].range.start, new Position(1, 21));
-    const token = { isCancellationRequested: false, onCancellationRequested: () => ({ dispose() {} }) };
+    const { token } = new CancellationTokenSource();
     const provider = editor.providers.get("registerDefinitionProvider");
     const [found] = [await provider.provideDefinition(document, new Position(1, 14), token)].flat();
     assert.equal((found.uri ?? found.targetUri).fsPath, library);
+    const colours = editor.providers.get("registerDocumentSemanticTokensProvider");
+    const { data } = await colours.provideDocumentSemanticTokens(document, token);
+    assert.ok(data[0] + data[1] > 0, "the first token is a name, since `import` is left to the grammar");
     await editor.commands.get("synoema.restartServer")();
   }
   assert.deepEqual(editor.errors, []);

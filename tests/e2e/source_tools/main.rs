@@ -3,6 +3,7 @@
 mod ambiguity;
 mod catalogue;
 mod doc;
+mod editors;
 mod fix;
 mod fmt;
 mod overwriting;
