@@ -13,6 +13,7 @@ import definitions
 import jobs
 import latency
 import load
+import lsp
 import mbpp
 import modules
 import parallel
@@ -34,6 +35,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "repair": mbpp.report,
     "schemas": schemas.report,
     "modules": modules.report,
+    "lsp": lsp.report,
     "project": project.report,
     "search": search.report,
     "definitions": definitions.report,

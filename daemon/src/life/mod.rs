@@ -3,7 +3,7 @@
 pub mod commands;
 mod listeners;
 mod lock;
-mod memory;
+pub(crate) mod memory;
 mod running;
 
 use std::fs::File;

@@ -118,9 +118,7 @@ impl Files {
 
     /// An editor that was started in a home folder calls that its root.
     fn may_walk(&self, folder: &Path) -> bool {
-        let holds_home = (self.user_home.as_ref()).is_some_and(|home| home.starts_with(folder));
-        let is_project = || folder.join(sno_packages::MANIFEST_FILE).exists();
-        folder.parent().is_some() && (!holds_home || is_project())
+        folder.parent().is_some() && self.user_home.as_deref() != Some(folder)
     }
 
     /// Of the workspace folders and of all open files.
@@ -193,7 +191,7 @@ impl Files {
     /// A path in `folder` for text that has none of its own. Its imports start from there.
     fn stand_in(&mut self, folder: &Path) -> Located {
         self.stand_ins += 1;
-        let address = Address::File(folder.join(format!("<unsaved {}>.sno", self.stand_ins)));
+        let address = Address::File(folder.join(format!("<unsaved {}>", self.stand_ins)));
         Located {
             scope: self.scope_of(&address, false),
             address,

@@ -67,6 +67,7 @@ enum Ending {
 
 /// Serves an editor on standard input and output until it says `exit`, or is gone.
 pub fn serve_stdio(settings: Settings, editor_process: Option<i32>) -> io::Result<ExitCode> {
+    crate::life::memory::use_small_pages();
     stdio::make_blocking();
     let (input, output) = (Stream::stdin()?, Stream::stdout()?);
     // Whatever else might print, in this process or in a worker, cannot get into the protocol.

@@ -187,7 +187,9 @@ impl Snapshot {
 
     /// Those on disk and those with unsaved text, open or not. A file may be both.
     pub(crate) fn source_paths(&self) -> impl Iterator<Item = &Path> {
-        (self.listed.iter().chain(&self.unsaved)).map(PathBuf::as_path)
+        let all = self.listed.iter().chain(&self.unsaved);
+        all.map(PathBuf::as_path)
+            .filter(|path| sno_files::is_source(path))
     }
 
     pub(crate) fn is_confined(&self) -> bool {

@@ -6,5 +6,6 @@ mod doc;
 mod editors;
 mod fix;
 mod fmt;
+mod lsp;
 mod overwriting;
 mod wording;

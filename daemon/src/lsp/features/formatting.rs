@@ -1,17 +1,12 @@
 //! The formatter's result as small edits, which leave the cursor, marks and folds where they are.
 
 use std::ops::Range;
-use std::time::Duration;
 
-use similar::{DiffTag, TextDiff};
 use sno_syntax::{FileId, Span};
 
 use super::edits::{TextEdit, with_line_ends_of};
 use super::{AboutDocument, Context};
 use crate::lsp::protocol::message::{Answer, Message, answer, no_result};
-
-/// After this, the rest of a text is replaced in larger pieces.
-const DIFF_LIMIT: Duration = Duration::from_millis(500);
 
 pub fn format(context: &mut Context, message: &Message) -> Answer {
     let about: AboutDocument = message.params()?;
@@ -39,52 +34,26 @@ pub fn format(context: &mut Context, message: &Message) -> Answer {
 }
 
 /// The bytes of `old` that differ, each with those of `new` that take their place.
+///
+/// The formatter changes only white space, so the two texts are read side by side.
 fn differences(old: &str, new: &str) -> Vec<(Range<usize>, Range<usize>)> {
-    let diff = TextDiff::configure()
-        .timeout(DIFF_LIMIT)
-        .diff_lines(old, new);
-    let (old_starts, new_starts) = (starts(diff.old_slices()), starts(diff.new_slices()));
-    let mut all = Vec::new();
-    let mut add = |was: Range<usize>, is: Range<usize>| {
-        let was = old_starts[was.start]..old_starts[was.end];
-        let is = new_starts[is.start]..new_starts[is.end];
-        let (start, end) = common_ends(&old[was.clone()], &new[is.clone()]);
-        let (was, is) = (
-            was.start + start..was.end - end,
-            is.start + start..is.end - end,
-        );
-        if !was.is_empty() || !is.is_empty() {
-            all.push((was, is));
+    let (mut all, mut old_at, mut new_at) = (Vec::new(), 0, 0);
+    while old_at < old.len() || new_at < new.len() {
+        let (mut old_rest, mut new_rest) = (old[old_at..].trim_start(), new[new_at..].trim_start());
+        if old_rest.chars().next() != new_rest.chars().next() {
+            // Should it change anything else, one edit takes all that is left.
+            (old_rest, new_rest) = ("", "");
         }
-    };
-    // Only the lengths are used, since the diff gives no sure place in the other text for a deletion.
-    let (mut old_line, mut new_line) = (0, 0);
-    for operation in diff.ops() {
-        let (tag, was, is) = operation.as_tag_tuple();
-        if tag != DiffTag::Equal && was.len() == is.len() {
-            for line in 0..was.len() {
-                let (was, is) = (old_line + line, new_line + line);
-                add(was..was + 1, is..is + 1);
-            }
-        } else if tag != DiffTag::Equal {
-            add(
-                old_line..old_line + was.len(),
-                new_line..new_line + is.len(),
-            );
+        let (old_end, new_end) = (old.len() - old_rest.len(), new.len() - new_rest.len());
+        let (was, is) = (&old[old_at..old_end], &new[new_at..new_end]);
+        if was != is {
+            let (start, end) = common_ends(was, is);
+            all.push((old_at + start..old_end - end, new_at + start..new_end - end));
         }
-        old_line += was.len();
-        new_line += is.len();
+        let shared = old_rest.chars().next().map_or(0, char::len_utf8);
+        (old_at, new_at) = (old_end + shared, new_end + shared);
     }
     all
-}
-
-/// Where each line starts, and where the last one ends.
-fn starts(lines: &[&str]) -> Vec<usize> {
-    let mut starts = vec![0];
-    for line in lines {
-        starts.push(starts[starts.len() - 1] + line.len());
-    }
-    starts
 }
 
 /// How many bytes two texts share at their starts, and at their ends. A line end is never split.

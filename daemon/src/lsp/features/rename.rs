@@ -68,7 +68,15 @@ pub fn rename(context: &mut Context, message: &Message) -> Answer {
         && let Some(declared) = Declared::of(&file, &found)
     {
         let references = file.snapshot.references(&found);
+        let scope = file.located.scope;
         require_no_uses_elsewhere(context, &declared, references)?;
+        if !scope.is_walked && scope.root.parent().is_some() {
+            let root = scope.root.display();
+            let text = format!(
+                "The files of {root} were searched, but not those of its folders. To search them too, open the project's folder."
+            );
+            warn(context.host, &text);
+        }
     }
     if let Some(note) = &rename.note {
         warn(context.host, note);
