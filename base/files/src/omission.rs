@@ -19,6 +19,8 @@ pub enum Reason {
     BeyondBound,
     TooLarge,
     Unreadable,
+    /// It was searched, but in a guessed encoding. That matters only to a query beyond ASCII.
+    NotUnicode,
     Hidden,
     Ignored,
     /// `node_modules`, or a build's output.
@@ -36,6 +38,7 @@ impl Reason {
             (Reason::BeyondBound, _) => "beyond the index's bound",
             (Reason::TooLarge, _) => "too large",
             (Reason::Unreadable, _) => "unreadable",
+            (Reason::NotUnicode, _) => "perhaps misread for not being UTF-8",
             (Reason::Hidden, _) => "hidden",
             (Reason::Ignored, _) => "ignored by git",
             (Reason::Dependencies, 1) => "dependency or build folder",
@@ -103,6 +106,13 @@ impl LeftOut {
             }
         }
         self.0.sort_by_key(|omission| omission.reason);
+    }
+
+    /// Without what cannot hide a match for this query.
+    pub fn for_query(&self, query: &str) -> LeftOut {
+        let mut omissions = self.0.clone();
+        omissions.retain(|it| it.reason != Reason::NotUnicode || !query.is_ascii());
+        LeftOut(omissions)
     }
 
     /// The counts alone. `None` when everything was searched.

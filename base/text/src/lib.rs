@@ -3,15 +3,13 @@
 //! This crate does no I/O, and knows nothing of what the text means.
 
 mod legacy;
-mod readings;
 mod stream;
 
 use std::borrow::Cow;
 
 use encoding_rs::{DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
 
-pub use legacy::{decode_cell, decode_legacy};
-pub use readings::{other_readings, tells_reading};
+pub use legacy::{decode_cell, decode_legacy, is_legacy};
 pub use stream::Transcoder;
 
 /// The byte order mark.

@@ -2,7 +2,7 @@
 
 use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 use sno_text::Encoding::{self, Utf8, Utf8Bom, Utf16Be, Utf16Le, Utf32Be, Utf32Le};
-use sno_text::{Invalid, Transcoder, decode_cell, decode_legacy, other_readings};
+use sno_text::{Invalid, Transcoder, decode_cell, decode_legacy};
 
 const ALL: [Encoding; 6] = [Utf8, Utf8Bom, Utf16Le, Utf16Be, Utf32Le, Utf32Be];
 
@@ -63,7 +63,7 @@ fn a_character_may_lie_across_two_chunks() {
 }
 
 #[test]
-fn a_legacy_file_is_read_in_its_own_encoding() {
+fn a_legacy_file_is_read_in_its_own_encoding_and_its_utf8_lines_stay() {
     for (encoding, line) in [
         (WINDOWS_1252, "// Größe der Tür, à côté du café\r\n"),
         (WINDOWS_1250, "// Zwraca długość ścieżki, jeśli można\n"),
@@ -74,23 +74,9 @@ fn a_legacy_file_is_read_in_its_own_encoding() {
         (SHIFT_JIS, "// ファイルまでの長さを返します\n"),
         (GBK, "// 返回文件路径的长度，如果没有则返回零\n"),
     ] {
-        assert_eq!(decode_legacy(&encoding.encode(line).0), line);
+        let bytes = [&*encoding.encode(line).0, "// naïve ✓".as_bytes()].concat();
+        assert_eq!(decode_legacy(&bytes), format!("{line}// naïve ✓"));
     }
-}
-
-#[test]
-fn a_line_that_is_guessed_wrongly_has_the_right_reading_among_its_others() {
-    let long = WINDOWS_1252.encode(&"é ".repeat(300)).0.into_owned();
-    for (before, encoding, line) in [
-        (&b"x"[..], GBK, "灯笼"),
-        (b"x", WINDOWS_1251, "мир"),
-        (&long, encoding_rs::UTF_8, "naïve ✓"),
-    ] {
-        let bytes = [before, b"\r\n\r", &encoding.encode(line).0].concat();
-        let others = other_readings(&bytes, &decode_legacy(&bytes));
-        assert!(others.contains(&(3, line.to_owned())), "{others:?}");
-    }
-    assert_eq!(other_readings("红灯笼".as_bytes(), "红灯笼"), []);
 }
 
 #[test]

@@ -56,8 +56,8 @@ pub struct IndexedFile {
     pub kind: TextKind,
     file: SourceFile,
     line_starts: Vec<u32>,
-    /// What lines may say in another encoding than the one that was guessed, in order of line.
-    other_readings: Vec<(u32, String)>,
+    /// Whether its bytes were not Unicode.
+    pub(crate) is_legacy: bool,
     outline: OnceLock<Outline>,
     folded: OnceLock<String>,
     tests: OnceLock<usize>,
@@ -83,7 +83,7 @@ impl IndexedFile {
             language,
             kind: TextKind::of_text(path, file.text()),
             line_starts: starts.collect(),
-            other_readings: sno_text::other_readings(bytes, file.text()),
+            is_legacy: sno_text::is_legacy(bytes),
             file,
             outline: OnceLock::new(),
             folded: OnceLock::new(),
@@ -93,29 +93,7 @@ impl IndexedFile {
 
     /// Whether this is what the same bytes would give again.
     pub(crate) fn reads_as(&self, other: &IndexedFile) -> bool {
-        self.text() == other.text() && self.other_readings == other.other_readings
-    }
-
-    /// This file with each line in the reading that shows one of the folded `words`. `None` if that
-    /// changes nothing.
-    pub(crate) fn read_to_show(&self, path: &Path, words: &[&str]) -> Option<IndexedFile> {
-        let shows_word = |text: &str| {
-            let folded = fold(text);
-            words.iter().any(|word| folded.contains(word))
-        };
-        let (mut text, mut copied) = (String::new(), 0);
-        for (line, reading) in &self.other_readings {
-            let (start, guessed) = (self.line_range(*line).start, self.line(*line));
-            if start >= copied && shows_word(reading) && !shows_word(guessed) {
-                text.extend([&self.text()[copied..start], reading]);
-                copied = start + guessed.len();
-            }
-        }
-        if text.is_empty() {
-            return None;
-        }
-        text.push_str(&self.text()[copied..]);
-        IndexedFile::decode(path, self.language, text.as_bytes())
+        self.text() == other.text() && self.is_legacy == other.is_legacy
     }
 
     pub fn text(&self) -> &str {

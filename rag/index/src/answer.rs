@@ -66,7 +66,6 @@ impl Ready<'_> {
         };
         ranked.retain(is_no_copy);
         ranked.truncate(judged);
-        ranked.retain(|it| it.chunk.may_be_hit_for(text));
         let mut answering_notes = 0;
         let asks_knowledge = scopes().any(|scope| !scope.is_project_code());
         // A word such as `sort` may be a name and a question too, so the other scopes keep some room.

@@ -73,9 +73,6 @@ pub fn rank<'a>(
                 continue;
             };
             let words = by_words[slot as usize];
-            if chunk.is_other_reading() && words == 0.0 {
-                continue;
-            }
             let cosine = vector.map_or(0.0, |query| shard.cosine(query, slot).clamp(0.0, 1.0));
             let score = vector_share * cosine * chunk.standing() + (1.0 - vector_share) * words;
             ranked.push(Ranked {

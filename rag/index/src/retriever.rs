@@ -139,7 +139,7 @@ impl Retriever {
                 own_notes.iter_mut().for_each(|it| it.insert_str(0, &place));
             }
             notes.append(&mut own_notes);
-            left_out.add(&project.left_out(), &folder);
+            left_out.add(&project.left_out(text), &folder);
         }
         let mut built_in = lock(&library.index);
         sno_budget::exempt(|| self.finish_vectors(&mut built_in, vector.is_some(), observer))?;

@@ -49,13 +49,8 @@ pub fn of_chunk(chunk: &Chunk) -> Vec<(Term, u16)> {
         (&*chunk.text, 1),
         (chunk.place(), 1),
     ];
-    // Its other words are in the chunk that has the line as it was guessed.
-    let is_other_reading = chunk.is_other_reading();
     for (text, weight) in parts {
-        scan(text, &mut |term, word| {
-            if is_other_reading && word.is_ascii() {
-                return;
-            }
+        scan(text, &mut |term, _| {
             let count = counts.entry(term).or_default();
             *count = count.saturating_add(weight);
         });

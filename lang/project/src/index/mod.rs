@@ -50,26 +50,6 @@ impl Project {
         self.units.get_or_init(|| units::of(self))
     }
 
-    /// The files as they read to a search for a folded phrase, if that differs for any of them.
-    pub(crate) fn read_to_show(&self, phrase: &str) -> Option<Project> {
-        let mut words: Vec<&str> = phrase.split_whitespace().collect();
-        words.retain(|word| sno_text::tells_reading(word));
-        if words.is_empty() {
-            return None;
-        }
-        let mut files = None;
-        for (name, source) in &self.files {
-            if let Some(reread) = source.read_to_show(Path::new(name), &words) {
-                let files = files.get_or_insert_with(|| self.files.clone());
-                files.insert(name.clone(), Arc::new(reread));
-            }
-        }
-        Some(Project {
-            files: files?,
-            ..Project::default()
-        })
-    }
-
     /// A line for the replies that speak of the whole project. Empty when there is nothing to say.
     pub(crate) fn warning(&self) -> String {
         let warning = "The project is too large, so only a part is indexed. Add to .gitignore, or narrow the root.";

@@ -158,7 +158,9 @@ impl Scanner {
 
     fn count_omissions(&mut self) {
         let unread = self.unread.iter().map(|(name, why)| (name.as_str(), *why));
-        self.project.left_out = self.view.left_out(unread.clone());
+        let legacy = self.project.files.iter().filter(|(_, file)| file.is_legacy);
+        let legacy = legacy.map(|(name, _)| (name.as_str(), Reason::NotUnicode));
+        self.project.left_out = self.view.left_out(unread.clone().chain(legacy));
         let mut without_room = unread.filter(|(_, reason)| *reason == Reason::BeyondBound);
         let is_written = |name| !TextKind::of(Path::new(name), self.view.size(name)).is_bulk();
         self.project.is_partial =
@@ -167,10 +169,14 @@ impl Scanner {
 
     fn store(&mut self, name: String, source: Option<IndexedFile>) {
         self.text_bytes += source.as_ref().map_or(0, |it| it.text().len());
+        let is_legacy = source.as_ref().is_some_and(|it| it.is_legacy);
         let old = match source {
             Some(source) => self.project.files.insert(name, Arc::new(source)),
             None => self.project.files.remove(&name),
         };
+        if is_legacy != old.as_ref().is_some_and(|it| it.is_legacy) {
+            self.counted = None;
+        }
         self.text_bytes -= old.map_or(0, |it| it.text().len());
         self.project.units.take();
     }

@@ -104,10 +104,8 @@ pub fn search_code(project: &Project, search: &Search) -> Result<Fitted<Matches>
     search.check()?;
     let (written, k) = (search.query.trim(), search.k.min(MAX_MATCHES));
     let phrase = fold(written);
-    let reread = project.read_to_show(&phrase);
     let mut query = Query::new(written, &phrase);
-    let (mut files, partial) =
-        query.matching_files(reread.as_ref().unwrap_or(project), search.scope);
+    let (mut files, partial) = query.matching_files(project, search.scope);
     files.sort_by_key(|file| file.source.kind.is_bulk());
     let Mentions { first, total } = Mentions::of(&query, &files, search.offset + k);
     let hits = first.get(search.offset..).unwrap_or_default();
@@ -116,10 +114,11 @@ pub fn search_code(project: &Project, search: &Search) -> Result<Fitted<Matches>
         _ if partial => "No file holds every word. These hold some:".to_owned(),
         count => format!("Found in {}:", counted(count, "file")),
     };
+    let left_out = project.left_out.for_query(written);
     let not_searched = if files.is_empty() || partial {
-        project.left_out.in_full()
+        left_out.in_full()
     } else {
-        project.left_out.in_brief()
+        left_out.in_brief()
     };
     let tokens = TOKENS + TOKENS_PER_FURTHER_MATCH * k.saturating_sub(DEFAULT_MATCHES);
     let draft = |detail: usize| {
@@ -145,7 +144,7 @@ pub fn search_code(project: &Project, search: &Search) -> Result<Fitted<Matches>
                 total,
                 files: files.len(),
                 partial,
-                left_out: project.left_out.0.clone(),
+                left_out: left_out.0.clone(),
             },
         }
     };

@@ -11,7 +11,7 @@ use sno_project::Declaration;
 
 pub use code::code;
 pub use markdown::sections;
-pub use plain::{other_reading, runs};
+pub use plain::runs;
 pub use program::{Types, declarations};
 
 use crate::Scope;

@@ -32,8 +32,9 @@ pub struct Project {
     wants_code: bool,
     /// Whether the index matches the tree. It does not while a refresh is unfinished.
     is_in_step: bool,
-    /// With the view's revision when it was counted. Any change of the index drops it.
-    left_out: Option<(u64, LeftOut)>,
+    /// With the view's revision when it was counted, and whether that was for a query in ASCII.
+    /// Any change of the index drops it.
+    left_out: Option<((u64, bool), LeftOut)>,
 }
 
 impl Project {
@@ -131,14 +132,15 @@ impl Project {
     }
 
     /// What the index lacks of the project. Empty while indexing is unfinished, which has a note.
-    pub fn left_out(&mut self) -> LeftOut {
+    pub fn left_out(&mut self, query: &str) -> LeftOut {
         let Some(index) = self.index.as_ref().filter(|_| self.is_in_step) else {
             return LeftOut::default();
         };
-        let revision = self.tree.view.omissions_revision();
-        self.left_out.take_if(|(counted, _)| *counted != revision);
-        let count = || (revision, self.tree.left_out(|name| index.chunk_count(name)));
-        self.left_out.get_or_insert_with(count).1.clone()
+        let occasion = (self.tree.view.omissions_revision(), query.is_ascii());
+        self.left_out.take_if(|(counted, _)| *counted != occasion);
+        let chunk_count = |name: &str| index.chunk_count(name);
+        let count = || (occasion, self.tree.left_out(query.is_ascii(), chunk_count));
+        self.left_out.get_or_insert_with(count).1.for_query(query)
     }
 
     pub fn notes(&self) -> Vec<String> {

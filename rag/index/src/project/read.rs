@@ -11,7 +11,7 @@ use sno_syntax::SourceFile;
 use sno_toolchain::{FileLoader, FrontEnd, Reach};
 use sno_types::{Checked, Import, Loaded, Loader, NoImports, Session};
 
-use super::tree::{FileKind, Text, Tree};
+use super::tree::{FileKind, Tree};
 use crate::collection::{Document, Origin, Version};
 use crate::{Scope, chunk, lock};
 
@@ -46,8 +46,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The chunks, and the outlines that their types depend on.
-    fn chunks(&self, name: &str, text: Text) -> (Vec<chunk::Chunk>, BTreeMap<String, Stamp>) {
-        let (path, file) = (Path::new(name), &text.file);
+    fn chunks(
+        &self,
+        name: &str,
+        file: &SourceFile,
+    ) -> (Vec<chunk::Chunk>, BTreeMap<String, Stamp>) {
+        let path = Path::new(name);
         let kind = FileKind::of(path);
         let scope = match kind {
             FileKind::Program => Scope::Sno,
@@ -55,7 +59,7 @@ impl<'a> Reader<'a> {
             FileKind::Other => Scope::Code,
         };
         let mut outlines = BTreeMap::new();
-        let mut chunks;
+        let chunks;
         match kind {
             FileKind::Program => (chunks, outlines) = self.program(name, file),
             FileKind::Markdown => chunks = chunk::sections(file.text(), |_| name.to_owned()),
@@ -66,9 +70,6 @@ impl<'a> Reader<'a> {
                     false => chunk::runs(scope, name, file.text(), is_bulk),
                 };
             }
-        }
-        for (line, reading) in text.other_readings {
-            chunks.push(chunk::other_reading(scope, name, line, reading));
         }
         (chunks, outlines)
     }
@@ -124,8 +125,8 @@ impl Origin for Reader<'_> {
 
     fn read(&self, name: &str) -> Document {
         let own = self.tree.stamp(name);
-        let (chunks, outlines) = match self.tree.read(name) {
-            Some(text) => self.chunks(name, text),
+        let (chunks, outlines) = match self.tree.text(name) {
+            Some(file) => self.chunks(name, &file),
             None => (Vec::new(), BTreeMap::from([(name.to_owned(), own)])),
         };
         let outlines = outlines.into_iter().collect();

@@ -60,12 +60,6 @@ pub struct Tree {
     reasons: BTreeMap<String, (Stamp, Option<Reason>)>,
 }
 
-/// A file's text, and what else its lines may say if its encoding is in doubt.
-pub struct Text {
-    pub file: SourceFile,
-    pub other_readings: Vec<(u32, String)>,
-}
-
 impl Tree {
     /// It is empty until it is refreshed.
     pub fn new(root: &Path, policy: Policy) -> Tree {
@@ -130,28 +124,25 @@ impl Tree {
 
     /// `None` for a file that is huge, unreadable, closed, binary or not of this tree.
     pub fn text(&self, name: &str) -> Option<SourceFile> {
-        Some(self.read(name)?.file)
-    }
-
-    pub fn read(&self, name: &str) -> Option<Text> {
         let bytes = self.view.read_text(name, MAX_FILE_BYTES).ok()?;
-        let file = match FileKind::of(Path::new(name)) {
+        Some(match FileKind::of(Path::new(name)) {
             FileKind::Program => SourceFile::decode(FileId(0), Origin::User, &bytes),
             _ => SourceFile::new(FileId(0), Origin::User, sno_text::decode_legacy(&bytes)),
-        };
-        Some(Text {
-            other_readings: sno_text::other_readings(&bytes, file.text()),
-            file,
         })
     }
 
     /// `chunk_count` is `None` for a file that the index does not hold. An index stores no reasons,
-    /// so each file without chunks is looked at once more.
-    pub fn left_out(&mut self, chunk_count: impl Fn(&str) -> Option<usize>) -> LeftOut {
+    /// so each file without chunks is looked at once more, and for a query beyond ASCII each of the
+    /// others too.
+    pub fn left_out(
+        &mut self,
+        is_ascii: bool,
+        chunk_count: impl Fn(&str) -> Option<usize>,
+    ) -> LeftOut {
         let mut unread = Vec::new();
         for name in self.view.names() {
             let count = chunk_count(name);
-            if count.is_some_and(|count| count > 0) || self.is_deferred(name) {
+            if is_ascii && count.is_some_and(|count| count > 0) || self.is_deferred(name) {
                 continue;
             }
             let now = self.view.stamp(name);
@@ -159,11 +150,14 @@ impl Tree {
             let mut reason = known.and_then(|(_, reason)| *reason);
             if known.is_none() {
                 sno_budget::checkpoint();
-                reason = self.view.read_text(name, MAX_FILE_BYTES).err();
+                reason = match self.view.read_text(name, MAX_FILE_BYTES) {
+                    Ok(bytes) if sno_text::is_legacy(&bytes) => Some(Reason::NotUnicode),
+                    outcome => outcome.err(),
+                };
                 self.reasons.insert(name.to_owned(), (now, reason));
             }
-            if count.is_none() {
-                reason.get_or_insert(Reason::BeyondBound);
+            if count.is_none() && matches!(reason, None | Some(Reason::NotUnicode)) {
+                reason = Some(Reason::BeyondBound);
             }
             unread.extend(reason.map(|reason| (name, reason)));
         }
