@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use sno_tests::{Client, Fixture, ToolResult};
 
-use crate::{client_at, list, repository};
+use crate::{client_at, list, patient_fixture, repository};
 
 #[track_caller]
 fn within_budget(client: &mut Client, tool: &str, arguments: Value) -> ToolResult {
@@ -42,7 +42,7 @@ fn every_view_of(client: &mut Client, file: &str) {
 
 #[test]
 fn on_this_repository_as_a_whole() {
-    let fixture = Fixture::new();
+    let fixture = patient_fixture();
     let mut client = client_at(&fixture, &repository());
     let overview = within_budget(&mut client, "project_overview", json!({})).structured;
     assert!(overview["lines"].as_u64().unwrap() > 30_000);

@@ -30,6 +30,13 @@ fn repository() -> PathBuf {
         .unwrap()
 }
 
+/// A debug build takes most of a call's usual time to parse this repository.
+fn patient_fixture() -> Fixture {
+    let fixture = Fixture::new();
+    fixture.configure("[limits]\ntimeout_sec = 120\n");
+    fixture
+}
+
 fn client_at(fixture: &Fixture, root: &Path) -> Client {
     Client::spawn(fixture.command("synoema-mcp").arg("--root").arg(root)).initialized()
 }

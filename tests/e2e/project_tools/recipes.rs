@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use sno_tests::{Client, Fixture};
 
-use crate::{about, assert_holds, list, repository};
+use crate::{about, assert_holds, list, patient_fixture, repository};
 use Edit::*;
 
 enum Edit {
@@ -29,7 +29,7 @@ struct Checkout {
 
 impl Checkout {
     fn new() -> Checkout {
-        let (fixture, original) = (Fixture::new(), repository());
+        let (fixture, original) = (patient_fixture(), repository());
         for path in sno_files::Walk::project(&original).files() {
             fixture.write(&path, fs::read(original.join(&path)).unwrap());
         }
