@@ -19,6 +19,8 @@ pub fn nearest<'n>(
     let (folded, allowed) = (fold(written), (written.chars().count() / 3).clamp(1, 3));
     let similar = candidates.filter(|name| is_comparable(written, name));
     let similar = similar.inspect(|_| sno_budget::checkpoint());
+    let letters = Letters::of(&folded);
+    let similar = similar.filter(|name| letters.fewest_edits_to(name) <= allowed);
     let scored = similar.map(|name| (strsim::osa_distance(&folded, &fold(name)), name));
     let mut near: Vec<_> = scored
         .filter(|(distance, _)| *distance <= allowed && *distance < folded.len())
@@ -31,6 +33,44 @@ pub fn nearest<'n>(
         name,
         is_plain: is_alone && (distance == 0 || is_slip(written, name)),
     })
+}
+
+/// How often each ASCII character is in a folded name.
+///
+/// A large project offers thousands of names at each keystroke. Counting letters rules out nearly
+/// all of them, at a fraction of the cost of their edit distance.
+struct Letters {
+    counts: [u8; 128],
+    total: usize,
+}
+
+impl Letters {
+    fn of(folded: &str) -> Letters {
+        let (mut counts, mut total) = ([0_u8; 128], 0);
+        for byte in folded.bytes().filter(u8::is_ascii).take(u8::MAX.into()) {
+            counts[usize::from(byte)] += 1;
+            total += 1;
+        }
+        Letters { counts, total }
+    }
+
+    /// Never more than the edit distance to the folded `name`.
+    fn fewest_edits_to(&self, name: &str) -> usize {
+        if !name.is_ascii() {
+            return 0;
+        }
+        let (mut unmatched, mut missing, mut extra) = (self.counts, self.total, 0);
+        for byte in name.bytes().filter(|byte| *byte != b'_') {
+            let count = &mut unmatched[usize::from(byte.to_ascii_lowercase())];
+            if *count == 0 {
+                extra += 1;
+            } else {
+                *count -= 1;
+                missing -= 1;
+            }
+        }
+        missing.max(extra)
+    }
 }
 
 /// The library has so many names that most short words are near one. So only a name that `written`
