@@ -107,7 +107,23 @@ impl CacheView {
 
     /// The file at a real path, if it was read before and still has this stamp.
     pub fn source(&self, path: &Path, stamp: Stamp) -> Option<Arc<Source>> {
-        let key = self.key(Named::Source(path.into()));
+        self.source_under(self.key(Named::Source(path.into())), stamp)
+    }
+
+    /// The same, as an editor has read it for an agent of its root, or an agent for an editor.
+    pub fn source_of_other_reach(&self, path: &Path, stamp: Stamp) -> Option<Arc<Source>> {
+        let other = match &self.reach {
+            Reach::Inside(root) => Reach::Around(root.clone()),
+            Reach::Around(root) => Reach::Inside(root.clone()),
+            Reach::NoFiles | Reach::Anywhere => return None,
+        };
+        self.source_under(
+            (Digest::of(&other.key()), Named::Source(path.into())),
+            stamp,
+        )
+    }
+
+    fn source_under(&self, key: FileKey, stamp: Stamp) -> Option<Arc<Source>> {
         match &*self.front_end.files.get(&key)? {
             FileEntry::Source(then, source) if then.holds(stamp) => Some(source.clone()),
             _ => None,

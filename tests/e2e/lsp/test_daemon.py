@@ -37,6 +37,12 @@ async def test_unsaved_text_stays_with_its_editor(bare: Machine) -> None:
     assert call_tool(bare, "sno_check", source_path="main.sno")["structuredContent"]["valid"]
     assert "limits.sno" not in json.dumps(call_tool(bare, "search_code", query="secret")["structuredContent"])
 
+    # What an editor has read stays closed to an agent.
+    bare.write("../outside.sno", "far = 1\n")
+    reaching = 'import "../outside.sno"\nmain = far\n'
+    await first.diagnostics(first.open(bare.write("reaching.sno", reaching), reaching), 0)
+    assert "permission_denied" in json.dumps(call_tool(bare, "sno_check", source_path="reaching.sno"))
+
     await first.quit()
     until(lambda: bare.editors_in_daemon() == 1)
 

@@ -223,8 +223,14 @@ impl FileLoader {
         {
             return Ok(source);
         }
-        let source = self.read(from, path)?;
+        let mut source = self.read(from, path)?;
         if Path::new(&source.identity) == plain {
+            // That one knows its imports, which spares parsing a project whose analyses are warm.
+            // This caller has read the same text itself, so it learns nothing that is closed to it.
+            let other = self.caches.source_of_other_reach(plain, stamp);
+            if let Some(other) = other.filter(|other| are_alike(other, &source)) {
+                source = other;
+            }
             self.caches.keep_source(plain, stamp, source.clone());
         }
         Ok(source)
@@ -326,6 +332,13 @@ impl Loader for FileLoader {
             }),
         }
     }
+}
+
+fn are_alike(one: &Source, other: &Source) -> bool {
+    let (ours, theirs) = (one.decoded_file(), other.decoded_file());
+    (&one.name, &one.package) == (&other.name, &other.package)
+        && (ours.text(), ours.encoding()) == (theirs.text(), theirs.encoding())
+        && ours.decoding_error() == theirs.decoding_error()
 }
 
 /// The installed package that holds the file at a real path, however the file was named.
