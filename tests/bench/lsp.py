@@ -63,12 +63,13 @@ class Language:
     area: str
     used_everywhere: str
     typed_after: str
+    declaration: str
     other_files: dict[str, str]
 
 
-SYNOEMA = Language("synoema", "m{0}.sno", modules.module, "area", "sum big", "sum big + ", {})
+SYNOEMA = Language("synoema", "m{0}.sno", modules.module, "area", "sum big", "sum big + ", "extra{0} = 1\n", {})
 GO_FILES = {"go.mod": "module p\n\ngo 1.21\n", "base/base.go": "package base\n\nfunc Sum(n int) int { return n }\n"}
-GO = Language("go", "m{0}/m.go", go_package, "Area", "Sum(big)", "Sum(big) + ", GO_FILES)
+GO = Language("go", "m{0}/m.go", go_package, "Area", "Sum(big)", "Sum(big) + ", "var Extra{0} = 1\n", GO_FILES)
 
 
 def write_project(box: Sandbox, language: Language) -> None:
@@ -129,6 +130,21 @@ def completions(editor: Editor, language: Language, name: str, wanted: str) -> l
             raise BenchError(f"completion did not offer {wanted}")
         times.append(elapsed)
     editor.diagnostics(name, editor.edit(name, start, start + len(typed), ""), None)
+    return times
+
+
+def hovers_beside_importers(editor: Editor, language: Language) -> list[float]:
+    """Each follows a keystroke that changes what the base file shows, so that all files are to be checked again."""
+    name, function = language.file.format(EDITED["base"]), f"{language.area}0_0"
+    end, times = len(editor.texts[name]), []
+    for number in range(KEYSTROKES):
+        time.sleep(TYPING_PAUSE)
+        moment = editor.edit(name, end, len(editor.texts[name]), language.declaration.format(number))
+        editor.diagnostics(name, moment, None)
+        found, elapsed = editor.ask("hover", name, editor.texts[name].rindex(function, 0, end))
+        if function not in found["contents"]["value"]:
+            raise BenchError(f"hover gave {str(found)[:300]}")
+        times.append(elapsed)
     return times
 
 
@@ -205,6 +221,7 @@ def column(bench: Bench, language: Language, has_daemon: bool) -> dict[str, str]
                 times[f"Keystroke to diagnostics, {place} file"] = keystrokes(editor, language, name, False)
                 times[f"The same, leaving an error in the {place} file"] = keystrokes(editor, language, name, True)
             times |= questions(editor, language)
+            times["Hover, while importers are checked again"] = hovers_beside_importers(editor, language)
             memory = peak_of_family([pid, *daemons])
         return {row: cell(each) for row, each in times.items()} | {"Peak memory of all processes": f"{memory:.0f} MiB"}
 
@@ -213,7 +230,7 @@ def report(bench: Bench) -> None:
     require("ps")
     columns = {"`sno lsp` alone": column(bench, SYNOEMA, False), "Beside a warm daemon": column(bench, SYNOEMA, True)}
     if shutil.which("gopls") and shutil.which("go"):
-        columns[f"gopls {output_of(['gopls', 'version']).split()[1]}"] = column(bench, GO, False)
+        columns["gopls"] = column(bench, GO, False)
     rows = [[row, *(each[row] for each in columns.values())] for row in next(iter(columns.values()))]
     print_table(
         f"The language server, on {FILES} files of 100 lines",

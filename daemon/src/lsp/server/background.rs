@@ -15,6 +15,8 @@ use crate::lsp::protocol::message::{Json, json_of};
 const DISK_POLL: Duration = Duration::from_millis(100);
 /// Work that the next keystroke would throw away waits for a pause this long.
 const PAUSE: Duration = Duration::from_millis(50);
+/// For so long after an edit, requests come before the checks of other files.
+const IMPORTERS_WAIT: Duration = Duration::from_secs(2);
 const NOTHING_OPEN: Duration = Duration::from_secs(3600);
 
 /// What the editor has been told of an open document.
@@ -110,11 +112,17 @@ impl Server {
     }
 
     pub(super) fn check_next(&mut self) {
-        self.has_fresh_edit = false;
+        let is_fresh = std::mem::take(&mut self.has_fresh_edit);
         let Some(uri) = self.unchecked.pop_front() else {
             return;
         };
-        let diagnosis = match self.diagnose(&uri, Fixes::NotSought, GivesWay::ToUrgent) {
+        // An importer's check may take in the whole project. It keeps the files that it has done.
+        let gives_way = if is_fresh || self.last_edit.elapsed() > IMPORTERS_WAIT {
+            GivesWay::ToUrgent
+        } else {
+            GivesWay::ToAll
+        };
+        let diagnosis = match self.diagnose(&uri, Fixes::NotSought, gives_way) {
             Ok(diagnosis) => diagnosis,
             Err(Stopped::Interrupted) => return self.unchecked.push_front(uri),
             Err(Stopped::Failed(error)) => diagnostics::of_failure(error),
