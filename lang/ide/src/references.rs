@@ -6,7 +6,7 @@ use sno_syntax::{Error, FileId, Span};
 
 use crate::document::Place;
 use crate::graph::DocId;
-use crate::index::{Kind, Mention, Namespace, Refers, Role, ScopeId};
+use crate::index::{DeclId, Kind, Mention, Namespace, Refers, Role, ScopeId};
 use crate::resolve::{Declared, Module, PRELUDE, Resolver, Symbol};
 use crate::snapshot::Snapshot;
 
@@ -16,6 +16,19 @@ pub struct Found {
     pub symbol: Symbol,
     pub document: DocId,
     pub span: Span,
+}
+
+impl Found {
+    /// It stands in where a symbol was found through no file.
+    pub(crate) const IN_LIBRARY: DocId = DocId(0);
+
+    pub(crate) fn unplaced(symbol: Symbol) -> Found {
+        Found {
+            symbol,
+            document: Found::IN_LIBRARY,
+            span: Span::new(FileId::default(), 0, 0),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -125,16 +138,49 @@ impl Snapshot {
     fn undeclared_named(&self, resolver: &Resolver, files: &[DocId], name: &str) -> Option<Found> {
         let symbols = [Symbol::Field(name.into()), Symbol::BuiltIn(name.into())];
         symbols.into_iter().find_map(|symbol| {
-            files.iter().find_map(|&document| {
-                let span = self.mentions_of(resolver, document, &symbol).first()?.span;
-                let symbol = symbol.clone();
-                Some(Found {
+            let in_file = |&file: &DocId| {
+                let mentions = self.mentions_of(resolver, file, &symbol).into_iter();
+                mentions.map(move |mention| (file, mention))
+            };
+            // A field has its type from a record type that declares it, if any does.
+            let all = files.iter().flat_map(in_file);
+            let (document, mention) = all.min_by_key(|(_, it)| it.role != Role::Definition)?;
+            Some(match mention.refers {
+                // Each function has its own, so the name alone has no type.
+                Refers::Result => Found::unplaced(symbol),
+                _ => Found {
                     symbol,
                     document,
-                    span,
-                })
+                    span: mention.span,
+                },
             })
         })
+    }
+
+    /// Where the project's open files use a name that has no meaning there.
+    pub(crate) fn undefined_spelt(&self, name: &str) -> Vec<Place> {
+        let resolver = Resolver::new(&self.graph);
+        let mut places = Vec::new();
+        for file in self.graph.files().filter(|it| self.is_own(*it)) {
+            for mention in self.mentions_spelt(file, name) {
+                if !matches!(mention.refers, Refers::Import(_) | Refers::Derived)
+                    && resolver.meanings(file, mention).is_empty()
+                    && self.counts(file, mention)
+                {
+                    places.push(self.graph.place(file, mention.span));
+                }
+            }
+        }
+        places
+    }
+
+    /// For a `result` that was found in a contract, the function whose value it is.
+    pub(crate) fn function_of_result(&self, found: &Found) -> Option<DeclId> {
+        let index = &self.document(found.document).index;
+        let mut mentions = index.mentions_at(found.span.start);
+        mentions
+            .find(|it| matches!(it.refers, Refers::Result))?
+            .owner
     }
 
     /// Those in any module whose qualified name ends in `name`.
@@ -202,7 +248,8 @@ impl Snapshot {
 
     /// In the project's files and in the file that defines it, unless that is the library's.
     pub fn references(&mut self, found: &Found) -> References {
-        let is_local = self.is_local(&found.symbol);
+        let function = self.function_of_result(found);
+        let is_local = self.is_local(&found.symbol) || function.is_some();
         let mut files = if is_local {
             Vec::new()
         } else {
@@ -217,8 +264,15 @@ impl Snapshot {
         files.dedup();
         let resolver = Resolver::new(&self.graph);
         let in_file = |file| self.references_by(&resolver, file, &found.symbol);
+        let mut all: Vec<Reference> = files.into_iter().flat_map(in_file).collect();
+        if function.is_some() {
+            let index = &self.document(found.document).index;
+            all.retain(|it| {
+                (index.mentions_at(it.place.span.start)).any(|it| it.owner == function)
+            });
+        }
         References {
-            all: files.into_iter().flat_map(in_file).collect(),
+            all,
             is_cut: self.is_cut && !is_local,
             unreadable: self
                 .unreadable

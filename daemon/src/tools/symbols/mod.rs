@@ -40,13 +40,16 @@ pub(super) fn rename_tool() -> Tool {
 #[derive(Deserialize, JsonSchema)]
 struct Subject {
     /// Such as `area` or `Shapes.area`
+    #[serde(alias = "symbol", alias = "old_name")]
     name: Option<String>,
     /// From the project root. With `name`, says whose
+    #[serde(alias = "source_path", alias = "path")]
     file: Option<String>,
     #[schemars(range(min = 1))]
     line: Option<u32>,
     /// In characters
     #[schemars(range(min = 1))]
+    #[serde(alias = "column")]
     col: Option<u32>,
 }
 

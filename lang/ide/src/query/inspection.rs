@@ -6,8 +6,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::on_line::last_part;
 use super::select::Hit;
-use super::{Answer, Explorer, Position, Query, clipped, counted};
+use super::{Answer, Explorer, Position, Query, clipped, counted, some_of};
 use crate::describe::Description;
 use crate::document::Place;
 use crate::index::{Kind, Role};
@@ -70,6 +71,9 @@ struct Details {
     references: Vec<Listed>,
     /// How many files hold references
     files: usize,
+    /// The places where the name is undefined, as after a failed import. They are not counted
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undefined: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -106,6 +110,10 @@ impl Explorer<'_> {
             let references = self.references(&hits);
             inspection.total = references.len();
             let mut details = self.details(&hits, offset);
+            if offset == 0 && self.may_be_undefined_elsewhere(&hits[0]) {
+                let undefined = self.undefined(last_part(&details.name));
+                details.undefined = (!undefined.is_empty()).then(|| some_of(&undefined));
+            }
             details.files = references.chunk_by(|a, b| a.0 == b.0).count();
             details.references = page(references.into_iter().skip(offset).take(limit));
             inspection.symbol.insert(details).references.len()
@@ -121,6 +129,11 @@ impl Explorer<'_> {
             inspection.not_searched = self.not_searched();
         }
         Ok(inspection)
+    }
+
+    /// Whether a name that has lost its import could be meant for it.
+    fn may_be_undefined_elsewhere(&self, hit: &Hit) -> bool {
+        matches!(hit.found.symbol, Symbol::Declared(_)) && !self.kind(hit).is_local()
     }
 
     fn are_type_and_constructor(&self, hits: &[Hit]) -> bool {
@@ -171,6 +184,7 @@ impl Explorer<'_> {
             import: hits[0].to_import.clone(),
             references: Vec::new(),
             files: 0,
+            undefined: None,
         }
     }
 
@@ -179,7 +193,11 @@ impl Explorer<'_> {
         let mut all = Vec::new();
         for hit in hits {
             let is_local = self.kind(hit).is_local();
+            let function = self.snapshots[hit.root].function_of_result(&hit.found);
             for root in 0..self.snapshots.len() {
+                if function.is_some() && root != hit.root {
+                    continue;
+                }
                 let Some(found) = self.in_root(hit, root) else {
                     continue;
                 };
@@ -268,12 +286,17 @@ fn source_of(description: &Description) -> Option<String> {
         Some(source) if is_abridged => source.as_str(),
         _ => document.slice(extent).trim_end(),
     };
-    if whole == description.name {
+    if whole == last_part(&description.name) {
         return None;
     }
     let start = &whole[..whole.floor_char_boundary(SOURCE_BYTES)];
     let lines: Vec<&str> = start.lines().take(SOURCE_LINES).collect();
     let mut source = lines.join("\n");
+    // Without its indent, the first line of a module's member would seem to head the others.
+    let before = document.text()[..extent.start as usize].rsplit('\n').next();
+    if let Some(indent) = before.filter(|it| lines.len() > 1 && it.trim().is_empty()) {
+        source.insert_str(0, indent);
+    }
     if start.len() < whole.len() || lines.len() < whole.lines().count() {
         let (last, _) = document.source.line_col(extent.end.saturating_sub(1));
         write!(source, "\n[cut: it ends on line {last}]").ok();
@@ -289,6 +312,9 @@ impl fmt::Display for Inspection {
                 symbol.write_description(f)?;
             }
             symbol.write_references(f, self.total)?;
+            if let Some(places) = &symbol.undefined {
+                writeln!(f, "The name is also used, undefined, at {places}.")?;
+            }
         }
         if let Some(candidates) = &self.candidates {
             writeln!(

@@ -50,13 +50,15 @@ impl Query {
         line: Option<u32>,
         col: Option<u32>,
     ) -> Result<Query, Error> {
-        let mut name = name.map(str::trim).filter(|it| !it.is_empty());
-        let mut file = file.filter(|it| !it.is_empty());
+        let mut name = name.map(bare).filter(|it| !it.is_empty());
+        let mut file = file
+            .map(|it| it.trim_end_matches(':'))
+            .filter(|it| !it.is_empty());
         let is_place = |it: &str| split_place(it).1.is_some() || it.ends_with(".sno");
         if file.is_none() && name.is_some_and(is_place) {
             file = name.take();
         }
-        let name = name.map(str::to_owned);
+        let name = name.map(|it| it.replace("::", "."));
         let wrong = |message: &str| Err(bad_query(message));
         let Some((file, own_line, own_col)) = file.map(split_place) else {
             return match (name, line.or(col)) {
@@ -84,6 +86,14 @@ impl Query {
         }
     }
 
+    fn name(&self) -> Option<&str> {
+        match self {
+            Query::File(_) => None,
+            Query::Name(name) | Query::NameIn { name, .. } => Some(name),
+            Query::OnLine { name, .. } => name.as_deref(),
+        }
+    }
+
     pub fn file(&self) -> Option<&str> {
         match self {
             Query::Name(_) => None,
@@ -91,6 +101,15 @@ impl Query {
                 Some(file)
             }
         }
+    }
+}
+
+/// Without what prose and messages put around a name or a place.
+fn bare(name: &str) -> &str {
+    let name = name.trim().trim_matches('`');
+    match name.strip_suffix("()").or(name.strip_suffix(':')) {
+        Some(before) if !before.is_empty() => before,
+        _ => name,
     }
 }
 
@@ -160,7 +179,7 @@ impl<'a> Explorer<'a> {
     }
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 struct Position {
     file: String,
     line: u32,
@@ -181,6 +200,16 @@ fn failure(error: impl Into<Error>) -> Box<Report> {
 fn counted(count: usize, noun: &str) -> String {
     let ending = if count == 1 { "" } else { "s" };
     format!("{count} {noun}{ending}")
+}
+
+/// The first few, and how many more there are.
+fn some_of(positions: &[Position]) -> String {
+    const MAX_LISTED: usize = 20;
+    let mut listed = Vec::from_iter(positions.iter().take(MAX_LISTED).map(Position::to_string));
+    if positions.len() > MAX_LISTED {
+        listed.push(format!("and {} more", positions.len() - MAX_LISTED));
+    }
+    listed.join(", ")
 }
 
 /// The start of a text that may have any length.

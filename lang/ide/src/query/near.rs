@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use sno_syntax::{Code, Error, Report};
 
 use super::on_line::last_part;
-use super::{Explorer, clipped, failure};
+use super::{Explorer, clipped, failure, some_of};
 use crate::library::library;
 
 const MAX_MISSPELT: usize = 3;
@@ -35,6 +35,10 @@ impl Explorer<'_> {
         let mut hint = advice.to_owned();
         if !near.is_empty() {
             hint = format!("Near names: `{}`. {advice}", near.join("`, `"));
+        }
+        let undefined = self.undefined(last_part(name));
+        if !undefined.is_empty() {
+            hint = format!("It is used, undefined, at {}. {hint}", some_of(&undefined));
         }
         let mut report = failure(Error::new(Code::NotFound, message, hint));
         report.did_you_mean = near.into_iter().next();

@@ -5,7 +5,7 @@ use sno_syntax::{Code, Error};
 
 use super::{clipped, counted};
 use crate::graph::DocId;
-use crate::index::Mention;
+use crate::index::{Mention, Refers};
 use crate::references::Found;
 use crate::resolve::{Resolver, Symbol};
 use crate::snapshot::Snapshot;
@@ -48,7 +48,7 @@ impl Snapshot {
             Some(col) => near_column(&on_line, start, text, col),
             None => (Vec::new(), on_line.clone()),
         };
-        let chosen = match name.map(last_part) {
+        let mut chosen = match name.map(last_part) {
             None if exact.is_empty() => beside,
             None => exact,
             Some(name) => {
@@ -66,6 +66,13 @@ impl Snapshot {
                 nearest.unwrap_or_default()
             }
         };
+        // `{x}` is a label and a variable at one place. The field can be asked for by its name.
+        if let [first, second] = chosen[..]
+            && first.span == second.span
+            && first.is_label != second.is_label
+        {
+            chosen.retain(|it| !matches!(it.refers, Refers::Field));
+        }
         let found = self.meanings_of(document, chosen.iter().copied());
         if !found.is_empty() {
             return Ok(found);

@@ -10,8 +10,9 @@ use serde::Serialize;
 use sno_syntax::{Code, Error};
 
 use super::select::Hit;
-use super::{Answer, Explorer, Position, Query, counted, failure};
-use crate::rename::Rename;
+use super::{Answer, Explorer, Position, Query, bare, counted, failure, some_of};
+use crate::document::Place;
+use crate::rename::{Refusal, Rename};
 
 const CHOICES_LISTED: usize = 10;
 const MAX_WAIT: Duration = Duration::from_secs(5);
@@ -84,16 +85,20 @@ impl Explorer<'_> {
         let [hit] = &hits[..] else {
             return Err(failure(self.ambiguity(&hits)));
         };
-        let new_name = new_name.trim();
-        let snapshot = &mut self.snapshots[hit.root];
-        let mut rename = snapshot.rename(&hit.found, new_name).map_err(failure)?;
+        let new_name = self.without_own_module(hit, query, bare(new_name));
+        let mut rename = match self.snapshots[hit.root].rename(&hit.found, new_name) {
+            Ok(rename) => rename,
+            Err(refusal) => return Err(failure(self.with_locals(refusal, query))),
+        };
         // Another root may import the file, as a folder that its manifest names.
         for root in (0..self.snapshots.len()).filter(|root| *root != hit.root) {
             let Some(found) = self.in_root(hit, root) else {
                 continue;
             };
             let theirs = self.snapshots[root].rename(&found, new_name);
-            for file in theirs.map_err(failure)?.files {
+            let theirs = theirs.map_err(failure)?;
+            rename.remarks.merge(theirs.remarks);
+            for file in theirs.files {
                 let mut known = rename.files.iter();
                 if known.all(|it| it.document.address != file.document.address) {
                     rename.files.push(file);
@@ -103,7 +108,52 @@ impl Explorer<'_> {
         rename
             .files
             .sort_by_cached_key(|it| self.file_name(&it.document));
+        let file = |place: &Place| self.file_name(&place.document);
+        rename.note = rename.remarks.note(&rename.old_name, new_name, file);
         Ok(rename)
+    }
+
+    /// `Cart.total` may become `Cart.sum`. Another module's name is left, to be refused.
+    fn without_own_module<'n>(&self, hit: &Hit, query: &Query, new_name: &'n str) -> &'n str {
+        let Some((module, last)) = new_name.rsplit_once('.') else {
+            return new_name;
+        };
+        let declared = self.snapshots[hit.root].describe(&hit.found).name;
+        let mut old_names = query.name().into_iter().chain([declared.as_str()]);
+        if old_names.any(|it| it.rsplit_once('.').is_some_and(|(own, _)| own == module)) {
+            return last;
+        }
+        new_name
+    }
+
+    /// A name alone means the library's function or a field before a local, which may have been meant.
+    fn with_locals(&self, refusal: Refusal, query: &Query) -> Error {
+        let is_shadowed = matches!(
+            refusal,
+            Refusal::OfLibrary(_) | Refusal::Field(_) | Refusal::InPackage(_)
+        );
+        let mut error = Error::from(refusal);
+        let (Query::Name(name), true) = (query, is_shadowed) else {
+            return error;
+        };
+        let mut locals = Vec::new();
+        for snapshot in &self.snapshots {
+            for file in snapshot.graph.files().filter(|it| snapshot.is_own(*it)) {
+                sno_budget::checkpoint();
+                let declarations = snapshot.document(file).index.declarations.iter();
+                let named =
+                    declarations.filter(|it| it.kind.is_local() && it.name == name.as_str());
+                locals.extend(named.map(|it| self.position(&snapshot.graph.place(file, it.span))));
+            }
+        }
+        locals.sort_unstable();
+        locals.dedup();
+        if !locals.is_empty() {
+            let (hint, places) = (&error.hint, some_of(&locals));
+            error.hint =
+                format!("{hint} To rename a local of that name, give its place: {places}.");
+        }
+        error
     }
 
     fn ambiguity(&self, hits: &[Hit]) -> Error {

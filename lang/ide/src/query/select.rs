@@ -1,21 +1,22 @@
 //! From a query to the symbols that it can mean, in all roots.
 
+use std::path::Path;
+
 use rustc_hash::FxHashSet;
 use sno_packages::ENTRY_FILE;
-use sno_syntax::{Code, Error, FileId, Span};
+use sno_syntax::{Code, Error, Report, Span};
 
 use super::on_line::{Miss, last_part};
-use super::{Answer, Explorer, Query, bad_query, counted, failure};
+use super::{Answer, Explorer, Position, Query, bad_query, counted, failure};
 use crate::document::{Address, Document, Place};
 use crate::graph::DocId;
-use crate::index::{Kind, Namespace, ScopeId};
+use crate::index::{Kind, Namespace, Refers, ScopeId};
 use crate::references::Found;
 use crate::resolve::{Declared, Module, Resolver, Symbol};
 use crate::snapshot::Snapshot;
 
 const UNREADABLE_LISTED: usize = 3;
-/// It stands in where a symbol was found through no file.
-const IN_LIBRARY: DocId = DocId(0);
+const FILES_LISTED: usize = 3;
 
 /// A symbol in one of the snapshots.
 #[derive(Clone)]
@@ -134,8 +135,8 @@ impl Explorer<'_> {
                 document: same_file(declared.document)?,
                 id: declared.id,
             }),
-            Symbol::File(file) => unplaced(Symbol::File(same_file(*file)?)),
-            undeclared => unplaced(undeclared.clone()),
+            Symbol::File(file) => Found::unplaced(Symbol::File(same_file(*file)?)),
+            undeclared => Found::unplaced(undeclared.clone()),
         })
     }
 
@@ -148,8 +149,35 @@ impl Explorer<'_> {
         let (graph, found) = (&self.snapshots[hit.root].graph, &hit.found);
         match found.symbol {
             Symbol::Declared(it) => graph.place(it.document, graph.declaration(it).span),
+            Symbol::Field(ref name) => {
+                // The place of `{x}` means the variable.
+                let snapshot = &self.snapshots[hit.root];
+                let index = &snapshot.document(found.document).index;
+                let mut mentions = snapshot.mentions_spelt(found.document, name);
+                let is_alone = |span: Span| index.mentions_at(span.start).all(|it| !it.is_label);
+                let mut span = found.span;
+                if !is_alone(span)
+                    && let Some(label) =
+                        mentions.find(|it| matches!(it.refers, Refers::Field) && is_alone(it.span))
+                {
+                    span = label.span;
+                }
+                graph.place(found.document, span)
+            }
             _ => graph.place(found.document, found.span),
         }
+    }
+
+    /// Where a name is used and has no meaning, in all roots and in order.
+    pub(super) fn undefined(&self, name: &str) -> Vec<Position> {
+        let places = self
+            .snapshots
+            .iter()
+            .flat_map(|it| it.undefined_spelt(name));
+        let mut positions: Vec<Position> = places.map(|it| self.position(&it)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions
     }
 
     /// A sentence for each reason why the project may hold more than was seen.
@@ -172,7 +200,10 @@ impl Explorer<'_> {
     fn open(&mut self, given: &str) -> Answer<(usize, DocId)> {
         let real = match self.paths.real(given) {
             Ok(real) => real,
-            Err(refusal) => return self.open_foreign(given).ok_or(refusal),
+            Err(refusal) => {
+                let foreign = self.open_foreign(given);
+                return foreign.ok_or_else(|| self.with_near_files(refusal, given));
+            }
         };
         let roots = self.snapshots.iter().enumerate();
         let holders = roots.filter(|(_, it)| real.starts_with(&it.root));
@@ -191,6 +222,20 @@ impl Explorer<'_> {
             )));
         }
         Ok((root, document))
+    }
+
+    /// For a file that is not there, adds those of its name in other folders.
+    fn with_near_files(&self, mut refusal: Box<Report>, given: &str) -> Box<Report> {
+        let wanted = Path::new(given).file_name();
+        let paths = self.snapshots.iter().flat_map(Snapshot::source_paths);
+        let namesakes = paths.filter(|path| path.file_name() == wanted);
+        let near = namesakes.filter_map(|path| self.paths.shown(path));
+        let near: Vec<String> = near.take(FILES_LISTED).collect();
+        if refusal.code == Code::NotFound && !near.is_empty() {
+            refusal.llm_hint = format!("The project has {}.", near.join(" and "));
+            refusal.did_you_mean = near.into_iter().next();
+        }
+        refusal
     }
 
     /// A file of the library or of a package, by the name that replies give it. A package's own
@@ -221,14 +266,6 @@ impl Explorer<'_> {
     }
 }
 
-fn unplaced(symbol: Symbol) -> Found {
-    Found {
-        symbol,
-        document: IN_LIBRARY,
-        span: Span::new(FileId::default(), 0, 0),
-    }
-}
-
 impl Snapshot {
     /// What the top level of a file means by a name. A local or a module's member that the file
     /// does mention comes before a library function that it does not.
@@ -248,12 +285,13 @@ impl Snapshot {
 
     fn built_in(&self, name: &str) -> Vec<Found> {
         let resolver = Resolver::new(&self.graph);
-        let meaning = |namespace| resolver.global(IN_LIBRARY, ScopeId::FILE, namespace, name);
+        let meaning =
+            |namespace| resolver.global(Found::IN_LIBRARY, ScopeId::FILE, namespace, name);
         let mut meanings = Namespace::ALL.into_iter().filter_map(meaning);
         Vec::from_iter(
             meanings
                 .find(|it| matches!(it, Symbol::BuiltIn(_)))
-                .map(unplaced),
+                .map(Found::unplaced),
         )
     }
 

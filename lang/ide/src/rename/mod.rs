@@ -3,6 +3,8 @@
 mod apply;
 mod layout;
 mod refusal;
+mod remarks;
+mod texts;
 mod verify;
 
 use std::sync::Arc;
@@ -11,7 +13,7 @@ use sno_syntax::Span;
 use sno_syntax::token::Kind as TokenKind;
 use sno_toolchain::Fixes;
 
-use crate::document::Document;
+use crate::document::{Document, Place};
 use crate::graph::DocId;
 use crate::index::{Kind, Mention, Role, ScopeId};
 use crate::references::Found;
@@ -19,6 +21,7 @@ use crate::resolve::{Declared, Resolver, Symbol};
 use crate::snapshot::Snapshot;
 pub use apply::ApplyError;
 pub use refusal::Refusal;
+use remarks::Remarks;
 
 const MAX_NAME_BYTES: usize = 200;
 const RULE_PREFIX: &str = "rule_";
@@ -48,6 +51,8 @@ pub struct Rename {
     pub files: Vec<FileEdits>,
     /// What else knows the old name, and is not changed.
     pub note: Option<String>,
+    /// What the note is made from.
+    pub(crate) remarks: Remarks,
 }
 
 impl FileEdits {
@@ -84,6 +89,7 @@ impl Snapshot {
         let mut rename = Rename {
             kind: Resolver::new(&self.graph).kind(&found.symbol),
             note: None,
+            remarks: Remarks::default(),
             files: Vec::new(),
             new_name: new_name.to_owned(),
             old_name,
@@ -92,13 +98,21 @@ impl Snapshot {
             return Ok(rename);
         }
         self.require_fit_name(target, new_name)?;
-        let files = self.files_in_sight(target, &rename)?;
+        let mut files = self.files_in_sight(target, &rename)?;
+        let outputs = self.shown_in_output(target);
+        files.extend(outputs.iter().map(|(file, _)| file));
+        files.sort_unstable_by_key(|file| (&self.document(*file).name, *file));
+        files.dedup();
         let resolver = Resolver::new(&self.graph);
         for &file in &files {
             self.require_parsed(target, file)?;
             let mentions = self.mentions_of(&resolver, file, &found.symbol).into_iter();
             let edits = mentions.filter_map(|it| self.edit(&resolver, file, it, target, new_name));
-            let edits: Vec<Edit> = edits.collect();
+            let mut edits: Vec<Edit> = edits.collect();
+            for &(_, span) in outputs.iter().filter(|(holder, _)| *holder == file) {
+                let text = new_name.to_owned();
+                edits.push(Edit { span, text });
+            }
             if !edits.is_empty() {
                 self.require_editable(file, edits[0].span, rename.kind)?;
                 rename
@@ -106,8 +120,11 @@ impl Snapshot {
                     .push(layout::keeping_shape(file, self.document(file), edits));
             }
         }
-        self.verify(target, &rename, &files)?;
-        rename.note = self.note(target);
+        let adopted = self.verify(target, &rename, &files)?;
+        rename.remarks = self.remarks(target, &outputs);
+        rename.remarks.adopted = adopted;
+        let file = |place: &Place| place.document.name.clone();
+        rename.note = rename.remarks.note(&rename.old_name, new_name, file);
         Ok(rename)
     }
 
@@ -236,7 +253,6 @@ impl Snapshot {
                 .any(|name| self.mentions_spelt(*file, name).next().is_some())
                 && self.graph.reached_from(*file).contains(&target.document)
         });
-        files.sort_unstable_by_key(|file| &self.document(*file).name);
         Ok(files)
     }
 
@@ -301,19 +317,5 @@ impl Snapshot {
             }
         }
         Some(Edit { span, text })
-    }
-
-    fn note(&self, target: Declared) -> Option<String> {
-        let declaration = self.graph.declaration(target);
-        let (name, kind) = (&declaration.name, declaration.kind);
-        if kind == Kind::Constructor {
-            return Some(format!(
-                "`show`, `repr` and `to_json` write a constructor's name. Expected output and stored JSON that hold `{name}` are not changed."
-            ));
-        }
-        let is_rule = matches!(kind, Kind::Function | Kind::Value) && name.starts_with(RULE_PREFIX);
-        (is_rule || self.is_input_of_rule(target)).then(|| {
-            format!("Rules and their inputs are known outside by name. Readings and firmware that hold `{name}` are not changed.")
-        })
     }
 }

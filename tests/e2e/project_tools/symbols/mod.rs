@@ -2,6 +2,7 @@
 
 mod commands;
 mod inspecting;
+mod midway;
 mod renaming;
 
 use std::collections::BTreeMap;
