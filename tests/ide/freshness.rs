@@ -138,3 +138,16 @@ fn a_package_is_found_once_it_is_installed() {
         );
     });
 }
+
+#[test]
+fn a_file_takes_the_place_of_a_link() {
+    fixture::with(&format!("{PROJECT}--# other.sno\nf = 0.5\n"), |fixture| {
+        let link = fixture.path("lib/a.sno");
+        fs::remove_file(&link).unwrap();
+        std::os::unix::fs::symlink("../other.sno", &link).unwrap();
+        assert_eq!(ty(fixture), "Float");
+        fs::remove_file(&link).unwrap();
+        fixture.write("lib/a.sno", "f = 'c'\n");
+        assert_eq!(ty(fixture), "Char");
+    });
+}

@@ -107,7 +107,9 @@ impl Project {
                 self.view.is_cut(),
             );
         }
-        let checks_indirect = self.indirect_checked.elapsed() > MAX_INDIRECT_TRUST;
+        // A file that has come may have taken the place of a link.
+        let checks_indirect =
+            !names.is_empty() || self.indirect_checked.elapsed() > MAX_INDIRECT_TRUST;
         if checks_indirect {
             self.indirect_checked = Instant::now();
         }
