@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use lru::LruCache;
@@ -44,6 +44,8 @@ struct Job {
     root: PathBuf,
     program: Program,
     cancel: Arc<AtomicBool>,
+    /// The findings that are final while harder proofs go on.
+    early: OnceLock<Arc<[Finding]>>,
 }
 
 impl Prover {
@@ -58,6 +60,13 @@ impl Prover {
 
     pub fn verdicts(&self, digest: Digest) -> Option<Verdicts> {
         lock(&self.state).known.get(&digest).cloned()
+    }
+
+    /// Those that are known of a program whose proof still runs. The server is woken for them too.
+    pub fn early_findings(&self, digest: Digest) -> Option<Arc<[Finding]>> {
+        let running = lock(&self.state).jobs.front().cloned()?;
+        let early = running.early.get()?;
+        (running.program.digest() == digest).then(|| early.clone())
     }
 
     /// `None` while they are being worked out. The server is woken once they are known.
@@ -85,6 +94,7 @@ impl Prover {
             root: root.to_owned(),
             program: program.clone(),
             cancel: Arc::default(),
+            early: OnceLock::new(),
         }));
         None
     }
@@ -127,7 +137,7 @@ fn work(host: &dyn Host, inbox: &Inbox, shared: &Mutex<State>) {
             return;
         };
         drop(state);
-        let verdicts = prove(host, &job);
+        let verdicts = prove(host, inbox, &job);
         let mut state = lock(shared);
         // A verifier that was stopped says less than it would have.
         if !job.cancel.load(Ordering::Relaxed) {
@@ -138,7 +148,7 @@ fn work(host: &dyn Host, inbox: &Inbox, shared: &Mutex<State>) {
     }
 }
 
-fn prove(host: &dyn Host, job: &Job) -> Result<Vec<Finding>, String> {
+fn prove(host: &dyn Host, inbox: &Inbox, job: &Job) -> Result<Vec<Finding>, String> {
     let toolchain = host.toolchain();
     let reach = Reach::Around(Root::from_resolved(&job.root));
     // Every file is given as it was checked, so no later edit on disk can reach the verdict.
@@ -161,7 +171,14 @@ fn prove(host: &dyn Host, job: &Job) -> Result<Vec<Finding>, String> {
         time,
     };
     let budget = toolchain.budget(job.cancel.clone()).lasting(time + GRACE);
-    match sno_budget::catch_panic(|| budget.run(|| sno_verify::verify_in(&input, &workspace))) {
+    let early = |findings: Vec<Finding>| {
+        if !findings.is_empty() {
+            job.early.get_or_init(|| findings.into());
+            inbox.wake();
+        }
+    };
+    let verify = || sno_verify::verify_in(&input, &workspace, &early);
+    match sno_budget::catch_panic(|| budget.run(verify)) {
         Ok(Ok(Ok(findings))) => Ok(findings),
         Ok(Ok(Err(errors))) => Err(errors
             .into_iter()

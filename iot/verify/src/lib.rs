@@ -50,11 +50,17 @@ pub struct Input<'a> {
 /// One finding for each rule and each function with a contract, in source order. In a file with
 /// neither, every function is tested. A program with errors gives those.
 pub fn verify(input: &Input) -> Result<Vec<Finding>, Vec<Report>> {
-    verify_in(input, &input.toolchain.workspace(input.reach.clone()))
+    let workspace = input.toolchain.workspace(input.reach.clone());
+    verify_in(input, &workspace, &|_| {})
 }
 
 /// As [`verify`], with the imports that a workspace gives, which may be unsaved text.
-pub fn verify_in(input: &Input, workspace: &Workspace) -> Result<Vec<Finding>, Vec<Report>> {
+/// Before the hard functions get all the time that is left, `early` is given the others' findings.
+pub fn verify_in(
+    input: &Input,
+    workspace: &Workspace,
+    early: &dyn Fn(Vec<Finding>),
+) -> Result<Vec<Finding>, Vec<Report>> {
     let started = Instant::now();
     let checked = workspace.check(input.subject, Mode::Program);
     let program = checked.program().ok_or_else(|| checked.error_reports())?;
@@ -76,6 +82,11 @@ pub fn verify_in(input: &Input, workspace: &Workspace) -> Result<Vec<Finding>, V
     let mut open: Vec<usize> = (0..candidates.len()).collect();
     for round in [Round::Glance, Round::Brief, Round::Last] {
         let waiting = std::mem::take(&mut open);
+        if matches!(round, Round::Last) && !waiting.is_empty() {
+            let is_settled = |position: &usize| waiting.binary_search(position).is_err();
+            let settled = (0..findings.len()).filter(is_settled);
+            early(settled.map(|it| findings[it].clone()).collect());
+        }
         for (turn, &position) in waiting.iter().enumerate() {
             let candidate = &candidates[position];
             let share =

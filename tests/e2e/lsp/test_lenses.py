@@ -93,3 +93,22 @@ async def test_a_hard_proof_holds_nothing_up_alone(bare: Machine) -> None:
     hasty = await bare.editor()
     [verdict] = await verdicts(hasty, hasty.open(uri, HARD))
     assert verdict.startswith(("tested", "untested")) and "time" in verdict
+
+
+async def test_easy_verdicts_do_not_wait_for_a_hard_one_alone(bare: Machine) -> None:
+    bare.env["SNOD_TIMEOUT_SEC"] = "300"
+    editor = await bare.editor()
+    helpers = "".join(
+        f"{name} : Bool -> Int\n  ensures result > 0\n{name} on = ? on -> 1 : {off}\n"
+        for name, off in (("sound", 2), ("broken", 0))
+    )
+    uri = editor.open(bare.write("rules.sno", ""), HARD + "rule_warm c = c > 20\n" + helpers)
+    while True:
+        before = editor.refreshes["codeLens"]
+        found = await titles(editor, uri)
+        if set(found) != {WAITING}:
+            break
+        await refresh_after(editor, before)
+    hard, easy, broken = found
+    assert (hard, easy) == (WAITING, "proved")
+    assert broken.startswith("counterexample: on = false. ")

@@ -21,6 +21,8 @@ pub struct Lenses {
     /// Of the program that they speak of.
     pub digest: Digest,
     pub await_proof: bool,
+    /// Whether some have their verdict all the same.
+    pub have_early_verdicts: bool,
 }
 
 /// Starts the proof if its verdicts are not known. `None` for a file without rules.
@@ -32,7 +34,8 @@ pub fn of(context: &mut Context, prover: &Prover, uri: &str) -> Result<Option<Le
     let Some(program) = file.snapshot.check(file.id, Fixes::NotSought) else {
         return Ok(None);
     };
-    let (rules, digest) = (rules_of(&program), program.digest());
+    let rules: HashSet<&str> = program.rules().map(|(name, _)| name).collect();
+    let digest = program.digest();
     if rules.is_empty() {
         return Ok(None);
     }
@@ -41,36 +44,46 @@ pub fn of(context: &mut Context, prover: &Prover, uri: &str) -> Result<Option<Le
     } else {
         Some(Err("the program has errors".to_owned()).into())
     };
+    let early = match verdicts {
+        Some(_) => None,
+        None => prover.early_findings(digest),
+    };
     let findings = verdicts.iter().flat_map(|it| it.iter().flatten());
+    let findings = findings.chain(early.as_deref().unwrap_or_default());
     let findings: HashMap<&str, &Finding> = findings.map(|it| (it.name.as_str(), it)).collect();
     let lines = file.lines();
-    let lens = |rule: &&Ident| {
+    let lens = |rule: &Ident| {
         let title = match (verdicts.as_deref(), findings.get(rule.name.as_str())) {
-            (None, _) => VERIFYING.to_owned(),
-            (Some(Err(reason)), _) => format!("not verified: {reason}"),
+            (_, Some(finding)) => title_of(finding),
+            (None, None) => VERIFYING.to_owned(),
+            (Some(Err(reason)), None) => format!("not verified: {reason}"),
             (Some(Ok(_)), None) => "not verified".to_owned(),
-            (Some(Ok(_)), Some(finding)) => title_of(finding),
         };
         let command = json!({"title": on_one_line(&title), "command": ""});
         json!({"range": lines.range(rule.span), "command": command})
     };
+    // A broken contract elsewhere fails `sno verify`, so the file must not look all proved.
+    let is_broken =
+        |it: &&Finding| matches!(it.status, Status::Counterexample | Status::Unsatisfiable);
+    let has_lens = |it: &&Ident| {
+        let name = it.name.as_str();
+        rules.contains(name) || findings.get(name).is_some_and(is_broken)
+    };
+    let named = functions_of(&program).filter(has_lens);
     Ok(Some(Lenses {
-        list: rules.iter().take(MAX_LENSES).map(lens).collect(),
+        list: named.take(MAX_LENSES).map(lens).collect(),
         digest,
         await_proof: verdicts.is_none(),
+        have_early_verdicts: early.is_some(),
     }))
 }
 
 /// Each one's name, where it first stands.
-fn rules_of(program: &Program) -> Vec<&Ident> {
-    let rules: HashSet<&str> = program.rules().map(|(name, _)| name).collect();
-    let functions = program.syntax().decls.iter().filter_map(|decl| match decl {
+fn functions_of(program: &Program) -> impl Iterator<Item = &Ident> {
+    program.syntax().decls.iter().filter_map(|decl| match decl {
         Decl::Function(function) => Some(&function.name),
         _ => None,
-    });
-    functions
-        .filter(|it| rules.contains(it.name.as_str()))
-        .collect()
+    })
 }
 
 /// The verifier's line without the rule's name, and what went wrong.

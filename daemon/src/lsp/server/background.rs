@@ -34,6 +34,8 @@ pub struct Shown {
     pub lenses: Option<Digest>,
     /// Whether they say that the verdict is still to come.
     pub lenses_await_proof: bool,
+    /// Whether the editor has had word of the verdicts that came before the hard ones.
+    pub knows_early_verdicts: bool,
 }
 
 impl Shown {

@@ -58,6 +58,7 @@ impl Server {
         if let Some(shown) = self.shown.get_mut(uri) {
             shown.lenses = Some(lenses.digest);
             shown.lenses_await_proof = lenses.await_proof;
+            shown.knows_early_verdicts = lenses.have_early_verdicts;
         }
         self.respond(id, &answer(&lenses.list));
     }
@@ -87,6 +88,14 @@ impl Server {
         for shown in self.shown.values_mut() {
             if shown.lenses_await_proof && shown.lenses.is_some_and(is_known) {
                 shown.lenses_await_proof = false;
+                has_news = true;
+            }
+            let has_early = |digest| prover.early_findings(digest).is_some();
+            if shown.lenses_await_proof
+                && !shown.knows_early_verdicts
+                && shown.lenses.is_some_and(has_early)
+            {
+                shown.knows_early_verdicts = true;
                 has_news = true;
             }
         }
