@@ -364,3 +364,39 @@ fn a_long_list_is_cut_and_says_so() {
     assert_eq!((found.is_cut, found.items.len()), (false, 1));
     assert!(!completions("f = $0").is_cut, "the library alone must fit");
 }
+
+#[test]
+fn a_record_is_not_offered_a_label_that_it_has() {
+    let record = "type R = {qq_a : Int, qq_b : Int}\nf qq_a = ";
+    only(&format!("{record}{{qq_a = 1, qq$0}}"), &["qq_b"]);
+    only(&format!("{record}{{qq$0, qq_a}}"), &["qq_b"]);
+    only(
+        &format!("{record}{{qq_a = {{c = 1, qq_b = 2}}, qq$0"),
+        &["qq_b"],
+    );
+}
+
+#[test]
+fn a_sign_opens_a_list_only_of_members_and_paths() {
+    let unasked = |line: &str| {
+        let text = format!("{line}\nr = {{a = 1}}\nmod M\n  b = 1\n--# lib/c.sno\n");
+        let items = fixture::with(&text, |fixture| {
+            let (snapshot, document, offset) = fixture.at_cursor();
+            snapshot.completions_after_sign(document, offset).items
+        });
+        Vec::from_iter(items.into_iter().map(|item| item.name)).join(" ")
+    };
+    assert_eq!(unasked("f = r.$0"), "a");
+    assert_eq!(unasked("f = M.$0"), "b");
+    assert_eq!(unasked("import \"$0\""), "lib/c.sno");
+    assert_eq!(unasked("import \"lib/$0"), "lib/c.sno");
+    for line in [
+        "f = \"x\"$0",
+        "f = 4 /$0",
+        "f = [1..$0",
+        "f = {...$0",
+        "import \"lib/c.sno\"$0",
+    ] {
+        assert_eq!(unasked(line), "", "{line}");
+    }
+}

@@ -7,6 +7,7 @@ mod describing;
 mod every_position;
 mod fixture;
 mod freshness;
+mod importing;
 mod names;
 mod renaming;
 mod requests;

@@ -20,8 +20,8 @@ mod resolve;
 mod snapshot;
 
 pub use assist::{
-    Completion, CompletionKind, Completions, InlayType, NameToken, OutlineItem, Signature,
-    SignatureParameter, SymbolMatch,
+    Completion, CompletionKind, Completions, InlayType, MissingImport, NameToken, OutlineItem,
+    Signature, SignatureParameter, SymbolMatch,
 };
 pub use describe::Description;
 pub use document::{Address, Document, Place};

@@ -45,6 +45,24 @@ async def test_errors_come_with_hints_and_fixes(machine: Machine) -> None:
     await editor.until(lambda: editor.published[-1]["diagnostics"] == [])
 
 
+async def test_an_unknown_name_gets_guesses_alone(bare: Machine) -> None:
+    bare.write("zones é/north.sno", "vent n = n\ntotl = 1\n")
+    editor = await bare.editor()
+    uri = editor.open(bare.write("main.sno", ""), "main = vent (vent tmp)\r\n  temp = 1\r\n")
+    for title, errors_left in (('Add `import "zones é/north.sno"`', 1), ("Replace `tmp` with `temp`", 0)):
+        offered = await editor.ask("codeAction", uri, range=EVERYTHING, context={"diagnostics": []})
+        [action] = [each for each in offered if each["title"] == title]
+        assert not action["isPreferred"]
+        editor.apply(uri, action["edit"]["documentChanges"][0]["edits"])
+        await editor.diagnostics(uri, errors_left)
+    assert editor.texts[uri] == 'import "zones é/north.sno"\r\n\r\nmain = vent (vent temp)\r\n  temp = 1\r\n'
+
+    # Another file has this very name, so it may be no slip.
+    editor.replace(uri, editor.texts[uri], "total = 3\nmain = totl\n")
+    offered = await editor.ask("codeAction", uri, range=EVERYTHING, context={"diagnostics": []})
+    assert [each["isPreferred"] for each in offered] == [False, False]
+
+
 async def test_importers_follow_buffers_and_the_disk(machine: Machine) -> None:
     base = machine.write("lib/base.sno", "limit = 3\n")
     machine.write("middle.sno", 'import "lib/base.sno"\ntwice = limit * 2\n')

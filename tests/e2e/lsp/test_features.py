@@ -116,6 +116,14 @@ async def test_help_while_typing(machine: Machine) -> None:
         editor.apply(main, edits)
         assert editor.texts[main] == "a = 1\n\nb = (1, 2)\nmain = a + 1\n".replace("\n", line_end)
         assert await editor.ask("formatting", main, options=FORMAT) == []
+    # An editor takes a lone `\r` in an edit for a whole line end.
+    editor.replace(main, editor.texts[main], "a = 1\r\nb = 2\n")
+    assert [edit["newText"] for edit in await editor.ask("formatting", main, options=FORMAT)] == ["\r\n"]
+
+    editor.replace(main, editor.texts[main], 'r = {a = 1}\nb = r.\nmain = "x"')
+    for at, sign, labels in (("r.^", ".", ["a"]), ('"x"^', '"', [])):
+        found = await editor.ask("completion", main, at, context={"triggerKind": 2, "triggerCharacter": sign})
+        assert [each["label"] for each in found["items"]] == labels
 
 
 async def test_a_plain_client_gets_plain_forms(machine: Machine) -> None:

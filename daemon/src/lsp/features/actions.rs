@@ -1,13 +1,13 @@
-//! The checker's fixes as code actions.
+//! Code actions: the checker's fixes, and guesses at what an unknown name should be.
 
 use serde::Deserialize;
 use serde_json::json;
 use sno_ide::Document;
-use sno_syntax::Fix;
+use sno_syntax::{Code, Diagnostic, Fix, Span};
 use sno_toolchain::Fixes;
 
 use super::edits::{TextEdit, with_line_ends_of, workspace_edit};
-use super::{AboutDocument, Context, diagnostics};
+use super::{AboutDocument, Context, File, diagnostics};
 use crate::lsp::inbox::GivesWay;
 use crate::lsp::protocol::message::{Answer, Message, answer};
 use crate::lsp::protocol::positions::Range;
@@ -16,6 +16,7 @@ const QUICK_FIX: &str = "quickfix";
 /// Longer code is not quoted in a title.
 const MAX_QUOTED_BYTES: usize = 40;
 const MAX_TITLE_BYTES: usize = 120;
+const MAX_GUESSES: usize = 50;
 
 #[derive(Deserialize)]
 struct Params {
@@ -28,13 +29,20 @@ struct Wanted {
     only: Option<Vec<String>>,
 }
 
+struct Offer {
+    title: String,
+    fixes: Vec<Fix>,
+    /// Whether it is what the writer plainly meant.
+    is_sure: bool,
+}
+
 pub fn actions(context: &mut Context, message: &Message) -> Answer {
     let (about, params): (AboutDocument, Params) = (message.params()?, message.params()?);
     let mut actions = Vec::new();
     let wants_fixes = (params.context.only)
         .is_none_or(|kinds| kinds.iter().any(|it| it == QUICK_FIX || it.is_empty()));
     let inbox = context.inbox;
-    let file = context.open(&about.text_document.uri)?;
+    let mut file = context.open(&about.text_document.uri)?;
     if !wants_fixes || file.located.is_read_only {
         return answer(&actions);
     }
@@ -48,35 +56,95 @@ pub fn actions(context: &mut Context, message: &Message) -> Answer {
     let Some(program) = program else {
         return answer(&actions);
     };
-    let (lines, entry) = (file.lines(), program.sources.entry().id);
+    let document = file.document.clone();
+    let lines = file.files.lines(&document);
+    let entry = program.sources.entry().id;
     let offsets = about.offsets(&lines);
     let (first, last) = (lines.position(offsets.start), lines.position(offsets.end));
     let is_near = |range: Range| range.start.line <= last.line && first.line <= range.end.line;
+    let mut guessed = Vec::new();
     for (found, shown) in diagnostics::own(&program, &lines) {
-        if found.fixes.is_empty() || found.fixes.iter().any(|fix| fix.span.file != entry) {
+        let mut offers = Vec::new();
+        if found.fixes.iter().any(|fix| fix.span.file != entry) {
             continue;
         }
-        let mut fixes: Vec<&Fix> = found.fixes.iter().collect();
-        fixes.sort_by_key(|fix| (fix.span.start, fix.span.end));
-        let edit = |fix: &&Fix| TextEdit {
-            range: lines.range(fix.span),
-            new_text: with_line_ends_of(file.document.text(), &fix.replacement),
-        };
-        let edits: Vec<TextEdit> = fixes.iter().map(edit).collect();
-        if is_near(shown.range) || edits.iter().any(|edit| is_near(edit.range)) {
+        let is_chosen = is_near(shown.range);
+        let edits_near = found.fixes.iter().any(|it| is_near(lines.range(it.span)));
+        if !found.fixes.is_empty() && (is_chosen || edits_near) {
+            offers.push(Offer {
+                title: title(&document, found),
+                fixes: found.fixes.clone(),
+                is_sure: true,
+            });
+        }
+        if let Some(span) = found.span.filter(|span| span.file == entry)
+            && is_chosen
+            && guessed.len() < MAX_GUESSES
+        {
+            inbox.give_way(GivesWay::ToEdits);
+            offers.extend(guesses(&mut file, found, span));
+            inbox.give_way(GivesWay::Never);
+        }
+        // A name that is only not imported yet must not be turned into a similar one unseen.
+        let is_only = offers.len() == 1;
+        for mut offer in offers {
+            if !offer.is_sure {
+                // Each use of a name has an error of its own, and one `import` mends them all.
+                if guessed.contains(&offer.fixes) {
+                    continue;
+                }
+                guessed.push(offer.fixes.clone());
+            }
+            offer
+                .fixes
+                .sort_by_key(|fix| (fix.span.start, fix.span.end));
+            let edit = |fix: &Fix| TextEdit {
+                range: lines.range(fix.span),
+                new_text: with_line_ends_of(document.text(), &fix.replacement),
+            };
+            let edits = offer.fixes.iter().map(edit).collect();
             actions.push(json!({
-                "title": title(&file.document, found),
+                "title": offer.title,
                 "kind": QUICK_FIX,
-                "isPreferred": true,
+                "isPreferred": offer.is_sure && is_only,
                 "diagnostics": [shown],
-                "edit": workspace_edit(&file, vec![(&*file.document, edits)])?,
+                "edit": workspace_edit(&file, vec![(&*document, edits)])?,
             }));
         }
     }
     answer(&actions)
 }
 
-fn title(document: &Document, found: &sno_syntax::Diagnostic) -> String {
+/// What may have been meant by an unknown name, which only its writer can decide.
+fn guesses(file: &mut File, found: &Diagnostic, span: Span) -> Vec<Offer> {
+    let written = file.document.slice(span).to_owned();
+    let is_name_char = |it: char| it.is_alphanumeric() || it == '_';
+    if written.is_empty() || !written.chars().all(is_name_char) {
+        return Vec::new();
+    }
+    let mut offers = Vec::new();
+    let mut offer = |title: String, fix: Fix| {
+        offers.push(Offer {
+            title,
+            fixes: vec![fix],
+            is_sure: false,
+        });
+    };
+    if found.is_error() && matches!(found.code, Code::UnboundVariable | Code::UnboundType) {
+        for import in file.snapshot.imports_for(file.id, &written) {
+            offer(format!("Add `import \"{}\"`", import.path), import.fix);
+        }
+    }
+    if found.fixes.is_empty()
+        && let Some(replacement) = found.did_you_mean.clone()
+    {
+        let title = format!("Replace `{written}` with `{replacement}`");
+        offer(title, Fix { span, replacement });
+    }
+    offers
+}
+
+fn title(document: &Document, found: &Diagnostic) -> String {
     let is_short = |code: &str| code.len() <= MAX_QUOTED_BYTES && !code.contains(['\n', '\r']);
     if let [fix] = &found.fixes[..] {
         match (document.slice(fix.span).trim(), fix.replacement.trim()) {

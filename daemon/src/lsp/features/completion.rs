@@ -30,8 +30,14 @@ struct Item {
 }
 
 pub fn completions(context: &mut Context, message: &Message) -> Answer {
+    const BY_CHARACTER: u8 = 2;
+    let params: Value = message.params()?;
     let (file, offset) = context.open_at(message)?;
-    let found = file.snapshot.completions(file.id, offset);
+    let found = if params["context"]["triggerKind"] == BY_CHARACTER {
+        file.snapshot.completions_after_sign(file.id, offset)
+    } else {
+        file.snapshot.completions(file.id, offset)
+    };
     let range = file.lines().range(found.span);
     let documented = |doc: String| {
         let mut content = Content::new(file.capabilities.completion_markup);

@@ -66,8 +66,11 @@ fn common_ends(old: &str, new: &str) -> (usize, usize) {
     let (old, new) = (&old[start..], &new[start..]);
     let backwards = old.chars().rev().zip(new.chars().rev());
     let mut end: usize = backwards.map_while(shared).sum();
-    let (before, after) = old.split_at(old.len() - end);
-    if before.ends_with('\r') && after.starts_with('\n') {
+    let splits_line_end = |text: &str| {
+        let (before, after) = text.split_at(text.len() - end);
+        before.ends_with('\r') && after.starts_with('\n')
+    };
+    if splits_line_end(old) || splits_line_end(new) {
         end -= 1;
     }
     (start, end)

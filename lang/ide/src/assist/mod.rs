@@ -5,6 +5,7 @@
 mod code;
 mod complete;
 mod draft;
+mod imports;
 mod inlays;
 mod matching;
 mod signature;
@@ -12,6 +13,7 @@ mod symbols;
 mod tokens;
 
 pub use complete::{Completion, CompletionKind, Completions};
+pub use imports::MissingImport;
 pub use inlays::InlayType;
 pub use signature::{Signature, SignatureParameter};
 pub use symbols::{OutlineItem, SymbolMatch};

@@ -45,6 +45,28 @@ pub enum CompletionKind {
 }
 
 impl Snapshot {
+    /// For a list that the sign before the cursor opens unasked. Only members and paths follow from
+    /// a sign. After a closing quote, `/` or `..`, a list would only swallow the next Enter.
+    pub fn completions_after_sign(&self, document: DocId, offset: u32) -> Completions {
+        let text = self.document(document).text();
+        let cursor = text.floor_char_boundary(offset as usize);
+        // A quick typist may be some letters further on.
+        let before = text[..cursor].trim_end_matches(is_name_char);
+        if before.ends_with('.') && !before.ends_with("..") {
+            return self.completions(document, offset);
+        }
+        if text.len() <= sno_syntax::MAX_SOURCE_BYTES
+            && let Some(paths) = self.import_paths(document, cursor)
+        {
+            return paths;
+        }
+        Completions {
+            span: span_of(before.len(), cursor),
+            items: Vec::new(),
+            is_cut: true,
+        }
+    }
+
     pub fn completions(&self, document: DocId, offset: u32) -> Completions {
         let text = self.document(document).text();
         let cursor = text.floor_char_boundary(offset as usize);

@@ -1,11 +1,10 @@
 //! What can stand in the quotes of an `import`.
 
-use std::path::Path;
-
 use rustc_hash::FxHashSet;
 
 use super::{Completion, CompletionKind, Completions, MAX_ITEMS};
 use crate::assist::code::Code;
+use crate::assist::imports::relative;
 use crate::assist::matching::{Fit, fit};
 use crate::assist::span_of;
 use crate::graph::DocId;
@@ -59,13 +58,4 @@ impl Snapshot {
             is_cut,
         })
     }
-}
-
-/// With `/` on every system. `None` for a name that could not stand in quotes as it is.
-fn relative(folder: &Path, file: &Path) -> Option<String> {
-    let mut shared = folder.ancestors().enumerate();
-    let (ups, rest) = shared.find_map(|(ups, it)| Some((ups, file.strip_prefix(it).ok()?)))?;
-    let parts: Vec<&str> = rest.iter().map(|it| it.to_str()).collect::<Option<_>>()?;
-    let path = "../".repeat(ups) + &parts.join("/");
-    (!path.contains(['"', '\\', '\n', '$'])).then_some(path)
 }

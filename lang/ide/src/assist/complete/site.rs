@@ -377,14 +377,14 @@ impl Reader<'_> {
         let code = self.code;
         let is_label = match wanted {
             Wanted::Used(_) | Wanted::Exported | Wanted::Derivable => false,
-            Wanted::UpdatedLabel | Wanted::PatternLabel => true,
+            Wanted::Label | Wanted::UpdatedLabel | Wanted::PatternLabel => true,
             _ => return Vec::new(),
         };
         let Some(opener) = self.opener() else {
             return Vec::new();
         };
         let closer = code.tokens[opener].partner;
-        let inside = opener + 1..closer.map_or(self.at, |it| it as usize);
+        let inside = code.back(opener + 1, closer.map_or(self.at, |it| it as usize));
         let names = inside.filter(|it| {
             !is_label || matches!(code.kind_before(*it), Kind::Comma | Kind::OpenBrace)
         });
