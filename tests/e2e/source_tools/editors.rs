@@ -93,23 +93,16 @@ fn the_lock_file_names_no_registry() {
     }
 }
 
-/// The block of `docs/editors.md` that starts with this Lua comment.
-fn documented_lua(comment: &str) -> String {
+fn documented_lua() -> String {
     let page = fs::read_to_string(in_checkout("docs/editors.md")).unwrap();
-    let mut blocks = page.split("```lua\n");
-    let block = blocks.find(|block| block.starts_with(comment));
-    block.expect(comment).split("```").next().unwrap().into()
+    let (_, block) = page.split_once("```lua\n").unwrap();
+    block.split("```").next().unwrap().into()
 }
 
 #[test]
 fn neovim_drives_the_server_with_the_documented_lines() {
     let fixture = Fixture::new();
-    let mut asking = fixture.other_command("nvim");
-    asking.args(["--headless", "--clean", "+echo has('nvim-0.11')", "+quit"]);
-    let lines = match run(&mut asking).succeeded().stderr.trim() {
-        "1" => documented_lua("-- Neovim 0.11"),
-        _ => documented_lua("-- Neovim 0.7"),
-    };
+    let lines = documented_lua();
     fixture.write(fixture.user_home().join(".config/nvim/init.lua"), lines);
     let mut path = program("sno").parent().unwrap().as_os_str().to_owned();
     path.push(":");

@@ -150,8 +150,41 @@ local function formatting()
   expect(api.nvim_buf_get_lines(0, 3, -1, true), { "other =", '  ("😀", 1 + 2)  -- é' })
 end
 
+local function verdicts()
+  local function shown()
+    local titles = {}
+    for _, mark in ipairs(api.nvim_buf_get_extmarks(0, api.nvim_get_namespaces().synoema, 0, -1, { details = true })) do
+      table.insert(titles, mark[2] + 1 .. " " .. mark[4].virt_text[1][1])
+    end
+    return table.concat(titles, "\n")
+  end
+  local function wait_for(start)
+    wait_until("the verdict is " .. start, function()
+      return vim.startswith(shown(), start)
+    end)
+  end
+  local function edit(first, last, lines)
+    api.nvim_buf_set_lines(0, first, last, true, lines)
+    -- Neovim sends this only from its main loop, which a script keeps waiting.
+    vim.cmd("doautocmd TextChanged")
+    expect(shown(), "")
+  end
+
+  vim.cmd("silent wall")
+  open("valve.sno")
+  wait_for("2 proved")
+  vim.fn.writefile({ "top = 101" }, "top.sno")
+  wait_for("2 counterexample: level = 101")
+  edit(3, 4, { "rule_valve level = min level (top - 1)" })
+  wait_for("2 proved")
+  edit(3, 4, { "rule_valve level = min level nothing" })
+  wait_for("2 not verified")
+end
+
 vim.fn.mkdir("lib")
 for file, lines in pairs({
+  ["top.sno"] = { "top = 100" },
+  ["valve.sno"] = { 'import "top.sno"', "rule_valve : Int -> Int", "  ensures result <= 100", "rule_valve level = min level top" },
   ["sno.toml"] = { "[dependencies]" },
   ["main.sno"] = { 'import "lib/maße.sno"', "", "main = 0" },
   ["never opened.sno"] = { 'import "lib/maße.sno"', 'test "😀 double" = double 1 == 2' },
@@ -169,5 +202,6 @@ references()
 rename()
 completion()
 formatting()
+verdicts()
 io.stdout:write("every step passed\n")
 vim.cmd("qall!")
