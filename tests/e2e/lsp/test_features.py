@@ -70,7 +70,7 @@ async def test_names_are_described_found_and_renamed(machine: Machine) -> None:
     await editor.diagnostics(main, 0)
     assert editor.client.messages == []
     await editor.ask("rename", main, "^Dot]", newName="Point")
-    assert "stored JSON" in editor.client.messages[0].message
+    assert "JSON that hold `Dot`" in editor.client.messages[0].message
 
 
 async def test_help_while_typing(machine: Machine) -> None:
