@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use sno_toolchain::testing::{ManyFiles, Marked, TestFile, unlisted_folder};
+use sno_toolchain::testing::{ManyFiles, Marked, TestFile, reports_with_doctests, unlisted_folder};
 use sno_toolchain::{Mode, Reach, Root, Toolchain};
 use snod::tools::files::CheckReport;
 
@@ -32,8 +32,10 @@ pub fn run(args: &Args) -> Status {
 }
 
 fn check_file(toolchain: &Toolchain, file: &Path) -> Status {
-    let program = toolchain.check(&read_subject(file)?, Mode::Program, &Reach::Anywhere);
-    print_reports(&program, &display_name(file), &program.reports());
+    let (subject, workspace) = (read_subject(file)?, toolchain.workspace(Reach::Anywhere));
+    let program = workspace.check(&subject, Mode::Program);
+    let reports = reports_with_doctests(&workspace, &subject, &program);
+    print_reports(&program, &display_name(file), &reports);
     if !program.is_valid() {
         return Err(ExitCode::FAILURE);
     }

@@ -189,3 +189,33 @@ fn feedback_loop_reads_a_file_and_leaves_it_as_it_is() {
         assert_eq!(feedback(arguments).error()["code"], code);
     }
 }
+
+#[test]
+fn a_doctest_that_does_not_check_draws_a_warning() {
+    let fixture = Fixture::new();
+    fixture.write("stale.sno", "--- example: twice 1 == 2\ndouble n = n * 2\n");
+    fixture.write(
+        "user.sno",
+        "import \"stale.sno\"\n--- > four\n--- 4\nfour = double 2\n",
+    );
+    let mut client = fixture.mcp();
+    for path in [".", "stale.sno"] {
+        let checked = check(&mut client, path);
+        let [warning] = list(&checked["diagnostics"]) else {
+            panic!("{checked}");
+        };
+        assert_eq!(checked["valid"], true);
+        assert_eq!(
+            [&warning["severity"], &warning["code"]],
+            ["warning", "unbound_variable"]
+        );
+    }
+    assert_eq!(check(&mut client, "user.sno")["diagnostics"], json!([]));
+    let mut command = fixture.command("sno");
+    let ended = command.args(["check", "stale.sno"]).output().unwrap();
+    assert!(ended.status.success());
+    let printed = String::from_utf8(ended.stderr).unwrap();
+    assert_holds(&printed, &["warning[unbound_variable]", "in a doctest"]);
+    let empty = client.call("sno_check", json!({"source_path": ""}));
+    assert_holds(&empty.text, &["`.` is the whole project"]);
+}

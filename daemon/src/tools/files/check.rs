@@ -57,6 +57,12 @@ impl Reply for CheckReport {
 
 pub(super) fn check(call: &Call, given: Arguments) -> Result<CheckReport, ToolError> {
     let (started, path) = (Instant::now(), given.source_path.as_str());
+    if path.is_empty() {
+        return Err(ToolError::bad_argument(
+            "`source_path` is empty",
+            "Give a file, a folder or a glob. `.` is the whole project.",
+        ));
+    }
     if Path::new(path) == Path::new(".") {
         return check_folder(call, path, started);
     }
@@ -80,9 +86,6 @@ pub(super) fn check(call: &Call, given: Arguments) -> Result<CheckReport, ToolEr
 }
 
 fn folder_at(call: &Call, given: &str) -> Option<PathBuf> {
-    if given.is_empty() {
-        return None;
-    }
     let (call, path) = call.find(given).ok()?;
     call.fence().ok()?.folder(path)
 }

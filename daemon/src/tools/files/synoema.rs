@@ -16,7 +16,8 @@ impl Compiler for Synoema {
 
     fn check(call: &Call, file: &Subject) -> Result<Findings, ToolError> {
         let program = call.check(file, Mode::Program);
-        let reports = concise(program.reports());
+        let workspace = call.toolchain().workspace(call.reach());
+        let reports = concise(testing::reports_with_doctests(&workspace, file, &program));
         let diagnostic_envelope = envelope(&program, &reports);
         let reports = call.with_file_names(reports);
         Ok(Findings {

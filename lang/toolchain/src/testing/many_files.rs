@@ -8,7 +8,7 @@ use sno_budget::Budget;
 use sno_syntax::{Code, Location, Origin, Report, SourceFile};
 
 use super::markers::Markers;
-use super::{TestFile, Verdict, error_lines};
+use super::{TestFile, Verdict, error_lines, reports_with_doctests};
 use crate::{Mode, Program, Subject, Workspace, stopped_report};
 
 /// An error or a warning, with the file that it lies in.
@@ -66,14 +66,18 @@ impl ManyFiles {
             self.skipped += 1;
             return None;
         }
-        let check = || workspace.check(subject, Mode::Program);
-        let program = match Budget::current().lasting(time).run(check) {
-            Ok(program) => program,
+        let check = || {
+            let program = workspace.check(subject, Mode::Program);
+            let reports = reports_with_doctests(workspace, subject, &program);
+            (program, reports)
+        };
+        let (program, reports) = match Budget::current().lasting(time).run(check) {
+            Ok(checked) => checked,
             Err(stop) => return self.fail(file, stopped_report(stop)),
         };
         self.checked += 1;
         if markers.expects_valid_program() {
-            self.take_reports(&file.name, subject, &program);
+            self.take_reports(&file.name, subject, &program, reports);
             return program.is_valid().then(|| program.verdict());
         }
         let errors = Some(error_lines(&program.error_reports())).filter(|it| !it.is_empty());
@@ -101,11 +105,17 @@ impl ManyFiles {
         None
     }
 
-    fn take_reports(&mut self, name: &str, subject: &Subject, program: &Program) {
+    fn take_reports(
+        &mut self,
+        name: &str,
+        subject: &Subject,
+        program: &Program,
+        reports: Vec<Report>,
+    ) {
         let own_path = subject.path.as_deref().unwrap_or(Path::new(name));
         // One check may find two things with one code at one place.
         let mut newly_imported = Vec::new();
-        for report in program.reports() {
+        for report in reports {
             let file = program.file_of(&report);
             let mut finding = Finding {
                 file: name.to_owned(),

@@ -3,6 +3,7 @@
 //! Finding files, markers, filtering and the report are the same for every [`Language`].
 
 mod discover;
+mod doctest_errors;
 mod many_files;
 mod markers;
 mod property;
@@ -18,6 +19,7 @@ use sno_syntax::{Report, STACK_BYTES};
 
 use crate::{Subject, cores};
 pub use discover::{Filter, find_files, unlisted_folder};
+pub use doctest_errors::reports_with_doctests;
 pub use many_files::{Finding, ManyFiles, Marked};
 use markers::Markers;
 pub use synoema::{DEFAULT_SEED, Synoema};
