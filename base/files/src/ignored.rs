@@ -60,7 +60,7 @@ impl IgnoreRules {
         self.unreadable.as_deref()
     }
 
-    fn with_file(&self, folder: &Path, file: &Path) -> IgnoreRules {
+    pub(crate) fn with_file(&self, folder: &Path, file: &Path) -> IgnoreRules {
         use io::ErrorKind::{NotADirectory, NotFound};
         let mut rules = self.clone();
         match read_rules(folder, file) {
@@ -98,7 +98,7 @@ pub fn outer_rule_files(root: &Path) -> Vec<(&Path, PathBuf)> {
         .take_while(|folder| folder.starts_with(top))
         .map(|folder| (folder, folder.join(RULES_FILE)))
         .collect();
-    files.push((top, common_git_folder(top).join("info/exclude")));
+    files.push((top, exclude_file(top)));
     files.extend(USERS_OWN.clone().map(|file| (top, file)));
     files.reverse();
     files
@@ -117,6 +117,10 @@ pub(crate) fn is_linked_worktree(top: &Path) -> bool {
         let is_listed = own.parent().is_some_and(|list| list.ends_with("worktrees"));
         own.join("commondir").exists() || (is_listed && !own.exists())
     })
+}
+
+pub(crate) fn exclude_file(top: &Path) -> PathBuf {
+    common_git_folder(top).join("info/exclude")
 }
 
 /// In a submodule or a linked work tree, `.git` is a file that says where the folder is.

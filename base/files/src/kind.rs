@@ -97,16 +97,21 @@ pub fn is_prose(path: &Path) -> bool {
 }
 
 /// Whether a file is named as a store of passwords and tokens is. Such a file is not closed, but
-/// a search for a common word should not hand it to a model.
+/// a search for a common word should not hand it to a model. `path` is from the root.
 pub(crate) fn is_secret_store(path: &Path) -> bool {
+    const STORES: &str = "htpasswd netrc npmrc pypirc pgpass kubeconfig shadow";
     const SETTINGS: &str = "json yaml yml toml ini cfg conf properties xml csv txt";
     let name = lower_name(path);
-    let mut name = crate::keys::without_backup_ending(&name);
-    name = name.strip_suffix(".backup").unwrap_or(name);
+    let whole = crate::keys::without_backup_ending(&name);
+    let name = without_variants(whole);
+    if name == "env" && name != whole {
+        return true;
+    }
     let (mut stem, mut ending) = name.rsplit_once('.').unwrap_or((name, ""));
     if ending == "json" && stem.ends_with(".tfvars") {
         (stem, ending) = ("", "tfvars");
     }
+    let stem = without_variants(stem);
     let last_word = stem.rsplit(['-', '_', '.']).next().unwrap_or(stem);
     if is_among(
         "tfstate tfvars env htpasswd netrc pgpass kubeconfig",
@@ -114,12 +119,30 @@ pub(crate) fn is_secret_store(path: &Path) -> bool {
     ) {
         return !is_among("example sample template", last_word);
     }
-    if ending.is_empty() && is_among("htpasswd netrc pgpass kubeconfig shadow", last_word) {
+    if ending.is_empty() && is_among(STORES, last_word) {
+        return true;
+    }
+    // Docker Compose and Kubernetes projects keep one secret to a file there.
+    let is_in_store = path.parent().is_some_and(|it| it.ends_with("secrets"));
+    let is_value = ending.is_empty() || is_among("txt yaml yml", ending);
+    if is_in_store && is_value && !is_among("example sample template readme makefile", last_word) {
         return true;
     }
     let is_named = is_among("credentials secrets accesskeys", last_word);
     (is_named || stem.starts_with("client_secret"))
         && (ending.is_empty() || is_among(SETTINGS, ending))
+}
+
+/// Without the last parts of `prod.env.local` and `terraform.tfstate.1700000000.backup`, which only
+/// say which copy it is.
+fn without_variants(mut name: &str) -> &str {
+    const VARIANTS: &str = "backup dev development local prod production staging test";
+    while let Some((rest, last)) = name.rsplit_once('.')
+        && (is_among(VARIANTS, last) || last.parse::<u64>().is_ok())
+    {
+        name = rest;
+    }
+    name
 }
 
 fn lower_name(path: &Path) -> String {

@@ -30,6 +30,8 @@ pub(crate) struct Layout {
     pub omitted: BTreeMap<PathBuf, Reason>,
     /// Those of `omitted` that git ignores as files. Its rules for a folder may differ.
     ignored_files: HashSet<PathBuf>,
+    /// The `exclude` files of the repositories inside. No watch covers them.
+    inner_rule_files: Vec<PathBuf>,
     /// How many files the walk met and had no room for.
     pub surplus: usize,
 }
@@ -75,6 +77,7 @@ impl Layout {
         }
         let unvisited = walk.next();
         layout.ignored_files = walk.ignored_files.into_iter().collect();
+        layout.inner_rule_files = walk.inner_rule_files;
         layout.omitted = walk.omitted.into_iter().collect();
         if let Some(entry) = unvisited {
             layout.is_cut = true;
@@ -155,21 +158,23 @@ impl Layout {
 pub(crate) struct Surroundings {
     /// Which folder the root is. One above it may have been moved.
     pub root: Option<FileId>,
-    outer_rules: Vec<Stamp>,
+    rule_files: Vec<Stamp>,
 }
 
 impl Surroundings {
-    pub fn of(root: &Path) -> Surroundings {
-        let files = outer_rule_files(root).into_iter();
+    pub fn of(root: &Path, layout: &Layout) -> Surroundings {
+        let outer = outer_rule_files(root);
+        let files = outer.iter().map(|(_, file)| file);
+        let files = files.chain(&layout.inner_rule_files);
         Surroundings {
             root: FileId::at(root),
-            outer_rules: files.map(|(_, file)| Stamp::of_target(&file)).collect(),
+            rule_files: files.map(|file| Stamp::of_target(file)).collect(),
         }
     }
 
     pub fn holds(&self, now: &Surroundings) -> bool {
         self.root == now.root
-            && self.outer_rules == now.outer_rules
-            && !self.outer_rules.contains(&Stamp::Unsettled)
+            && self.rule_files == now.rule_files
+            && !self.rule_files.contains(&Stamp::Unsettled)
     }
 }

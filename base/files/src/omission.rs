@@ -23,7 +23,7 @@ pub enum Reason {
     NotUnicode,
     Hidden,
     Ignored,
-    /// `node_modules`, or a build's output.
+    /// `node_modules`, `site-packages`, or a build's output.
     Dependencies,
     Worktree,
     Link,

@@ -15,7 +15,7 @@ const HEAD_BYTES: u64 = 8 << 10;
 
 /// `path` is a real one inside the root, and `size` what it had when it was last seen.
 pub(crate) fn read(root: &Root, path: &Path, size: u64, max_bytes: u64) -> Result<Vec<u8>, Reason> {
-    if is_secret_store(path) {
+    if is_secret_store(root.relative(path)) {
         return Err(Reason::Secret);
     }
     if size > 2 * HEAD_BYTES && !is_key_name(path) && is_binary(&head(path).map_err(reason_of)?) {

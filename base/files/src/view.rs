@@ -211,7 +211,7 @@ impl View {
     }
 
     fn suspects(&mut self, must_walk: bool) -> Suspects {
-        let now = Surroundings::of(self.root());
+        let now = Surroundings::of(self.root(), &self.layout);
         let before = std::mem::replace(&mut self.surroundings, now);
         let mut is_caught_up = false;
         let mut events = Events::default();

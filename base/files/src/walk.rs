@@ -5,7 +5,7 @@ use std::fs::{self, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::ignored::is_linked_worktree;
+use crate::ignored::{exclude_file, is_linked_worktree};
 use crate::{IgnoreRules, RULES_FILE, Reason};
 
 /// Cargo and other build tools leave this in their output folders.
@@ -42,6 +42,8 @@ pub struct Walk {
     /// What the filter left out, from the root. A folder stands for all that is in it.
     pub(crate) omitted: Vec<(PathBuf, Reason)>,
     pub(crate) ignored_files: Vec<PathBuf>,
+    /// The `exclude` files of the submodules and nested repositories that were entered.
+    pub(crate) inner_rule_files: Vec<PathBuf>,
 }
 
 impl Walk {
@@ -56,8 +58,8 @@ impl Walk {
         Walk::new(folder, Filter::Visible, IgnoreRules::default())
     }
 
-    /// As [`Walk::visible`], and also leaves out `node_modules`, build folders, linked work
-    /// trees, and what git ignores by rules from outside `root`.
+    /// As [`Walk::visible`], and also leaves out installed packages, build folders, linked work
+    /// trees, and what git ignores by its other files of rules.
     pub fn project(root: &Path) -> Walk {
         Walk::new(root, Filter::Project, IgnoreRules::around(root, None))
     }
@@ -71,6 +73,7 @@ impl Walk {
             failure: None,
             omitted: Vec::new(),
             ignored_files: Vec::new(),
+            inner_rule_files: Vec::new(),
         }
     }
 
@@ -107,8 +110,13 @@ impl Walk {
             if holds(CACHE_MARK) {
                 return self.omit(folder.to_owned(), Reason::Dependencies);
             }
-            if holds(GIT_ENTRY) && is_linked_worktree(&absolute) {
-                return self.omit(folder.to_owned(), Reason::Worktree);
+            if holds(GIT_ENTRY) {
+                if is_linked_worktree(&absolute) {
+                    return self.omit(folder.to_owned(), Reason::Worktree);
+                }
+                let file = exclude_file(&absolute);
+                rules = rules.with_file(&absolute, &file);
+                self.inner_rule_files.push(file);
             }
         }
         if self.filter != Filter::All && holds(RULES_FILE) {
@@ -184,7 +192,7 @@ pub(crate) fn is_hidden(name: &OsStr) -> bool {
 pub(crate) fn never_in_project(name: &OsStr, kind: FileType) -> Option<Reason> {
     if is_hidden(name) {
         Some(Reason::Hidden)
-    } else if name == "node_modules" {
+    } else if name == "node_modules" || name == "site-packages" {
         Some(Reason::Dependencies)
     } else if kind.is_symlink() {
         Some(Reason::Link)

@@ -101,3 +101,21 @@ fn a_root_that_is_replaced_is_read_afresh_at_the_next_call() {
         expect(&mut client, "lime");
     }
 }
+
+#[test]
+fn a_repository_inside_the_root_follows_its_own_exclude_file() {
+    let fixture = Fixture::new();
+    let root = fixture.root();
+    commit(&fixture, root, "a.c");
+    commit(&fixture, &fixture.folder().join("library"), "b.c");
+    git(&fixture, root, "submodule add -q ../library sub");
+    fixture.write("sub/scratch.c", "quokka");
+    let mut client = fixture.mcp();
+    // Once the times have settled, nothing but the file's own stamp tells of the edit.
+    for _ in 0..3 {
+        sleep(Duration::from_millis(60));
+        assert_eq!(files_in_both(&mut client, "quokka").len(), 3);
+    }
+    fixture.write(".git/modules/sub/info/exclude", "/scratch.c\na.c\n");
+    assert_eq!(files_in_both(&mut client, "quokka"), ["a.c", "sub/b.c"]);
+}
