@@ -77,13 +77,36 @@ impl<'a> Group<'a> {
         group
     }
 
+    fn is_among_best(&self, source: &IndexedFile, line: u32) -> bool {
+        let is_this = |it: &Place| it.line == line && std::ptr::eq(it.source, source);
+        self.best.iter().any(is_this)
+    }
+
+    /// It stands for a file that the query names.
+    fn add_first_line(&mut self, file: &Candidate<'a>, wanted: usize) {
+        let (path, source, line) = (file.path, file.source, 1);
+        self.has_line_with_every_word = true;
+        if self.is_among_best(source, line) {
+            return;
+        }
+        let rest = &mut self.with_every_word;
+        rest.count += 1;
+        if rest.whole.len() < wanted {
+            rest.whole.push(Place { path, source, line });
+        }
+    }
+
     fn add_file(&mut self, file: &Candidate<'a>, words: &[Finder], wanted: usize) {
         let (path, source, folded) = (file.path, file.source, file.source.folded());
         let is_in = |word: &Finder, text: &str| word.find(text.as_bytes()).is_some();
+        let mut searched = 0;
+        if file.is_named {
+            self.add_first_line(file, wanted);
+            searched = source.line_range(1).end;
+        }
         let Some(rarest) = words.iter().find(|word| is_in(word, folded)) else {
             return;
         };
-        let mut searched = 0;
         while let Some(found) = rarest.find(&folded.as_bytes()[searched..]) {
             sno_budget::checkpoint();
             let line = source.line_at(searched + found);
@@ -92,8 +115,7 @@ impl<'a> Group<'a> {
             let text = &folded[range];
             let has_every_word = words.len() == 1 || words.iter().all(|word| is_in(word, text));
             self.has_line_with_every_word |= has_every_word;
-            let is_this = |it: &Place| it.line == line && std::ptr::eq(it.source, source);
-            if self.best.iter().any(is_this) {
+            if self.is_among_best(source, line) {
                 continue;
             }
             let rest = if has_every_word {

@@ -24,6 +24,8 @@ const LINES_PER_WORD: usize = 40;
 const SHORTEST_ANNOUNCED: usize = 3;
 const DEFINITION: f32 = 8.0;
 const MATCHES: usize = 5;
+/// The place of a file that the query names. A deeper one comes later still.
+const AFTER_DECLARATIONS: usize = usize::MAX / 2;
 
 pub(super) struct Query<'a> {
     written: &'a str,
@@ -48,6 +50,8 @@ pub(super) struct Candidate<'a> {
     in_path: Words,
     /// The lines that declare the name that was asked for, each with its place among all of those.
     declared: Vec<(usize, u32)>,
+    /// Whether the query is its name, or the end of its path. Its first line then counts as declared.
+    pub is_named: bool,
 }
 
 pub(super) struct Hit<'a> {
@@ -144,7 +148,11 @@ impl<'q> Query<'q> {
         }
         let found = files.filter_map(|(path, source)| {
             let in_text = self.words_in(source.folded());
-            let declared = lines.remove(path.as_str()).unwrap_or_default();
+            let mut declared = lines.remove(path.as_str()).unwrap_or_default();
+            let is_named = self.names_file(path);
+            if is_named && declared.iter().all(|&(_, line)| line != 1) {
+                declared.push((AFTER_DECLARATIONS + path.matches('/').count(), 1));
+            }
             if in_text == 0 && declared.is_empty() {
                 return None;
             }
@@ -154,9 +162,16 @@ impl<'q> Query<'q> {
                 in_text,
                 in_path: self.words_in(&fold(path)),
                 declared,
+                is_named,
             })
         });
         found.collect()
+    }
+
+    fn names_file(&self, path: &str) -> bool {
+        let end = self.written.trim_start_matches("./");
+        let folders = path.strip_suffix(end);
+        folders.is_some_and(|it| it.is_empty() || it.ends_with('/'))
     }
 
     fn weigh(&mut self, files: &[Candidate], all_files: usize) {
@@ -307,7 +322,7 @@ fn declared_lines<'a>(files: &'a [Candidate<'a>]) -> Vec<Hit<'a>> {
                 .map(|&(place, line)| (place, file, line)),
         );
     }
-    lines.sort_unstable_by_key(|(place, ..)| *place);
+    lines.sort_by_key(|(place, ..)| *place);
     let score = f32::INFINITY;
     lines
         .into_iter()

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use sno_files::Omission;
 use sno_syntax::{Code, Error};
 
-use super::Line;
 use super::mentions::{Mentions, Place};
 use super::ranking::Query;
+use super::{Line, named};
 use crate::Project;
 use crate::budget::{Draft, Fitted, counted, fit};
+use crate::declarations::Name;
 use crate::source::{clip, fold};
 
 pub const DEFAULT_MATCHES: usize = 5;
@@ -110,7 +111,7 @@ pub fn search_code(project: &Project, search: &Search) -> Result<Fitted<Matches>
     let Mentions { first, total } = Mentions::of(&query, &files, search.offset + k);
     let hits = first.get(search.offset..).unwrap_or_default();
     let heading = match files.len() {
-        0 => nothing_in(search.scope).to_owned(),
+        0 => nothing_in(search.scope).to_owned() + &bare_name_hint(project, written),
         _ if partial => "No file holds every word. These hold some:".to_owned(),
         count => format!("Found in {}:", counted(count, "file")),
     };
@@ -160,6 +161,24 @@ fn nothing_in(scope: Scope) -> &'static str {
         Scope::Code => "No match outside the docs. The search is for plain text.",
         Scope::Docs => "No match in the docs. The search is for plain text.",
         Scope::All => "No match. The search is for plain text.",
+    }
+}
+
+/// Where the last part of a name is declared. Its qualifier may be a package, an alias or a variable,
+/// which the index knows nothing of.
+fn bare_name_hint(project: &Project, written: &str) -> String {
+    let name = Name::parse(written.trim_matches(['"', '\'']));
+    let Some(bare) = name.map(|it| it.bare).filter(|it| *it != written) else {
+        return String::new();
+    };
+    let files = project.files.iter().map(|(path, source)| (path, &**source));
+    let declared = Name::parse(bare).map(|name| named::declarations(&name, files));
+    match declared.unwrap_or_default().first() {
+        Some((path, line)) => {
+            let (bare, path) = (clip(bare, LINE_BYTES), clip(path, LINE_BYTES));
+            format!(" `{bare}` alone is declared at {path}:{line}.")
+        }
+        None => String::new(),
     }
 }
 

@@ -79,6 +79,20 @@ pub(super) fn declaration<'a>(code: &'a str, dialect: &Dialect) -> Option<Declar
     })
 }
 
+/// A line of Terraform's `locals` block.
+pub(super) fn local_value(code: &str) -> Option<Declared<'_>> {
+    let (_, name, after) = path(code, Style::Labels);
+    if !code.starts_with(is_name) || !after.trim_start().starts_with('=') {
+        return None;
+    }
+    Some(Declared {
+        kind: Kind::Constant,
+        name,
+        owner: "local",
+        ..Declared::default()
+    })
+}
+
 /// As in `enum class`, `class func`, `fun interface` and `record struct`.
 fn may_lead(keyword: &str) -> bool {
     matches!(
@@ -113,6 +127,13 @@ fn after_keyword<'a>(keyword: &str, rest: &'a str, style: Style) -> Option<Decla
     }
     if style == Style::Labels && after.starts_with('"') {
         (owner, name) = (name, path(after, style).1);
+    } else if style == Style::Labels {
+        // As a reference spells it.
+        owner = match keyword {
+            "variable" => "var",
+            "module" => "module",
+            _ => "",
+        };
     }
     if style == Style::TypeFirst && kind == Kind::Type && keyword != "typedef" {
         let (second, tail) = word(after);

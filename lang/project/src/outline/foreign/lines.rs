@@ -15,6 +15,7 @@ pub(super) fn declarations(source: &IndexedFile, dialect: &Dialect) -> Vec<Found
     // The declarations whose end has not been seen, each with its indentation.
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut awaited = None;
+    let mut is_in_locals = false;
     for number in 1..=source.line_count() {
         let written = source.line(number);
         let code = written.trim();
@@ -31,7 +32,14 @@ pub(super) fn declarations(source: &IndexedFile, dialect: &Dialect) -> Vec<Found
         if open.len() >= MAX_NESTING || found.len() >= MAX_DECLARATIONS {
             continue;
         }
-        let Some(declared) = line::declaration(code, dialect) else {
+        if indent == 0 && !code.starts_with(['#', '/']) {
+            is_in_locals = dialect.style == Style::Labels && code.starts_with("locals");
+        }
+        let declared = match is_in_locals {
+            true => line::local_value(code),
+            false => line::declaration(code, dialect),
+        };
+        let Some(declared) = declared else {
             continue;
         };
         let holder = open.last().map(|&(place, _)| found[place].kind);

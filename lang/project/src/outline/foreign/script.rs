@@ -28,6 +28,9 @@ const FUNCTIONS: &[&str] = &[
 
 pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
     match node.kind() {
+        // A prop's `default` and `validator` say nothing without its name.
+        "pair" | "method_definition" if is_props(reader, 3) => None,
+        "pair" if is_props(reader, 1) => member(reader, node, Kind::Field, None).map(drop),
         "function_declaration" | "generator_function_declaration" | "function_signature" => {
             declaration(reader, node, Kind::Function)
         }
@@ -85,6 +88,21 @@ pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) -> Option<()> {
         "call_expression" => test(reader, node),
         _ => None,
     }
+}
+
+/// Whether the node so far out, from 0, is the `props` among a Vue component's options.
+fn is_props(reader: &Reader, out: usize) -> bool {
+    let mut ancestors = reader.ancestors().skip(out);
+    let key = ancestors.next().and_then(|it| field(it, "key"));
+    let is_component = |holder: Node| match holder.kind() {
+        "arguments" => {
+            let call = reader.ancestors().nth(out + 3);
+            let function = call.and_then(|it| field(it, "function"));
+            function.is_some_and(|it| matches!(reader.text(it), "defineComponent" | "Vue.extend"))
+        }
+        kind => kind == "export_statement",
+    };
+    key.is_some_and(|it| reader.text(it) == "props") && ancestors.nth(1).is_some_and(is_component)
 }
 
 /// The kind and body of a value that is a function or a class.
