@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use sno_files::LeftOut;
 
 use crate::collection::Collection;
+use crate::crowding::{self, Knowledge, is_code};
 use crate::rank::Ranked;
 use crate::relevance::{self, JUDGED_HITS, Judge};
 use crate::shard::vector::Vector;
@@ -59,13 +60,11 @@ impl Ready<'_> {
         };
         let wanted = query.hits.min(MAX_HITS);
         let judged = wanted.max(JUDGED_HITS);
-        let with_copies = judged * roots.len().max(1);
-        let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), with_copies);
+        let mut ranked = rank::rank(&shards, &terms, vector.as_deref(), usize::MAX);
         let is_no_copy = |hit: &Ranked| {
             root_of(hit).is_none_or(|root| !is_in_nested(root, &hit.chunk.source, roots))
         };
         ranked.retain(is_no_copy);
-        ranked.truncate(judged);
         let mut answering_notes = 0;
         let asks_knowledge = scopes().any(|scope| !scope.is_project_code());
         // A word such as `sort` may be a name and a question too, so the other scopes keep some room.
@@ -77,8 +76,23 @@ impl Ready<'_> {
         let mut declared = named::declarations(&shards, text);
         declared.retain(|(hit, _)| is_no_copy(hit));
         declared.truncate(most_declared);
+        let mut knowledge = Knowledge::Behind;
+        if asks_knowledge && scopes().any(Scope::is_project_code) {
+            knowledge = Knowledge::of(&ranked, text);
+        }
+        let is_question =
+            knowledge > Knowledge::Behind && declared.iter().all(|(hit, _)| is_code(hit));
+        let mut code = Vec::new();
+        if is_question {
+            (code, ranked) = ranked.into_iter().partition(is_code);
+            code.retain(|hit| !named::is_among(&declared, hit));
+        }
+        ranked.truncate(judged);
+        let is_known = knowledge == Knowledge::Whole;
+        // `exceptions` may be a Python module and a question too, but `class Result` is only a name.
+        let may_be_feature = is_question && is_known && !text.contains(' ');
         // A search of the project's own code asks nothing about the language.
-        if asks_knowledge && declared.is_empty() {
+        if asks_knowledge && (declared.is_empty() || may_be_feature) {
             let known = Scope::ALL
                 .iter()
                 .filter(|it| **it != Scope::Code || query.scopes.contains(it));
@@ -93,6 +107,10 @@ impl Ready<'_> {
             ranked = kept;
             answering_notes = verdict.len();
             notes.splice(..0, verdict);
+        }
+        if !code.is_empty() {
+            let room = (wanted / 2).saturating_sub(declared.len());
+            ranked = crowding::merge(ranked, code, room, wanted - declared.len());
         }
         if declared.is_empty() && !relevance::holds_every_word(&ranked, text) {
             notes.extend(left_out.in_full());
@@ -118,6 +136,7 @@ impl Ready<'_> {
             notes,
             left_out: left_out.0,
             answering_notes,
+            is_known,
         }
     }
 }

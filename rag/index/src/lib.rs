@@ -7,6 +7,7 @@ mod absent;
 mod answer;
 mod chunk;
 mod collection;
+mod crowding;
 mod error;
 mod indexes;
 pub mod install;

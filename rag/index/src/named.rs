@@ -35,16 +35,17 @@ pub fn declarations<'s>(shards: &[&'s Shard], query: &str) -> Vec<(Ranked<'s>, u
         .collect()
 }
 
+pub fn is_among(declared: &[(Ranked, u32)], hit: &Ranked) -> bool {
+    let mut known = declared.iter();
+    known.any(|(known, _)| std::ptr::eq(known.chunk, hit.chunk))
+}
+
 /// The declarations and then the other hits, each with the line of what it declares.
 pub fn before<'s>(
     declared: &[(Ranked<'s>, u32)],
     mut ranked: Vec<Ranked<'s>>,
 ) -> impl Iterator<Item = (Ranked<'s>, u32)> {
-    ranked.retain(|it| {
-        declared
-            .iter()
-            .all(|(known, _)| !std::ptr::eq(known.chunk, it.chunk))
-    });
+    ranked.retain(|it| !is_among(declared, it));
     let rest = ranked.into_iter().map(|it| (it, it.chunk.own_line()));
     declared.iter().copied().chain(rest)
 }

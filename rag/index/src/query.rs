@@ -79,6 +79,9 @@ pub struct Found {
     /// How many of the notes, from the first, answer the query in place of hits.
     #[serde(skip)]
     pub answering_notes: usize,
+    /// Whether the built-in knowledge answers the whole query.
+    #[serde(skip)]
+    pub(crate) is_known: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use sno_config::{Home, RagIndex, Settings};
 use sno_files::{LeftOut, Policy};
+use sno_project::Name;
 use sno_syntax::Code;
 use sno_toolchain::FrontEnd;
 
@@ -27,6 +28,10 @@ const PROJECTS_KEPT: usize = 16;
 /// A resident retriever's search embeds so many waiting chunks itself. More are left to the
 /// background, and searches are lexical meanwhile.
 const SHORT_BACKLOG: usize = 64;
+/// A question about the language does not wait for more code than this to be indexed.
+const PROMPT_CODE_BYTES: u64 = 2 << 20;
+const CODE_NOT_READ: &str = "Of the project, only .sno files and prose were searched. Search the \
+    scope `code` to have the rest indexed.";
 
 pub struct Retriever {
     shared: Arc<Shared>,
@@ -97,6 +102,44 @@ impl Retriever {
             let hint = "Give a few words, a name or an error message.";
             return Err(Error::new(Code::BadArgument, "The query is empty", hint));
         }
+        if let Some(found) = self.answer_without_code(query, text, observer)? {
+            return Ok(found);
+        }
+        self.answer(query, text, observer)
+    }
+
+    /// Spares a search of every scope the wait for a large project's first index, if the built-in
+    /// knowledge answers it. A name is never spared, since the project may declare it.
+    fn answer_without_code(
+        &self,
+        query: &Query,
+        text: &str,
+        observer: &dyn Observer,
+    ) -> Result<Option<Found>> {
+        if query.scopes != Scope::ALL || query.watch || Name::parse(text).is_some() {
+            return Ok(None);
+        }
+        let open = Vec::from_iter(query.projects.iter().map(|root| self.open(root, false)));
+        if open.iter().all(|it| self.shared.enter(it).wants_code()) {
+            return Ok(None);
+        }
+        let mut scopes = Scope::ALL.to_vec();
+        scopes.retain(|&scope| scope != Scope::Code);
+        let narrower = Query {
+            scopes: &scopes,
+            ..*query
+        };
+        let mut found = self.answer(&narrower, text, &Quiet(observer))?;
+        let deferred = open.iter().map(|it| self.shared.enter(it).deferred_bytes());
+        if !found.is_known || deferred.sum::<u64>() <= PROMPT_CODE_BYTES {
+            return Ok(None);
+        }
+        found.notes.push(CODE_NOT_READ.to_owned());
+        Ok(Some(found))
+    }
+
+    /// `text` is the part of the query's that is looked at.
+    fn answer(&self, query: &Query, text: &str, observer: &dyn Observer) -> Result<Found> {
         let library = sno_budget::exempt(|| self.shared.library(observer))?;
         let embedder = library
             .embedder

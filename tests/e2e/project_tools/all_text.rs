@@ -27,7 +27,8 @@ fn text_is_found_whatever_its_name() {
     let fixture = Fixture::new();
     let names = "App.vue App.svelte a.mts a.dart a.proto main.tf blink.ino MAIN.CPP NOTES.MD \
         Makefile Dockerfile Dockerfile.dev LICENSE bin/deploy a.unheard-of CMakeLists.txt \
-        credentials.py secrets.md example.env a.csv Cargo.lock";
+        credentials.py secrets.md example.env a.csv Cargo.lock src/target/arm.c bin/env \
+        app.env.ts secrets/vault.py env.test.js";
     let mut names: Vec<&str> = names.split(' ').collect();
     names.sort_unstable();
     for name in &names {
@@ -83,6 +84,12 @@ fn a_reply_counts_what_was_left_out_and_names_nothing_that_is_closed() {
         "prod.tfvars",
         "aws/credentials",
         "prod.env",
+        "prod.env.local",
+        "env.production",
+        "secrets.prod.yaml",
+        "secrets/db_password.txt",
+        "terraform.tfstate.1700000000.backup",
+        "venv/lib/python3.12/site-packages/a.py",
     ] {
         fixture.write(name, "quokka");
     }
@@ -98,9 +105,9 @@ fn a_reply_counts_what_was_left_out_and_names_nothing_that_is_closed() {
         {"reason": "too_large", "count": 1, "example": "dump.sql"},
         {"reason": "hidden", "count": 2},
         {"reason": "ignored", "count": 2, "example": "dist/"},
-        {"reason": "dependencies", "count": 1, "example": "node_modules/"},
+        {"reason": "dependencies", "count": 2, "example": "node_modules/"},
         {"reason": "link", "count": 1, "example": "link.c"},
-        {"reason": "secret", "count": 8},
+        {"reason": "secret", "count": 13},
         {"reason": "binary", "count": 1, "example": "logo.png"},
     ]);
     assert_eq!(left_out(&mut client), expected);
@@ -194,4 +201,22 @@ fn words_are_found_in_older_encodings() {
     assert_eq!(missed.structured["left_out"], guessed);
     assert_eq!(unified(&mut client, "naïve")["left_out"], guessed);
     assert_eq!(left_out(&mut client), Value::Null);
+}
+
+#[test]
+fn a_file_is_found_by_its_name() {
+    let fixture = Fixture::new();
+    fixture.write("app/lib/cart.dart", "class Cart {}\n");
+    fixture.write("app/lib/big_cart.dart", "class BigCart {}\n");
+    fixture.write("app/main.dart", "\nimport 'lib/cart.dart';\n");
+    for number in 0..7 {
+        fixture.write(format!("part{number}/__init__.py"), "");
+    }
+    let mut client = fixture.mcp();
+    let both = ["app/lib/cart.dart:1", "app/main.dart:2"];
+    assert_eq!(found(&mut client, "cart.dart"), both);
+    assert_eq!(found(&mut client, "./app/main.dart"), ["app/main.dart:1"]);
+    let all = client.call("search_code", json!({"query": "__init__.py", "k": 10}));
+    assert_eq!(crate::places(&all).len(), 7);
+    assert_eq!(all.structured["total"], 7);
 }

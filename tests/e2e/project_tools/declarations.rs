@@ -176,3 +176,63 @@ fn a_project_in_other_languages_is_described() {
         .ok();
     assert_holds(&api.text, &["lamps.py:\n5 class Lantern\n"]);
 }
+
+#[test]
+fn a_name_under_an_unknown_qualifier_is_pointed_to() {
+    let fixture = project();
+    let mut client = fixture.mcp();
+    for query in ["acme.v1.Torch", "\"Torch\""] {
+        let missed = client.call("search_code", json!({"query": query})).ok();
+        assert_eq!(missed.structured["total"], 0);
+        let hint = "`Torch` alone is declared at src/shop/lamps.py:12.";
+        assert!(missed.text.contains(hint), "{}", missed.text);
+    }
+}
+
+#[test]
+fn code_does_not_crowd_out_an_answer_about_the_language() {
+    let fixture = project();
+    for number in 0..12 {
+        let code = "def sort_list(list):\n    list.sort()\n\nexceptions = []\n";
+        fixture.write(format!("lists{number}.py"), code);
+    }
+    let mut client = fixture.mcp();
+    let built_in = |places: &[String]| {
+        let pages = places.iter().filter(|it| it.starts_with("synoema://"));
+        pages.count()
+    };
+    let question = "how do I sort a list";
+    let mixed = unified(&mut client, json!({"query": question}));
+    assert!(built_in(&mixed) >= 3, "{mixed:?}");
+    let own = unified(&mut client, json!({"query": question, "scope": "code"}));
+    assert_eq!((own.len(), built_in(&own)), (5, 0));
+
+    let named = unified(&mut client, json!({"query": "exceptions"}));
+    assert_eq!((&*named[0], built_in(&named)), ("lists0.py:4", 2));
+    let told = client.call("search_unified", json!({"query": "exceptions"}));
+    assert!(told.text.contains("Synoema has no exceptions"));
+
+    for number in 0..4 {
+        fixture.write(format!("{number}/filter.py"), "def filter(): pass\n");
+        fixture.write(format!("{number}/filter.md"), "# filter\n\nfilter\n");
+    }
+    let named = unified(&mut client, json!({"query": "filter"}));
+    assert_eq!((&*named[0], built_in(&named)), ("0/filter.py:1", 1));
+}
+
+#[test]
+fn a_question_about_the_language_does_not_wait_for_much_code() {
+    let fixture = project();
+    for number in 0..3 {
+        fixture.write(format!("table{number}.csv"), " ".repeat(1 << 20));
+    }
+    let mut client = fixture.mcp();
+    let is_spared = |client: &mut Client| {
+        let answer = client.call("search_unified", json!({"query": "sort a list"}));
+        answer.ok().text.contains("only .sno files and prose")
+    };
+    assert!(is_spared(&mut client));
+    let own = unified(&mut client, json!({"query": "lantern night register"}));
+    assert_eq!(own[0], "src/shop/lamps.py:5");
+    assert!(!is_spared(&mut client));
+}

@@ -103,6 +103,16 @@ struct UnifiedArguments {
     /// Default all
     #[schemars(extend("items" = {"type": "string", "enum": scope_names()}))]
     scopes: Option<Vec<String>>,
+    /// As `search_code` spells it. Callers mix the two up.
+    #[schemars(skip)]
+    scope: Option<OneOrMore>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a scope's name, or a list of them")]
+enum OneOrMore {
+    One(String),
+    More(Vec<String>),
 }
 
 fn scope_names() -> Vec<&'static str> {
@@ -198,7 +208,13 @@ fn search_unified(call: &Call, asked: UnifiedArguments) -> Result<Found, ToolErr
         k,
         top_k,
         scopes,
+        scope,
     } = asked;
+    let scopes = scopes.or(match scope {
+        Some(OneOrMore::One(name)) if name != "all" => Some(vec![name]),
+        Some(OneOrMore::More(names)) => Some(names),
+        _ => None,
+    });
     let named: Result<Vec<Scope>, String> =
         scopes.iter().flatten().map(|name| name.parse()).collect();
     let named = named.map_err(|why| {

@@ -59,6 +59,15 @@ impl Project {
         }
     }
 
+    pub fn wants_code(&self) -> bool {
+        self.wants_code
+    }
+
+    /// How much waits for [`Project::take_in_code`], as of the last [`Project::current`].
+    pub fn deferred_bytes(&self) -> u64 {
+        self.tree.deferred_bytes()
+    }
+
     pub fn start_watching(&mut self, max_folders: usize) {
         self.take_in_code();
         if !self.tree.view.wants_watch() {

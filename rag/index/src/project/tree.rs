@@ -10,7 +10,7 @@ use crate::digest;
 
 const SELECTION: Selection = Selection {
     takes_file: |_| true,
-    enters_folder: |path| !path.ends_with("target"),
+    enters_folder: |path| !is_build_output(path),
     max_entries: 500_000,
 };
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -19,7 +19,12 @@ const MAX_OTHER_BYTES: u64 = 64 << 20;
 /// The part of that which data and generated files may take.
 const MAX_BULK_BYTES: u64 = 8 << 20;
 /// Raised when the same bytes give other chunks than before, so that stored files are read again.
-const READING_VERSION: &[u8] = b"2";
+const READING_VERSION: &[u8] = b"3";
+
+/// Among sources, `target` is a module's name.
+fn is_build_output(folder: &Path) -> bool {
+    folder.ends_with("target") && !folder.iter().any(|name| name == "src")
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -109,6 +114,12 @@ impl Tree {
 
     pub fn has(&self, name: &str) -> bool {
         self.view.has(name) && !self.surplus.contains(name) && !self.is_deferred(name)
+    }
+
+    /// How much the first search of `code` would have to read.
+    pub fn deferred_bytes(&self) -> u64 {
+        let deferred = self.view.names().filter(|name| self.is_deferred(name));
+        deferred.map(|name| self.view.readable_bytes(name)).sum()
     }
 
     fn is_deferred(&self, name: &str) -> bool {
