@@ -146,6 +146,33 @@ fn a_clash_is_refused() {
 }
 
 #[test]
+fn a_clash_in_the_test_of_an_inner_file_is_refused() {
+    let project = "
+import \"inner.sno\"
+main = f
+--# inner.sno
+import \"a.sno\"
+import \"b.sno\"
+export (f)
+test \"t\" = g == 2
+--# a.sno
+$0f = 1
+--# b.sno
+g = 2
+";
+    refuses!(
+        &project.replace("main = f", "g = f"),
+        "g",
+        Refusal::Captures { .. }
+    );
+    refuses!(
+        &project.replace("export (f)", "export (h)\nh = 1"),
+        "g",
+        Refusal::BringsError { .. }
+    );
+}
+
+#[test]
 fn a_name_that_means_something_is_refused() {
     refuses!("$0main = 1\n", "start", Refusal::HasMeaning(_));
     refuses!("$0start = 1\n", "main", Refusal::HasMeaning(_));

@@ -1,5 +1,7 @@
 //! Holds the renamed project against the present one, by its names and then by the checker.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 use sno_syntax::{Code, Diagnostic};
 use sno_toolchain::{Fixes, Program};
@@ -7,7 +9,8 @@ use sno_toolchain::{Fixes, Program};
 use super::{Refusal, Rename};
 use crate::document::Place;
 use crate::graph::DocId;
-use crate::index::{Kind, Mention, Role};
+use crate::index::{Kind, Mention, Namespace, Role};
+use crate::library::library;
 use crate::resolve::{Declared, Resolver, Symbol};
 use crate::snapshot::Snapshot;
 
@@ -59,7 +62,7 @@ impl Snapshot {
                 });
             }
         }
-        for &file in files {
+        for file in self.worth_checking(files, &rename.new_name) {
             self.require_no_new_error(&after, file, &rename.old_name)?;
         }
         let can_restate = !matches!(rename.kind, Kind::Function | Kind::Value | Kind::Module);
@@ -73,6 +76,30 @@ impl Snapshot {
             }
         }
         Ok(adopted)
+    }
+
+    /// A check covers a file's imports, apart from their tests. Only a name that is taken somewhere
+    /// can become ambiguous there, so for any other the outermost files will do.
+    fn worth_checking(&self, files: &[DocId], new_name: &str) -> Vec<DocId> {
+        let in_library = |namespace| library().public.get(namespace, new_name).is_some();
+        let is_spelt_in = |file| self.mentions_spelt(file, new_name).next().is_some();
+        if files.len() == 1
+            || Namespace::ALL.into_iter().any(in_library)
+            || self.graph.files().any(is_spelt_in)
+        {
+            return files.to_vec();
+        }
+        let mut outermost = files.to_vec();
+        outermost.sort_by_cached_key(|file| Reverse(self.graph.reached_from(*file).len()));
+        let mut covered = FxHashSet::default();
+        outermost.retain(|file| {
+            let is_new = !covered.contains(file);
+            if is_new {
+                covered.extend(self.graph.reached_from(*file));
+            }
+            is_new
+        });
+        outermost
     }
 
     /// Whether no failed import and no syntax error can hide a definition of the name from a file.
