@@ -60,6 +60,7 @@ impl Verifier {
         let (path, source) = (root.path().join(ENTRY), &case.source);
         let mut project = Project::confined(&self.toolchain, root);
         let mut random = fastrand::Rng::with_seed(source.len() as u64);
+        let types_everywhere = std::env::var_os("EVERYWHERE").is_some();
         for turn in 0..tries()? {
             let cut = source.floor_char_boundary(random.usize(..=source.len()));
             // The rest of the line is missing, or the rest of the file.
@@ -73,6 +74,9 @@ impl Verifier {
             requests::of_file(snapshot, document);
             for offset in 0..=text.len() as u32 {
                 requests::at(snapshot, document, offset);
+                if types_everywhere {
+                    requests::typing_at(snapshot, document, offset);
+                }
             }
             requests::rename_at(snapshot, document, cut as u32);
             requests::typing_at(snapshot, document, cut as u32);
