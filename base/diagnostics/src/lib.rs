@@ -21,3 +21,8 @@ pub use sno_text::Encoding;
 pub use source::{Origin, SourceFile};
 pub use span::{FileId, Span};
 pub use stack::{StackFrame, stack_lines};
+
+/// As in `1 file` and `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

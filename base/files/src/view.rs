@@ -48,6 +48,14 @@ pub struct WatchLimits {
     pub max_trust: Duration,
 }
 
+impl WatchLimits {
+    pub const USUAL: WatchLimits = WatchLimits {
+        // Editors need the user's watches too.
+        max_folders: 8192,
+        max_trust: Duration::from_secs(2),
+    };
+}
+
 struct FileState {
     path: PathBuf,
     stamp: Stamp,

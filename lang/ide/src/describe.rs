@@ -289,7 +289,7 @@ pub(crate) fn built_in_doc(name: &str) -> Option<&'static str> {
         "chan" => "Makes a new unbounded channel at each mention.",
         "await" => "Gives the value of a task.",
         "result" => "In an `ensures` clause, the value that the function gives.",
-        "Prelude" => "The library, as a module.",
+        sno_types::PRELUDE => "The library, as a module.",
         _ => return None,
     })
 }

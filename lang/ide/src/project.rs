@@ -21,10 +21,6 @@ const ONE_FOLDER: Selection = Selection {
     max_entries: 20_000,
     ..SOURCES_AND_MANIFESTS
 };
-const WATCH_LIMITS: WatchLimits = WatchLimits {
-    max_folders: 8192,
-    max_trust: Duration::from_secs(2),
-};
 /// How long an import is taken to lead through the same package or link.
 const MAX_INDIRECT_TRUST: Duration = Duration::from_secs(1);
 
@@ -70,7 +66,7 @@ impl Project {
 
     /// For a project that lasts: a refresh then looks only at the files that the system names.
     pub fn watched(mut self) -> Project {
-        self.view.start_watching(WATCH_LIMITS);
+        self.view.start_watching(WatchLimits::USUAL);
         self
     }
 

@@ -5,6 +5,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
+pub(crate) use sno_syntax::counted;
 
 use crate::source::clip;
 
@@ -109,11 +110,6 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         ends.chain([line.len()])
             .map(move |end| &line[std::mem::replace(&mut start, end)..end])
     })
-}
-
-/// As in `1 line` and `2 lines`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ pub mod markers;
 mod parser;
 pub mod token;
 
-pub use lexer::{Lexed, RAW_QUOTES};
+pub use lexer::{Lexed, RAW_QUOTES, is_name_char};
 pub use sno_diagnostics::*;
 
 /// The deepest tree that [`parse`] returns, by any chain: operators, conditionals, arguments or `<-`.

@@ -55,6 +55,7 @@ pub use loader::{Import, LoadError, Loaded, Loader, NoImports, Source};
 pub use occurrence::NameTypes;
 pub use program::Program;
 pub use rules::{SafePin, SafePins, SafeState};
+pub use scope::PRELUDE;
 pub use session::{Session, Store, check_with_systems};
 pub use sources::Sources;
 pub use testing::{Test, TestKind};

@@ -152,7 +152,7 @@ impl Meaning {
 }
 
 /// The module that holds the library's names, unless the program has one that is so called.
-pub(crate) const PRELUDE: &str = "Prelude";
+pub const PRELUDE: &str = "Prelude";
 
 /// Picks one namespace.
 pub(crate) type Space<T> = fn(&Names) -> &Table<T>;

@@ -160,10 +160,6 @@ impl<'t> Code<'t> {
     }
 }
 
-pub(super) fn is_name_char(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, '_' | '\u{300}'..='\u{36F}')
-}
-
 pub(super) fn line_end(text: &str, offset: usize) -> usize {
     let rest = &text[offset..];
     offset + rest.find(['\n', '\r']).unwrap_or(rest.len())

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use sno_syntax::Span;
 use sno_syntax::token::Kind as Token;
+use sno_syntax::{Span, is_name_char};
 use sno_toolchain::Fixes;
 
-use super::code::is_name_char;
 use crate::document::Document;
 use crate::graph::DocId;
 use crate::index::{Declaration, Kind};

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use sno_syntax::FileId;
 use sno_syntax::ast::{BinaryOp, Decl, Expr, ExprKind, Function, Ident};
+use sno_syntax::is_name_char;
 use sno_syntax::token::Kind;
 
-use super::code::{Code, is_name_char};
+use super::code::Code;
 use super::draft::{Draft, PLACEHOLDER};
 use crate::describe::{Description, without_brackets};
 use crate::graph::DocId;

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sno_syntax::counted;
 use sno_syntax::{Code, Error, Report};
 use sno_toolchain::{Toolchain, bounded};
 
@@ -194,12 +195,6 @@ impl std::fmt::Display for Position {
 
 fn failure(error: impl Into<Error>) -> Box<Report> {
     Box::new(bounded(Report::from(error.into())))
-}
-
-/// As in `1 file` and `2 files`.
-fn counted(count: usize, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{count} {noun}{ending}")
 }
 
 /// The first few, and how many more there are.

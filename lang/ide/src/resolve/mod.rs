@@ -15,9 +15,7 @@ use crate::graph::{DocId, Graph};
 use crate::index::{DeclId, Kind, Mention, Names, Namespace, Parameter, Refers, ScopeId};
 use crate::library::library;
 pub(crate) use scopes::Module;
-
-/// The module that holds the library's names, unless the program has one that is so called.
-pub(crate) const PRELUDE: &str = "Prelude";
+pub(crate) use sno_types::PRELUDE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Declared {

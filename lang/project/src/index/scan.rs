@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use sno_files::{
     EVENTS_ARE_PROMPT, Policy, Reason, Selection, TextKind, View, WatchLimits, precedence,
@@ -19,11 +18,6 @@ const SELECTION: Selection = Selection {
     takes_file: |_| true,
     enters_folder: |_| true,
     max_entries: 500_000,
-};
-const WATCH_LIMITS: WatchLimits = WatchLimits {
-    // Editors need the user's watches too.
-    max_folders: 8192,
-    max_trust: Duration::from_secs(2),
 };
 
 pub(super) struct Scanner {
@@ -42,7 +36,7 @@ impl Scanner {
         let mut view = View::new(root, policy.clone(), SELECTION).keeping_at_most(MAX_FILES);
         // Nothing follows this index in the background, so late events would be of no use.
         if EVENTS_ARE_PROMPT {
-            view.start_watching(WATCH_LIMITS);
+            view.start_watching(WatchLimits::USUAL);
         }
         let name = root.file_name().unwrap_or(root.as_os_str());
         Scanner {

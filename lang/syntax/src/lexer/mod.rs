@@ -266,7 +266,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-pub(crate) fn is_name_char(c: char) -> bool {
+pub fn is_name_char(c: char) -> bool {
     let is_accent = matches!(c, '\u{300}'..='\u{36F}');
     c.is_alphanumeric() || c == '_' || is_accent
 }

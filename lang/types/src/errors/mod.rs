@@ -21,11 +21,7 @@ pub(crate) use holes::Hole;
 pub use ignored::misspelt_markers;
 pub use near_names::{Nearest, nearest};
 pub(crate) use problem::Problem;
-
-/// `1 field`, `2 fields`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+use sno_syntax::counted;
 
 /// How to read a tuple of three or more.
 fn tuple_advice(size: usize) -> String {

@@ -5,9 +5,8 @@ mod details;
 mod paths;
 mod site;
 
-use sno_syntax::Span;
+use sno_syntax::{Span, is_name_char};
 
-use super::code::is_name_char;
 use super::draft::Draft;
 use super::span_of;
 use crate::graph::DocId;
